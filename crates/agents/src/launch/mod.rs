@@ -1,0 +1,1 @@
+//! Which agent to start, and how.

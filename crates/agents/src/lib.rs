@@ -1,0 +1,4 @@
+//! What is known of coding agents: how to launch them, and what their sessions hold.
+
+pub mod launch;
+pub mod sessions;

@@ -1,0 +1,1 @@
+//! What one coding agent tells the next.
