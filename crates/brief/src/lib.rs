@@ -1,1 +1,24 @@
 //! What one coding agent tells the next.
+//!
+//! A [`Brief`] is the one model behind every kind of handoff, and a [`GitSnapshot`] records the
+//! state of the repository that it describes.
+//!
+//! ```
+//! let mut brief = handover_brief::Brief::new("Fix the parser");
+//! brief.remaining_steps.push("Add a test for empty input".into());
+//! brief.check()?;
+//! assert!(brief.to_markdown().starts_with("## Task\n\nFix the parser\n"));
+//! # Ok::<(), handover_brief::Error>(())
+//! ```
+
+mod brief;
+mod error;
+mod git;
+pub mod markdown;
+
+pub use brief::{Brief, MAX_BYTES, Quote, Section};
+pub use error::{Error, ErrorKind, Result};
+pub use git::{Drift, DriftKind, GitSnapshot, work_tree_top};
+
+/// Environment variables, handed in by the caller.
+pub type Vars = std::collections::BTreeMap<std::ffi::OsString, std::ffi::OsString>;

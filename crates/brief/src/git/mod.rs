@@ -1,0 +1,98 @@
+//! The state of a repository, and how two states differ.
+
+mod drift;
+mod process;
+mod status;
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+pub use drift::{Drift, DriftKind};
+pub(crate) use process::Git;
+pub(crate) use status::Status;
+
+use crate::Vars;
+use crate::markdown::{fenced, inline_code};
+
+/// How many files the status and the diff summary each name.
+const LISTED_FILES: usize = 50;
+
+/// The `git` object of schema 1: exactly these six strings, each empty when unknown.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GitSnapshot {
+    /// The current branch; empty on a detached HEAD.
+    pub branch: String,
+    /// The short hash of the current commit; empty before the first commit.
+    pub head: String,
+    /// The branch that this one tracks.
+    pub upstream: String,
+    /// Commits ahead of and behind the upstream, with a tab between.
+    pub ahead_behind: String,
+    /// Changed files as `git status --short` shows them from the top of the work tree.
+    /// A long list is cut, and its last line says by how much.
+    pub status_short: String,
+    /// A summary of staged and unstaged changes against the current commit.
+    pub diff_stat: String,
+}
+
+impl GitSnapshot {
+    /// Asks the `git` on the `PATH` of `vars` about `directory`, for at most 20 seconds.
+    ///
+    /// It takes no lock and writes nothing. Whatever git cannot tell stays empty.
+    pub fn take(directory: &Path, vars: &Vars) -> Self {
+        let Some(git) = Git::find(directory, vars) else { return Self::default() };
+        // Plumbing, because `git diff` rewrites the index even when told to take no optional locks.
+        let diff = |base: &str| {
+            git.start(&["diff-index", "-M", "--stat=120", &format!("--stat-count={LISTED_FILES}"), base, "--"])
+        };
+        let (status, against_head) = (Status::start(&git), diff("HEAD"));
+        let Some(status) = Status::finish(status) else { return Self::default() };
+        let diff_stat = if !status.commit.is_empty() {
+            against_head.finish()
+        } else {
+            let empty_tree = git.start(&["hash-object", "-t", "tree", "/dev/null"]).finish();
+            empty_tree.and_then(|tree| diff(tree.trim()).finish())
+        };
+        Self { diff_stat: diff_stat.unwrap_or_default().trim_end().to_owned(), ..status.snapshot() }
+    }
+
+    /// Whether git described a repository at all.
+    pub fn is_repository(&self) -> bool {
+        !(self.branch.is_empty() && self.head.is_empty())
+    }
+
+    /// The body of the "Git snapshot" section, without its heading, ending in a newline.
+    pub fn to_markdown(&self) -> String {
+        if !self.is_repository() {
+            return "- Not a git repository, or git could not read it: the state of the files is unknown.\n".into();
+        }
+        let code_or = |value: &str, absent: &str| if value.is_empty() { absent.to_owned() } else { inline_code(value) };
+        let mut text = format!(
+            "- Branch: {}\n- Commit: {}\n- Upstream: {}",
+            code_or(&self.branch, "none (detached HEAD)"),
+            code_or(&self.head, "none yet"),
+            code_or(&self.upstream, "none"),
+        );
+        if let Some((ahead, behind)) = self.ahead_behind.split_once('\t')
+            && let (Ok(ahead), Ok(behind)) = (ahead.parse::<u64>(), behind.parse::<u64>())
+        {
+            text += &format!(" ({ahead} ahead, {behind} behind)");
+        }
+        text += if self.status_short.is_empty() { "\n- Working tree: clean\n" } else { "\n" };
+        for (label, block) in [("Status", &self.status_short), ("Staged and unstaged changes", &self.diff_stat)] {
+            if !block.is_empty() {
+                text += &format!("\n{label}:\n\n{}", fenced("text", block));
+            }
+        }
+        text
+    }
+}
+
+/// The top of the work tree that holds `directory`, with symbolic links resolved. Runs no program.
+pub fn work_tree_top(directory: &Path) -> Option<PathBuf> {
+    // In a linked worktree or a submodule, `.git` is a file.
+    let is_top = |folder: &&Path| folder.join(".git/HEAD").exists() || folder.join(".git").is_file();
+    directory.canonicalize().ok()?.ancestors().find(is_top).map(Path::to_owned)
+}

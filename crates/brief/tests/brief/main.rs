@@ -1,0 +1,6 @@
+//! The crate through its public interface, with real git.
+
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod git;
+mod model;
