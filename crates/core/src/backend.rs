@@ -1,0 +1,155 @@
+//! The two traits that an adapter implements.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Closed, Context, Created, Delivery, Error, Health, Input, MAX_TEXT_BYTES, Probe, ReadOptions, Result, Screen,
+    ServerId, Surface, SurfaceSpec,
+};
+
+/// One server of a terminal host.
+///
+/// A backend displays and does not decide: it never waits for a program and never resends input.
+/// It acts only on the terminal that a handle names, and never on the focused one in its place.
+/// Every request to the host ends within [`Context::call_timeout`], and a dropped future leaves no
+/// child process. What [`Capabilities`] claims works, and the rest returns `Unsupported`.
+///
+/// The conformance suite checks each numbered requirement of the backend contract.
+#[async_trait]
+pub trait DisplayBackend: Send + Sync {
+    /// The backend's name and abilities.
+    fn info(&self) -> &BackendInfo;
+
+    /// Opens a tab that runs the spec's command, without moving the user's focus.
+    async fn create_surface(&self, spec: &SurfaceSpec) -> Result<Created>;
+
+    /// Delivers a key, or text byte for byte as one paste and at most one Enter.
+    ///
+    /// A tab that is gone gives `Gone`. A failure after which input may have arrived is marked with
+    /// [`Error::possibly_delivered`].
+    async fn send(&self, surface: &Surface, input: &Input) -> Result<Delivery>;
+
+    /// Reads the tab's text. A tab that is gone gives `Gone`.
+    async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen>;
+
+    /// The state of the tab's first process. A host that cannot be reached is an error.
+    async fn health(&self, surface: &Surface) -> Result<Health>;
+
+    /// Closes the tab and hangs up on its program. Closing twice is no error.
+    async fn close(&self, surface: &Surface) -> Result<Closed>;
+
+    /// The handle for the host's full id of any tab, equal to the one that created it.
+    async fn resolve(&self, _host_id: &str) -> Result<Surface> {
+        Err(Error::unsupported("resolving ids"))
+    }
+
+    /// Shows the tab to the user.
+    async fn focus(&self, _surface: &Surface) -> Result<()> {
+        Err(Error::unsupported("focusing tabs"))
+    }
+
+    /// Returns when the tab may have changed. It shortens a poll and proves nothing.
+    ///
+    /// This call alone has no deadline: the caller drops it when the poll is due.
+    async fn changed(&self, _surface: &Surface) -> Result<()> {
+        Err(Error::unsupported("change events"))
+    }
+
+    /// The session that holds the tab, on a host where a viewer sees one session and no other.
+    async fn session_of(&self, _surface: &Surface) -> Result<String> {
+        Err(Error::unsupported("sessions"))
+    }
+}
+
+/// Finds a host and connects to it.
+#[async_trait]
+pub trait BackendFactory: Send + Sync {
+    /// The name in flags and handles: lower-case letters, digits, `-` and `_`.
+    fn name(&self) -> &str;
+
+    /// Says whether the host can be used, and whether the caller is in one of its tabs.
+    /// It changes nothing, and is dropped after 3 s.
+    async fn probe(&self, context: &Context) -> Probe;
+
+    /// Connects to the server that a handle names or, given none, the one that `probe` found.
+    /// No secret is ever sent to an address that only a handle names.
+    async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>>;
+}
+
+/// A backend's name and abilities.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BackendInfo {
+    /// The name of its factory.
+    pub name: String,
+    /// What it claims.
+    pub capabilities: Capabilities,
+}
+
+impl BackendInfo {
+    /// Describes a backend.
+    pub fn new(name: impl Into<String>, capabilities: Capabilities) -> Self {
+        Self { name: name.into(), capabilities }
+    }
+}
+
+/// What a backend claims. Start from the default, which is a host with the required calls alone.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Capabilities {
+    /// Surfaces are real terminals that run programs. True by default.
+    pub shows_tabs: bool,
+    /// Text can be sent exactly, with one Enter or none. True by default.
+    pub text: bool,
+    /// Keys can be sent. True by default.
+    pub keys: bool,
+    /// The most text that one send carries.
+    pub max_text_bytes: usize,
+    /// The size above which text arrives as several pastes, still with one Enter.
+    pub max_paste_bytes: Option<usize>,
+    /// When a paste is wrapped in bracketed-paste markers.
+    pub paste_markers: PasteMarkers,
+    /// Reading reaches lines that have left the screen.
+    pub scrollback: bool,
+    /// [`DisplayBackend::resolve`] works.
+    pub resolve: bool,
+    /// [`DisplayBackend::focus`] works.
+    pub focus: bool,
+    /// [`DisplayBackend::changed`] works.
+    pub changed: bool,
+    /// [`DisplayBackend::session_of`] works.
+    pub sessions: bool,
+}
+
+impl Default for Capabilities {
+    fn default() -> Self {
+        Self {
+            shows_tabs: true,
+            text: true,
+            keys: true,
+            max_text_bytes: MAX_TEXT_BYTES,
+            max_paste_bytes: None,
+            paste_markers: PasteMarkers::WhenRequested,
+            scrollback: false,
+            resolve: false,
+            focus: false,
+            changed: false,
+            sessions: false,
+        }
+    }
+}
+
+/// When a paste is wrapped in `ESC[200~` and `ESC[201~`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PasteMarkers {
+    /// Only when the program has turned bracketed paste on.
+    WhenRequested,
+    /// Whether or not the program asked.
+    Always,
+}

@@ -1,0 +1,146 @@
+//! What a library call knows of its caller, in place of global state.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::{Error, Result};
+
+const DEFAULT_CALL_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The caller's variables, directory and process id. Cheap to clone.
+///
+/// ```
+/// # use handover_display_core::Context;
+/// let context = Context::new(std::env::vars_os(), std::env::current_dir()?);
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Context {
+    vars: Arc<BTreeMap<OsString, OsString>>,
+    cwd: PathBuf,
+    pid: u32,
+    call_timeout: Duration,
+}
+
+impl Context {
+    /// A context for this process, with these variables alone and an absolute working directory.
+    pub fn new(
+        vars: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+        cwd: impl Into<PathBuf>,
+    ) -> Self {
+        Self {
+            vars: Arc::new(vars.into_iter().map(|(name, value)| (name.into(), value.into())).collect()),
+            cwd: cwd.into(),
+            pid: std::process::id(),
+            call_timeout: DEFAULT_CALL_TIMEOUT,
+        }
+    }
+
+    /// Sets one variable.
+    #[must_use]
+    pub fn with_var(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        Arc::make_mut(&mut self.vars).insert(name.into(), value.into());
+        self
+    }
+
+    /// Acts from another directory, which may be relative to the present one.
+    #[must_use]
+    pub fn with_cwd(mut self, cwd: impl AsRef<Path>) -> Self {
+        self.cwd = self.cwd.join(cwd);
+        self
+    }
+
+    /// Acts for another process when proving which tab is the caller's.
+    #[must_use]
+    pub fn with_pid(mut self, pid: u32) -> Self {
+        self.pid = pid;
+        self
+    }
+
+    /// Sets how long one request to a host may take. The default is 10 s.
+    #[must_use]
+    pub fn with_call_timeout(mut self, timeout: Duration) -> Self {
+        self.call_timeout = timeout;
+        self
+    }
+
+    /// A variable's value. One that is empty or not UTF-8 counts as unset.
+    pub fn var(&self, name: &str) -> Option<&str> {
+        self.vars.get(OsStr::new(name))?.to_str().filter(|value| !value.is_empty())
+    }
+
+    /// Every variable. They may hold secrets, so never log them.
+    pub fn vars(&self) -> &BTreeMap<OsString, OsString> {
+        &self.vars
+    }
+
+    /// The caller's working directory.
+    pub fn cwd(&self) -> &Path {
+        &self.cwd
+    }
+
+    /// The caller's process id.
+    pub fn pid(&self) -> u32 {
+        self.pid
+    }
+
+    /// How long one request to a host may take.
+    pub fn call_timeout(&self) -> Duration {
+        self.call_timeout
+    }
+
+    /// The workspace that the user chose, from `HANDOVER_WORKSPACE`.
+    pub fn workspace(&self) -> Option<&str> {
+        self.var("HANDOVER_WORKSPACE")
+    }
+
+    /// The user's home, from `HOME`.
+    pub fn home(&self) -> Option<&Path> {
+        self.absolute("HOME")
+    }
+
+    /// `$XDG_STATE_HOME/handover-display`, by default under `~/.local/state`. It may not exist yet.
+    pub fn state_dir(&self) -> Result<PathBuf> {
+        self.user_dir("XDG_STATE_HOME", ".local/state")
+    }
+
+    /// `$XDG_CONFIG_HOME/handover-display`, by default under `~/.config`. It may not exist.
+    pub fn config_dir(&self) -> Result<PathBuf> {
+        self.user_dir("XDG_CONFIG_HOME", ".config")
+    }
+
+    /// Finds a program on this context's `PATH`, or by its path.
+    pub fn which(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {
+        which::which_in(program, self.vars.get(OsStr::new("PATH")), &self.cwd).ok()
+    }
+
+    /// A command with this context's variables alone, for [`process::run`](crate::process::run).
+    ///
+    /// It starts in `/`, so a deleted working directory cannot break a call to a host.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> tokio::process::Command {
+        let mut command = tokio::process::Command::new(program);
+        command.env_clear().envs(self.vars.iter()).current_dir("/").kill_on_drop(true);
+        command
+    }
+
+    fn absolute(&self, name: &str) -> Option<&Path> {
+        self.vars.get(OsStr::new(name)).map(Path::new).filter(|path| path.is_absolute())
+    }
+
+    fn user_dir(&self, variable: &str, below_home: &str) -> Result<PathBuf> {
+        let base = self.absolute(variable).map(Path::to_owned).or_else(|| Some(self.home()?.join(below_home)));
+        base.map(|base| base.join("handover-display")).ok_or_else(|| {
+            Error::invalid(format!("neither {variable} nor HOME is an absolute path"), "set HOME to your home directory")
+        })
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context").field("cwd", &self.cwd).field("pid", &self.pid).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,109 @@
+//! What calls to a backend answer.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// What became of input. None of these proves that the program has read it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Delivery {
+    /// The host wrote it to the terminal.
+    Accepted,
+    /// The host holds it until the terminal has started.
+    Queued,
+    /// There is no terminal, and it was written down.
+    Recorded,
+}
+
+/// The state of a tab. A host that cannot be reached is an error, never `Gone`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "state", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Health {
+    /// The program has not begun. A start-up file may be waiting on a person.
+    Starting,
+    /// The program is running.
+    Running,
+    /// The program has ended, and the tab is still there.
+    Exited {
+        /// Its exit status, if known.
+        #[serde(default, rename = "exit_code")]
+        code: Option<i32>,
+    },
+    /// The tab was closed, or its id now names another terminal.
+    Gone,
+    /// The backend shows no tabs.
+    NotDisplayed,
+}
+
+impl Health {
+    /// The state's name in JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Starting => "starting",
+            Self::Running => "running",
+            Self::Exited { .. } => "exited",
+            Self::Gone => "gone",
+            Self::NotDisplayed => "not_displayed",
+        }
+    }
+
+    /// Whether the program has exited or its tab is gone.
+    pub fn has_ended(self) -> bool {
+        matches!(self, Self::Exited { .. } | Self::Gone)
+    }
+}
+
+impl fmt::Display for Health {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exited { code: Some(code) } => write!(f, "exited with status {code}"),
+            other => f.write_str(other.as_str()),
+        }
+    }
+}
+
+/// What closing a tab did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Closed {
+    /// This call closed it.
+    Closed,
+    /// There was nothing left to close.
+    AlreadyGone,
+}
+
+/// How much of a tab to read. The default is the visible screen.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The last lines to return, reaching into scrollback where the backend claims it.
+    #[serde(default)]
+    pub lines: Option<usize>,
+}
+
+impl ReadOptions {
+    /// The last `lines` lines.
+    pub fn last(lines: usize) -> Self {
+        Self { lines: Some(lines) }
+    }
+}
+
+/// A tab's text, without colours, trailing blanks or trailing blank lines.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Screen {
+    /// The lines, joined by newlines.
+    pub text: String,
+}
+
+impl Screen {
+    /// Tidies what a host returned, and keeps the lines that `options` asks for.
+    pub fn new(text: &str, options: &ReadOptions) -> Self {
+        let mut lines: Vec<_> = text.trim_end().lines().rev().take(options.lines.unwrap_or(usize::MAX)).map(str::trim_end).collect();
+        lines.reverse();
+        Self { text: lines.join("\n") }
+    }
+}

@@ -1,0 +1,79 @@
+//! One run of a host's command-line program.
+
+use std::io;
+use std::process::{Output, Stdio};
+use std::time::Duration;
+
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use tokio::process::{Child, Command};
+
+use crate::{Error, ErrorKind, MAX_REPLY_BYTES, Result};
+
+/// Runs `command` with `stdin`, and collects at most 16 MiB from each of its outputs.
+///
+/// When `timeout` passes, the output is too long or the future is dropped, the program and its
+/// children are killed. A failing exit status is no error: the caller reads it.
+pub async fn run(command: &mut Command, stdin: &[u8], timeout: Duration) -> Result<Output> {
+    let program = command.as_std().get_program().to_string_lossy().into_owned();
+    let input = if stdin.is_empty() { Stdio::null() } else { Stdio::piped() };
+    command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).kill_on_drop(true);
+    let mut group = Group(command.spawn().map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => Error::new(ErrorKind::Unavailable, format!("{program} was not found")).with_hint("install it, or put it on PATH"),
+        _ => Error::io(format_args!("run {program}"), &error),
+    })?);
+    let failure = match tokio::time::timeout(timeout, exchange(&mut group.0, stdin)).await {
+        Ok(Ok(output)) => return Ok(output),
+        Ok(Err(error)) if error.kind() == io::ErrorKind::FileTooLarge => {
+            Error::new(ErrorKind::Protocol, format!("the reply of {program} is over the limit of 16 MiB"))
+                .with_hint("ask for less, such as fewer lines")
+        }
+        Ok(Err(error)) => Error::io(format_args!("read from {program}"), &error),
+        Err(_) => Error::new(ErrorKind::Timeout, format!("{program} gave no answer within {timeout:?}"))
+            .with_hint("the host may be hung: check it, or restart it"),
+    };
+    group.kill();
+    // Reaped here, so that not even a zombie is left when the error is returned.
+    let _ = tokio::time::timeout(timeout, group.0.wait()).await;
+    Err(failure)
+}
+
+async fn exchange(child: &mut Child, stdin: &[u8]) -> io::Result<Output> {
+    let pipe = child.stdin.take();
+    let feed = async {
+        if let Some(mut pipe) = pipe {
+            // A program that fails early stops reading, and says why on stderr.
+            let _ = pipe.write_all(stdin).await;
+        }
+        Ok(())
+    };
+    let ((), stdout, stderr) = tokio::try_join!(feed, collect(child.stdout.take()), collect(child.stderr.take()))?;
+    Ok(Output { status: child.wait().await?, stdout, stderr })
+}
+
+async fn collect(pipe: Option<impl AsyncRead + Unpin>) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if let Some(pipe) = pipe {
+        pipe.take(MAX_REPLY_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
+    }
+    if bytes.len() > MAX_REPLY_BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
+}
+
+/// A child that leads a process group, which ends with it.
+struct Group(Child);
+
+impl Group {
+    fn kill(&self) {
+        // Once the child is reaped it has no id, so a reused id is never signalled.
+        if let Some(pid) = self.0.id().and_then(|pid| i32::try_from(pid).ok()) {
+            let _ = killpg(Pid::from_raw(pid), Signal::SIGKILL);
+        }
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}

@@ -1,0 +1,112 @@
+//! The backends that a program knows.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use tracing::Instrument;
+
+use crate::select::unknown_backend;
+use crate::surface::{is_backend_name, looks_like_handle};
+use crate::{
+    BackendFactory, Context, Error, ErrorKind, Finding, Host, Preference, Probe, Result, ServerId, Surface, Tab,
+    TabRecord, select,
+};
+
+const PROBE_DEADLINE: Duration = Duration::from_secs(3);
+
+/// Backends by name. Among equals, the one registered first is chosen.
+#[derive(Clone, Default)]
+pub struct Registry {
+    factories: Vec<Arc<dyn BackendFactory>>,
+}
+
+impl Registry {
+    /// A registry with no backend.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a backend. A name that is taken or malformed is an error.
+    pub fn with(mut self, factory: impl BackendFactory + 'static) -> Result<Self> {
+        let name = factory.name();
+        if !is_backend_name(name) {
+            let hint = "start with a letter, and use at most 64 of a-z, 0-9, - and _";
+            return Err(Error::invalid(format!("{name:?} is not a valid backend name"), hint));
+        }
+        if self.names().any(|known| known == name) {
+            return Err(Error::new(ErrorKind::Conflict, format!("the backend {name} is registered twice")));
+        }
+        self.factories.push(Arc::new(factory));
+        Ok(self)
+    }
+
+    /// The backends' names, in the order of registration.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.factories.iter().map(|factory| factory.name())
+    }
+
+    /// The factory with this name.
+    pub fn factory(&self, name: &str) -> Result<Arc<dyn BackendFactory>> {
+        let found = self.factories.iter().find(|factory| factory.name() == name);
+        found.cloned().ok_or_else(|| unknown_backend(name, self.names()))
+    }
+
+    /// Probes every backend side by side, for 3 s at most. Pass the result to [`select`].
+    pub async fn probe(&self, context: &Context) -> Vec<Finding> {
+        join_all(self.factories.iter().map(|factory| probe(factory.as_ref(), context))).await
+    }
+
+    /// Selects a backend and connects to it. `HANDOVER_BACKEND` in the context names one.
+    pub async fn select(&self, context: &Context) -> Result<Host> {
+        let preference = Preference::backend(context.var("HANDOVER_BACKEND"));
+        let findings = match &preference.backend {
+            Some(name) => vec![probe(self.factory(name)?.as_ref(), context).await],
+            None => self.probe(context).await,
+        };
+        let (name, _) = select(&findings, &preference).winner?;
+        self.connect(context, &name, None).await
+    }
+
+    /// Connects to a backend: to the given server, or else the one that the context points to.
+    pub async fn connect(&self, context: &Context, backend: &str, server: Option<&ServerId>) -> Result<Host> {
+        Host::connect(self, context, backend, server).await
+    }
+
+    /// The tab that a handle names, on whichever backend and server made it.
+    pub async fn tab(&self, context: &Context, surface: &Surface) -> Result<Tab> {
+        Ok(Tab::attach(self.connect(context, surface.backend(), Some(surface.server())).await?, surface.clone()))
+    }
+
+    /// The tab for a handle's string form, or for the name that it was opened with.
+    pub async fn find(&self, context: &Context, handle_or_name: &str) -> Result<Tab> {
+        if looks_like_handle(handle_or_name.trim()) {
+            return self.tab(context, &handle_or_name.parse()?).await;
+        }
+        match TabRecord::named(context, handle_or_name)? {
+            Some(record) => self.tab(context, &record.surface).await,
+            None => Err(Error::invalid(
+                format!("{handle_or_name:.80?} is neither a handle nor the name of an open tab"),
+                "`list` shows the open tabs, and `resolve` turns a host's own id into a handle",
+            )),
+        }
+    }
+}
+
+async fn probe(factory: &dyn BackendFactory, context: &Context) -> Finding {
+    let span = tracing::debug_span!("host_call", backend = factory.name(), operation = "probe");
+    let answer = tokio::time::timeout(PROBE_DEADLINE, factory.probe(context)).instrument(span).await;
+    let probe = answer.unwrap_or_else(|_| Probe::Unavailable {
+        error: Error::new(ErrorKind::Timeout, format!("no answer within {} s", PROBE_DEADLINE.as_secs()))
+            .with_hint("the host may be hung: check it, or restart it")
+            .retryable(),
+    });
+    Finding::new(factory.name(), probe, context)
+}
+
+impl fmt::Debug for Registry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.names()).finish()
+    }
+}

@@ -1,0 +1,58 @@
+//! What a backend is asked to create, and what it answers.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Surface, shell};
+
+/// A request for a new surface. Callers use [`TabSpec`](crate::TabSpec), from which core makes this.
+///
+/// The command is a short one that runs core's launch script. That script sets the directory and
+/// the variables, so a backend whose host cannot set them loses nothing.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SurfaceSpec {
+    /// The tab's title. It is data, whatever it holds.
+    pub title: String,
+    /// An existing, absolute directory that the tab is for.
+    pub cwd: PathBuf,
+    /// The program and its arguments. The tab should close when it ends.
+    pub command: Vec<String>,
+    /// The workspace or session to open in, by id or name. The default is the caller's.
+    #[serde(default)]
+    pub workspace: Option<String>,
+}
+
+impl SurfaceSpec {
+    /// A request for a tab in the caller's workspace.
+    pub fn new(title: impl Into<String>, cwd: impl Into<PathBuf>, command: Vec<String>) -> Self {
+        Self { title: title.into(), cwd: cwd.into(), command, workspace: None }
+    }
+
+    /// The command as one line for bash, zsh, fish or dash, where the host can only start a shell.
+    ///
+    /// Type it once, without paste markers, and press Enter once. Its leading spaces keep it out of
+    /// the history, and absorb a start-up file that asks for one key.
+    pub fn typed_line(&self) -> String {
+        format!("  exec {}", shell::join(&self.command))
+    }
+}
+
+/// A new surface.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Created {
+    /// Its handle.
+    pub surface: Surface,
+    /// The command or URL that shows it, whenever nobody may be looking.
+    #[serde(default)]
+    pub attach: Option<String>,
+}
+
+impl Created {
+    /// A new surface, and how to see it if nobody may be looking.
+    pub fn new(surface: Surface, attach: Option<String>) -> Self {
+        Self { surface, attach }
+    }
+}

@@ -1,0 +1,238 @@
+//! [`Tab`]: a surface and its launch record, written once for every backend.
+
+mod gate;
+mod open;
+mod orders;
+mod progress;
+mod spec;
+mod store;
+
+use std::ops::Deref;
+use std::time::Duration;
+
+use progress::Progress;
+pub use spec::TabSpec;
+pub use store::TabRecord;
+use store::{Launch, Store};
+
+use crate::{Closed, Delivery, Error, ErrorKind, Health, Host, Input, Poll, ReadOptions, Result, Screen, Surface};
+
+/// The end of the line that the launch script prints last.
+const EXIT_NOTICE: &str = "Ctrl-D closes this tab";
+/// How long the host gets to draw that line after the exit was recorded.
+const EXIT_NOTICE_WAIT: Duration = Duration::from_secs(1);
+
+/// A terminal tab. It outlives this value, which is cheap to clone and can be shared between tasks.
+///
+/// Every call has a deadline, and can be cancelled by dropping its future.
+#[derive(Debug, Clone)]
+pub struct Tab {
+    host: Host,
+    surface: Surface,
+    launch: Option<Launch>,
+    record: Option<Box<TabRecord>>,
+}
+
+impl Tab {
+    fn new(host: Host, surface: Surface, launch: Option<Launch>, record: Option<TabRecord>) -> Self {
+        Self { host, surface, launch, record: record.map(Box::new) }
+    }
+
+    pub(crate) fn attach(host: Host, surface: Surface) -> Self {
+        let launch = Store::of(&host.context).ok().and_then(|store| store.by_surface(&surface));
+        let record = launch.as_ref().and_then(Launch::record);
+        Self::new(host, surface, launch, record)
+    }
+
+    /// Its handle, which works from any process later.
+    pub fn surface(&self) -> &Surface {
+        &self.surface
+    }
+
+    /// The host that shows it.
+    pub fn host(&self) -> &Host {
+        &self.host
+    }
+
+    /// What was recorded when it was opened, or `None` for a tab that somebody else opened.
+    pub fn record(&self) -> Option<&TabRecord> {
+        self.record.as_deref()
+    }
+
+    /// Sends one paste or one key. It is refused once the program has exited.
+    pub async fn send(&self, input: &Input) -> Result<Delivery> {
+        let capabilities = &self.host.info().capabilities;
+        let send = async {
+            match input {
+                Input::Key { .. } if !capabilities.keys => return Err(Error::unsupported("sending keys")),
+                Input::Text { .. } if !capabilities.text => return Err(Error::unsupported("sending exact text")),
+                Input::Text { text, .. } if text.as_str().len() > capabilities.max_text_bytes => {
+                    let message = format!("the text is over this backend's limit of {} bytes", capabilities.max_text_bytes);
+                    return Err(Error::invalid(message, "write it to a file and send the file's path"));
+                }
+                _ => {}
+            }
+            if let Some(code) = self.progress().and_then(|progress| progress.exit_code) {
+                return Err(match self.host.backend.health(&self.surface).await? {
+                    Health::Gone => Error::gone(),
+                    _ => Error::new(ErrorKind::Refused, format!("the program has exited with status {code}"))
+                        .with_hint("read its last screen, then close the tab"),
+                });
+            }
+            self.host.backend.send(&self.surface, input).await
+        };
+        self.host.call("send", send).await
+    }
+
+    /// Reads the screen, or the last lines.
+    pub async fn read(&self, options: &ReadOptions) -> Result<Screen> {
+        if options.lines == Some(0) {
+            return Err(Error::invalid("cannot read 0 lines", "ask for at least one line"));
+        }
+        self.host.call("read", self.host.backend.read_screen(&self.surface, options)).await
+    }
+
+    /// Waits until the screen satisfies `matches`, and returns that screen.
+    ///
+    /// It fails with `Timeout`, or at once with `Refused` if the program exits first. Both errors
+    /// carry the last screen.
+    pub async fn expect(&self, timeout: Duration, matches: impl Fn(&str) -> bool) -> Result<Screen> {
+        let poll = Poll::within(timeout);
+        loop {
+            let exit_code = self.progress().and_then(|progress| progress.exit_code);
+            let screen = if exit_code.is_some() { self.final_screen().await? } else { self.read(&ReadOptions::default()).await? };
+            if matches(&screen.text) {
+                return Ok(screen);
+            }
+            let error = match exit_code {
+                Some(code) => Error::new(ErrorKind::Refused, format!("the program exited with status {code} before the text appeared")),
+                None if poll.again().await => continue,
+                None => Error::new(ErrorKind::Timeout, format!("the text did not appear within {timeout:?}")).retryable(),
+            };
+            return Err(error.with_hint("compare what was expected with the last screen").with_screen(screen.text));
+        }
+    }
+
+    /// The state of the program, which for a tab that we opened comes from its own process.
+    pub async fn health(&self) -> Result<Health> {
+        let shown = self.host_health().await?;
+        Ok(match (shown, self.progress()) {
+            (Health::Gone, _) | (_, None) => shown,
+            (_, Some(Progress { exit_code: code @ Some(_), .. })) => Health::Exited { code },
+            (Health::Running, Some(Progress { running: false, .. })) => Health::Starting,
+            _ => shown,
+        })
+    }
+
+    /// Whether the tab's own process has recorded an exit. Unlike [`health`](Self::health) it asks
+    /// nothing of the host, so it is cheap enough to poll.
+    pub fn has_exited(&self) -> bool {
+        self.progress().is_some_and(|progress| progress.exit_code.is_some())
+    }
+
+    /// Waits until the program has exited or the tab is gone. At the deadline it returns the state then.
+    pub async fn wait(&self, timeout: Duration) -> Result<Health> {
+        let poll = Poll::within(timeout);
+        loop {
+            let health = self.health().await?;
+            let again = async {
+                tokio::select! {
+                    again = poll.again() => again,
+                    () = self.changed() => !poll.remaining().is_zero(),
+                }
+            };
+            if health.has_ended() || !again.await {
+                return Ok(health);
+            }
+        }
+    }
+
+    /// Returns when the host says that the tab may have changed, and never if it cannot say.
+    /// Race it against a poll.
+    pub async fn changed(&self) {
+        if !self.host.info().capabilities.changed || self.host.backend.changed(&self.surface).await.is_err() {
+            std::future::pending().await
+        }
+    }
+
+    /// The screen for a report on a failure; empty if it cannot be read.
+    pub async fn last_screen(&self) -> String {
+        let screen = if self.has_exited() { self.final_screen().await } else { self.read(&ReadOptions::default()).await };
+        screen.map(|screen| screen.text).unwrap_or_default()
+    }
+
+    /// Closes the tab and forgets its record. Closing twice is no error.
+    pub async fn close(&self) -> Result<Closed> {
+        let closed = self.host.call("close", self.host.backend.close(&self.surface)).await?;
+        if let Some(launch) = &self.launch {
+            Store::of(&self.host.context)?.forget(launch);
+        }
+        Ok(closed)
+    }
+
+    /// Shows the tab to the user.
+    pub async fn focus(&self) -> Result<()> {
+        self.host.call("focus", self.host.backend.focus(&self.surface)).await
+    }
+
+    /// Whether someone who sees this tab can switch to `other`: it is on the same server and, where
+    /// the host has sessions, in the same one.
+    pub async fn is_beside(&self, other: &Surface) -> Result<bool> {
+        if (self.surface.backend(), self.surface.server()) != (other.backend(), other.server()) {
+            return Ok(false);
+        }
+        if !self.host.info().capabilities.sessions {
+            return Ok(true);
+        }
+        let session_of = |surface| self.host.call("session", self.host.backend.session_of(surface));
+        Ok(session_of(&self.surface).await? == session_of(other).await?)
+    }
+
+    /// Closes the tab when the returned guard is dropped.
+    pub fn close_on_drop(self) -> CloseOnDrop {
+        CloseOnDrop(self)
+    }
+
+    fn progress(&self) -> Option<Progress> {
+        self.launch.as_ref()?.progress()
+    }
+
+    async fn host_health(&self) -> Result<Health> {
+        self.host.call("health", self.host.backend.health(&self.surface)).await
+    }
+
+    /// The exit is recorded in a file, which can be seen before the host has drawn the last output.
+    async fn final_screen(&self) -> Result<Screen> {
+        let poll = Poll::within(EXIT_NOTICE_WAIT);
+        loop {
+            let screen = self.read(&ReadOptions::default()).await?;
+            if screen.text.contains(EXIT_NOTICE) || !poll.again().await {
+                return Ok(screen);
+            }
+        }
+    }
+}
+
+/// A [`Tab`] that is closed when this is dropped.
+///
+/// Dropping cannot wait, so the close runs as a task on the current runtime and is lost if that
+/// runtime stops first. Call [`Tab::close`] to be sure.
+#[derive(Debug)]
+pub struct CloseOnDrop(Tab);
+
+impl Deref for CloseOnDrop {
+    type Target = Tab;
+
+    fn deref(&self) -> &Tab {
+        &self.0
+    }
+}
+
+impl Drop for CloseOnDrop {
+    fn drop(&mut self) {
+        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            let tab = self.0.clone();
+            runtime.spawn(async move { tab.close().await });
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! The verified open: record, release, and wait for the tab's own word.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::gate::Gate;
+use super::orders::{Orders, missing_program};
+use super::progress::Progress;
+use super::spec::Program;
+use super::store::{Launch, Store, failed};
+use super::{Tab, TabRecord, TabSpec};
+use crate::{Created, Error, ErrorKind, Health, Host, Poll, Result, SurfaceSpec};
+
+/// While a tab starts, its file is read often and its host is asked rarely.
+const HOST_CHECK_INTERVAL: Duration = Duration::from_millis(500);
+
+impl Tab {
+    pub(crate) async fn open(host: &Host, spec: TabSpec) -> Result<Self> {
+        let spec = spec.checked(&host.context)?;
+        if !host.info().capabilities.shows_tabs {
+            return Self::open_unshown(host, &spec).await;
+        }
+        let orders = Orders::new(&spec, &host.context)?;
+        let store = Store::of(&host.context)?;
+        let locks = store.begin(spec.name.as_deref(), spec.timeout).await?;
+        if let Some(tab) = Self::adopt(host, &store, &spec).await? {
+            return Ok(tab);
+        }
+
+        let mut draft = Draft::new(&store)?;
+        let code = orders.code(&draft.launch)?;
+        let gate_path = draft.launch.gate_path();
+        let mut gate = Gate::create(&gate_path).map_err(failed("create", &gate_path))?;
+        let (tab, record) = draft.create(host, &spec, draft.launch.write_script()?).await?;
+        let start = async {
+            draft.save(&record)?;
+            let release = async { gate.release(&code).await.map_err(failed("write", &gate_path)) };
+            let smoke_test = async { check_start(tab.wait_for(spec.timeout, |progress| progress.started).await?, &spec) };
+            tokio::try_join!(release, smoke_test)?;
+            drop(locks);
+            match tab.wait_for(spec.shell_wait, |progress| progress.running).await {
+                Ok(progress) if progress.missing => Err(missing_program(spec.program_name())),
+                // The program may be running by now, and must not be closed for a host's hiccup.
+                Ok(_) | Err(_) => Ok(()),
+            }
+        };
+        match start.await {
+            Ok(()) => Ok(tab),
+            Err(error) => Err(tab.abandon(error).await),
+        }
+    }
+
+    /// A backend that runs no programs is given the command itself, and there are no markers.
+    async fn open_unshown(host: &Host, spec: &TabSpec) -> Result<Self> {
+        let command = match &spec.program {
+            Program::UserShell => vec![host.context.var("SHELL").unwrap_or("/bin/sh").to_owned()],
+            Program::Words(words) => words.clone(),
+            Program::Line { line, args } => std::iter::once(line).chain(args).cloned().collect(),
+        };
+        let prepared = async {
+            let store = Store::of(&host.context)?;
+            Ok::<_, Error>((store.begin(spec.name.as_deref(), spec.timeout).await?, store))
+        };
+        let (_locks, store) = match prepared.await {
+            Ok(prepared) => prepared,
+            // In a sandbox the state directory is read-only, and only a name needs it.
+            Err(_) if spec.name.is_none() => {
+                let record = TabRecord::new(spec, create_surface(host, spec, command).await?);
+                return Ok(Self::new(host.clone(), record.surface.clone(), None, Some(record)));
+            }
+            Err(error) => return Err(error),
+        };
+        if let Some(tab) = Self::adopt(host, &store, spec).await? {
+            return Ok(tab);
+        }
+        let mut draft = Draft::new(&store)?;
+        let (tab, record) = draft.create(host, spec, command).await?;
+        draft.save(&record)?;
+        Ok(tab)
+    }
+
+    /// The live tab that has the spec's name. Any other holder of the name is closed first.
+    async fn adopt(host: &Host, store: &Store, spec: &TabSpec) -> Result<Option<Self>> {
+        let Some(name) = &spec.name else { return Ok(None) };
+        let Some(record) = store.by_name(name).and_then(|launch| launch.record()) else { return Ok(None) };
+        let tab = host.tab(&record.surface).await?;
+        if tab.settle(spec.timeout).await? && !tab.health().await?.has_ended() {
+            return Ok(Some(tab));
+        }
+        tab.close().await?;
+        Ok(None)
+    }
+
+    /// Whether the launch got as far as its smoke marker, waiting up to `timeout` to find out.
+    ///
+    /// After its opener was killed, a tab either starts or closes itself in a moment. False means
+    /// that its program never ran. A tab that was not opened through a [`Host`] counts as started.
+    pub async fn settle(&self, timeout: Duration) -> Result<bool> {
+        if self.progress().is_none() {
+            return Ok(true);
+        }
+        Ok(self.wait_for(timeout, |progress| progress.started).await?.started)
+    }
+
+    /// The progress once `reached` holds, the script or its tab has ended, or `timeout` has passed.
+    async fn wait_for(&self, timeout: Duration, reached: impl Fn(&Progress) -> bool) -> Result<Progress> {
+        let poll = Poll::within(timeout);
+        let mut host_checked = Instant::now();
+        let mut has_ended = false;
+        loop {
+            let progress = self.progress().unwrap_or_default();
+            if reached(&progress) || progress.exit_code.is_some() || has_ended || !poll.again().await {
+                return Ok(progress);
+            }
+            if host_checked.elapsed() >= HOST_CHECK_INTERVAL {
+                has_ended = self.host_health().await.map(Health::has_ended)?;
+                host_checked = Instant::now();
+            }
+        }
+    }
+
+    /// Closes a tab that failed to start, and adds its last screen to the error.
+    async fn abandon(&self, error: Error) -> Error {
+        let error = error.with_screen(self.last_screen().await);
+        match self.close().await {
+            Ok(_) => error,
+            Err(close) => error.with_hint(format!("its tab could not be closed ({close}); close {}", self.surface)),
+        }
+    }
+}
+
+fn check_start(progress: Progress, spec: &TabSpec) -> Result<Progress> {
+    match progress {
+        Progress { started: true, .. } => Ok(progress),
+        Progress { exit_code: Some(_), .. } => Err(Error::invalid(
+            format!("the tab could not enter {}", spec.cwd.display()),
+            "check that the directory exists and that the host may read it",
+        )),
+        _ => Err(Error::new(ErrorKind::Timeout, format!("the tab closed or gave no sign of starting within {:?}", spec.timeout))
+            .with_hint("look at its last screen: a shell start-up file may be asking a question")
+            .retryable()),
+    }
+}
+
+async fn create_surface(host: &Host, spec: &TabSpec, command: Vec<String>) -> Result<Created> {
+    let mut request = SurfaceSpec::new(spec.shown_title(), &spec.cwd, command);
+    request.workspace.clone_from(&spec.workspace);
+    host.call("create", host.backend.create_surface(&request)).await
+}
+
+/// A launch folder, which is removed unless its tab gets recorded.
+struct Draft<'a> {
+    store: &'a Store,
+    launch: Launch,
+    is_recorded: bool,
+}
+
+impl<'a> Draft<'a> {
+    fn new(store: &'a Store) -> Result<Self> {
+        Ok(Self { store, launch: store.new_launch()?, is_recorded: false })
+    }
+
+    async fn create(&self, host: &Host, spec: &TabSpec, command: Vec<String>) -> Result<(Tab, TabRecord)> {
+        let record = TabRecord::new(spec, create_surface(host, spec, command).await?);
+        Ok((Tab::new(host.clone(), record.surface.clone(), Some(self.launch.clone()), Some(record.clone())), record))
+    }
+
+    fn save(&mut self, record: &TabRecord) -> Result<()> {
+        self.store.save(&self.launch, record)?;
+        self.is_recorded = true;
+        Ok(())
+    }
+}
+
+impl Drop for Draft<'_> {
+    fn drop(&mut self) {
+        if !self.is_recorded {
+            self.store.forget(&self.launch);
+        }
+    }
+}

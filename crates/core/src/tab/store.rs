@@ -1,0 +1,251 @@
+//! Launch records, in the user's state directory.
+//!
+//! `tabs/<nonce>/` holds one tab's script, gate, progress and record. `index/` holds links to those
+//! folders, by handle and by name.
+
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+use super::progress::Progress;
+use crate::token::digest;
+use crate::{Context, Created, Error, ErrorKind, Poll, Result, Surface, TabSpec, random_token};
+
+const RECORD_VERSION: u32 = 1;
+
+/// What is kept of a tab that this user opened. It holds no argument and no variable.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TabRecord {
+    version: u32,
+    /// Its handle.
+    pub surface: Surface,
+    /// The name that it was opened with.
+    pub name: Option<String>,
+    /// Its title when it was opened.
+    pub title: String,
+    /// The directory that it started in.
+    pub cwd: PathBuf,
+    /// The command or URL that shows it, if nobody was looking when it was opened.
+    pub attach: Option<String>,
+    /// When it was opened, in milliseconds since 1970.
+    pub opened_at_ms: u64,
+}
+
+impl TabRecord {
+    pub(super) fn new(spec: &TabSpec, created: Created) -> Self {
+        let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        Self {
+            version: RECORD_VERSION,
+            surface: created.surface,
+            name: spec.name.clone(),
+            title: spec.shown_title(),
+            cwd: spec.cwd.clone(),
+            attach: created.attach,
+            opened_at_ms: since_1970.as_millis().try_into().unwrap_or(u64::MAX),
+        }
+    }
+
+    /// Every tab that this user opened and has not closed through a [`Tab`](crate::Tab), oldest
+    /// first. Some may be gone.
+    pub fn all(context: &Context) -> Result<Vec<Self>> {
+        let mut records: Vec<_> = Store::of(context)?.launches()?.iter().filter_map(Launch::record).collect();
+        records.sort_by_key(|record| record.opened_at_ms);
+        Ok(records)
+    }
+
+    /// The tab that was last opened with this name. It may be gone.
+    pub fn named(context: &Context, name: &str) -> Result<Option<Self>> {
+        Ok(Store::of(context)?.by_name(name).and_then(|launch| launch.record()))
+    }
+
+    /// Removes what openers that were killed left in the state directory.
+    pub fn sweep(context: &Context) -> Result<()> {
+        Store::of(context)?.sweep()
+    }
+}
+
+pub(super) struct Store {
+    tabs: PathBuf,
+    index: PathBuf,
+}
+
+impl Store {
+    pub(super) fn of(context: &Context) -> Result<Self> {
+        let root = context.state_dir()?;
+        Ok(Self { tabs: root.join("tabs"), index: root.join("index") })
+    }
+
+    /// Takes the locks that an open holds: its name's, and a shared one that keeps `sweep` away.
+    pub(super) async fn begin(&self, name: Option<&str>, timeout: Duration) -> Result<Vec<File>> {
+        make_private(&self.tabs)?;
+        make_private(&self.index)?;
+        let poll = Poll::within(timeout);
+        let opening = File::open(&self.tabs).map_err(failed("open", &self.tabs))?;
+        wait_for_lock(|| opening.try_lock_shared(), &poll, &self.tabs).await?;
+        let Some(name) = name else { return Ok(vec![opening]) };
+        let path = self.name_link(name).with_extension("lock");
+        let naming = File::create(&path).map_err(failed("create", &path))?;
+        wait_for_lock(|| naming.try_lock(), &poll, &path).await?;
+        Ok(vec![opening, naming])
+    }
+
+    pub(super) fn new_launch(&self) -> Result<Launch> {
+        let launch = Launch(self.tabs.join(random_token()?));
+        make_private(&launch.0)?;
+        Ok(launch)
+    }
+
+    /// Writes the record and its links. The name comes last, so a named tab is wholly recorded.
+    pub(super) fn save(&self, launch: &Launch, record: &TabRecord) -> Result<()> {
+        let write = || -> io::Result<()> {
+            let mut file = tempfile::NamedTempFile::new_in(&launch.0)?;
+            file.write_all(&serde_json::to_vec(record)?)?;
+            file.persist(launch.record_path())?;
+            for link in self.links(record) {
+                let draft = launch.0.join("link");
+                symlink(Path::new("../tabs").join(launch.nonce()), &draft)?;
+                fs::rename(draft, link)?;
+            }
+            Ok(())
+        };
+        write().map_err(failed("write", &launch.record_path()))
+    }
+
+    pub(super) fn by_surface(&self, surface: &Surface) -> Option<Launch> {
+        self.follow(&self.surface_link(surface))
+    }
+
+    pub(super) fn by_name(&self, name: &str) -> Option<Launch> {
+        self.follow(&self.name_link(name))
+    }
+
+    /// Failing to tidy up is no failure of the close that led here.
+    pub(super) fn forget(&self, launch: &Launch) {
+        for link in launch.record().iter().flat_map(|record| self.links(record)) {
+            if self.follow(&link).as_ref() == Some(launch) {
+                let _ = fs::remove_file(link);
+            }
+        }
+        let _ = fs::remove_dir_all(&launch.0);
+    }
+
+    fn sweep(&self) -> Result<()> {
+        // While any open is under way, its folder has no record yet and its lock file is in use.
+        let Some(_alone) = File::open(&self.tabs).ok().filter(|tabs| tabs.try_lock().is_ok()) else { return Ok(()) };
+        for launch in self.launches()?.iter().filter(|launch| !launch.record_path().exists()) {
+            self.forget(launch);
+        }
+        for path in entries(&self.index)?.into_iter().filter(|path| !path.is_dir()) {
+            fs::remove_file(&path).map_err(failed("remove", &path))?;
+        }
+        Ok(())
+    }
+
+    fn launches(&self) -> Result<Vec<Launch>> {
+        Ok(entries(&self.tabs)?.into_iter().map(Launch).collect())
+    }
+
+    fn links(&self, record: &TabRecord) -> Vec<PathBuf> {
+        std::iter::once(self.surface_link(&record.surface)).chain(record.name.iter().map(|name| self.name_link(name))).collect()
+    }
+
+    fn surface_link(&self, surface: &Surface) -> PathBuf {
+        self.index.join(format!("surface-{}", digest(&surface.to_string())))
+    }
+
+    fn name_link(&self, name: &str) -> PathBuf {
+        self.index.join(format!("name-{}", digest(name)))
+    }
+
+    fn follow(&self, link: &Path) -> Option<Launch> {
+        Some(Launch(self.tabs.join(fs::read_link(link).ok()?.file_name()?)))
+    }
+}
+
+/// One tab's private folder.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Launch(PathBuf);
+
+impl Launch {
+    pub(super) fn nonce(&self) -> &str {
+        self.0.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    }
+
+    /// Writes the launch script, and returns the command that runs it.
+    pub(super) fn write_script(&self) -> Result<Vec<String>> {
+        let path = self.0.join("launch.sh");
+        fs::write(&path, include_str!("launch.sh")).map_err(failed("write", &path))?;
+        Ok(vec!["/bin/sh".to_owned(), utf8(&path)?.to_owned()])
+    }
+
+    pub(super) fn gate_path(&self) -> PathBuf {
+        self.0.join("gate")
+    }
+
+    pub(super) fn progress_path(&self) -> PathBuf {
+        self.0.join("progress")
+    }
+
+    fn record_path(&self) -> PathBuf {
+        self.0.join("tab.json")
+    }
+
+    /// `None` where no script was ever written, or the record was removed.
+    pub(super) fn progress(&self) -> Option<Progress> {
+        match fs::read_to_string(self.progress_path()) {
+            Ok(text) => Some(Progress::parse(&text, self.nonce())),
+            Err(_) => self.gate_path().exists().then(Progress::default),
+        }
+    }
+
+    pub(super) fn record(&self) -> Option<TabRecord> {
+        serde_json::from_slice(&fs::read(self.record_path()).ok()?).ok()
+    }
+}
+
+pub(super) fn utf8(path: &Path) -> Result<&str> {
+    path.to_str().ok_or_else(|| Error::invalid(format!("the path {} is not UTF-8", path.display()), "rename it"))
+}
+
+pub(super) fn failed(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |error| Error::io(format_args!("{action} {}", path.display()), &error)
+}
+
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    match fs::read_dir(folder) {
+        Ok(entries) => Ok(entries.flatten().map(|entry| entry.path()).collect()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        Err(error) => Err(failed("list", folder)(error)),
+    }
+}
+
+/// Scripts are run from here, so nobody else may be able to write to it.
+fn make_private(folder: &Path) -> Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(failed("create", folder))?;
+    let metadata = fs::metadata(folder).map_err(failed("inspect", folder))?;
+    if metadata.uid() != nix::unistd::geteuid().as_raw() || metadata.mode() & 0o022 != 0 {
+        return Err(Error::new(ErrorKind::Denied, format!("others can write to {}", folder.display()))
+            .with_hint("make it yours with mode 700, or set XDG_STATE_HOME to a private directory"));
+    }
+    Ok(())
+}
+
+async fn wait_for_lock(try_lock: impl Fn() -> Result<(), TryLockError>, poll: &Poll, path: &Path) -> Result<()> {
+    loop {
+        match try_lock() {
+            Ok(()) => return Ok(()),
+            Err(TryLockError::Error(error)) => return Err(failed("lock", path)(error)),
+            Err(TryLockError::WouldBlock) if poll.again().await => {}
+            Err(TryLockError::WouldBlock) => {
+                return Err(Error::new(ErrorKind::Conflict, "another process is still opening a tab with this name")
+                    .with_hint("try again when it has finished")
+                    .retryable());
+            }
+        }
+    }
+}
