@@ -134,7 +134,10 @@ impl Context {
     fn user_dir(&self, variable: &str, below_home: &str) -> Result<PathBuf> {
         let base = self.absolute(variable).map(Path::to_owned).or_else(|| Some(self.home()?.join(below_home)));
         base.map(|base| base.join("handover-display")).ok_or_else(|| {
-            Error::invalid(format!("neither {variable} nor HOME is an absolute path"), "set HOME to your home directory")
+            Error::invalid(
+                format!("neither {variable} nor HOME is an absolute path"),
+                "set HOME to your home directory",
+            )
         })
     }
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use tracing::Instrument;
 
-use crate::{BackendInfo, Context, DisplayBackend, Error, ErrorKind, Registry, Result, ServerId, Surface, Tab, TabSpec};
+use crate::{
+    BackendInfo, Context, DisplayBackend, Error, ErrorKind, Registry, Result, ServerId, Surface, Tab, TabSpec,
+};
 
 /// One call may take several requests to the host. This bounds a backend that forgets its own deadline.
 const REQUESTS_IN_A_DEADLINE: u32 = 6;
@@ -20,7 +22,12 @@ pub struct Host {
 }
 
 impl Host {
-    pub(crate) async fn connect(registry: &Registry, context: &Context, name: &str, server: Option<&ServerId>) -> Result<Self> {
+    pub(crate) async fn connect(
+        registry: &Registry,
+        context: &Context,
+        name: &str,
+        server: Option<&ServerId>,
+    ) -> Result<Self> {
         let backend = guarded(context, name, "connect", registry.factory(name)?.connect(context, server)).await?;
         Ok(Self { backend, context: context.clone(), registry: registry.clone() })
     }
@@ -57,7 +64,12 @@ impl Host {
 }
 
 /// Spans hold names and error kinds alone: text, screens and hosts' words may hold secrets.
-async fn guarded<T>(context: &Context, backend: &str, operation: &'static str, call: impl Future<Output = Result<T>>) -> Result<T> {
+async fn guarded<T>(
+    context: &Context,
+    backend: &str,
+    operation: &'static str,
+    call: impl Future<Output = Result<T>>,
+) -> Result<T> {
     let span = tracing::debug_span!("host_call", backend, operation, error = tracing::field::Empty);
     let deadline = context.call_timeout().saturating_mul(REQUESTS_IN_A_DEADLINE);
     let result = tokio::time::timeout(deadline, call).instrument(span.clone()).await.unwrap_or_else(|_| {

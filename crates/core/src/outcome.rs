@@ -102,7 +102,8 @@ pub struct Screen {
 impl Screen {
     /// Tidies what a host returned, and keeps the lines that `options` asks for.
     pub fn new(text: &str, options: &ReadOptions) -> Self {
-        let mut lines: Vec<_> = text.trim_end().lines().rev().take(options.lines.unwrap_or(usize::MAX)).map(str::trim_end).collect();
+        let mut lines: Vec<_> =
+            text.trim_end().lines().rev().take(options.lines.unwrap_or(usize::MAX)).map(str::trim_end).collect();
         lines.reverse();
         Self { text: lines.join("\n") }
     }

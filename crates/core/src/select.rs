@@ -96,7 +96,8 @@ fn best(findings: &[Finding], preference: &Preference) -> Result<(String, Tier)>
         Some((Rank::Available, finding)) => decide(finding, Tier::Available),
         Some((Rank::Fallback, finding)) => decide(finding, Tier::Fallback),
         None => {
-            let reasons: Vec<_> = findings.iter().map(|finding| format!("{}: {}", finding.backend, found(finding, preference))).collect();
+            let reasons: Vec<_> =
+                findings.iter().map(|finding| format!("{}: {}", finding.backend, found(finding, preference))).collect();
             Err(Error::new(ErrorKind::Unavailable, format!("no backend can be used ({})", reasons.join("; ")))
                 .with_hint("install or start a terminal host, such as tmux"))
         }
@@ -148,7 +149,9 @@ fn candidate(finding: &Finding, preference: &Preference, winner: Option<&(String
     };
     let hint = match &finding.probe {
         Probe::Denied { error } | Probe::Unavailable { error } => error.hint().map(str::to_owned),
-        Probe::Startable { .. } if !usable && preference.backend.is_none() => Some(format!("choose {backend} by name to allow it")),
+        Probe::Startable { .. } if !usable && preference.backend.is_none() => {
+            Some(format!("choose {backend} by name to allow it"))
+        }
         _ => None,
     };
     Candidate { backend, reason, hint }

@@ -100,7 +100,10 @@ impl FromStr for Surface {
 
     fn from_str(text: &str) -> Result<Self> {
         let malformed = |why: &str| {
-            Error::invalid(format!("malformed handle: {why}"), "pass the whole word that `open`, `list` or `resolve` printed")
+            Error::invalid(
+                format!("malformed handle: {why}"),
+                "pass the whole word that `open`, `list` or `resolve` printed",
+            )
         };
         if text.len() > MAX_HANDLE_BYTES {
             return Err(malformed(&format!("it is longer than {MAX_HANDLE_BYTES} bytes")));

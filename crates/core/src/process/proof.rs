@@ -57,7 +57,15 @@ mod tests {
     fn prove(chain: &[(&str, u32, Option<u64>)]) -> Result<u32, String> {
         let look_up = |pid: u32| {
             let &(name, session, tty) = chain.get(pid as usize - 1)?;
-            Some(Process { pid, parent: pid + 1, session, tty, foreground: None, name: name.into(), started: String::new() })
+            Some(Process {
+                pid,
+                parent: pid + 1,
+                session,
+                tty,
+                foreground: None,
+                name: name.into(),
+                started: String::new(),
+            })
         };
         ancestor_in(TAB, 1, look_up).map(|process| process.pid)
     }

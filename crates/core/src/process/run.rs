@@ -19,9 +19,12 @@ pub async fn run(command: &mut Command, stdin: &[u8], timeout: Duration) -> Resu
     let program = command.as_std().get_program().to_string_lossy().into_owned();
     let input = if stdin.is_empty() { Stdio::null() } else { Stdio::piped() };
     command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).kill_on_drop(true);
-    let mut group = Group(command.spawn().map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => Error::new(ErrorKind::Unavailable, format!("{program} was not found")).with_hint("install it, or put it on PATH"),
-        _ => Error::io(format_args!("run {program}"), &error),
+    let mut group = Group(command.spawn().map_err(|error| {
+        match error.kind() {
+            io::ErrorKind::NotFound => Error::new(ErrorKind::Unavailable, format!("{program} was not found"))
+                .with_hint("install it, or put it on PATH"),
+            _ => Error::io(format_args!("run {program}"), &error),
+        }
     })?);
     let failure = match tokio::time::timeout(timeout, exchange(&mut group.0, stdin)).await {
         Ok(Ok(output)) => return Ok(output),

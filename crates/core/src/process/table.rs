@@ -48,7 +48,8 @@ fn from_proc(pid: u32) -> Option<Process> {
 
 fn from_ps(pid: u32) -> Option<Process> {
     // One `-o` a column: on BSD, everything after the first `=` is that column's heading.
-    let columns = ["state=", "ppid=", "tpgid=", "tty=", "lstart=", "comm="].into_iter().flat_map(|column| ["-o", column]);
+    let columns =
+        ["state=", "ppid=", "tpgid=", "tty=", "lstart=", "comm="].into_iter().flat_map(|column| ["-o", column]);
     let mut ps = std::process::Command::new("/bin/ps");
     let output = ps.env_clear().env("TZ", "UTC").args(columns).args(["-ww", "-p", &pid.to_string()]).output().ok()?;
     let row = String::from_utf8_lossy(&output.stdout);

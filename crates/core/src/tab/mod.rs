@@ -67,7 +67,8 @@ impl Tab {
                 Input::Key { .. } if !capabilities.keys => return Err(Error::unsupported("sending keys")),
                 Input::Text { .. } if !capabilities.text => return Err(Error::unsupported("sending exact text")),
                 Input::Text { text, .. } if text.as_str().len() > capabilities.max_text_bytes => {
-                    let message = format!("the text is over this backend's limit of {} bytes", capabilities.max_text_bytes);
+                    let message =
+                        format!("the text is over this backend's limit of {} bytes", capabilities.max_text_bytes);
                     return Err(Error::invalid(message, "write it to a file and send the file's path"));
                 }
                 _ => {}
@@ -100,14 +101,23 @@ impl Tab {
         let poll = Poll::within(timeout);
         loop {
             let exit_code = self.progress().and_then(|progress| progress.exit_code);
-            let screen = if exit_code.is_some() { self.final_screen().await? } else { self.read(&ReadOptions::default()).await? };
+            let screen = if exit_code.is_some() {
+                self.final_screen().await?
+            } else {
+                self.read(&ReadOptions::default()).await?
+            };
             if matches(&screen.text) {
                 return Ok(screen);
             }
             let error = match exit_code {
-                Some(code) => Error::new(ErrorKind::Refused, format!("the program exited with status {code} before the text appeared")),
+                Some(code) => Error::new(
+                    ErrorKind::Refused,
+                    format!("the program exited with status {code} before the text appeared"),
+                ),
                 None if poll.again().await => continue,
-                None => Error::new(ErrorKind::Timeout, format!("the text did not appear within {timeout:?}")).retryable(),
+                None => {
+                    Error::new(ErrorKind::Timeout, format!("the text did not appear within {timeout:?}")).retryable()
+                }
             };
             return Err(error.with_hint("compare what was expected with the last screen").with_screen(screen.text));
         }
@@ -157,7 +167,8 @@ impl Tab {
 
     /// The screen for a report on a failure; empty if it cannot be read.
     pub async fn last_screen(&self) -> String {
-        let screen = if self.has_exited() { self.final_screen().await } else { self.read(&ReadOptions::default()).await };
+        let screen =
+            if self.has_exited() { self.final_screen().await } else { self.read(&ReadOptions::default()).await };
         screen.map(|screen| screen.text).unwrap_or_default()
     }
 

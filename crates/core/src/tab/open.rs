@@ -36,7 +36,8 @@ impl Tab {
         let start = async {
             draft.save(&record)?;
             let release = async { gate.release(&code).await.map_err(failed("write", &gate_path)) };
-            let smoke_test = async { check_start(tab.wait_for(spec.timeout, |progress| progress.started).await?, &spec) };
+            let smoke_test =
+                async { check_start(tab.wait_for(spec.timeout, |progress| progress.started).await?, &spec) };
             tokio::try_join!(release, smoke_test)?;
             drop(locks);
             match tab.wait_for(spec.shell_wait, |progress| progress.running).await {
@@ -137,9 +138,12 @@ fn check_start(progress: Progress, spec: &TabSpec) -> Result<Progress> {
             format!("the tab could not enter {}", spec.cwd.display()),
             "check that the directory exists and that the host may read it",
         )),
-        _ => Err(Error::new(ErrorKind::Timeout, format!("the tab closed or gave no sign of starting within {:?}", spec.timeout))
-            .with_hint("look at its last screen: a shell start-up file may be asking a question")
-            .retryable()),
+        _ => Err(Error::new(
+            ErrorKind::Timeout,
+            format!("the tab closed or gave no sign of starting within {:?}", spec.timeout),
+        )
+        .with_hint("look at its last screen: a shell start-up file may be asking a question")
+        .retryable()),
     }
 }
 

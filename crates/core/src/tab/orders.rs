@@ -110,7 +110,9 @@ impl<'a> Orders<'a> {
             (Program::Words(words), None) => {
                 Start::Direct(join(std::iter::once(&find(spec.program_name())?).chain(words.iter().skip(1))))
             }
-            (Program::Line { line, args }, Some(dialect)) => through(dialect, format!("{} {}", line.trim(), join(args)))?,
+            (Program::Line { line, args }, Some(dialect)) => {
+                through(dialect, format!("{} {}", line.trim(), join(args)))?
+            }
             (Program::Line { line, args }, None) => {
                 Start::Direct(join(["/bin/sh", "-c", &format!("{} {}", line.trim(), join(args))]))
             }
@@ -128,7 +130,9 @@ impl<'a> Orders<'a> {
             Start::Shell(shell) => ("running", format!("exec {} -l", quote(shell))),
             Start::Direct(line) => ("running", line.clone()),
             Start::Through { shell, dialect, line } => {
-                lines.push(Dialect::Posix.set(INNER_CODE, &self.inner_code(*dialect, line, nonce, &launch.progress_path())?));
+                lines.push(
+                    Dialect::Posix.set(INNER_CODE, &self.inner_code(*dialect, line, nonce, &launch.progress_path())?),
+                );
                 ("started", user_shell_command(shell, *dialect))
             }
         };

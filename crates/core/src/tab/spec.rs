@@ -156,11 +156,16 @@ impl TabSpec {
         }
         self.set.iter().map(|(name, _)| name).chain(&self.remove).try_for_each(|name| check_variable(name))?;
         self.workspace = self.workspace.or_else(|| context.workspace().map(str::to_owned));
-        for (what, label) in [("name", &self.name), ("workspace", &self.workspace), ("title", &Some(self.shown_title()))] {
+        for (what, label) in
+            [("name", &self.name), ("workspace", &self.workspace), ("title", &Some(self.shown_title()))]
+        {
             label.as_deref().map_or(Ok(()), |label| check_label(what, label))?;
         }
         if self.name.as_deref().is_some_and(looks_like_handle) {
-            return Err(Error::invalid("that name looks like a handle", "choose a name that does not start with `hd1.`"));
+            return Err(Error::invalid(
+                "that name looks like a handle",
+                "choose a name that does not start with `hd1.`",
+            ));
         }
         self.cwd = existing_directory(&context.cwd().join(&self.cwd))?;
         Ok(self)
@@ -168,7 +173,8 @@ impl TabSpec {
 }
 
 fn check_variable(name: &str) -> Result<()> {
-    let is_valid = name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let is_valid =
+        name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let hint = "use letters, digits and _, and do not start with a digit";
     if is_valid { Ok(()) } else { Err(Error::invalid(format!("{name:?} is not a variable name"), hint)) }
 }
@@ -194,6 +200,9 @@ fn existing_directory(path: &Path) -> Result<PathBuf> {
 /// Leaves out arguments and variables, which may hold secrets.
 impl fmt::Debug for TabSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("TabSpec").field("program", &self.program_name()).field("name", &self.name).finish_non_exhaustive()
+        f.debug_struct("TabSpec")
+            .field("program", &self.program_name())
+            .field("name", &self.name)
+            .finish_non_exhaustive()
     }
 }

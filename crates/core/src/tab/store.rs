@@ -151,7 +151,9 @@ impl Store {
     }
 
     fn links(&self, record: &TabRecord) -> Vec<PathBuf> {
-        std::iter::once(self.surface_link(&record.surface)).chain(record.name.iter().map(|name| self.name_link(name))).collect()
+        std::iter::once(self.surface_link(&record.surface))
+            .chain(record.name.iter().map(|name| self.name_link(name)))
+            .collect()
     }
 
     fn surface_link(&self, surface: &Surface) -> PathBuf {

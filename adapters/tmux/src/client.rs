@@ -1,0 +1,147 @@
+//! Running the `tmux` client against one socket.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use handover_display_core::{Context, Error, ErrorKind, Result, ServerId, process, shell};
+
+/// purplemux keeps its tabs on a tmux server of this name. Windows opened there are never shown.
+const PURPLEMUX_SOCKET: &str = "purple";
+
+pub(crate) struct Client {
+    pub(crate) context: Context,
+    program: PathBuf,
+    socket: PathBuf,
+}
+
+/// What the client printed. A chain of commands can print and then fail.
+pub(crate) struct Reply {
+    pub(crate) stdout: String,
+    pub(crate) failure: Option<Error>,
+}
+
+/// The pane that `TMUX` and `TMUX_PANE` name.
+pub(crate) struct Nominee<'a> {
+    socket: &'a Path,
+    pub(crate) server_pid: &'a str,
+    pub(crate) pane_id: &'a str,
+}
+
+impl<'a> Nominee<'a> {
+    fn of(context: &'a Context) -> Option<Self> {
+        // The socket's path may itself hold commas.
+        let mut fields = context.var("TMUX")?.rsplitn(3, ',');
+        let (server_pid, socket) = (fields.nth(1)?, Path::new(fields.next()?));
+        let pane_id = context.var("TMUX_PANE").unwrap_or_default();
+        (socket.is_absolute() && !socket.ends_with(PURPLEMUX_SOCKET)).then_some(Self { socket, server_pid, pane_id })
+    }
+}
+
+impl Client {
+    /// A client for `server`, else for the caller's own server if it still listens, else for the default one.
+    pub(crate) async fn new(context: &Context, server: Option<&ServerId>) -> Result<Self> {
+        let program = context.which("tmux").ok_or_else(|| {
+            Error::new(ErrorKind::Unavailable, "tmux is not on PATH").with_hint("install tmux 3.3a or later")
+        })?;
+        let socket = match (server, Nominee::of(context)) {
+            (Some(server), _) if Path::new(server.as_str()).is_absolute() => server.as_str().into(),
+            (Some(_), _) => {
+                return Err(Error::invalid("the handle names no tmux socket", "pass a handle that `open` printed"));
+            }
+            (None, Some(nominee)) if may_be_listening(nominee.socket).await => nominee.socket.into(),
+            (None, _) => default_socket(context),
+        };
+        Ok(Self { context: context.clone(), program, socket })
+    }
+
+    pub(crate) fn server(&self) -> ServerId {
+        ServerId::new(self.socket.to_string_lossy())
+    }
+
+    /// The pane that the caller's variables name, if it is on this server.
+    pub(crate) fn nominee(&self) -> Option<Nominee<'_>> {
+        Nominee::of(&self.context).filter(|nominee| nominee.socket == self.socket)
+    }
+
+    /// The command that shows a pane to a person.
+    pub(crate) fn attach_command(&self, pane_id: &str) -> String {
+        let socket = self.socket.to_string_lossy();
+        let is_plain = self.context.var("TMUX_TMPDIR").is_none() && self.socket == default_socket(&self.context);
+        let choose_socket = if is_plain { &[][..] } else { &["-S", &socket] };
+        shell::join(["tmux"].iter().chain(choose_socket).chain(&["attach", "-t", pane_id]))
+    }
+
+    /// Runs commands in one go. Every word is data: none can end its command or start another.
+    pub(crate) async fn run(&self, commands: &[&[&str]], stdin: &[u8]) -> Result<Reply> {
+        let mut client = self.context.command(&self.program);
+        // Without -u, a caller in the C locale gets `_` for everything beyond ASCII.
+        client.env_remove("TMUX").env_remove("TMUX_PANE").arg("-u");
+        if self.socket == default_socket(&self.context) {
+            // Unlike -S, this lets tmux make and check the socket's folder.
+            client.args(["-L", "default"]);
+        } else {
+            client.arg("-S").arg(&self.socket);
+        }
+        for (index, command) in commands.iter().enumerate() {
+            client.args((index > 0).then_some(";"));
+            client.args(
+                command.iter().map(|word| word.strip_suffix(';').map_or(word.to_string(), |rest| format!(r"{rest}\;"))),
+            );
+        }
+        let output = process::run(&mut client, stdin, self.context.call_timeout()).await?;
+        let failure = (!output.status.success()).then(|| classify(&String::from_utf8_lossy(&output.stderr)));
+        Ok(Reply { stdout: String::from_utf8_lossy(&output.stdout).into_owned(), failure })
+    }
+
+    /// Runs one command that must succeed.
+    pub(crate) async fn output(&self, command: &[&str]) -> Result<String> {
+        let reply = self.run(&[command], b"").await?;
+        reply.failure.map_or(Ok(reply.stdout), Err)
+    }
+}
+
+/// Makes text stand for itself where tmux expands formats, in which `#(…)` would run a command.
+pub(crate) fn literal(text: &str) -> String {
+    let mut escaped = String::new();
+    for (at, character) in text.char_indices() {
+        escaped.push(character);
+        // tmux leaves a run of `#` before `[` as it is.
+        if character == '#' && !text[at..].trim_start_matches('#').starts_with('[') {
+            escaped.push('#');
+        }
+    }
+    escaped
+}
+
+fn default_socket(context: &Context) -> PathBuf {
+    let parents = context.var("TMUX_TMPDIR").into_iter().chain(["/tmp"]);
+    let parent =
+        parents.filter_map(|parent| Path::new("/").join(parent).canonicalize().ok()).next().unwrap_or_default();
+    parent.join(format!("tmux-{}/default", nix::unistd::getuid()))
+}
+
+/// False only when it is certain: a sandbox's refusal must be reported, not passed over.
+async fn may_be_listening(socket: &Path) -> bool {
+    let refusal = tokio::net::UnixStream::connect(socket).await.err().map(|error| error.kind());
+    !matches!(refusal, Some(io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused))
+}
+
+fn classify(stderr: &str) -> Error {
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| stderr.contains(phrase));
+    let error = if says(&["Operation not permitted", "Permission denied", "access not allowed"]) {
+        Error::new(ErrorKind::Denied, "the tmux socket may not be used from here")
+            .with_hint("run this outside the sandbox, as the user who owns the server, or use the artifact backend")
+    } else if says(&["no server running", "error connecting to", "server exited", "lost server"]) {
+        Error::new(ErrorKind::Unavailable, "no tmux server answers")
+            .with_hint("check that the server is running")
+            .retryable()
+    } else if says(&["duplicate session"]) {
+        Error::new(ErrorKind::Conflict, "that session exists already").retryable()
+    } else if says(&["can't find", "no current target", "no such"]) {
+        Error::gone()
+    } else {
+        Error::new(ErrorKind::Protocol, "tmux refused the command")
+            .with_hint("check that the client and the server are the same version, 3.3a or later")
+    };
+    error.with_host_words(stderr)
+}

@@ -1,0 +1,14 @@
+//! The tmux backend, for tmux 3.3a and later. A tab is a window with one pane.
+//!
+//! Each call is one run of the `tmux` client. The check that a handle still names its pane and the
+//! action on that pane are one command to the server, so nothing can come between them.
+
+mod backend;
+mod client;
+mod create;
+mod factory;
+mod pane;
+
+pub use factory::TmuxFactory;
+
+const NAME: &str = "tmux";

@@ -1,0 +1,93 @@
+//! What identifies a pane, and what tmux says of one.
+
+use handover_display_core::{Error, Health, Result, ServerId, Surface};
+
+use crate::NAME;
+
+/// A pane as a handle names it. Ids restart with each server, and `respawn-pane` keeps the id for a
+/// new program, so the server and the pane's first process are part of the name.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Identity {
+    pub(crate) pane_id: String,
+    pub(crate) server_pid: u32,
+    server_started: u64,
+    root_pid: u32,
+}
+
+impl Identity {
+    /// Checks every part, as they are all put into commands.
+    pub(crate) fn of(surface: &Surface) -> Result<Self> {
+        let parse = || {
+            let [server_pid, server_started, root_pid] =
+                surface.proof().split('.').collect::<Vec<_>>().try_into().ok()?;
+            Self::parse(surface.id(), server_pid, server_started, root_pid)
+        };
+        parse().ok_or_else(|| {
+            Error::invalid("the handle does not name a tmux pane", "pass a handle that `open` or `resolve` printed")
+        })
+    }
+
+    fn parse(pane_id: &str, server_pid: &str, server_started: &str, root_pid: &str) -> Option<Self> {
+        Some(Self {
+            pane_id: is_pane_id(pane_id).then(|| pane_id.to_owned())?,
+            server_pid: server_pid.parse().ok()?,
+            server_started: server_started.parse().ok()?,
+            root_pid: root_pid.parse().ok()?,
+        })
+    }
+
+    pub(crate) fn surface(&self, server: ServerId) -> Surface {
+        Surface::new(
+            NAME,
+            server,
+            &self.pane_id,
+            format!("{}.{}.{}", self.server_pid, self.server_started, self.root_pid),
+        )
+    }
+
+    /// A format that is true for this pane alone.
+    pub(crate) fn condition(&self) -> String {
+        let Self { pane_id, server_pid, server_started, root_pid } = self;
+        format!(
+            "#{{==:#{{pane_id}}.#{{pid}}.#{{start_time}}.#{{pane_pid}},{pane_id}.{server_pid}.{server_started}.{root_pid}}}"
+        )
+    }
+}
+
+pub(crate) fn is_pane_id(text: &str) -> bool {
+    text.strip_prefix('%').is_some_and(|number| !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+/// One line printed with [`Pane::FORMAT`].
+#[derive(Debug, Clone)]
+pub(crate) struct Pane {
+    pub(crate) identity: Identity,
+    pub(crate) health: Health,
+    pub(crate) tty: String,
+    pub(crate) version: String,
+    pub(crate) session_id: String,
+    pub(crate) is_watched: bool,
+    pub(crate) session_activity: u64,
+    pub(crate) session_name: String,
+}
+
+impl Pane {
+    pub(crate) const FORMAT: &str = "#{pane_id} #{pid} #{start_time} #{pane_pid} #{pane_dead} #{pane_dead_status} \
+        #{pane_tty} #{version} #{session_id} #{session_attached} #{session_activity} #{session_name}";
+
+    /// `None` for a missing pane, for which tmux prints empty fields and succeeds.
+    pub(crate) fn parse(line: &str) -> Option<Self> {
+        let [id, pid, started, root, dead, status, tty, version, session, clients, activity, name] =
+            line.splitn(12, ' ').collect::<Vec<_>>().try_into().ok()?;
+        Some(Self {
+            identity: Identity::parse(id, pid, started, root)?,
+            health: if dead == "1" { Health::Exited { code: status.parse().ok() } } else { Health::Running },
+            tty: tty.to_owned(),
+            version: version.to_owned(),
+            session_id: session.to_owned(),
+            is_watched: clients != "0",
+            session_activity: activity.parse().unwrap_or_default(),
+            session_name: name.to_owned(),
+        })
+    }
+}
