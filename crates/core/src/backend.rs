@@ -79,6 +79,21 @@ pub trait BackendFactory: Send + Sync {
     async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>>;
 }
 
+#[async_trait]
+impl<F: BackendFactory + ?Sized> BackendFactory for Arc<F> {
+    fn name(&self) -> &str {
+        (**self).name()
+    }
+
+    async fn probe(&self, context: &Context) -> Probe {
+        (**self).probe(context).await
+    }
+
+    async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>> {
+        (**self).connect(context, server).await
+    }
+}
+
 /// A backend's name and abilities.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

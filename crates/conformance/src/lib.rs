@@ -1,0 +1,21 @@
+//! The conformance suite: one case for each numbered requirement of the backend contract.
+//!
+//! Cases open real tabs that run a recorder script, and compare what that process received. They
+//! never take a backend's word for it.
+//!
+//! ```no_run
+//! # use handover_display_core::{BackendFactory, Context};
+//! # async fn example(factory: impl BackendFactory + 'static, context: Context) {
+//! let report = handover_display_conformance::check(factory, &context).await;
+//! assert!(report.passed(), "{report}");
+//! # }
+//! ```
+
+mod bench;
+mod cases;
+mod recorder;
+mod report;
+mod suite;
+
+pub use report::{CaseReport, Outcome, Report};
+pub use suite::{Suite, check};
