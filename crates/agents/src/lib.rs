@@ -1,4 +1,5 @@
 //! What is known of coding agents: how to launch them, and what their sessions hold.
 
+mod files;
 pub mod launch;
 pub mod sessions;

@@ -1,1 +1,15 @@
 //! Sessions, transcripts and usage.
+//!
+//! A [`Session`] is found by id, as a project's newest, or as the [`Caller`]'s own. A
+//! [`Checkpoint`] turns its transcript into a brief without calling a model.
+
+mod caller;
+mod checkpoint;
+mod harness;
+mod session;
+mod transcript;
+
+pub use caller::Caller;
+pub use checkpoint::{Checkpoint, CheckpointOptions, Saved};
+pub use harness::Harness;
+pub use session::Session;

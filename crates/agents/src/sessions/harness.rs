@@ -1,0 +1,95 @@
+//! The agents whose sessions can be read.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use handover_brief::Vars;
+use serde::{Deserialize, Serialize};
+
+use crate::files::{directory, shell_word, var};
+
+/// An agent program that keeps sessions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Harness {
+    /// Claude Code.
+    ClaudeCode,
+    /// Codex, also under omx.
+    Codex,
+    /// opencode.
+    Opencode,
+    /// omp (oh-my-pi).
+    Omp,
+}
+
+impl Harness {
+    pub(crate) const ALL: [Self; 4] = [Self::ClaudeCode, Self::Codex, Self::Opencode, Self::Omp];
+
+    /// The name used in notes and in the ledger.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude-code",
+            Self::Codex => "codex",
+            Self::Opencode => "opencode",
+            Self::Omp => "omp",
+        }
+    }
+
+    /// The agent whose tool call has these variables.
+    ///
+    /// An agent started from another inherits its variables; [`Caller`](super::Caller) tells those apart.
+    pub fn of_caller(vars: &Vars) -> Option<Self> {
+        Self::ALL.into_iter().find(|harness| harness.marks(vars))
+    }
+
+    pub(crate) fn marks(self, vars: &Vars) -> bool {
+        let set = |name| var(vars, name).is_some();
+        self.own_id(vars).is_some()
+            || match self {
+                // omp sets CLAUDECODE too.
+                Self::ClaudeCode => set("CLAUDECODE") && !set("OMPCODE"),
+                Self::Codex => set("CODEX_SANDBOX"),
+                Self::Opencode => set("OPENCODE"),
+                Self::Omp => set("OMPCODE"),
+            }
+    }
+
+    pub(crate) fn own_id(self, vars: &Vars) -> Option<&str> {
+        match self {
+            Self::ClaudeCode => var(vars, "CLAUDE_CODE_SESSION_ID"),
+            Self::Codex => var(vars, "CODEX_THREAD_ID"),
+            Self::Opencode | Self::Omp => None,
+        }
+    }
+
+    /// The folder that holds the user's settings for this agent.
+    pub(crate) fn home(self, vars: &Vars) -> Option<PathBuf> {
+        match self {
+            Self::ClaudeCode => directory(vars, "CLAUDE_CONFIG_DIR", ".claude"),
+            Self::Codex => directory(vars, "CODEX_HOME", ".codex"),
+            Self::Opencode => Some(directory(vars, "XDG_CONFIG_HOME", ".config")?.join("opencode")),
+            Self::Omp => directory(vars, "PI_CODING_AGENT_DIR", ".omp/agent"),
+        }
+    }
+
+    pub(crate) fn resume_command(self, id: &str) -> String {
+        let command = match self {
+            Self::ClaudeCode => "claude --resume",
+            Self::Codex => "codex resume",
+            Self::Opencode => "opencode -s",
+            Self::Omp => "omp -r",
+        };
+        format!("{command} {}", shell_word(id))
+    }
+}
+
+impl fmt::Display for Harness {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::ClaudeCode => "Claude Code",
+            Self::Codex => "Codex",
+            Self::Opencode | Self::Omp => self.name(),
+        })
+    }
+}

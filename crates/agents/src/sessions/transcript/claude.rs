@@ -1,0 +1,143 @@
+//! Claude Code's transcripts: `projects/<folder>/<id>.jsonl`, a tree of records.
+
+use std::borrow::Cow;
+use std::io;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::branch::{self, Link};
+use super::lines::Lines;
+use super::{Event, Sink, Step, holds_prompt, is_injected, items, joined, parse, plan, replay, tagged, text, texts};
+
+/// Commands that act on the program and ask nothing of the model, though they take arguments.
+const SETTINGS_COMMANDS: &str = "/add-dir /clear /color /compact /config /copy /effort /export /fast /login /mcp \
+    /model /permissions /plugin /rename /resume /theme";
+
+/// The name of the folder for sessions started in `directory`, without the hash that follows a long one.
+pub(crate) fn folder_name(directory: &Path) -> String {
+    let letter = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    directory.to_string_lossy().encode_utf16().take(200).map(letter).collect()
+}
+
+pub(super) fn read(path: &Path, sink: Sink<'_>) -> io::Result<()> {
+    let lines = Lines::open(path)?;
+    // Parallel tool calls also fork the tree, but only a rewind leaves a prompt behind.
+    let rewound = |line: &[u8]| parse(line).is_some_and(|record| holds_prompt(&record, events));
+    replay(&lines, &branch::abandoned(&lines, link, rewound)?, events, sink)
+}
+
+fn link(line: &[u8]) -> Option<Link<'_>> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Record<'a> {
+        #[serde(borrow)]
+        uuid: Cow<'a, str>,
+        parent_uuid: Option<Cow<'a, str>>,
+        /// Joins a compaction to what came before it.
+        logical_parent_uuid: Option<Cow<'a, str>>,
+        subtype: Option<Cow<'a, str>>,
+        #[serde(default)]
+        is_sidechain: bool,
+    }
+    let record = serde_json::from_slice::<Record<'_>>(line).ok().filter(|record| !record.is_sidechain)?;
+    // A compaction is never the root, even where it does not name its parent.
+    let unknown = (record.subtype.as_deref() == Some("compact_boundary")).then_some(Cow::Borrowed(""));
+    Some(Link { id: record.uuid, parent: record.parent_uuid.or(record.logical_parent_uuid).or(unknown) })
+}
+
+pub(super) fn events(record: &Value, sink: Sink<'_>) {
+    if record["isSidechain"] == true || record["isMeta"] == true {
+        return;
+    }
+    let (content, attachment) = (&record["message"]["content"], &record["attachment"]);
+    match text(&record["type"]) {
+        "user" if record["isCompactSummary"] == true => sink(Event::Summary(&joined(texts(content)))),
+        "user" => {
+            for block in items(content).iter().filter(|block| block["type"] == "tool_result") {
+                outcome(block, &record["toolUseResult"], sink);
+            }
+            user_turn(content, &record["origin"], sink);
+        }
+        // What the user typed while the agent was working.
+        "attachment" if attachment["type"] == "queued_command" => {
+            user_turn(&attachment["prompt"], &attachment["origin"], sink);
+        }
+        "assistant" if record["isApiErrorMessage"] == true => sink(Event::Stopped(&joined(texts(content)))),
+        "assistant" if record["message"]["model"] == "<synthetic>" => {}
+        "assistant" => {
+            texts(content).for_each(|reply| sink(Event::Reply(reply)));
+            items(content).iter().filter(|block| block["type"] == "tool_use").for_each(|block| call(block, sink));
+        }
+        _ => {}
+    }
+}
+
+fn user_turn(content: &Value, origin: &Value, sink: Sink<'_>) {
+    if origin["kind"].as_str().is_some_and(|kind| kind != "human") {
+        return;
+    }
+    let mut words = Vec::new();
+    for piece in texts(content) {
+        if piece.starts_with("<command-") {
+            let (name, arguments) = (tagged(piece, "command-name").unwrap_or_default(), tagged(piece, "command-args"));
+            // A skill or a custom command has its message first, and one built into the program its name.
+            let asks = piece.starts_with("<command-message>") || arguments.is_some_and(|text| !text.is_empty());
+            if asks && !SETTINGS_COMMANDS.split_whitespace().any(|command| command == name) {
+                words.push(Cow::Owned(format!("{name} {}", arguments.unwrap_or_default())));
+            }
+        } else if piece.starts_with("<bash-input>") {
+            sink(Event::Command { id: "!", line: tagged(piece, "bash-input").unwrap_or_default() });
+        } else if piece.starts_with("<bash-stdout>") {
+            let output = joined(["bash-stdout", "bash-stderr"].into_iter().filter_map(|tag| tagged(piece, tag)));
+            sink(Event::Outcome { id: "!", output: &output, failed: false });
+        } else if !is_injected(piece) && !piece.starts_with("[Request interrupted by user") {
+            words.push(Cow::Borrowed(piece));
+        }
+    }
+    if !words.is_empty() {
+        sink(Event::Prompt(&words.join("\n\n")));
+    }
+}
+
+fn call(block: &Value, sink: Sink<'_>) {
+    let (id, tool, input) = (text(&block["id"]), text(&block["name"]), &block["input"]);
+    let mut files = Vec::new();
+    match tool {
+        "Bash" => return sink(Event::Command { id, line: text(&input["command"]) }),
+        "Write" | "Edit" | "MultiEdit" => files.extend(input["file_path"].as_str()),
+        "NotebookEdit" => files.extend(input["notebook_path"].as_str()),
+        "TodoWrite" => sink(plan(items(&input["todos"]), "content")),
+        "TaskUpdate" => sink(step(&input["taskId"], input)),
+        "ExitPlanMode" => sink(Event::Proposal(text(&input["plan"]))),
+        _ => {}
+    }
+    sink(Event::Call { id, tool, input, files });
+}
+
+fn outcome(block: &Value, details: &Value, sink: Sink<'_>) {
+    let output = joined(texts(&block["content"]));
+    let failed = block["is_error"] == true;
+    sink(Event::Outcome { id: text(&block["tool_use_id"]), output: &output, failed });
+    // A new task learns its id from the result.
+    if details["task"]["id"].is_string() {
+        sink(step(&details["task"]["id"], &details["task"]));
+    }
+    sink(Event::Proposal(text(&details["plan"])));
+    // A refusal at a permission prompt can carry the user's reasons.
+    if failed
+        && output.starts_with("The user doesn't want to proceed")
+        && let Some((_, words)) = output.split_once("the user said:\n")
+    {
+        sink(Event::Prompt(words));
+    }
+}
+
+fn step(id: &Value, fields: &Value) -> Event<'static> {
+    Event::Step(Step {
+        id: text(id).into(),
+        text: text(&fields["subject"]).into(),
+        status: text(&fields["status"]).into(),
+    })
+}

@@ -1,0 +1,229 @@
+//! The lines of a JSON Lines file, from either end, in bounded memory.
+
+use std::fs::File;
+use std::io;
+use std::ops::{ControlFlow, Range};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+use memchr::{memchr, memchr2, memrchr};
+
+/// The first read. Each later one doubles, so that a look at one end of a file stays cheap.
+const FIRST_WINDOW: u64 = 16 << 10;
+/// A longer line has the middle of its long strings taken out.
+const LONGEST_LINE: u64 = 1 << 20;
+/// How much of each end of such a string is kept.
+const STRING_END: usize = 16 << 10;
+
+/// A file as it was when opened: the agent may go on appending to it.
+pub(crate) struct Lines {
+    file: File,
+    pub(crate) len: u64,
+}
+
+impl Lines {
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
+        // Opening a FIFO would wait for a writer.
+        if !path.metadata()?.is_file() {
+            return Err(io::Error::other("not a regular file"));
+        }
+        let file = File::open(path)?;
+        Ok(Self { len: file.metadata()?.len(), file })
+    }
+
+    /// Visits each line within `range` and its place in the file, until `visit` breaks.
+    pub(crate) fn forward<T>(
+        &self,
+        range: Range<u64>,
+        mut visit: impl FnMut(&[u8], Range<u64>) -> ControlFlow<T>,
+    ) -> io::Result<Option<T>> {
+        let (mut start, end) = (range.start, range.end.min(self.len));
+        let (mut buffer, mut window) = (Vec::new(), FIRST_WINDOW);
+        while start < end {
+            let stop = end.min(start + window);
+            self.read(start..stop, &mut buffer)?;
+            let whole = if stop == end { buffer.len() } else { memrchr(b'\n', &buffer).map_or(0, |at| at + 1) };
+            let mut rest = &buffer[..whole];
+            while !rest.is_empty() {
+                let (line, after) = rest.split_at(memchr(b'\n', rest).map_or(rest.len(), |at| at + 1));
+                let place = start..start + line.len() as u64;
+                (start, rest) = (place.end, after);
+                if let ControlFlow::Break(found) = visit(line, place) {
+                    return Ok(Some(found));
+                }
+            }
+            if whole == 0 && window == LONGEST_LINE {
+                let (line, place) = self.shortened(start..end)?;
+                start = place.end;
+                if let ControlFlow::Break(found) = visit(&line, place) {
+                    return Ok(Some(found));
+                }
+            }
+            window = LONGEST_LINE.min(window * 2);
+        }
+        Ok(None)
+    }
+
+    /// Like [`Self::forward`], from the last line to the first.
+    pub(crate) fn backward<T>(
+        &self,
+        range: Range<u64>,
+        mut visit: impl FnMut(&[u8], Range<u64>) -> ControlFlow<T>,
+    ) -> io::Result<Option<T>> {
+        let (start, mut end) = (range.start, range.end.min(self.len));
+        let (mut buffer, mut window) = (Vec::new(), FIRST_WINDOW);
+        while start < end {
+            let from = start.max(end.saturating_sub(window));
+            self.read(from..end, &mut buffer)?;
+            let mut rest = &buffer[..];
+            while let Some((_, body)) = rest.split_last() {
+                let Some(at) = memrchr(b'\n', body).map(|at| at + 1).or((from == start).then_some(0)) else { break };
+                let (before, line) = rest.split_at(at);
+                let place = from + at as u64..end;
+                (end, rest) = (place.start, before);
+                if let ControlFlow::Break(found) = visit(line, place) {
+                    return Ok(Some(found));
+                }
+            }
+            if rest.len() as u64 == LONGEST_LINE {
+                let (line, place) = self.shortened(self.line_start(start..from, &mut buffer)?..end)?;
+                end = place.start;
+                if let ControlFlow::Break(found) = visit(&line, place) {
+                    return Ok(Some(found));
+                }
+            }
+            window = LONGEST_LINE.min(window * 2);
+        }
+        Ok(None)
+    }
+
+    fn read(&self, range: Range<u64>, buffer: &mut Vec<u8>) -> io::Result<()> {
+        buffer.resize((range.end - range.start) as usize, 0);
+        self.file.read_exact_at(buffer, range.start)
+    }
+
+    /// Where the last line within `range` starts.
+    fn line_start(&self, mut range: Range<u64>, buffer: &mut Vec<u8>) -> io::Result<u64> {
+        while !range.is_empty() {
+            let from = range.start.max(range.end.saturating_sub(LONGEST_LINE));
+            self.read(from..range.end, buffer)?;
+            if let Some(at) = memrchr(b'\n', buffer) {
+                return Ok(from + at as u64 + 1);
+            }
+            range.end = from;
+        }
+        Ok(range.start)
+    }
+
+    /// The first line within `range`, shortened, and its place.
+    fn shortened(&self, range: Range<u64>) -> io::Result<(Vec<u8>, Range<u64>)> {
+        let (mut shortener, mut buffer, mut end) = (Shortener::default(), Vec::new(), range.start);
+        while end < range.end {
+            self.read(end..range.end.min(end + LONGEST_LINE), &mut buffer)?;
+            let newline = memchr(b'\n', &buffer);
+            let piece = &buffer[..newline.map_or(buffer.len(), |at| at + 1)];
+            shortener.push(piece);
+            end += piece.len() as u64;
+            if newline.is_some() {
+                break;
+            }
+        }
+        Ok((shortener.line, range.start..end))
+    }
+}
+
+/// Copies JSON without the middle of its long strings, so that a prompt survives the images beside it.
+#[derive(Default)]
+struct Shortener {
+    line: Vec<u8>,
+    /// The string being read, if any.
+    string: Option<Vec<u8>>,
+    escaped: bool,
+    cut: bool,
+}
+
+impl Shortener {
+    fn push(&mut self, mut piece: &[u8]) {
+        // A line that is still too long stays unfinished, and so does not parse.
+        while !piece.is_empty() && self.line.len() as u64 <= LONGEST_LINE {
+            let Some(string) = &mut self.string else {
+                let quote = memchr(b'"', piece);
+                let (outside, rest) = piece.split_at(quote.map_or(piece.len(), |at| at + 1));
+                self.line.extend_from_slice(outside);
+                (self.string, piece) = (quote.map(|_| Vec::new()), rest);
+                continue;
+            };
+            let skip = usize::from(std::mem::take(&mut self.escaped));
+            let special = memchr2(b'"', b'\\', &piece[skip..]).map(|at| at + skip);
+            let (inside, rest) = piece.split_at(special.map_or(piece.len(), |at| at + 1));
+            string.extend_from_slice(inside);
+            if string.len() > 4 * STRING_END {
+                string.drain(STRING_END..string.len() - STRING_END);
+                self.cut = true;
+            }
+            match special.map(|at| piece[at]) {
+                Some(b'"') => self.end_string(),
+                found => self.escaped = found.is_some(),
+            }
+            piece = rest;
+        }
+    }
+
+    fn end_string(&mut self) {
+        let string = self.string.take().unwrap_or_default();
+        if !std::mem::take(&mut self.cut) {
+            return self.line.extend(string);
+        }
+        // A cut at a space splits no escape, character or credential.
+        let (head, tail) = (&string[..STRING_END], &string[string.len() - STRING_END..]);
+        self.line.extend_from_slice(&head[..memrchr(b' ', head).unwrap_or(0)]);
+        self.line.extend_from_slice(" […]".as_bytes());
+        self.line.extend_from_slice(&tail[memchr(b' ', tail).unwrap_or(tail.len() - 1)..]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn both_ways(content: &str) -> Vec<Vec<u8>> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, content).unwrap();
+        let lines = Lines::open(file.path()).unwrap();
+        let (mut forward, mut backward) = (Vec::new(), Vec::new());
+        let keep = |seen: &mut Vec<_>, line: &[u8], place| {
+            seen.push((line.to_vec(), place));
+            ControlFlow::<()>::Continue(())
+        };
+        lines.forward(0..u64::MAX, |line, place| keep(&mut forward, line, place)).unwrap();
+        lines.backward(0..u64::MAX, |line, place| keep(&mut backward, line, place)).unwrap();
+        backward.reverse();
+        assert!(forward == backward, "the two directions disagree");
+        forward.into_iter().map(|(line, _)| line).collect()
+    }
+
+    #[test]
+    fn lines_of_any_length_come_out_whole() {
+        for ending in ["", "\n", "\n\n"] {
+            let sizes = [0, 1, 16_383, 16_384, 5, 40_000, 0, 700_000, 900_000, 3];
+            let content = sizes.map(|size| "x".repeat(size)).join("\n") + ending;
+            let expected: Vec<_> = content.split_inclusive('\n').map(str::as_bytes).collect();
+            assert!(both_ways(&content) == expected);
+        }
+        assert!(both_ways("").is_empty());
+    }
+
+    #[test]
+    fn an_enormous_line_keeps_its_short_strings_and_the_ends_of_long_ones() {
+        let log = format!("first {}last", "\"한\\\u{1} ".repeat(200_000));
+        let record = json!({"image": "A".repeat(3 << 20), "log": log, "text": "say \"hi\"\\"});
+        let lines = both_ways(&format!("1\n{record}\n2\n"));
+        assert_eq!((lines.len(), &lines[2][..]), (3, &b"2\n"[..]));
+        let read: Value = serde_json::from_slice(&lines[1]).unwrap();
+        assert_eq!((&read["text"], &read["image"]), (&record["text"], &json!(" […]")));
+        let log = read["log"].as_str().unwrap();
+        assert!(log.starts_with("first \"한") && log.contains(" […] ") && log.ends_with(" last"));
+    }
+}

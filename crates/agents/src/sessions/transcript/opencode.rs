@@ -1,0 +1,138 @@
+//! opencode's sessions: rows of `session`, `message` and `part` in one SQLite database.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
+
+use handover_brief::{Error, ErrorKind, Result, Vars};
+use rusqlite::{Connection, OpenFlags};
+use serde_json::Value;
+
+use super::{Event, Sink, items, joined, parse, patched_files, plan, text};
+use crate::files::{directory, var};
+use crate::sessions::{Harness, Session};
+
+/// A larger row is an attached file, and is not loaded.
+const LARGEST_ROW: i64 = 4 << 20;
+
+pub(crate) fn database(vars: &Vars) -> Option<PathBuf> {
+    let folder = directory(vars, "XDG_DATA_HOME", ".local/share")?.join("opencode");
+    folder.join(var(vars, "OPENCODE_DB").unwrap_or("opencode.db")).canonicalize().ok()
+}
+
+pub(crate) fn is_database(path: &Path) -> bool {
+    let mut start = [0; 16];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && &start == b"SQLite format 3\0"
+}
+
+/// The sessions that have a message and are no subagent's, newest first.
+pub(crate) fn sessions(path: &Path) -> Result<Vec<Session>> {
+    query(path, |database| {
+        let mut sessions = database.prepare(
+            "SELECT id, directory, max(time_updated, newest) AS updated FROM (
+                 SELECT *, (SELECT max(time_created) FROM message WHERE session_id = session.id) AS newest FROM session
+             ) WHERE parent_id IS NULL AND newest IS NOT NULL ORDER BY updated DESC",
+        )?;
+        let rows = sessions.query_map([], |row| {
+            Ok(Session {
+                harness: Harness::Opencode,
+                id: row.get(0)?,
+                transcript: path.to_owned(),
+                directory: Some(row.get::<_, String>(1)?.into()),
+                updated: UNIX_EPOCH + Duration::from_millis(row.get::<_, i64>(2)?.unsigned_abs()),
+            })
+        })?;
+        rows.collect()
+    })
+}
+
+pub(super) fn read(path: &Path, session: &str, sink: Sink<'_>) -> Result<()> {
+    query(path, |database| {
+        // After `/undo` the messages stay until the next prompt.
+        let undone_from: Option<String> =
+            database
+                .query_row("SELECT revert ->> 'messageID' FROM session WHERE id = ?1", [session], |row| row.get(0))?;
+        // A user's message also holds the diffs of its turn, which are not needed.
+        let mut messages = database.prepare(
+            "SELECT id, iif(json_valid(data), json_remove(data, '$.summary.diffs'), '') FROM message
+             WHERE session_id = ?1 ORDER BY time_created, id",
+        )?;
+        let mut parts =
+            database.prepare("SELECT data FROM part WHERE message_id = ?1 AND length(data) <= ?2 ORDER BY id")?;
+        let mut messages = messages.query([session])?;
+        while let Some(row) = messages.next()? {
+            let id: String = row.get(0)?;
+            if undone_from.as_ref() == Some(&id) {
+                break;
+            }
+            let message = parse(row.get_ref(1)?.as_bytes()?).unwrap_or_default();
+            let mut words = Vec::new();
+            let mut parts = parts.query((&id, LARGEST_ROW))?;
+            while let Some(row) = parts.next()? {
+                match parse(row.get_ref(0)?.as_bytes()?) {
+                    Some(part) if part["synthetic"] == true || part["ignored"] == true => {}
+                    Some(part) if part["type"] == "text" => words.push(text(&part["text"]).to_owned()),
+                    Some(part) => {
+                        say(&message, &mut words, sink);
+                        act(&part, sink);
+                    }
+                    None => sink(Event::Unreadable),
+                }
+            }
+            say(&message, &mut words, sink);
+            sink(Event::Stopped(text(&message["error"]["data"]["message"])));
+        }
+        Ok(())
+    })
+}
+
+fn say(message: &Value, words: &mut Vec<String>, sink: Sink<'_>) {
+    let said = joined(words.iter().map(String::as_str));
+    words.clear();
+    sink(match text(&message["role"]) {
+        "user" => Event::Prompt(&said),
+        _ if message["summary"] == true => Event::Summary(&said),
+        _ => Event::Reply(&said),
+    });
+}
+
+fn act(part: &Value, sink: Sink<'_>) {
+    match text(&part["type"]) {
+        "patch" => return items(&part["files"]).iter().for_each(|path| sink(Event::Changed(text(path)))),
+        "tool" => {}
+        _ => return,
+    }
+    let (id, tool, state) = (text(&part["callID"]), text(&part["tool"]), &part["state"]);
+    let input = &state["input"];
+    let files = match tool {
+        "write" | "edit" | "multiedit" => vec![text(&input["filePath"])],
+        "apply_patch" => patched_files(text(&input["patchText"])),
+        _ => Vec::new(),
+    };
+    sink(match tool {
+        "bash" => Event::Command { id, line: text(&input["command"]) },
+        _ => Event::Call { id, tool, input, files },
+    });
+    match text(&state["status"]) {
+        "error" => sink(Event::Outcome { id, output: text(&state["error"]), failed: true }),
+        "completed" => {
+            let code = state["metadata"]["exit"].as_i64().filter(|&code| code != 0);
+            let output = code.map(|code| format!("Exit code {code}\n")).unwrap_or_default() + text(&state["output"]);
+            sink(Event::Outcome { id, output: &output, failed: code.is_some() });
+            if tool == "todowrite" {
+                sink(plan(items(&input["todos"]), "content"));
+            }
+        }
+        _ => {}
+    }
+}
+
+fn query<T>(path: &Path, run: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+    Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).and_then(|database| run(&database)).map_err(
+        |error| {
+            let message = format!("cannot read opencode's sessions in {}: {error}", path.display());
+            Error::new(ErrorKind::Io, message, "check that opencode itself can open it, and that no sandbox hides it")
+        },
+    )
+}
