@@ -1,0 +1,27 @@
+//! Shell words, written and read.
+
+/// Quotes `word` only if it needs it, so that sh, bash, zsh and fish all read it back unchanged.
+///
+/// Claude Code matches its allow rules against a command's text, so the helper's path in a prompt
+/// must be written with this function.
+pub fn quote(word: &str) -> String {
+    let plain = |c: char| c.is_ascii_alphanumeric() || "_-./:,+@=".contains(c);
+    // zsh expands a leading `=` to a program's path.
+    if !word.is_empty() && !word.starts_with('=') && word.chars().all(plain) {
+        return word.to_owned();
+    }
+    // fish reads a backslash inside single quotes as an escape, so it goes outside them.
+    format!("'{}'", word.replace('\\', r"\\").replace('\'', r"'\''").replace(r"\\", r"'\\'"))
+}
+
+/// The shell line that runs `words`.
+pub fn join(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+/// The words of `line`. `None` if an open quote, a comment or a final backslash would swallow what we append.
+pub(super) fn split(line: &str) -> Option<Vec<String>> {
+    const APPENDED: &str = "\0";
+    let mut words = shlex::split(&format!("{line} {APPENDED}"))?;
+    (words.pop()? == APPENDED).then_some(words)
+}

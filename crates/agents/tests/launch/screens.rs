@@ -1,0 +1,51 @@
+use handover_agents::launch::{Config, ScreenState, Target};
+use handover_display_testkit::repository;
+
+fn state(target: &str, screen: &str) -> ScreenState {
+    Config::default().screen_state(&Target::parse(target).unwrap(), screen)
+}
+
+/// A screen captured from the real agent, in an 80 by 24 pane.
+fn captured(agent: &str, name: &str) -> String {
+    std::fs::read_to_string(repository().join(format!("fixtures/screens/{agent}-{name}.txt"))).unwrap()
+}
+
+#[test]
+fn real_screens_are_classified_and_a_draft_is_never_idle() {
+    for (target, agent) in [("claude", "claude"), ("codex", "codex"), ("omx", "codex"), ("opencode", "opencode")] {
+        for (name, expected) in [
+            ("dialog-approval", ScreenState::Dialog),
+            ("busy", ScreenState::Busy),
+            ("idle", ScreenState::Idle),
+            ("draft", ScreenState::Unknown),
+        ] {
+            assert_eq!(state(target, &captured(agent, name)), expected, "{target} {name}");
+        }
+    }
+    for agent in ["claude", "codex"] {
+        assert_eq!(state(agent, &captured(agent, "dialog-trust")), ScreenState::Dialog);
+    }
+}
+
+#[test]
+fn a_dialog_outranks_the_input_box_even_when_its_text_wraps() {
+    let screen = format!("{}\nWould you like to run\n  the following command?", captured("codex", "idle"));
+    assert_eq!(state("codex", &screen), ScreenState::Dialog);
+}
+
+#[test]
+fn claude_is_busy_even_where_its_footer_is_cut_short() {
+    assert_eq!(state("claude", &captured("claude", "busy").replace("esc to interrupt", "")), ScreenState::Busy);
+}
+
+#[test]
+fn a_login_notice_left_on_the_screen_does_not_prevent_a_resend() {
+    assert_eq!(state("claude", &format!("Not logged in\n{}", captured("claude", "idle"))), ScreenState::Idle);
+}
+
+#[test]
+fn an_open_yes_or_no_question_is_a_dialog_for_any_target() {
+    assert_eq!(state("mine", "Update now? [Y/n] \n\n"), ScreenState::Dialog);
+    assert_eq!(state("mine", "Update now? [Y/n] n\n"), ScreenState::Unknown);
+    assert_eq!(state("mine", "Ask Codex to do anything"), ScreenState::Unknown);
+}
