@@ -5,9 +5,8 @@
 /// Claude Code matches its allow rules against a command's text, so the helper's path in a prompt
 /// must be written with this function.
 pub fn quote(word: &str) -> String {
-    let plain = |c: char| c.is_ascii_alphanumeric() || "_-./:,+@=".contains(c);
-    // zsh expands a leading `=` to a program's path.
-    if !word.is_empty() && !word.starts_with('=') && word.chars().all(plain) {
+    let punctuation = if word.starts_with('-') { "_-./:,+@=" } else { "_-./:,+@" };
+    if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c)) {
         return word.to_owned();
     }
     // fish reads a backslash inside single quotes as an escape, so it goes outside them.

@@ -160,7 +160,7 @@ fn the_shown_command_has_no_prompt_and_no_secret() {
         assert_eq!((launch.shown.as_str(), launch.command.to_line()), (shown, format!("{value} 'Go on'")));
     }
     let launch = launch(&Config::default(), "codex", &[("HANDOVER_CODEX_ARGS", "-c api_key=hunter2")]).unwrap();
-    assert_eq!(launch.shown, "codex --no-daemon -c api_key=REDACTED");
+    assert_eq!(launch.shown, "codex --no-daemon -c 'api_key=REDACTED'");
 }
 
 #[test]
