@@ -147,7 +147,7 @@ impl Brief {
     }
 
     /// Every text, with the name of its field.
-    pub(crate) fn texts(&self) -> impl Iterator<Item = (&'static str, &String)> {
+    fn texts(&self) -> impl Iterator<Item = (&'static str, &String)> {
         let lists = [
             ("the success criteria", &self.success_criteria),
             ("the completed steps", &self.completed_steps),

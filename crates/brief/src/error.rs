@@ -34,6 +34,11 @@ impl Error {
         Self { kind, message: message.into(), hint: hint.into() }
     }
 
+    pub(crate) fn io(action: &str, path: &std::path::Path, error: &std::io::Error) -> Self {
+        let kind = if error.kind() == std::io::ErrorKind::NotFound { ErrorKind::NotFound } else { ErrorKind::Io };
+        Self::new(kind, format!("cannot {action} {}: {error}", path.display()), "check the path and its permissions")
+    }
+
     pub(crate) fn invalid(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::new(ErrorKind::InvalidInput, message, hint)
     }

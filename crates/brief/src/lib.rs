@@ -1,7 +1,7 @@
 //! What one coding agent tells the next.
 //!
 //! A [`Brief`] is the one model behind every kind of handoff, and a [`GitSnapshot`] records the
-//! state of the repository that it describes.
+//! state of the repository that it describes. [`note`] reads and writes briefs as Markdown files.
 //!
 //! ```
 //! let mut brief = handover_brief::Brief::new("Fix the parser");
@@ -15,6 +15,7 @@ mod brief;
 mod error;
 mod git;
 pub mod markdown;
+pub mod note;
 
 pub use brief::{Brief, MAX_BYTES, Quote, Section};
 pub use error::{Error, ErrorKind, Result};

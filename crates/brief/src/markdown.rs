@@ -71,6 +71,14 @@ fn escape(line: &str) -> String {
     }
 }
 
+/// Undoes [`escape`].
+pub(crate) fn unescape(line: &str) -> String {
+    match escape_position(line).filter(|&at| line[at..].starts_with('\\')) {
+        Some(at) => format!("{}{}", &line[..at], &line[at + 1..]),
+        None => line.to_owned(),
+    }
+}
+
 /// Where a backslash keeps this line from being structure. Backslashes that are already there
 /// are looked past, which makes escaping reversible.
 fn escape_position(line: &str) -> Option<usize> {
@@ -83,7 +91,7 @@ fn escape_position(line: &str) -> Option<usize> {
     let bare = content.trim_start_matches('\\').trim_end();
     let after_hashes = bare.trim_start_matches('#');
     let is_structure = (bare.starts_with('#') && (after_hashes.is_empty() || after_hashes.starts_with([' ', '\t'])))
-        || ["```", "~~~", "<"].iter().any(|opener| bare.starts_with(opener))
+        || ["##", "```", "~~~", "<"].iter().any(|opener| bare.starts_with(opener))
         || (bare.starts_with('[') && bare.contains("]:"))
         || (!bare.is_empty() && bare.chars().all(|c| "-=*_ \t".contains(c)));
     if is_structure {

@@ -27,12 +27,18 @@ pub enum DriftKind {
     Branch,
     /// Another commit is checked out.
     Commit,
+    /// A file has uncommitted changes that a note does not list.
+    Uncommitted,
 }
 
 impl Drift {
     fn new(kind: DriftKind, recorded: &str, current: &str) -> Self {
         let shown = |value: &str| if value.is_empty() { "(none)" } else { value }.to_owned();
         Self { kind, recorded: shown(recorded), current: shown(current) }
+    }
+
+    pub(crate) fn of_unlisted(files: &str) -> Self {
+        Self::new(DriftKind::Uncommitted, "(not listed)", files)
     }
 
     pub(crate) fn of_branch(recorded: &str, current: &str) -> Option<Self> {
@@ -53,6 +59,7 @@ impl fmt::Display for Drift {
         let what = match self.kind {
             DriftKind::Branch => "branch",
             DriftKind::Commit => "commit",
+            DriftKind::Uncommitted => return write!(f, "uncommitted, and not in the note: {}", self.current),
         };
         write!(f, "the {what} was {} and is now {}", self.recorded, self.current)
     }

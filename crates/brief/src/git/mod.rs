@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use drift::{Drift, DriftKind};
 pub(crate) use process::Git;
-pub(crate) use status::Status;
+pub(crate) use status::{Change, Status};
 
 use crate::Vars;
 use crate::markdown::{fenced, inline_code};

@@ -29,6 +29,11 @@ impl Status {
         git.start(&["status", "--porcelain=v2", "--branch", "-z", "--untracked-files=normal"])
     }
 
+    /// The status with every untracked file by name, and not only its folder.
+    pub(crate) fn of_every_file(git: &Git) -> Option<Self> {
+        Self::finish(git.start(&["status", "--porcelain=v2", "--branch", "-z", "--untracked-files=all"]))
+    }
+
     pub(crate) fn finish(running: Running) -> Option<Self> {
         let output = running.finish()?;
         let mut status = Self::default();
@@ -84,6 +89,10 @@ impl Status {
 }
 
 impl Change {
+    pub(crate) fn is_untracked(&self) -> bool {
+        self.code == "??"
+    }
+
     fn short_line(&self) -> String {
         match &self.renamed_from {
             Some(old) => format!("{} {} -> {}", self.code, quoted(old), quoted(&self.path)),

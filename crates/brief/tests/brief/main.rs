@@ -4,3 +4,5 @@
 
 mod git;
 mod model;
+mod notebook;
+mod read;

@@ -1,0 +1,10 @@
+//! Labels on bullets, which carry the fields that a template has no heading for.
+
+pub(super) const SUCCESS: &str = "Success criterion: ";
+pub(super) const DECISION: &str = "Decision: ";
+pub(super) const RISK: &str = "Risk: ";
+pub(super) const NOTE: &str = "Note: ";
+pub(super) const QUESTION: &str = "Open question: ";
+pub(super) const FILE: &str = "File: ";
+pub(super) const DO_NOT_REDO: &str = "Do not redo: ";
+pub(super) const UNCOMMITTED: &str = "Uncommitted when saved: ";

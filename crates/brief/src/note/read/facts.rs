@@ -1,0 +1,64 @@
+//! `key: value` lines: front matter, and the same facts written as prose.
+//!
+//! Front matter is often not valid YAML, and YAML would turn the hash `0012e45` into a number, so
+//! every value is taken as the text that it is.
+
+use super::items::{after_bullet, is_filler};
+use crate::Section;
+use crate::note::Note;
+
+/// Takes the facts from front matter, if there is any, and returns the lines after it.
+pub(super) fn front_matter<'a, 'b>(lines: &'a [&'b str], note: &mut Note) -> &'a [&'b str] {
+    let start = lines.iter().position(|line| !line.trim().is_empty()).unwrap_or(0);
+    let Some((_, rest)) = lines[start..].split_first().filter(|(first, _)| first.trim() == "---") else { return lines };
+    let closer = rest.iter().position(|line| matches!(line.trim_end(), "---" | "..."));
+    // Without a closing line, a later divider must not turn the whole note into front matter.
+    let closer = closer.filter(|&closer| !rest[..closer].iter().any(|line| line.starts_with("##")));
+    let length = closer.unwrap_or_else(|| rest.iter().take_while(|line| pair(line).is_some()).count());
+    if !rest[..length].iter().any(|line| pair(line).is_some()) {
+        return lines;
+    }
+    let unknown: Vec<_> = rest[..length].iter().map(|line| line.trim_end()).filter(|line| !take(line, note)).collect();
+    if unknown.iter().any(|line| !line.trim().is_empty()) {
+        note.brief.other_sections.push(Section::new("Front matter", unknown.join("\n")));
+    }
+    &rest[length + usize::from(closer.is_some())..]
+}
+
+/// Stores the fact that `line` states, unless it is known already, and says whether it was stored.
+pub(super) fn take(line: &str, note: &mut Note) -> bool {
+    if let Some((id, time)) = line.strip_prefix("written by session ").and_then(|rest| rest.split_once(" @ ")) {
+        (note.session_id, note.timestamp) = (id.trim().into(), time.trim().into());
+        return true;
+    }
+    let Some((key, value)) = pair(line) else { return false };
+    let slot = match key.to_lowercase().replace([' ', '-'], "_").as_str() {
+        "tool" | "harness" | "agent" => &mut note.tool,
+        "model" => &mut note.model,
+        "timestamp" | "date" | "created" => &mut note.timestamp,
+        "cwd" | "source_cwd" => &mut note.cwd,
+        "git_branch" | "branch" | "分支" | "브랜치" => &mut note.git_branch,
+        "git_commit" | "commit" | "head" | "提交" | "커밋" => &mut note.git_commit,
+        "status" => &mut note.status,
+        "title" => &mut note.brief.title,
+        _ => return false,
+    };
+    if !slot.is_empty() {
+        return false;
+    }
+    if !(is_filler(value) || value == "unknown" || value.starts_with("none ") || value.starts_with("n/a ")) {
+        *slot = value.into();
+    }
+    true
+}
+
+/// Splits `key: value`, also as a bullet, with a bold key or with a quoted value.
+fn pair(line: &str) -> Option<(&str, &str)> {
+    let line = line.trim().trim_start_matches("> ");
+    let (key, value) = after_bullet(line).unwrap_or(line).split_once([':', '：'])?;
+    let value = value.trim_start_matches("**").trim();
+    let unquoted = ['"', '\'', '`'].iter().find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote));
+    let key = key.trim_matches([' ', '*']);
+    let is_name = !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || " _-".contains(c));
+    is_name.then(|| (key, unquoted.unwrap_or(value)))
+}
