@@ -1,0 +1,33 @@
+//! The only kind of id that is ever sent to the app.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A UUID, in upper case as the app writes it. Refs such as `surface:3` are counted anew at each
+/// launch, and the app reads an unknown or empty one as the focused tab.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Uuid(String);
+
+impl Uuid {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let is_uuid = text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+            && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit());
+        is_uuid.then(|| Self(text.to_ascii_uppercase()))
+    }
+}
+
+impl TryFrom<String> for Uuid {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Self::parse(&text).ok_or_else(|| format!("{text:?} is not a UUID"))
+    }
+}
+
+impl fmt::Display for Uuid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

@@ -1,0 +1,35 @@
+//! The whole suite on each release, from inside a tab and from outside.
+
+use handover_display_cmux::CmuxFactory;
+use handover_display_conformance::{Outcome, Suite};
+use handover_display_testkit::PATIENCE;
+
+use crate::{World, outside};
+
+async fn passes(version: &str, is_inside: bool) {
+    let Some(world) = World::new(version) else { return };
+    let context = if is_inside { world.context.clone() } else { outside(&world.sandbox) };
+    let report = Suite::new().patience(PATIENCE).run(CmuxFactory, &context).await;
+    assert!(report.passed(), "{report}");
+    let skipped: Vec<_> = report.cases.iter().filter(|case| case.outcome == Outcome::Skipped).map(|c| c.id).collect();
+    assert_eq!(skipped, ["changed", "sessions", "no-tab-claimed"]);
+
+    let left: Vec<_> = world.app.tabs().into_iter().map(|tab| (tab.id, tab.received)).collect();
+    assert_eq!(left, [(world.home.id.clone(), String::new())]);
+    assert_eq!(world.app.count("surface.send_text"), 0, "that method submits every line");
+}
+
+#[tokio::test]
+async fn the_oldest_release_passes() {
+    passes("0.64.15", true).await;
+}
+
+#[tokio::test]
+async fn release_0_64_22_passes_with_a_workspace_for_each_tab() {
+    passes("0.64.22", false).await;
+}
+
+#[tokio::test]
+async fn release_0_65_passes() {
+    passes("0.65.0", true).await;
+}
