@@ -118,6 +118,14 @@ fn an_old_sessions_steps_are_not_this_notes() {
 }
 
 #[test]
+fn headings_below_next_steps_are_steps_or_groups_of_them() {
+    let text = "## Goal\nShip\n## Next steps\n### Task 2: API\n- api.py\n### 3. Verify\n### Optional\n- Docs\n- Demo\n";
+    let brief = Note::parse(text).brief;
+    assert_eq!(brief.task, "Ship");
+    assert_eq!(brief.remaining_steps, ["Task 2: API\n- api.py", "Verify", "Optional: Docs", "Optional: Demo"]);
+}
+
+#[test]
 fn what_cannot_be_read_is_named() {
     let fault = |bytes: &[u8]| from_bytes(bytes).unwrap_err().message;
     assert_eq!(fault(b"## Goal\ncaf\xe9\n"), "note.md is not UTF-8 text");

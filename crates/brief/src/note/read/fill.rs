@@ -11,6 +11,9 @@ use crate::markdown::unescape;
 use crate::note::label;
 use crate::{Brief, Quote, Section};
 
+/// A group's name is repeated on each of its items.
+const LONGEST_GROUP_NAME: usize = 60;
+
 /// A brief that is being filled.
 pub(super) struct Filler {
     brief: Brief,
@@ -58,7 +61,9 @@ impl Filler {
             _ => {}
         }
         let (numbered, mut items) = (after_bullet(part.heading), items(&part.body));
-        if numbered.is_none() && items.iter().any(|item| item.is_listed) {
+        // "Urgent" heads a group of steps, whereas "Task 2" is one step with its details.
+        let names_group = part.heading.len() <= LONGEST_GROUP_NAME && !part.heading.contains(char::is_numeric);
+        if names_group && items.first().is_some_and(|item| item.is_listed) {
             let group = part.heading.trim_end_matches([':', '：']);
             items.iter_mut().for_each(|item| item.text = format!("{group}: {}", item.text));
             return self.list(topic, items);

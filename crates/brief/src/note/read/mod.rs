@@ -137,8 +137,8 @@ fn distribute(parts: &[Part], filler: &mut Filler) {
             // "Next steps" under "Last week" are not this note's, if it has its own.
             Some(None) => outermost.get(topic) == Some(&part.level),
             Some(Some(Topic::KeptSections | Topic::Quotes)) => false,
-            // "2. Verify" under "Next steps" is a step.
-            Some(Some(Topic::Next)) => items::after_bullet(part.heading).is_none(),
+            // Under "Next steps", "2. Verify" and "Task: add a test" are steps.
+            Some(Some(Topic::Next | Topic::Done)) => part.remark.is_empty() && !part.heading.contains(char::is_numeric),
             Some(Some(_)) => true,
         });
         match (own, parent.flatten()) {
