@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use handover_brief::{Error, ErrorKind, Vars};
+use handover_brief::{Error, ErrorKind, Vars, work_tree_top};
 use nix::sys::signal::{SigSet, SigmaskHow, Signal};
 
 /// A variable that is set, and not to nothing.
@@ -21,8 +21,7 @@ pub(crate) fn directory(vars: &Vars, name: &str, below_home: &str) -> Option<Pat
 
 /// The top of the work tree that holds `directory`, or the directory itself, with links resolved.
 pub(crate) fn project_root(directory: &Path) -> PathBuf {
-    let directory = directory.canonicalize().unwrap_or_else(|_| directory.to_owned());
-    directory.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&directory).to_owned()
+    work_tree_top(directory).or_else(|| directory.canonicalize().ok()).unwrap_or_else(|| directory.to_owned())
 }
 
 /// What a folder holds; nothing if it cannot be read.
@@ -81,4 +80,10 @@ pub(crate) fn shell_word(text: &str) -> String {
     } else {
         format!("'{}'", text.replace('\'', r"'\''"))
     }
+}
+
+/// FNV-1a in hexadecimal, which stays the same between releases. It guards against accidents only.
+pub(crate) fn checksum(text: &str) -> String {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, step))
 }

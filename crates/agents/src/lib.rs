@@ -1,5 +1,7 @@
 //! What is known of coding agents: how to launch them, and what their sessions hold.
 
 mod files;
+pub mod hooks;
+pub mod install;
 pub mod launch;
 pub mod sessions;

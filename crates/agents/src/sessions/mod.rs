@@ -4,10 +4,10 @@
 //! [`Checkpoint`] turns its transcript into a brief without calling a model.
 
 mod caller;
-mod checkpoint;
+pub(crate) mod checkpoint;
 mod harness;
 mod session;
-mod transcript;
+pub(crate) mod transcript;
 
 pub use caller::Caller;
 pub use checkpoint::{Checkpoint, CheckpointOptions, Saved};

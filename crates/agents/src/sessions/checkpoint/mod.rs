@@ -3,7 +3,7 @@
 mod compose;
 mod digest;
 pub(crate) mod keep;
-mod redact;
+pub(crate) mod redact;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};

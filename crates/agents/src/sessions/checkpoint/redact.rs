@@ -48,13 +48,13 @@ static CONTROLS: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[\p{Cc}--[\t\n]]").ok());
 
 /// Removes credentials and control characters from text.
-pub(super) struct Redactor {
+pub(crate) struct Redactor {
     /// The values of the caller's own secret variables, longest first.
     known: Vec<String>,
 }
 
 impl Redactor {
-    pub(super) fn new(vars: &Vars) -> Self {
+    pub(crate) fn new(vars: &Vars) -> Self {
         let secret = |name: &str| name.split('_').any(|word| ["KEY", "TOKEN", "SECRET", "PASSWORD"].contains(&word));
         let values =
             vars.iter().filter(|(name, _)| secret(&name.to_string_lossy())).filter_map(|(_, value)| value.to_str());
@@ -64,7 +64,7 @@ impl Redactor {
         Self { known }
     }
 
-    pub(super) fn clean(&self, text: &str) -> String {
+    pub(crate) fn clean(&self, text: &str) -> String {
         let mut text = CONTROLS.as_ref().map_or(Cow::Borrowed(text), |codes| codes.replace_all(text, "")).into_owned();
         for value in &self.known {
             text = text.replace(value, MARK);
