@@ -1,0 +1,140 @@
+//! Calls on a tab that a handle names.
+
+use std::sync::Arc;
+
+use handover_display_core::{
+    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input,
+    PasteMarkers, ReadOptions, Result, Screen, ServerId, Surface, SurfaceSpec, async_trait,
+};
+
+use crate::api::{Id, Routes, unless_gone};
+use crate::client::Client;
+use crate::events::Events;
+use crate::identity::{Identity, State, server_id};
+use crate::locks::Locks;
+use crate::{NAME, create, send};
+
+pub(crate) struct Purplemux {
+    client: Arc<Client>,
+    routes: Routes,
+    server: ServerId,
+    info: BackendInfo,
+    locks: Locks,
+    events: Events,
+}
+
+impl Purplemux {
+    pub(crate) fn new(client: Client, routes: Routes) -> Self {
+        let mut capabilities = Capabilities::default();
+        capabilities.text = routes == Routes::All;
+        capabilities.keys = routes == Routes::All;
+        capabilities.max_paste_bytes = Some(send::MAX_PASTE_BYTES);
+        capabilities.paste_markers = PasteMarkers::Always;
+        capabilities.resolve = true;
+        capabilities.changed = client.settings.password().is_some();
+        Self {
+            routes,
+            server: server_id(&client, routes),
+            info: BackendInfo::new(NAME, capabilities),
+            locks: Locks::default(),
+            events: Events::default(),
+            client: Arc::new(client),
+        }
+    }
+
+    fn identify(&self, surface: &Surface) -> Result<Identity> {
+        if surface.backend() != NAME || *surface.server() != self.server {
+            return Err(Error::invalid("the handle is not of this purplemux", "connect to the server that it names"));
+        }
+        Identity::of(surface)
+    }
+
+    /// The tab and its state, or `None` if it is gone.
+    async fn find(&self, surface: &Surface) -> Result<Option<(Identity, State)>> {
+        let Some(identity) = unless_gone(self.identify(surface))? else { return Ok(None) };
+        let state = identity.state(&self.client, self.routes).await?;
+        Ok((state != State::Gone).then_some((identity, state)))
+    }
+}
+
+#[async_trait]
+impl DisplayBackend for Purplemux {
+    fn info(&self) -> &BackendInfo {
+        &self.info
+    }
+
+    async fn create_surface(&self, spec: &SurfaceSpec) -> Result<Created> {
+        let (identity, attach) = create::create(&self.client, self.routes, &self.locks, spec).await?;
+        Ok(Created::new(identity.surface(self.server.clone()), attach))
+    }
+
+    async fn send(&self, surface: &Surface, input: &Input) -> Result<Delivery> {
+        if self.routes == Routes::Documented {
+            let hint = "this purplemux offers only its documented route, which presses Enter twice; type in the tab";
+            return Err(Error::unsupported("sending to this server").with_hint(hint));
+        }
+        let identity = self.identify(surface)?;
+        let pieces = send::pieces(input)?;
+        let _turn = self.locks.take(self.client.context(), identity.tab.id.as_str()).await?;
+        match identity.state(&self.client, self.routes).await? {
+            State::Running => send::deliver(&self.client, &identity.tab, &pieces).await.map(|()| Delivery::Accepted),
+            State::Covered => {
+                let message = "the tab was split with tmux, and input would reach another of its panes";
+                Err(Error::new(ErrorKind::Refused, message).with_hint("select the first pane, or close the others"))
+            }
+            State::Ended => Err(ended()),
+            State::Gone => Err(Error::gone()),
+        }
+    }
+
+    async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {
+        let identity = self.identify(surface)?;
+        let screen = self.client.screen(&identity.tab).await?.ok_or_else(ended)?;
+        // Checked after the read, so that it holds for what was read.
+        if self.routes == Routes::All && identity.root_is_unchanged() != Some(true) {
+            match identity.state(&self.client, self.routes).await? {
+                State::Running | State::Covered => {}
+                State::Ended => return Err(ended()),
+                State::Gone => return Err(Error::gone()),
+            }
+        }
+        Ok(Screen::new(&screen, options))
+    }
+
+    async fn health(&self, surface: &Surface) -> Result<Health> {
+        Ok(match self.find(surface).await? {
+            Some((_, State::Ended)) => Health::Exited { code: None },
+            Some(_) => Health::Running,
+            None => Health::Gone,
+        })
+    }
+
+    async fn close(&self, surface: &Surface) -> Result<Closed> {
+        Ok(match self.find(surface).await? {
+            Some((identity, _)) if self.client.remove_tab(&identity.tab).await? => Closed::Closed,
+            _ => Closed::AlreadyGone,
+        })
+    }
+
+    async fn resolve(&self, host_id: &str) -> Result<Surface> {
+        const WHERE_IDS_ARE: &str = "pass a tabId such as tab-a1B2c3, from `purplemux tab list`";
+        let id = Id::parse(host_id).filter(|id| id.as_str().starts_with("tab-"));
+        let id = id.ok_or_else(|| Error::invalid(format!("{host_id:?} is not a tab's id"), WHERE_IDS_ARE))?;
+        let Some(tab) = self.client.tabs().await?.into_iter().find(|tab| tab.id == id) else {
+            return Err(Error::new(ErrorKind::Gone, format!("there is no tab {id}")).with_hint(WHERE_IDS_ARE));
+        };
+        Ok(Identity::observe(&self.client, self.routes, tab).await?.surface(self.server.clone()))
+    }
+
+    async fn changed(&self, surface: &Surface) -> Result<()> {
+        if !self.info.capabilities.changed {
+            return Err(Error::unsupported("change events without a login").with_hint("set PMUX_PASSWORD"));
+        }
+        self.events.changed(&self.client, &self.identify(surface)?.tab).await
+    }
+}
+
+fn ended() -> Error {
+    Error::new(ErrorKind::Refused, "the tab's terminal has ended, and purplemux keeps no last screen")
+        .with_hint("close the tab")
+}

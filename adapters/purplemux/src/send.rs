@@ -1,0 +1,54 @@
+//! Input as pastes and keys.
+//!
+//! The input route hands its text to `tmux send-keys`, which reads `enter` as a key, drops a final
+//! `;` and takes a leading `-` for an option. Text between paste markers meets none of that.
+
+use handover_display_core::{Error, Input, Key, Result};
+
+use crate::api::HostTab;
+use crate::client::Client;
+
+/// tmux takes about 16,350 bytes for a whole command, with the markers and the session's name.
+pub(crate) const MAX_PASTE_BYTES: usize = 16_000;
+
+/// What to send, one request each.
+pub(crate) fn pieces(input: &Input) -> Result<Vec<String>> {
+    let (mut rest, key) = match input {
+        Input::Text { text, submit } => (text.as_str(), submit.then_some(Key::Enter)),
+        Input::Key { key } => ("", Some(*key)),
+    };
+    let mut pieces = Vec::new();
+    while !rest.is_empty() {
+        let (paste, later) = rest.split_at(rest.floor_char_boundary(MAX_PASTE_BYTES));
+        pieces.push(format!("\x1b[200~{paste}\x1b[201~"));
+        rest = later;
+    }
+    pieces.extend(key.map(tmux_name).transpose()?);
+    Ok(pieces)
+}
+
+/// Stops at the first failure, so that no Enter follows a paste that is in doubt.
+pub(crate) async fn deliver(client: &Client, tab: &HostTab, pieces: &[String]) -> Result<()> {
+    for (sent, piece) in pieces.iter().enumerate() {
+        match client.send_input(tab, piece).await {
+            Ok(()) => {}
+            Err(failure) if sent > 0 || failure.may_have_acted() => {
+                return Err(Error::from(failure).possibly_delivered());
+            }
+            Err(failure) => return Err(failure.into()),
+        }
+    }
+    Ok(())
+}
+
+/// By name, because only tmux knows which bytes the program's modes ask for.
+fn tmux_name(key: Key) -> Result<String> {
+    match key {
+        Key::ShiftTab => Ok("BTab".to_owned()),
+        Key::Backspace => Ok("BSpace".to_owned()),
+        Key::Ctrl(letter) => Ok(format!("C-{}", letter.as_char())),
+        // tmux has the same names for these, in any case.
+        Key::Enter | Key::Escape | Key::Tab | Key::Up | Key::Down | Key::Left | Key::Right => Ok(key.to_string()),
+        other => Err(Error::unsupported(&format!("the key {other}"))),
+    }
+}
