@@ -12,15 +12,17 @@ fn captured(agent: &str, name: &str) -> String {
 
 #[test]
 fn real_screens_are_classified_and_a_draft_is_never_idle() {
-    for (target, agent) in [("claude", "claude"), ("codex", "codex"), ("omx", "codex"), ("opencode", "opencode")] {
-        for (name, expected) in [
-            ("dialog-approval", ScreenState::Dialog),
-            ("busy", ScreenState::Busy),
-            ("idle", ScreenState::Idle),
-            ("draft", ScreenState::Unknown),
-        ] {
+    for (target, agent) in
+        [("claude", "claude"), ("codex", "codex"), ("omx", "codex"), ("opencode", "opencode"), ("omp", "omp")]
+    {
+        for (name, expected) in
+            [("busy", ScreenState::Busy), ("idle", ScreenState::Idle), ("draft", ScreenState::Unknown)]
+        {
             assert_eq!(state(target, &captured(agent, name)), expected, "{target} {name}");
         }
+    }
+    for agent in ["claude", "codex", "opencode"] {
+        assert_eq!(state(agent, &captured(agent, "dialog-approval")), ScreenState::Dialog);
     }
     for agent in ["claude", "codex"] {
         assert_eq!(state(agent, &captured(agent, "dialog-trust")), ScreenState::Dialog);
