@@ -3,7 +3,7 @@
 use handover_display_cmux::CmuxFactory;
 use handover_display_cmux_rig::StandIn;
 use handover_display_core::{BackendFactory, Context, Error, ErrorKind, Probe, ServerId};
-use handover_display_testkit::{Sandbox, skip};
+use handover_display_testkit::{Sandbox, installed_tool, skip};
 use serde_json::json;
 
 use crate::{World, connect, outside};
@@ -57,6 +57,13 @@ async fn namesakes_are_asked_only_their_version_and_passed_over() {
     }
     let error = unavailable(&without_app).await;
     assert!(error.to_string().contains("not installed") && error.to_string().contains("cloudrouter"), "{error}");
+}
+
+#[tokio::test]
+async fn the_real_cmux_tui_is_not_taken_for_the_app() {
+    let (Some(world), Some(tui)) = (World::new("0.64.22"), installed_tool("cmux-tui")) else { return };
+    connect(&world.context.clone().with_var("CMUX_BUNDLED_CLI_PATH", tui)).await.unwrap();
+    assert_eq!(world.app.count("system.capabilities"), 1);
 }
 
 #[tokio::test]

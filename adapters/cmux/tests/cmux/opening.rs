@@ -1,12 +1,16 @@
 //! Where a tab opens, and what it is before and after its program.
 
 use handover_display_cmux::CmuxFactory;
-use handover_display_cmux_rig::VERSIONS;
-use handover_display_core::{Delivery, ErrorKind, Health, Input, ReadOptions, Registry, TabSpec};
-use handover_display_testkit::{PATIENCE, wait_until};
+use handover_display_cmux_rig::{StandIn, VERSIONS};
+use handover_display_core::{Context, Delivery, ErrorKind, Health, Host, Input, ReadOptions, Registry, TabSpec};
+use handover_display_testkit::{PATIENCE, Sandbox, system_tool, wait_until};
 use serde_json::json;
 
 use crate::{World, connect, outside};
+
+async fn host(context: &Context) -> Host {
+    Registry::new().with(CmuxFactory).unwrap().connect(context, "cmux", None).await.unwrap()
+}
 
 #[tokio::test]
 async fn a_tab_opens_titled_in_the_callers_workspace_and_leaves_the_focus() {
@@ -119,7 +123,7 @@ async fn a_dead_tab_has_exited_and_refuses_input() {
 async fn the_launch_script_does_not_run_as_a_login_shell() {
     let Some(world) = World::new("0.64.22") else { return };
     world.sandbox.write("home/.profile", "exec sleep 600\n");
-    let host = Registry::new().with(CmuxFactory).unwrap().connect(&world.context, "cmux", None).await.unwrap();
+    let host = host(&world.context).await;
     let tab = host.open(TabSpec::command(["echo", "began"])).await.unwrap();
     tab.expect(PATIENCE, |screen| screen.contains("began")).await.unwrap();
 }
@@ -127,7 +131,7 @@ async fn the_launch_script_does_not_run_as_a_login_shell() {
 #[tokio::test]
 async fn ctrl_c_reaches_the_program_and_leaves_its_tab() {
     let Some(world) = World::new("0.64.22") else { return };
-    let host = Registry::new().with(CmuxFactory).unwrap().connect(&world.context, "cmux", None).await.unwrap();
+    let host = host(&world.context).await;
     let tab = host.open(TabSpec::command(["sh", "-c", "echo waiting; exec sleep 600"])).await.unwrap();
     tab.expect(PATIENCE, |screen| screen.contains("waiting")).await.unwrap();
     tab.send(&Input::Key { key: "ctrl+c".parse().unwrap() }).await.unwrap();
@@ -135,4 +139,25 @@ async fn ctrl_c_reaches_the_program_and_leaves_its_tab() {
     assert!(tab.last_screen().await.contains("Ctrl-D closes this tab"));
     world.app.control("type", json!({ "surface_id": tab.surface().id(), "text": "\u{4}" }));
     wait_until("Ctrl-D to close the tab", || world.app.tabs().len() == 1);
+}
+
+/// In a new workspace the app passes the command through the user's login shell.
+#[tokio::test]
+async fn each_shell_opens_in_a_new_workspace_and_takes_its_tab_with_it() {
+    for name in ["bash", "zsh", "fish"] {
+        let Some(shell) = system_tool(name) else { continue };
+        let mut sandbox = Sandbox::new();
+        sandbox.set("SHELL", shell);
+        sandbox.set("XDG_STATE_HOME", sandbox.path(r"home/it's a \ $place"));
+        sandbox.write("home/.zshrc", "");
+        // Without it, fish builds completions from every manual page.
+        sandbox.write("home/.cache/fish/generated_completions/none", "");
+        sandbox.write("home/.local/share/fish/generated_completions/none", "");
+        let Some(app) = StandIn::start(&sandbox, "0.65.0") else { return };
+        let tab = host(&outside(&sandbox)).await.open(TabSpec::shell()).await.unwrap();
+        tab.send(&Input::line("printf 'a%sb\\n' -").unwrap()).await.unwrap();
+        tab.expect(PATIENCE, |screen| screen.contains("a-b")).await.unwrap();
+        app.type_line(tab.surface().id(), "exit");
+        assert_eq!(tab.wait(PATIENCE).await, Ok(Health::Gone), "{name}");
+    }
 }
