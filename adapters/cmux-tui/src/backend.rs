@@ -1,0 +1,147 @@
+//! Calls on a terminal that a handle names.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use handover_display_core::{
+    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, ReadOptions,
+    Result, Screen, Surface, SurfaceSpec, async_trait,
+};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::json;
+
+use crate::connection::{Connection, not_understood};
+use crate::server::Server;
+use crate::terminal::{TerminalId, is_id, shown_health};
+use crate::{NAME, close, create};
+
+const PASTE_MODE_ON: &str = "\x1b[?2004h";
+
+pub(crate) struct CmuxTui {
+    server: Server,
+    info: BackendInfo,
+}
+
+#[derive(Deserialize)]
+struct Lines {
+    text: String,
+}
+
+#[derive(Deserialize)]
+struct Replay {
+    state_base64: String,
+}
+
+#[derive(Deserialize)]
+struct TabContent {
+    content_id: String,
+}
+
+impl CmuxTui {
+    pub(crate) fn new(server: Server) -> Self {
+        // No `focus`: the host's own marks a tab as focused, and moves no viewer to it.
+        let mut capabilities = Capabilities::default();
+        capabilities.scrollback = true;
+        capabilities.resolve = true;
+        Self { server, info: BackendInfo::new(NAME, capabilities) }
+    }
+
+    async fn reach(&self, surface: &Surface) -> Result<(Connection, TerminalId)> {
+        if surface.backend() != NAME || *surface.server() != self.server.id() {
+            return Err(Error::invalid(
+                "the handle belongs to another server",
+                "connect to the server that the handle names",
+            ));
+        }
+        let id = TerminalId::parse(surface.id()).filter(|_| surface.proof().is_empty()).ok_or_else(|| {
+            Error::invalid("the handle names no cmux-tui terminal", "pass a handle that `open` or `resolve` printed")
+        })?;
+        Ok((self.server.connect().await?, id))
+    }
+}
+
+#[async_trait]
+impl DisplayBackend for CmuxTui {
+    fn info(&self) -> &BackendInfo {
+        &self.info
+    }
+
+    async fn create_surface(&self, spec: &SurfaceSpec) -> Result<Created> {
+        create::create(&self.server, spec).await
+    }
+
+    async fn send(&self, surface: &Surface, input: &Input) -> Result<Delivery> {
+        let (mut connection, id) = self.reach(surface).await?;
+        // The host accepts input for a terminal that has lost its tab, and sometimes for one that has exited.
+        if shown_health(&mut connection, &id).await?.has_ended() {
+            return Err(Error::new(ErrorKind::Refused, "the tab's program has exited")
+                .with_hint("read its last screen, then close the tab"));
+        }
+        let (operation, params) = match input {
+            Input::Key { key } => ("terminal.input.keys", json!({"terminal": id, "keys": [key]})),
+            Input::Text { text, submit } => {
+                let is_marked = wants_paste_markers(&mut connection, &id).await?;
+                let (start, end) = if is_marked { ("\x1b[200~", "\x1b[201~") } else { ("", "") };
+                // One write, so that no other sender comes between the paste and its Enter.
+                let bytes = [start, text.as_str(), end, if *submit { "\r" } else { "" }].concat();
+                ("terminal.input.write", json!({"terminal": id, "text": bytes}))
+            }
+        };
+        match connection.change(operation, params).await {
+            Ok(IgnoredAny) => Ok(Delivery::Accepted),
+            Err(failure) if failure.was_rejected => Err(failure.error),
+            Err(failure) => Err(failure.error.possibly_delivered()),
+        }
+    }
+
+    async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {
+        let (mut connection, id) = self.reach(surface).await?;
+        shown_health(&mut connection, &id).await?;
+        let mut lines: Lines = connection.read("terminal.screen.read", json!({"terminal": id})).await?;
+        // The history comes whole or not at all, so it is fetched only when the screen is too short.
+        if options.lines.is_some_and(|wanted| wanted > lines.text.trim_end().lines().count()) {
+            lines = connection.read("terminal.copy", json!({"terminal": id, "mode": "scrollback"})).await?;
+        }
+        Ok(Screen::new(&lines.text, options))
+    }
+
+    async fn health(&self, surface: &Surface) -> Result<Health> {
+        let (mut connection, id) = self.reach(surface).await?;
+        match shown_health(&mut connection, &id).await {
+            Err(error) if error.kind() == ErrorKind::Gone => Ok(Health::Gone),
+            health => health,
+        }
+    }
+
+    async fn close(&self, surface: &Surface) -> Result<Closed> {
+        let (mut connection, id) = self.reach(surface).await?;
+        match close::close(&self.server, &mut connection, &id).await {
+            Err(error) if error.kind() == ErrorKind::Gone => Ok(Closed::AlreadyGone),
+            closed => closed,
+        }
+    }
+
+    async fn resolve(&self, host_id: &str) -> Result<Surface> {
+        let mut connection = self.server.connect().await?;
+        let terminal = match is_id("tab_", host_id) {
+            true => connection.read::<TabContent>("tab.get", json!({"tab": host_id})).await?.content_id,
+            false => host_id.to_owned(),
+        };
+        let id = TerminalId::parse(&terminal).ok_or_else(|| {
+            Error::invalid(
+                format!("{host_id:?} is not the id of a terminal or of its tab"),
+                "pass a whole id that starts with term_ or tab_, from `cmux terminal list`",
+            )
+        })?;
+        shown_health(&mut connection, &id).await?;
+        Ok(self.server.surface(&id))
+    }
+}
+
+/// The protocol has no paste. The mode is found in the sequences that would replay the terminal,
+/// where the screen's own text cannot imitate it, as that holds no escape.
+async fn wants_paste_markers(connection: &mut Connection, id: &TerminalId) -> Result<bool> {
+    let replay: Replay = connection.read("terminal.state.read", json!({"terminal": id})).await?;
+    let sequences = STANDARD.decode(replay.state_base64).map_err(|error| not_understood(error.to_string()))?;
+    Ok(String::from_utf8_lossy(&sequences).contains(PASTE_MODE_ON))
+}

@@ -1,0 +1,38 @@
+//! Ending a terminal. Closing its tab alone would leave the program running.
+
+use std::time::Duration;
+
+use handover_display_core::process::{self, ProcessId};
+use handover_display_core::{Closed, Poll, Result};
+use serde::de::IgnoredAny;
+use serde_json::json;
+
+use crate::connection::Connection;
+use crate::server::Server;
+use crate::terminal::{TerminalId, TerminalState, root_process};
+
+const TEARDOWN_WAIT: Duration = Duration::from_secs(2);
+
+pub(crate) async fn close(server: &Server, connection: &mut Connection, id: &TerminalId) -> Result<Closed> {
+    let state = TerminalState::of(connection, id).await?;
+    // A caller that closes its own tab has only a moment left, and must not spend it waiting.
+    let should_wait = !state.has_exited() && server.nominee().as_ref() != Some(id);
+    let holder = if should_wait { holder(server, connection, id).await } else { None };
+    connection.change::<IgnoredAny>("terminal.close", json!({"terminal": id})).await?;
+
+    // The server answers first and tears the terminal down afterwards. Meanwhile a write to any
+    // other terminal stalls for 2 s and ends unconfirmed, so the close is not over until then.
+    let poll = Poll::within(TEARDOWN_WAIT);
+    while holder.as_ref().is_some_and(ProcessId::is_running) && poll.again().await {}
+    Ok(if state.has_exited() && !state.has_tab() { Closed::AlreadyGone } else { Closed::Closed })
+}
+
+/// The process in which a durable server keeps this one terminal. An ephemeral server has none.
+async fn holder(server: &Server, connection: &mut Connection, id: &TerminalId) -> Option<ProcessId> {
+    let root = root_process(connection, id).await.ok()??;
+    let mut ps = server.context.command("/bin/ps");
+    ps.args(["-o", "ppid=", "-p", &root.to_string()]);
+    let output = process::run(&mut ps, b"", server.context.call_timeout()).await.ok()?;
+    let parent = String::from_utf8_lossy(&output.stdout).trim().parse().ok()?;
+    ProcessId::of(parent).filter(|parent| Some(parent.pid()) != connection.server_pid())
+}

@@ -1,0 +1,173 @@
+//! Replies that are wrong, too long or missing, and a server that restarts.
+
+use std::collections::BTreeSet;
+use std::os::unix::net::UnixListener;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use handover_display_cmux_tui_rig::{CmuxTui, Storage};
+use handover_display_core::*;
+use handover_display_testkit::{Sandbox, wait_until};
+use serde_json::json;
+
+use crate::proxy::Proxy;
+use crate::{cat, connect, context};
+
+/// Our tab behind a proxy, and a later tab that has the server's focus.
+struct Bench {
+    host: Arc<Mutex<CmuxTui>>,
+    proxy: Proxy,
+    backend: Arc<dyn DisplayBackend>,
+    surface: Surface,
+    focused: String,
+    _sandbox: Sandbox,
+}
+
+impl Bench {
+    async fn new(storage: Storage) -> Option<Self> {
+        let sandbox = Sandbox::new();
+        let host = CmuxTui::start(&sandbox, storage)?;
+        let proxy = Proxy::start(&sandbox, host.socket());
+        let backend = connect(&context(&sandbox).with_var("CMUX_TUI_SOCKET", &proxy.socket)).await;
+        let surface = backend.create_surface(&cat(&sandbox)).await.unwrap().surface;
+        let focused = host.run("other", &["/bin/cat"]);
+        Some(Self { host: Arc::new(Mutex::new(host)), proxy, backend, surface, focused, _sandbox: sandbox })
+    }
+
+    async fn send(&self) -> Result<Delivery> {
+        self.backend.send(&self.surface, &Input::paste("once").unwrap()).await
+    }
+
+    fn writes(&self) -> usize {
+        self.proxy.requests().iter().filter(|request| request["operation"] == "terminal.input.write").count()
+    }
+
+    fn assert_the_other_tab_is_untouched(&self) {
+        assert!(!json!(self.proxy.requests()).to_string().contains(&self.focused));
+        let host = self.host.lock().unwrap();
+        host.type_line(&self.focused, "mark");
+        wait_until("the mark", || host.screen(&self.focused) == "mark\nmark");
+    }
+}
+
+#[track_caller]
+fn assert_error<T: std::fmt::Debug>(result: Result<T>, kind: ErrorKind, words: &str) -> Error {
+    let error = result.unwrap_err();
+    assert_eq!(error.kind(), kind, "{error}");
+    assert!(error.to_string().contains(words) && error.hint().is_some(), "{error:?}");
+    error
+}
+
+#[tokio::test]
+async fn a_reply_that_is_not_understood_is_an_error_and_never_a_closed_tab() {
+    let Some(bench) = Bench::new(Storage::Ephemeral).await else { return };
+    let focused = bench.focused.clone();
+    let faults: [(&str, &dyn Fn()); 9] = [
+        ("ERROR: Unknown command", &|| bench.proxy.spoil("terminal.get", |_| "ERROR: Unknown command\n".into())),
+        ("bad request", &|| bench.proxy.spoil("terminal.get", |_| "{\"ok\":false,\"error\":\"bad request\"}\n".into())),
+        ("16 MiB", &|| bench.proxy.edit("terminal.get", |reply| reply["more"] = "x".repeat(MAX_REPLY_BYTES).into())),
+        ("frozen", &|| bench.proxy.edit("terminal.get", |reply| reply["result"]["lifecycle"] = "frozen".into())),
+        ("\"77\"", &|| bench.proxy.edit("terminal.get", |reply| reply["id"] = "77".into())),
+        ("tab_id", &|| {
+            bench.proxy.edit("terminal.get", |reply| drop(reply["result"].as_object_mut().unwrap().remove("tab_id")));
+        }),
+        (&bench.focused, &|| {
+            let focused = focused.clone();
+            bench.proxy.edit("terminal.get", move |reply| reply["result"]["id"] = focused.as_str().into());
+        }),
+        ("quota.exceeded: later", &|| {
+            let error = json!({"code": "quota.exceeded", "message": "later"});
+            bench.proxy.edit("terminal.get", move |reply| *reply = json!({"id": "1", "ok": false, "error": error}));
+        }),
+        ("no session", &|| {
+            let error = json!({"code": "selector.not_found", "message": "no session", "details": {"scope": "session"}});
+            bench.proxy.edit("terminal.get", move |reply| *reply = json!({"id": "1", "ok": false, "error": error}));
+        }),
+    ];
+    for (words, spoil) in faults {
+        spoil();
+        assert_error(bench.backend.health(&bench.surface).await, ErrorKind::Protocol, words);
+        assert!(!assert_error(bench.send().await, ErrorKind::Protocol, words).may_have_arrived());
+    }
+    assert_eq!(bench.writes(), 0);
+    bench.assert_the_other_tab_is_untouched();
+}
+
+#[tokio::test]
+async fn unknown_fields_are_ignored() {
+    let Some(bench) = Bench::new(Storage::Ephemeral).await else { return };
+    bench.proxy.edit("terminal.get", |reply| {
+        reply["trace"] = json!([1]);
+        reply["result"]["colour"] = json!({"r": 1});
+    });
+    assert_eq!(bench.backend.health(&bench.surface).await, Ok(Health::Running));
+}
+
+#[tokio::test]
+async fn every_change_has_a_key_of_its_own_so_equal_input_arrives_twice() {
+    let Some(bench) = Bench::new(Storage::Ephemeral).await else { return };
+    for _ in 0..2 {
+        bench.send().await.unwrap();
+    }
+    wait_until("both pastes", || bench.host.lock().unwrap().screen(bench.surface.id()) == "onceonce");
+    let requests = bench.proxy.requests();
+    let keys: BTreeSet<_> = requests.iter().filter_map(|request| request["idempotency_key"].as_str()).collect();
+    assert_eq!(keys.len(), 4, "the workspace, the tab and two writes");
+}
+
+#[tokio::test]
+async fn a_restart_during_a_send_is_reported_and_the_input_is_not_sent_again() {
+    let Some(bench) = Bench::new(Storage::Durable).await else { return };
+    let host = Arc::downgrade(&bench.host);
+    bench.proxy.spoil("terminal.input.write", move |_| {
+        let host = host.upgrade().unwrap();
+        let mut host = host.lock().unwrap();
+        host.crash();
+        host.resume();
+        r#"{"id":"#.into()
+    });
+    let error = assert_error(bench.send().await, ErrorKind::Unavailable, "closed the connection");
+    assert!(error.may_have_arrived() && !error.is_retry_safe());
+
+    assert!(!bench.backend.health(&bench.surface).await.unwrap().has_ended());
+    wait_until("the one paste", || bench.host.lock().unwrap().screen(bench.surface.id()) == "once");
+    assert_eq!(bench.writes(), 1);
+    bench.assert_the_other_tab_is_untouched();
+}
+
+#[tokio::test]
+async fn a_write_that_the_host_cannot_confirm_may_have_arrived() {
+    let sandbox = Sandbox::new();
+    let Some(_host) = CmuxTui::start(&sandbox, Storage::Durable) else { return };
+    let backend = connect(&context(&sandbox)).await;
+    let never_reads = ["/bin/sh", "-c", "stty raw -echo; : >raw; exec sleep 600"].map(str::to_owned).to_vec();
+    let surface = backend.create_surface(&SurfaceSpec::new("t", sandbox.project(), never_reads)).await.unwrap().surface;
+    wait_until("raw mode", || sandbox.path("project/raw").exists());
+    let sent = backend.send(&surface, &Input::line("x".repeat(500_000)).unwrap()).await;
+    assert!(assert_error(sent, ErrorKind::Timeout, "mutation.indeterminate").may_have_arrived());
+}
+
+#[tokio::test]
+async fn a_stopped_server_is_an_error_and_its_successor_does_not_inherit_the_handle() {
+    let sandbox = Sandbox::new();
+    let Some(mut host) = CmuxTui::start(&sandbox, Storage::Ephemeral) else { return };
+    let backend = connect(&context(&sandbox)).await;
+    let surface = backend.create_surface(&cat(&sandbox)).await.unwrap().surface;
+    host.crash();
+    assert!(assert_error(backend.health(&surface).await, ErrorKind::Unavailable, "main.sock").is_retry_safe());
+
+    host.resume();
+    let newcomer = host.run("handover", &["/bin/cat"]);
+    assert_error(backend.send(&surface, &Key::Enter.into()).await, ErrorKind::Gone, "no terminal matches");
+    assert_eq!(backend.close(&surface).await, Ok(Closed::AlreadyGone));
+    assert!(host.tab_of(&newcomer).is_some());
+}
+
+#[tokio::test]
+async fn a_hung_server_costs_one_deadline() {
+    let sandbox = Sandbox::new();
+    let socket = sandbox.path("sockets/hung");
+    let _never_answers = UnixListener::bind(&socket).unwrap();
+    let context = context(&sandbox).with_var("CMUX_TUI_SOCKET", socket).with_call_timeout(Duration::from_millis(200));
+    assert_error(connect(&context).await.create_surface(&cat(&sandbox)).await, ErrorKind::Timeout, "within 200ms");
+}
