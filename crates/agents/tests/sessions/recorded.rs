@@ -1,0 +1,141 @@
+//! What a checkpoint makes of each agent's records.
+
+use std::fs;
+
+use handover_agents::sessions::{Checkpoint, CheckpointOptions, Harness, Session};
+use handover_display_testkit::Sandbox;
+use serde_json::{Value, json};
+
+use crate::{ALL, append, checkpoint, place};
+
+const GOAL: &str = "Make the importer accept quoted commas";
+
+#[test]
+fn every_agents_session_gives_the_same_brief_and_stays_as_it_was() {
+    for harness in ALL {
+        let sandbox = Sandbox::new();
+        let transcript = place(&sandbox, harness);
+        let before = fs::read(&transcript).unwrap();
+        let Checkpoint { brief, recent, .. } = checkpoint(&sandbox, &transcript);
+
+        assert_eq!(brief.task.trim_matches('"'), GOAL, "{harness}");
+        let said: Vec<_> = brief.decisions.iter().map(|text| text.replace('"', "")).collect();
+        let expected = ["No, do not add a dependency", "Now handle tabs too"];
+        assert_eq!(said, expected.map(|text| format!("The user later said: {text}")), "{harness}");
+        assert_eq!(brief.completed_steps, ["Rewrite split_row"], "{harness}");
+        assert!(brief.remaining_steps[0].contains("had not answered"), "{harness}");
+        assert!(brief.remaining_steps[1].starts_with("Add a test for quotes"), "{harness}");
+        assert_eq!(brief.artifacts, ["Changed `import.rs`"], "{harness}");
+        assert!(brief.current_state[0].contains("usage limit"), "{harness}");
+        let commands = ["Ran `cat missing.csv`, which failed", "Ran `echo API_KEY=[redacted]`"];
+        assert_eq!(brief.current_state.last_chunk().unwrap(), &commands, "{harness}");
+        assert!(brief.quotes[0].text.contains("cat: missing.csv: No such file"), "{harness}");
+        assert_eq!(brief.other_sections[0].heading, "Earlier summary of the session", "{harness}");
+        assert_eq!(recent.matches("API_KEY=[redacted]").count(), 2, "{harness}: {recent}");
+        assert!(!recent.contains("made-up-key") && !recent.contains("Perl"), "{harness}");
+        assert!(fs::read(&transcript).unwrap() == before, "{harness}");
+    }
+}
+
+#[test]
+fn unknown_records_windows_line_ends_and_a_cut_off_last_line_change_nothing() {
+    for harness in [Harness::ClaudeCode, Harness::Codex, Harness::Omp] {
+        let sandbox = Sandbox::new();
+        let transcript = place(&sandbox, harness);
+        let clean = checkpoint(&sandbox, &transcript);
+        let unknown = "\r\n{\"type\":\"hologram\",\"message\":7,\"payload\":[]}\r\n\r\n[1]\r\n";
+        let text = fs::read_to_string(&transcript).unwrap().replace('\n', unknown);
+        fs::write(&transcript, [text.as_bytes(), b"{\"type\":\"user\",\"message\":{\"content\":\"\xed\x95"].concat())
+            .unwrap();
+
+        let mut read = checkpoint(&sandbox, &transcript);
+        assert_eq!(read.brief.notes.last().unwrap(), "Records of the transcript that could not be read: 1.");
+        read.brief.notes = clean.brief.notes.clone();
+        assert_eq!(read, clean, "{harness}");
+    }
+}
+
+#[test]
+fn an_omp_handoff_on_an_abandoned_branch_is_left_out() {
+    let sandbox = Sandbox::new();
+    let transcript = place(&sandbox, Harness::Omp);
+    let text = fs::read_to_string(&transcript).unwrap();
+    let mut entries = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let handoff = entries.find(|entry| entry["method"] == "handoff").unwrap();
+    let message = json!({"role": "user", "content": "Try another way"});
+    append(
+        &transcript,
+        &[json!({"type": "message", "id": "new", "parentId": handoff["parentId"], "message": message})],
+    );
+
+    let brief = checkpoint(&sandbox, &transcript).brief;
+    assert_eq!(brief.other_sections, []);
+    assert_eq!(brief.decisions[1..], ["The user later said: Try another way"]);
+
+    let reset = json!({"type": "reset_boundary", "id": "clear", "parentId": "new"});
+    append(&transcript, &[reset, json!({"type": "message", "id": "next", "parentId": "clear", "message": message})]);
+    assert_eq!(checkpoint(&sandbox, &transcript).brief.task, "Try another way");
+}
+
+#[test]
+fn opencodes_undone_messages_are_left_out() {
+    let sandbox = Sandbox::new();
+    let path = place(&sandbox, Harness::Opencode);
+    let undo = "UPDATE session SET revert = json_object('messageID',
+        (SELECT message_id FROM part WHERE data LIKE '%Now handle tabs%'))";
+    rusqlite::Connection::open(&path).unwrap().execute(undo, []).unwrap();
+    assert_eq!(checkpoint(&sandbox, &path).brief.decisions.len(), 1);
+}
+
+#[test]
+fn a_turn_that_an_older_codex_rolled_back_is_left_out() {
+    let sandbox = Sandbox::new();
+    let rollout = place(&sandbox, Harness::Codex);
+    append(&rollout, &[json!({"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 1}})]);
+    assert_eq!(checkpoint(&sandbox, &rollout).brief.decisions, ["The user later said: No, do not add a dependency"]);
+}
+
+#[test]
+fn parallel_calls_and_words_typed_during_a_turn_are_kept_and_the_programs_own_are_not() {
+    let sandbox = Sandbox::new();
+    let record = |id: &str, parent: &str, kind: &str, content: Value| json!({"uuid": id, "parentUuid": parent, "type": kind, "message": {"content": content}});
+    let call = |id: &str| json!([{"type": "tool_use", "id": id, "name": "Bash", "input": {"command": id}}]);
+    let result =
+        |id: &str| json!([{"type": "tool_result", "tool_use_id": id, "content": "oops", "is_error": id == "b"}]);
+    let queued = json!({"type": "queued_command", "prompt": "Use tabs", "origin": {"kind": "human"}});
+    let path = sandbox.path("t.jsonl");
+    append(
+        &path,
+        &[
+            record("0", "", "user", json!("<command-name>/model</command-name><command-args>opus</command-args>")),
+            record(
+                "1",
+                "0",
+                "user",
+                json!(
+                    "<command-message>fix</command-message><command-name>/fix</command-name><command-args>#7</command-args>"
+                ),
+            ),
+            record("2", "1", "assistant", call("a")),
+            record("3", "2", "assistant", call("b")),
+            record("4", "3", "user", result("b")),
+            record("5", "2", "user", result("a")),
+            json!({"uuid": "6", "parentUuid": "5", "type": "attachment", "attachment": queued}),
+            record("7", "6", "user", json!("<task-notification>done</task-notification>")),
+            record("8", "7", "user", json!("<div>keep this</div>")),
+        ],
+    );
+    let brief = checkpoint(&sandbox, &path).brief;
+    assert_eq!(brief.task, "/fix #7");
+    assert_eq!(brief.current_state, ["Ran `b`, which failed", "Ran `a`"]);
+    assert_eq!(brief.decisions, ["The user later said: Use tabs", "The user later said: <div>keep this</div>"]);
+}
+
+#[test]
+fn a_session_without_a_request_is_an_error() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.write("t.jsonl", r#"{"type":"session_meta","payload":{"id":"a"}}"#);
+    let session = Session::from_transcript(&path, &sandbox.project()).unwrap();
+    let error = Checkpoint::read(&session, &sandbox.vars(), &CheckpointOptions::default()).unwrap_err();
+    assert!(error.message.contains("nothing to checkpoint"), "{error}");
+}
