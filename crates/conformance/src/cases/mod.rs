@@ -9,7 +9,8 @@ use std::pin::Pin;
 
 use crate::bench::{Bench, Checked};
 
-type Run = for<'a> fn(&'a Bench) -> Pin<Box<dyn Future<Output = Checked> + Send + 'a>>;
+type Pending<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+type Run = for<'a> fn(&'a Bench) -> Pending<'a, Checked>;
 
 pub(crate) struct Case {
     pub(crate) requirement: u32,

@@ -2,6 +2,7 @@
 
 use handover_display_core::{Delivery, ErrorKind, Health, Input, Key, ReadOptions};
 
+use super::Pending;
 use crate::bench::{Bench, Checked, Stop, require, require_equal, require_error};
 use crate::recorder::{Mode, Recorder};
 
@@ -65,7 +66,7 @@ pub(super) async fn unclaimed(bench: &Bench) -> Checked {
         false => bench.create("handover-check", vec!["true".to_owned()]).await?,
     };
     let (key, text) = (Input::from(Key::Escape), Input::paste("x")?);
-    let calls: [(&str, bool, std::pin::Pin<Box<dyn Future<Output = _> + Send>>); 6] = [
+    let calls: [(&str, bool, Pending<_>); 6] = [
         ("text", claims.text, Box::pin(async { backend.send(&surface, &text).await.map(drop) })),
         ("keys", claims.keys, Box::pin(async { backend.send(&surface, &key).await.map(drop) })),
         ("resolve", claims.resolve, Box::pin(async { backend.resolve(surface.id()).await.map(drop) })),

@@ -4,7 +4,9 @@
 _hd_folder=${0%/*}
 
 # Run at most once: a second run cannot create the file.
-(set -C && : >"$_hd_folder/progress") 2>/dev/null || exit 1
+set -C
+{ echo "pid $$" >"$_hd_folder/progress"; } 2>/dev/null || exit 1
+set +C
 
 _hd_note() {
   printf '%s\n' "$1" >>"$_hd_folder/progress"

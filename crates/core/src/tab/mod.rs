@@ -73,7 +73,7 @@ impl Tab {
                 }
                 _ => {}
             }
-            if let Some(code) = self.progress().and_then(|progress| progress.exit_code) {
+            if let Some(code) = self.exit_code() {
                 return Err(match self.host.backend.health(&self.surface).await? {
                     Health::Gone => Error::gone(),
                     _ => Error::new(ErrorKind::Refused, format!("the program has exited with status {code}"))
@@ -100,7 +100,7 @@ impl Tab {
     pub async fn expect(&self, timeout: Duration, matches: impl Fn(&str) -> bool) -> Result<Screen> {
         let poll = Poll::within(timeout);
         loop {
-            let exit_code = self.progress().and_then(|progress| progress.exit_code);
+            let exit_code = self.exit_code();
             let screen = if exit_code.is_some() {
                 self.final_screen().await?
             } else {
@@ -134,10 +134,14 @@ impl Tab {
         })
     }
 
-    /// Whether the tab's own process has recorded an exit. Unlike [`health`](Self::health) it asks
-    /// nothing of the host, so it is cheap enough to poll.
-    pub fn has_exited(&self) -> bool {
-        self.progress().is_some_and(|progress| progress.exit_code.is_some())
+    /// Whether the tab's own process has recorded an exit or can no longer be seen.
+    ///
+    /// It asks nothing of the host, so it is cheap enough to poll. Confirm it with
+    /// [`health`](Self::health). It is always false for a tab that somebody else opened.
+    pub fn seems_ended(&self) -> bool {
+        // Signal 0 only asks whether the process exists.
+        let is_missing = |pid| nix::sys::signal::kill(nix::unistd::Pid::from_raw(pid), None).is_err();
+        self.progress().is_some_and(|progress| progress.exit_code.is_some() || progress.pid.is_some_and(is_missing))
     }
 
     /// Waits until the program has exited or the tab is gone. At the deadline it returns the state then.
@@ -167,8 +171,11 @@ impl Tab {
 
     /// The screen for a report on a failure; empty if it cannot be read.
     pub async fn last_screen(&self) -> String {
-        let screen =
-            if self.has_exited() { self.final_screen().await } else { self.read(&ReadOptions::default()).await };
+        let screen = if self.exit_code().is_some() {
+            self.final_screen().await
+        } else {
+            self.read(&ReadOptions::default()).await
+        };
         screen.map(|screen| screen.text).unwrap_or_default()
     }
 
@@ -206,6 +213,10 @@ impl Tab {
 
     fn progress(&self) -> Option<Progress> {
         self.launch.as_ref()?.progress()
+    }
+
+    fn exit_code(&self) -> Option<i32> {
+        self.progress()?.exit_code
     }
 
     async fn host_health(&self) -> Result<Health> {

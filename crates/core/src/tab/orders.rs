@@ -1,6 +1,7 @@
 //! The shell code that the launch script is given when it is released.
 
 use std::path::Path;
+use std::process::Command;
 
 use super::spec::{Program, TabSpec};
 use super::store::{Launch, utf8};
@@ -149,6 +150,26 @@ impl<'a> Orders<'a> {
         Ok(code)
     }
 
+    /// A process that becomes the program in the caller's own terminal, with no markers.
+    pub(super) fn local_command(&self, context: &Context) -> Result<Command> {
+        let mut command = Command::new("/bin/sh");
+        command.env_clear().envs(context.vars()).current_dir(self.cwd);
+        for name in &self.spec.remove {
+            command.env_remove(name);
+        }
+        command.envs(self.spec.set.iter().map(|(name, value)| (name, value)));
+        let code = match &self.start {
+            Start::Shell(shell) => format!("exec {} -l", quote(shell)),
+            Start::Direct(line) => format!("unset {INNER_CODE}; exec {line}"),
+            Start::Through { shell, dialect, line } => {
+                let inner = self.inner_code(*dialect, line, "", Path::new("/dev/null"))?;
+                format!("{}; exec {}", Dialect::Posix.set(INNER_CODE, &inner), user_shell_command(shell, *dialect))
+            }
+        };
+        command.env(INNER_CODE, code).args(["-c", &format!(r#"eval "${INNER_CODE}""#)]);
+        Ok(command)
+    }
+
     /// Runs after the start-up files, which may have changed the directory or any variable.
     fn inner_code(&self, dialect: Dialect, line: &str, nonce: &str, progress: &Path) -> Result<String> {
         let progress = quote(utf8(progress)?);
@@ -177,8 +198,9 @@ fn user_shell_command(shell: &str, dialect: Dialect) -> String {
     if dialect == Dialect::Fish {
         return join([shell, "-l", "-i", "-c", &prepare]);
     }
-    // Resuming comes outside the `eval`, because zsh suspends the rest of an `eval` with its job.
-    let interactive = format!(r#"{prepare}; eval "$_hd_command"; _hd_resume $?; exit "$_hd_status""#);
+    // The subshell makes a wrapper function and its program one job, which zsh can stop and resume.
+    let interactive =
+        format!(r#"{prepare}; (trap : INT QUIT; eval "$_hd_command"); _hd_resume $?; exit "$_hd_status""#);
     join([shell, "-l", "-c", &format!("exec {}", join([shell, "-i", "-c", &interactive]))])
 }
 

@@ -3,6 +3,8 @@
 /// The lines of a launch's `progress` file.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Progress {
+    /// The launch script's process.
+    pub(super) pid: Option<i32>,
     /// The smoke marker: the directory and the variables are as asked.
     pub(super) started: bool,
     /// The program was reached, past any start-up files.
@@ -20,6 +22,7 @@ impl Progress {
             match line.split_once(' ').unwrap_or((line, "")) {
                 ("started", marker) if marker == nonce => progress.started = true,
                 ("running", marker) if marker == nonce => (progress.started, progress.running) = (true, true),
+                ("pid", pid) => progress.pid = pid.parse().ok(),
                 ("missing", _) => progress.missing = true,
                 ("exited", code) => progress.exit_code = code.parse().ok(),
                 _ => {}
@@ -38,7 +41,7 @@ mod tests {
         for text in ["", "started \n", "running other\n", "running n", "exited 1"] {
             assert_eq!(Progress::parse(text, "n"), Progress::default(), "{text:?}");
         }
-        let whole = Progress { started: true, running: true, missing: false, exit_code: Some(12) };
-        assert_eq!(Progress::parse("running n\nexited 12\n", "n"), whole);
+        let whole = Progress { pid: Some(7), started: true, running: true, missing: false, exit_code: Some(12) };
+        assert_eq!(Progress::parse("pid 7\nrunning n\nexited 12\n", "n"), whole);
     }
 }

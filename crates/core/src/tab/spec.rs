@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::orders::Orders;
 use crate::surface::looks_like_handle;
 use crate::{Context, Error, Result};
 
@@ -126,6 +127,11 @@ impl TabSpec {
     pub fn shell_wait(mut self, wait: Duration) -> Self {
         self.shell_wait = wait;
         self
+    }
+
+    /// A command that runs this spec in the caller's own terminal, in place of a new tab.
+    pub fn into_local_command(self, context: &Context) -> Result<std::process::Command> {
+        Orders::new(&self.checked(context)?, context)?.local_command(context)
     }
 
     /// The program's name, never its arguments or a line, which may hold secrets.

@@ -1,0 +1,177 @@
+//! Starting through the user's shell, and job control, in bash, zsh, fish and dash.
+
+use std::time::Duration;
+
+use handover_display_core::{ErrorKind, Health, shell};
+use handover_display_testkit::wait_until;
+
+use super::*;
+
+struct Shell {
+    sandbox: Sandbox,
+    name: &'static str,
+}
+
+impl Shell {
+    fn new(name: &'static str) -> Option<Self> {
+        let (path, mut sandbox) = (system_tool(name)?, server()?);
+        sandbox.set("SHELL", path);
+        let shell = Self { sandbox, name };
+        shell.start_up_files("", "");
+        Some(shell)
+    }
+
+    fn start_up_files(&self, login: &str, interactive: &str) {
+        let files = match self.name {
+            "bash" => vec![(".bash_profile", login.to_owned()), (".bashrc", interactive.to_owned())],
+            "zsh" => vec![(".zprofile", login.to_owned()), (".zshrc", interactive.to_owned())],
+            "dash" => {
+                vec![(".profile", format!("export ENV=$HOME/.dashrc\n{login}")), (".dashrc", interactive.to_owned())]
+            }
+            _ => vec![(
+                ".config/fish/config.fish",
+                format!("if status is-login\n{login}\nend\nif status is-interactive\n{interactive}\nend"),
+            )],
+        };
+        for (file, text) in files {
+            self.sandbox.write(format!("home/{file}"), text + "\n");
+        }
+        // Otherwise fish starts a long job that makes completions from the manual.
+        self.sandbox.write("home/.local/share/fish/generated_completions/none", "");
+    }
+
+    fn function(&self, name: &str, body: &str) -> String {
+        match self.name {
+            "fish" => format!("function {name}; {body} $argv; end"),
+            _ => format!("{name}() {{ {body} \"$@\"; }}"),
+        }
+    }
+
+    async fn open(&self, words: &[&str]) -> Tab {
+        open(&self.sandbox, TabSpec::command(words.iter().copied()).through_shell(true)).await
+    }
+}
+
+const AWKWARD: [&str; 9] = ["it's", r"a\b\", "\"$HOME\" `id` !!", "", "two\nlines\t.", "*", "~", "=ls", "한글 🙂"];
+
+async fn wrappers_apply_and_arguments_stay_text(shell: Shell) {
+    shell.sandbox.script("agent", r#"printf '%s|' "$@" >args; echo saved"#);
+    shell.start_up_files(
+        "",
+        &format!("{}\nalias short='agent --aliased'", shell.function("agent", "command agent --wrapped")),
+    );
+    for (program, added) in [("agent", "--wrapped|"), ("short", "--wrapped|--aliased|")] {
+        shows(&shell.open(&[&[program], &AWKWARD[..]].concat()).await, "saved").await;
+        assert_eq!(shell.sandbox.read("project/args"), format!("{added}{}|", AWKWARD.join("|")));
+    }
+}
+
+async fn start_up_files_cannot_undo_the_directory_the_removals_or_the_path(shell: Shell) {
+    let folder = "project/a b'c\"d#$e\\한글";
+    shell.sandbox.write(format!("{folder}/.keep"), "");
+    shell.sandbox.script(
+        "agent",
+        r#"echo "$(pwd -P)|$LOGIN|$RC|$LEAK|$SET|$HANDOVER_DISPLAY_LAUNCH" >"$HOME/seen"; echo saved"#,
+    );
+    shell.start_up_files("export LOGIN=1 PATH=/usr/bin:/bin", "cd /; export RC=2 LEAK=3 SET=old; alias cd=false");
+    let spec = TabSpec::command(["agent"]).cwd(shell.sandbox.path(folder)).env("SET", "new").env_remove("LEAK");
+    shows(&open(&shell.sandbox, spec.through_shell(true)).await, "saved").await;
+    let seen = shell.sandbox.read("home/seen");
+    assert!(seen.ends_with("한글|1|2||new|\n") && seen.contains("a b'c\"d#$e"), "{seen}");
+}
+
+async fn a_question_in_a_start_up_file_is_left_for_a_person(shell: Shell) {
+    shell.start_up_files("", "echo 'Update now?'; head -n 1 >$HOME/answer");
+    let spec = TabSpec::command(["sh", "-c", "echo begun; exec cat"]).through_shell(true).shell_wait(Duration::ZERO);
+    let tab = open(&shell.sandbox, spec).await;
+    shows(&tab, "Update now?").await;
+    assert_eq!(tab.health().await.unwrap(), Health::Starting);
+    say(&tab, "no").await;
+    shows(&tab, "begun").await;
+    assert_eq!((tab.health().await.unwrap(), shell.sandbox.read("home/answer")), (Health::Running, "no\n".to_owned()));
+}
+
+async fn a_missing_program_is_named_and_leaves_no_tab(shell: Shell) {
+    let spec = TabSpec::command(["no-such-agent"]).through_shell(true).shell_wait(PATIENCE);
+    let error = host_in(&context(&shell.sandbox)).await.open(spec).await.unwrap_err();
+    assert_eq!(
+        (error.kind(), error.message()),
+        (ErrorKind::InvalidInput, "the program \"no-such-agent\" was not found")
+    );
+    assert_eq!(pane_count(&shell.sandbox), 1);
+}
+
+async fn ctrl_z_does_not_freeze_the_program_and_its_status_is_kept(shell: Shell) {
+    // As an agent does, it stops its whole process group itself.
+    shell.sandbox.script(
+        "agent",
+        r#"echo begun; while read -r word; do [ "$word" != quit ] || exit 9; kill -TSTP 0; echo "after $word"; done"#,
+    );
+    for wrapper in [String::new(), shell.function("agent", "command agent")] {
+        shell.start_up_files("", &wrapper);
+        for through_shell in [true, false] {
+            let tab = open(&shell.sandbox, TabSpec::command(["agent"]).through_shell(through_shell)).await;
+            shows(&tab, "begun").await;
+            for word in ["one", "two", "three"] {
+                say(&tab, word).await;
+                shows(&tab, &format!("after {word}")).await;
+            }
+            assert_eq!(tab.health().await.unwrap(), Health::Running);
+            say(&tab, "quit").await;
+            assert_eq!(
+                tab.wait(PATIENCE).await.unwrap(),
+                Health::Exited { code: Some(9) },
+                "{wrapper:?} {through_shell}"
+            );
+        }
+    }
+}
+
+async fn ctrl_c_reaches_the_program_alone(shell: Shell) {
+    shell.sandbox.script("agent", "trap 'echo caught; trap - INT' INT; echo begun; cat; echo again; exec cat");
+    for through_shell in [true, false] {
+        let tab = open(&shell.sandbox, TabSpec::command(["agent"]).through_shell(through_shell)).await;
+        shows(&tab, "begun").await;
+        for (echo, next) in [("first", "again"), ("second", "exited with status 130")] {
+            // The echo shows that `cat` is running, and no longer about to.
+            say(&tab, echo).await;
+            shows(&tab, &format!("{echo}\n{echo}")).await;
+            press(&tab, "ctrl+c").await;
+            shows(&tab, next).await;
+        }
+    }
+}
+
+async fn a_plain_shell_takes_typed_lines_and_closes_its_tab(shell: Shell) {
+    let tab = open(&shell.sandbox, TabSpec::shell()).await;
+    let words = ["it's", r"a\b\", "$HOME !!", "", "~"];
+    say(&tab, &format!("printf '%s|' {} >typed; exit", shell::join(words))).await;
+    wait_until("the tab to close", || pane_count(&shell.sandbox) == 1);
+    assert_eq!(shell.sandbox.read("project/typed"), words.join("|") + "|");
+    assert_eq!(tab.health().await.unwrap(), Health::Gone);
+}
+
+macro_rules! in_each_shell {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            in_each_shell!(@ $test: bash zsh fish dash);
+        }
+    )*};
+    (@ $test:ident: $($shell:ident)*) => {$(
+        #[tokio::test]
+        async fn $shell() {
+            let Some(shell) = super::Shell::new(stringify!($shell)) else { return };
+            super::$test(shell).await;
+        }
+    )*};
+}
+
+in_each_shell! {
+    wrappers_apply_and_arguments_stay_text,
+    start_up_files_cannot_undo_the_directory_the_removals_or_the_path,
+    a_question_in_a_start_up_file_is_left_for_a_person,
+    a_missing_program_is_named_and_leaves_no_tab,
+    ctrl_z_does_not_freeze_the_program_and_its_status_is_kept,
+    ctrl_c_reaches_the_program_alone,
+    a_plain_shell_takes_typed_lines_and_closes_its_tab,
+}
