@@ -16,10 +16,13 @@ use crate::{
 
 const PROBE_DEADLINE: Duration = Duration::from_secs(3);
 
+type Lookup = dyn Fn(&str) -> Option<Arc<dyn BackendFactory>> + Send + Sync;
+
 /// Backends by name. Among equals, the one registered first is chosen.
 #[derive(Clone, Default)]
 pub struct Registry {
     factories: Vec<Arc<dyn BackendFactory>>,
+    lookup: Option<Arc<Lookup>>,
 }
 
 impl Registry {
@@ -42,20 +45,41 @@ impl Registry {
         Ok(self)
     }
 
-    /// The backends' names, in the order of registration.
+    /// Sets where to look for a backend that is named but not registered, in place of any earlier look-up.
+    ///
+    /// It is asked about well-formed names alone. What it finds never takes part in selection
+    /// unless it is named, and never shadows a registered backend.
+    #[must_use]
+    pub fn with_lookup<F: BackendFactory + 'static>(
+        mut self,
+        lookup: impl Fn(&str) -> Option<F> + Send + Sync + 'static,
+    ) -> Self {
+        self.lookup = Some(Arc::new(move |name| Some(Arc::new(lookup(name)?))));
+        self
+    }
+
+    /// The registered backends' names, in the order of registration.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.factories.iter().map(|factory| factory.name())
     }
 
-    /// The factory with this name.
+    /// The factory with this name: a registered one, or else one that the look-up finds.
     pub fn factory(&self, name: &str) -> Result<Arc<dyn BackendFactory>> {
         let found = self.factories.iter().find(|factory| factory.name() == name);
-        found.cloned().ok_or_else(|| unknown_backend(name, self.names()))
+        let look_up = || self.lookup.as_ref().filter(|_| is_backend_name(name))?(name);
+        found.cloned().or_else(look_up).ok_or_else(|| unknown_backend(name, self.names()))
     }
 
-    /// Probes every backend side by side, for 3 s at most. Pass the result to [`select`].
+    /// Probes every registered backend side by side, for 3 s at most. Pass the result to [`select`].
     pub async fn probe(&self, context: &Context) -> Vec<Finding> {
-        join_all(self.factories.iter().map(|factory| probe(factory.as_ref(), context))).await
+        self.probe_for(context, &Preference::default()).await
+    }
+
+    /// As [`probe`](Self::probe), and also the backend that `preference` names if only the look-up knows it.
+    pub async fn probe_for(&self, context: &Context, preference: &Preference) -> Vec<Finding> {
+        let unregistered = preference.backend.as_deref().filter(|name| self.names().all(|known| known != *name));
+        let named = unregistered.and_then(|name| self.factory(name).ok());
+        join_all(self.factories.iter().chain(&named).map(|factory| probe(factory.as_ref(), context))).await
     }
 
     /// Selects a backend and connects to it. `HANDOVER_BACKEND` in the context names one.
