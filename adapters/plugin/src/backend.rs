@@ -1,0 +1,129 @@
+//! Calls on a connected plugin.
+//!
+//! Each call has a process to itself. So a plugin can be a plain loop, and a call that hangs or is
+//! cancelled is ended by ending its process, which disturbs no other call.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use handover_display_core::{
+    BackendFactory, BackendInfo, Closed, Context, Created, Delivery, DisplayBackend, Error, Health, Input, ReadOptions,
+    Result, Screen, Surface, SurfaceSpec, async_trait,
+};
+use serde::de::DeserializeOwned;
+
+use crate::PluginFactory;
+use crate::process::Process;
+use crate::wire::{CloseOutcome, Done, Found, Greeting, Handle, Request, Sent, Session};
+
+const MAX_IDLE_PROCESSES: usize = 4;
+
+pub(crate) struct Plugin {
+    factory: PluginFactory,
+    context: Context,
+    /// The first request to each of its processes.
+    connect: Request,
+    info: BackendInfo,
+    idle: Mutex<Vec<Process>>,
+}
+
+impl Plugin {
+    pub(crate) async fn connect(factory: PluginFactory, context: Context, connect: Request) -> Result<Self> {
+        let mut process = factory.start(&context)?;
+        let Greeting { mut capabilities } = process.call(&connect).await??;
+        // The protocol has no such call: each wait would be cancelled, and so cost a process.
+        capabilities.changed = false;
+        let info = BackendInfo::new(factory.name(), capabilities);
+        Ok(Self { factory, context, connect, info, idle: Mutex::new(vec![process]) })
+    }
+
+    async fn call<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
+        let mut process = self.free_process().await?;
+        let outcome = process.call(&request).await;
+        if process.is_ready() {
+            let mut idle = self.idle();
+            if idle.len() < MAX_IDLE_PROCESSES {
+                idle.push(process);
+            }
+        }
+        outcome
+            .map_err(|error| if matches!(request, Request::Send { .. }) { error.possibly_delivered() } else { error })?
+    }
+
+    async fn free_process(&self) -> Result<Process> {
+        let reusable = std::iter::from_fn(|| self.idle().pop()).find_map(|mut idle| idle.is_ready().then_some(idle));
+        if let Some(process) = reusable {
+            return Ok(process);
+        }
+        let mut process = self.factory.start(&self.context)?;
+        process.call::<Greeting>(&self.connect).await??;
+        Ok(process)
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Process>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn handle(&self, surface: &Surface) -> Result<Handle> {
+        if surface.backend() != self.info.name {
+            return Err(Error::invalid("the handle belongs to another backend", "connect to the one that it names"));
+        }
+        Ok(surface.into())
+    }
+
+    fn surface(&self, handle: Handle) -> Result<Surface> {
+        handle.of_backend(&self.info.name).map_err(|why| self.factory.bad_handle(&why))
+    }
+}
+
+/// A plugin is never asked for what it does not claim.
+fn claimed(is_claimed: bool, what: &str) -> Result<()> {
+    if is_claimed { Ok(()) } else { Err(Error::unsupported(what)) }
+}
+
+#[async_trait]
+impl DisplayBackend for Plugin {
+    fn info(&self) -> &BackendInfo {
+        &self.info
+    }
+
+    async fn create_surface(&self, spec: &SurfaceSpec) -> Result<Created> {
+        let Found { surface, attach } = self.call(Request::Create(spec.clone())).await?;
+        Ok(Created::new(self.surface(surface)?, attach))
+    }
+
+    async fn send(&self, surface: &Surface, input: &Input) -> Result<Delivery> {
+        match input {
+            Input::Text { .. } => claimed(self.info.capabilities.text, "text")?,
+            Input::Key { .. } => claimed(self.info.capabilities.keys, "keys")?,
+        }
+        Ok(self.call::<Sent>(Request::Send { surface: self.handle(surface)?, input: input.clone() }).await?.delivery)
+    }
+
+    async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {
+        let screen: Screen = self.call(Request::Read { surface: self.handle(surface)?, lines: options.lines }).await?;
+        Ok(Screen::new(&screen.text, options))
+    }
+
+    async fn health(&self, surface: &Surface) -> Result<Health> {
+        self.call(Request::Health { surface: self.handle(surface)? }).await
+    }
+
+    async fn close(&self, surface: &Surface) -> Result<Closed> {
+        Ok(self.call::<CloseOutcome>(Request::Close { surface: self.handle(surface)? }).await?.outcome)
+    }
+
+    async fn resolve(&self, host_id: &str) -> Result<Surface> {
+        claimed(self.info.capabilities.resolve, "resolving ids")?;
+        self.surface(self.call::<Found>(Request::Resolve { host_id: host_id.to_owned() }).await?.surface)
+    }
+
+    async fn focus(&self, surface: &Surface) -> Result<()> {
+        claimed(self.info.capabilities.focus, "focusing tabs")?;
+        self.call(Request::Focus { surface: self.handle(surface)? }).await.map(|Done {}| ())
+    }
+
+    async fn session_of(&self, surface: &Surface) -> Result<String> {
+        claimed(self.info.capabilities.sessions, "sessions")?;
+        Ok(self.call::<Session>(Request::SessionOf { surface: self.handle(surface)? }).await?.session)
+    }
+}

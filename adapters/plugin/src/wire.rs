@@ -1,0 +1,163 @@
+//! The messages of the plugin protocol, shared by both of its sides.
+
+use std::io;
+use std::path::PathBuf;
+
+use handover_display_core::{
+    Capabilities, Closed, Delivery, Error, Here, Input, MAX_REPLY_BYTES, Probe, ServerId, Surface, SurfaceSpec,
+    Terminal,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
+
+pub(crate) const VERSION: u64 = 1;
+
+/// What every message of every version starts with.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Message<Body> {
+    pub(crate) protocol: u64,
+    pub(crate) id: u64,
+    #[serde(flatten)]
+    pub(crate) body: Body,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "method", content = "params", rename_all = "snake_case")]
+pub(crate) enum Request {
+    Probe { caller: Caller },
+    Connect { caller: Caller, server: Option<ServerId> },
+    Create(SurfaceSpec),
+    Send { surface: Handle, input: Input },
+    Read { surface: Handle, lines: Option<usize> },
+    Health { surface: Handle },
+    Close { surface: Handle },
+    Resolve { host_id: String },
+    Focus { surface: Handle },
+    SessionOf { surface: Handle },
+}
+
+/// An error wins over a result, so that a reply with both is never a success.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Reply {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) result: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) error: Option<Error>,
+}
+
+/// The parts of a context that are not variables.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Caller {
+    pub(crate) cwd: PathBuf,
+    pub(crate) pid: u32,
+    pub(crate) timeout_ms: u64,
+}
+
+/// A handle without its backend's name, so that a plugin can make none for another backend.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Handle {
+    server: ServerId,
+    id: String,
+    #[serde(default)]
+    proof: String,
+}
+
+impl Handle {
+    /// The handle of `backend`, if its string form could be read back.
+    pub(crate) fn of_backend(self, backend: &str) -> Result<Surface, Error> {
+        Surface::new(backend, self.server, self.id, self.proof).to_string().parse()
+    }
+}
+
+impl From<&Surface> for Handle {
+    fn from(surface: &Surface) -> Self {
+        Self { server: surface.server().clone(), id: surface.id().to_owned(), proof: surface.proof().to_owned() }
+    }
+}
+
+/// Only an attached probe holds a handle. The others travel as they are.
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub(crate) enum Probed {
+    Attached {
+        here: Option<Nominated>,
+    },
+    #[serde(untagged)]
+    Other(Probe),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Nominated {
+    surface: Handle,
+    terminal: Terminal,
+}
+
+impl Probed {
+    pub(crate) fn of_backend(self, backend: &str) -> Result<Probe, Error> {
+        Ok(match self {
+            Self::Attached { here: Some(Nominated { surface, terminal }) } => {
+                Probe::Attached { here: Some(Here::new(surface.of_backend(backend)?, terminal)) }
+            }
+            Self::Attached { here: None } => Probe::Attached { here: None },
+            Self::Other(Probe::Attached { .. }) => {
+                return Err(Error::invalid("the tab's handle is not an object", "send its server, id and proof"));
+            }
+            Self::Other(probe) => probe,
+        })
+    }
+}
+
+impl From<Probe> for Probed {
+    fn from(probe: Probe) -> Self {
+        match probe {
+            Probe::Attached { here } => Self::Attached {
+                here: here.map(|here| Nominated { surface: Handle::from(&here.surface), terminal: here.terminal }),
+            },
+            other => Self::Other(other),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Greeting {
+    pub(crate) capabilities: Capabilities,
+}
+
+/// The result of `create` and of `resolve`.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Found {
+    pub(crate) surface: Handle,
+    pub(crate) attach: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Sent {
+    pub(crate) delivery: Delivery,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct CloseOutcome {
+    pub(crate) outcome: Closed,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Session {
+    pub(crate) session: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Done {}
+
+/// One line of at most 16 MiB. It lacks its newline if the stream ended first.
+pub(crate) async fn read_line(stream: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Vec<u8>> {
+    let mut line = Vec::new();
+    stream.take(MAX_REPLY_BYTES as u64 + 1).read_until(b'\n', &mut line).await?;
+    if line.len() > MAX_REPLY_BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(line) }
+}
+
+pub(crate) fn to_line(id: u64, body: impl Serialize) -> serde_json::Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(&Message { protocol: VERSION, id, body })?;
+    line.push(b'\n');
+    Ok(line)
+}
