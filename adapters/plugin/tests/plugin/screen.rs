@@ -49,3 +49,19 @@ async fn it_reads_a_full_screen_program_and_does_not_resize_it() {
     assert_eq!(screen.unwrap().text, format!("\n  한글     x\n\n\n{:>80}\ny", "0123456789"));
     assert!(!sandbox.path("project/resized").exists());
 }
+
+#[tokio::test]
+async fn a_program_that_reads_slowly_loses_no_input() {
+    let Some((sandbox, factory)) = example() else { return };
+    let backend = factory.connect(&context(&sandbox), None).await.unwrap();
+    let slow = "stty raw -echo; : >input; sleep 1; exec cat >input";
+    let spec = SurfaceSpec::new("slow", sandbox.project(), ["/bin/sh", "-c", slow].map(str::to_owned).to_vec());
+    let surface = backend.create_surface(&spec).await.unwrap().surface;
+    wait_until("raw mode", || sandbox.path("project/input").exists());
+    let text = "0123456789".repeat(10_000);
+    let sent =
+        [backend.send(&surface, &Input::paste(&text).unwrap()).await, backend.send(&surface, &Key::Enter.into()).await];
+    wait_until("the Enter", || sent.iter().any(Result::is_err) || sandbox.read("project/input").contains('\r'));
+    backend.close(&surface).await.unwrap();
+    assert!(sandbox.read("project/input") == format!("\x1b[200~{text}\x1b[201~\r"), "{sent:?}");
+}
