@@ -144,6 +144,11 @@ impl Tab {
         self.progress().is_some_and(|progress| progress.exit_code.is_some() || progress.pid.is_some_and(is_missing))
     }
 
+    /// Whether the tab's own process has recorded that it got past any start-up files to its program.
+    pub fn has_reached_program(&self) -> bool {
+        self.progress().is_some_and(|progress| progress.running)
+    }
+
     /// Waits until the program has exited or the tab is gone. At the deadline it returns the state then.
     pub async fn wait(&self, timeout: Duration) -> Result<Health> {
         let poll = Poll::within(timeout);

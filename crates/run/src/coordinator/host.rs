@@ -1,0 +1,124 @@
+//! What a run may launch, and on which host.
+
+use handover_agents::launch::{Command, Target};
+use handover_brief::work_tree_top;
+use handover_display_core::{Error, Finding, Host, Preference, Result, Tier, select};
+
+use crate::directory::Run;
+use crate::handover::parse_target;
+use crate::record::{RECORD_VERSION, Record, RunState};
+use crate::source::Source;
+use crate::{Handover, LaunchOptions};
+
+impl Handover {
+    /// Selects and connects. For a host that shows tabs, it also checks that every target can start.
+    pub(crate) async fn choose_host(
+        &self,
+        findings: &[Finding],
+        options: &LaunchOptions,
+        record: &Record,
+        run: &Run,
+    ) -> Result<(Host, Tier)> {
+        let launches: Vec<_> =
+            record.launchable(run)?.iter().map(|target| self.plan_launch(run, target, &record.cwd)).collect();
+        let named = options
+            .backend
+            .as_deref()
+            .or(record.backend.as_deref())
+            .or(self.context.var("HANDOVER_BACKEND"))
+            .or(self.config.backend());
+        let mut preference = Preference::backend(named);
+        preference.avoid_new_server = launches.iter().flatten().any(|launch| launch.bypasses_approvals);
+
+        let mut context = self.context.clone().with_cwd(&record.cwd);
+        let mut findings = findings.to_vec();
+        let workspace = options.workspace.as_deref().or(self.context.workspace()).or(self.config.workspace());
+        if let Some(workspace) = workspace.filter(|workspace| Some(*workspace) != context.workspace()) {
+            context = context.with_var("HANDOVER_WORKSPACE", workspace);
+            // A chosen workspace can make a host count as attached.
+            findings = self.registry.probe(&context).await;
+        }
+        // A backend that is a program is probed only once it is named.
+        if let Some(name) = named.filter(|name| findings.iter().all(|finding| finding.backend != *name)) {
+            context = context.with_var("HANDOVER_BACKEND", name);
+            return self.checked(self.registry.select(&context).await?, Tier::Explicit, launches, options);
+        }
+        let (backend, tier) = select(&findings, &preference).winner?;
+        self.checked(self.registry.connect(&context, &backend, None).await?, tier, launches, options)
+    }
+
+    fn checked(
+        &self,
+        host: Host,
+        tier: Tier,
+        launches: Vec<Result<handover_agents::launch::Launch>>,
+        options: &LaunchOptions,
+    ) -> Result<(Host, Tier)> {
+        for launch in launches.into_iter().filter(|_| host.info().capabilities.shows_tabs) {
+            // Through the shell it may be an alias or a function, so only that shell can tell.
+            if let (Command::Argv(words), true) = (launch?.command, options.no_shell)
+                && let Some(program) = words.first().filter(|program| self.context.which(program).is_none())
+            {
+                return Err(Error::invalid(
+                    format!("the program {program:?} was not found"),
+                    self.config.installed_sentence(self.context.vars()),
+                ));
+            }
+        }
+        Ok((host, tier))
+    }
+
+    /// The run's record or, for a run that the state directory does not know, one that trusts nothing in it.
+    pub(crate) fn record_or_unknown(&self, run: &Run) -> Result<Record> {
+        if let Ok(state) = RunState::of(&self.context, run)
+            && let Some(record) = state.record()?
+        {
+            return Ok(record);
+        }
+        // The offer's directory counts only inside the project at hand: the checkout may have moved.
+        let here = self.context.cwd();
+        let project = work_tree_top(&run.dir).or_else(|| work_tree_top(here)).unwrap_or_else(|| {
+            let beside_runs = run
+                .dir
+                .ancestors()
+                .nth(3)
+                .filter(|top| run.dir.parent() == Some(&top.join(crate::prepare::DEFAULT_OUT_ROOT)));
+            beside_runs.unwrap_or(here).to_owned()
+        });
+        Ok(Record {
+            version: RECORD_VERSION,
+            run_dir: run.dir.clone(),
+            cwd: run.offer.cwd.canonicalize().ok().filter(|cwd| cwd.starts_with(&project)).unwrap_or(project),
+            targets: Vec::new(),
+            backend: None,
+            // Safe to take from the offer: an unproven source is only ever the caller's own tab.
+            close_source: run.offer.close_current_requested,
+            source: Source::Unproven {
+                reason: "the source is unproven (the state directory has no record of it)".to_owned(),
+            },
+            source_close_sent: false,
+        })
+    }
+}
+
+impl Record {
+    /// The recorded targets that are still in the offer.
+    pub(crate) fn launchable(&self, run: &Run) -> Result<Vec<Target>> {
+        let targets = self.targets.iter().map(|target| parse_target(target)).collect::<Result<Vec<_>>>()?;
+        Ok(targets.into_iter().filter(|target| run.target_names().any(|name| name == target.name())).collect())
+    }
+
+    /// Allows a target that a flag named. A bare name keeps the profile that it was recorded with.
+    pub(crate) fn admit(&mut self, run: &Run, written: &str) -> Result<Target> {
+        let named = parse_target(written)?;
+        run.target_named(named.name())?;
+        if let Some(recorded) = self.launchable(run)?.into_iter().find(|target| target.name() == named.name()) {
+            if !written.contains('=') {
+                return Ok(recorded);
+            }
+            self.targets.retain(|target| *target != recorded.to_string());
+        }
+        self.targets.push(named.to_string());
+        Ok(named)
+    }
+}

@@ -1,0 +1,310 @@
+//! Driving a run: launch every target side by side, wait on file events, and close the source last.
+
+mod here;
+mod host;
+mod target;
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use handover_agents::launch::Target;
+use handover_display_core::{Error, Host, Poll, Result, Tab};
+use tokio::sync::Notify;
+
+use crate::directory::{Run, Watcher};
+use crate::handover::parse_target;
+use crate::receiver::Receiver;
+use crate::record::{Record, RunState};
+use crate::source::Closing;
+use crate::{Event, Handover, LaunchOptions, Outcome, Report, TargetReport, TargetState, Validation};
+
+/// The safety net behind file events.
+const INTERVAL: Duration = Duration::from_secs(1);
+/// After one target needs attention, the others get this long to answer, so the report is whole.
+const GRACE: Duration = Duration::from_secs(5);
+
+pub(crate) struct Coordinator<'a> {
+    handover: &'a Handover,
+    options: &'a LaunchOptions,
+    run: Run,
+    record: Record,
+    /// The targets that this call may launch.
+    targets: Vec<Target>,
+    board: Mutex<BTreeMap<String, TargetReport>>,
+    board_changed: Notify,
+    _lock: File,
+}
+
+impl<'a> Coordinator<'a> {
+    /// Takes hold of the run. `fresh` is its record if the caller has just made or read it.
+    pub(crate) async fn new(
+        handover: &'a Handover,
+        run: Run,
+        fresh: Option<Record>,
+        options: &'a LaunchOptions,
+    ) -> Result<Self> {
+        run.refuse_if_aborted()?;
+        let lock = run.hold(None).await?;
+        let mut record = fresh.map_or_else(|| handover.record_or_unknown(&run), Ok)?;
+        record.close_source |= options.close_source;
+        let run = drop_targets(handover, run, &options.drop).await?;
+
+        let pasted = options.into.iter().map(|(target, _)| target);
+        let mut targets = Vec::new();
+        for written in options.targets.iter().chain(pasted) {
+            targets.push(record.admit(&run, written)?);
+        }
+        if options.targets.is_empty() {
+            targets = record.launchable(&run)?;
+        }
+        targets.sort_by(|a, b| a.name().cmp(b.name()));
+        targets.dedup();
+        for target in &options.resend {
+            run.target_named(target)?;
+        }
+        if targets.is_empty() && !run.target_names().all(|target| run.has_answered(target)) {
+            let flags = run.target_names().map(|name| format!("--target {name}")).collect::<Vec<_>>().join(" ");
+            return Err(Error::new(
+                handover_display_core::ErrorKind::Refused,
+                "this run was not made by this user's `init` or `start`, so nothing in it is launched unasked",
+            )
+            .with_hint(format!("read its handoff.md, then name whom to launch: {flags}")));
+        }
+        Ok(Self {
+            handover,
+            options,
+            run,
+            record,
+            targets,
+            board: Mutex::default(),
+            board_changed: Notify::new(),
+            _lock: lock,
+        })
+    }
+
+    /// `host` is the one that the caller has selected already, if it has.
+    pub(crate) async fn drive(self, host: Option<Host>) -> Result<Report> {
+        let (handover, run) = (self.handover, &self.run);
+        let pasted = self.tabs_to_paste_into().await?;
+        let host = match host {
+            Some(host) => Some(host),
+            None => self.host_if_needed(&pasted).await?,
+        };
+        let backend = host.as_ref().map(|host| host.info().name.clone());
+        if host.as_ref().is_some_and(|host| !host.info().capabilities.shows_tabs) && pasted.is_empty() {
+            return self.artifact_report(backend).await;
+        }
+        let state = RunState::of(&handover.context, run)?;
+        state.save(&self.record)?;
+
+        let launches =
+            self.targets.iter().map(|target| self.launch(target, &state, host.as_ref(), pasted.get(target.name())));
+        let receivers = join_all(launches).await;
+        let must_wait = !self.options.no_wait || receivers.iter().flatten().any(|launched| launched.must_paste);
+        let waited = if must_wait { self.wait(&state, receivers).await } else { Ok(()) };
+
+        let mut report =
+            handover.report(&run.reloaded().unwrap_or_else(|_| run.clone()), &self.record, self.snapshot()).await;
+        report.backend = report.backend.or(backend);
+        report.risks.extend(waited.err().map(|error| format!("waiting stopped early: {error}")));
+        let is_launched = |target: &TargetReport| !target.state.has_failed() && target.state != TargetState::Blocked;
+        if self.options.no_wait && report.outcome == Outcome::Incomplete && self.snapshot().values().all(is_launched) {
+            report.outcome = Outcome::Launched;
+        }
+        if report.validation.complete {
+            let _ = run.log_completion().await;
+        }
+        if report.validation.complete && self.record.close_source && !self.options.no_wait {
+            let (record, delay) = (self.record.clone(), self.options.delay);
+            Closing { handover, run, record, delay, needs_receiver_beside: true, named: None }.close(&mut report).await;
+        } else if let Err(error) = run.save_report(&report) {
+            report.risks.push(error.to_string());
+        }
+        Ok(report)
+    }
+
+    /// Returns when the run is complete or aborted, a target needs attention, or time is up.
+    async fn wait(&self, state: &RunState, receivers: Vec<Option<target::Launched>>) -> Result<()> {
+        let watches = self
+            .targets
+            .iter()
+            .zip(receivers)
+            .filter_map(|(target, launched)| Some(self.watch(target, state, launched?)));
+        let handshake = async {
+            let (deadline, mut grace, mut watcher) = (Poll::within(self.options.timeout), None, None);
+            loop {
+                let validation = self.run.reloaded()?.advance(&self.handover.context).await?;
+                let (needs_attention, is_anyone_working) = self.take_stock(&validation);
+                grace = needs_attention.then(|| grace.unwrap_or_else(|| Poll::within(GRACE)));
+                let remaining = grace.map_or(deadline.remaining(), |grace| grace.remaining().min(deadline.remaining()));
+                if validation.complete || validation.aborted || remaining.is_zero() || !is_anyone_working {
+                    return Ok(());
+                }
+                match &watcher {
+                    // Only made when there is something to wait for, and followed by another look.
+                    None => watcher = Some(Watcher::new(&self.run.dir)),
+                    Some(watcher) => tokio::select! {
+                        () = watcher.changed(INTERVAL.min(remaining)) => {}
+                        () = self.board_changed.notified() => {}
+                    },
+                }
+            }
+        };
+        tokio::pin!(handshake);
+        tokio::select! {
+            result = &mut handshake => result,
+            _ = join_all(watches) => if self.options.no_wait { Ok(()) } else { handshake.await },
+        }
+    }
+
+    /// Puts new markers on the board. Tells whether a target needs attention, and whether one that
+    /// we launched may still move the run on by itself.
+    fn take_stock(&self, validation: &Validation) -> (bool, bool) {
+        let awaits_others = |name: &str| {
+            validation.targets.get(name).is_some_and(|markers| markers.ack) && !validation.source_confirmed
+        };
+        let (mut needs_attention, mut is_anyone_working) = (false, false);
+        for (name, markers) in &validation.targets {
+            let Some(state) = self.snapshot_of(name) else { continue };
+            match state {
+                TargetState::Ready if markers.ready => {}
+                _ if markers.ready => self.update(name, |report| {
+                    (report.state, report.reason, report.screen) = (TargetState::Ready, None, None)
+                }),
+                TargetState::Running | TargetState::Ready if markers.ack => {
+                    self.update(name, |report| report.state = TargetState::Acknowledged)
+                }
+                TargetState::Ready => self.update(name, |report| report.state = TargetState::Running),
+                _ => {}
+            }
+            match self.snapshot_of(name) {
+                Some(TargetState::Running) => is_anyone_working = true,
+                Some(TargetState::Acknowledged) => is_anyone_working |= !awaits_others(name),
+                Some(TargetState::Ready) | None => {}
+                Some(_) => needs_attention = true,
+            }
+        }
+        let awaits_a_stranger = !needs_attention
+            && self.targets.len() < validation.targets.len()
+            && validation.source_confirmation_required;
+        (needs_attention, is_anyone_working || (awaits_a_stranger && !validation.source_confirmed))
+    }
+
+    fn snapshot(&self) -> BTreeMap<String, TargetReport> {
+        self.board.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn snapshot_of(&self, target: &str) -> Option<TargetState> {
+        self.board.lock().unwrap_or_else(PoisonError::into_inner).get(target).map(|report| report.state)
+    }
+
+    fn update(&self, target: &str, change: impl FnOnce(&mut TargetReport)) {
+        let mut board = self.board.lock().unwrap_or_else(PoisonError::into_inner);
+        let report = board.entry(target.to_owned()).or_default();
+        let before = report.state;
+        change(report);
+        let attach = report
+            .attach
+            .as_ref()
+            .filter(|_| before == TargetState::NotLaunched)
+            .map(|attach| format!("to see it: {attach}"));
+        let (state, detail) = (report.state, report.reason.clone().or(attach));
+        drop(board);
+        if state != before {
+            self.handover.tell(Event::Target { target: target.to_owned(), state, detail });
+            self.board_changed.notify_one();
+        }
+    }
+
+    async fn tabs_to_paste_into(&self) -> Result<BTreeMap<String, Tab>> {
+        let mut tabs = BTreeMap::<String, Tab>::new();
+        if self.options.into.is_empty() {
+            return Ok(tabs);
+        }
+        let findings = self.handover.registry.probe(&self.handover.context).await;
+        for (target, id) in &self.options.into {
+            let tab = self.handover.find_tab(&findings, id).await?;
+            let own = findings.iter().filter_map(|finding| finding.own_tab());
+            let mut taken = own.chain(self.record.source.surface()).chain(tabs.values().map(Tab::surface));
+            if taken.any(|surface| surface == tab.surface()) {
+                return Err(Error::invalid(
+                    format!("the tab for {target} is the source, or another target's"),
+                    "name the tab of the agent that is to take over",
+                ));
+            }
+            tabs.insert(parse_target(target)?.name().to_owned(), tab);
+        }
+        Ok(tabs)
+    }
+
+    /// Selects a host, unless every target has a receiver or has answered.
+    async fn host_if_needed(&self, pasted: &BTreeMap<String, Tab>) -> Result<Option<Host>> {
+        let handover = self.handover;
+        let state = RunState::of(&handover.context, &self.run);
+        let mut missing = self.record.clone();
+        missing.targets.clear();
+        for target in self
+            .targets
+            .iter()
+            .filter(|target| !self.run.has_answered(target.name()) && !pasted.contains_key(target.name()))
+        {
+            if !matches!(&state, Ok(state) if handover.has_live_receiver(state, [target.name()]).await) {
+                missing.targets.push(target.to_string());
+            }
+        }
+        if missing.targets.is_empty() {
+            return Ok(None);
+        }
+        let findings = handover.registry.probe(&handover.context).await;
+        Ok(Some(handover.choose_host(&findings, self.options, &missing, &self.run).await?.0))
+    }
+
+    async fn artifact_report(&self, backend: Option<String>) -> Result<Report> {
+        let mut report = self.handover.report(&self.run, &self.record, BTreeMap::new()).await;
+        (report.outcome, report.backend) = (Outcome::ArtifactOnly, backend);
+        let mut lines = Vec::new();
+        for target in &self.targets {
+            let awaiting = report
+                .validation
+                .targets
+                .get_mut(target.name())
+                .filter(|report| report.state == TargetState::NotLaunched || report.state.has_failed());
+            if let Some(awaiting) = awaiting {
+                let line =
+                    self.handover.command_line("launch", &self.run, &["--here", "--target", &target.to_string()]);
+                awaiting.command = Some(line.clone());
+                lines.push(line);
+            }
+        }
+        // With one fast target, its own line is all that is left to do.
+        report.next = match lines.as_slice() {
+            [only] if !report.validation.source_confirmation_required => Some(only.clone()),
+            _ => Some(self.handover.command_line("wait", &self.run, &[])),
+        };
+        self.run.save_report(&report)?;
+        Ok(report)
+    }
+}
+
+/// Takes targets out of the run, and closes the tabs that we opened for them.
+async fn drop_targets(handover: &Handover, run: Run, written: &[String]) -> Result<Run> {
+    let mut names = Vec::new();
+    for target in written {
+        let target = parse_target(target)?;
+        if !run.offer.dropped_targets.iter().any(|dropped| dropped == target.name()) {
+            names.push(run.target_named(target.name())?);
+        }
+    }
+    let run = if names.is_empty() { run.clone() } else { run.drop_targets(&names).await? };
+    for target in written {
+        if let Some(receiver) =
+            Receiver::find(handover, &RunState::of(&handover.context, &run)?, parse_target(target)?.name()).await?
+        {
+            receiver.close().await?;
+        }
+    }
+    Ok(run)
+}

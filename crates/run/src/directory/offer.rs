@@ -1,0 +1,158 @@
+//! `handoff.json`: the offer.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use handover_agents::launch::MAX_TARGETS;
+use handover_brief::{Brief, GitSnapshot};
+use handover_display_core::{Error, Result};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::{Role, files};
+
+pub(crate) const SCHEMA_VERSION: u32 = 1;
+/// A brief of 4 MiB can grow that much when it is escaped.
+pub(super) const MAX_OFFER_BYTES: usize = 16 << 20;
+
+/// How receivers prove that they have the work.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Handshake {
+    /// OFFER, READY.
+    Fast,
+    /// OFFER, ACK, CONFIRM, READY.
+    Verified,
+}
+
+/// The keys of `handoff.json` that are read back. Those that schema 1 never checks may hold anything.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Offer {
+    pub(crate) schema_version: u32,
+    pub(crate) run_id: String,
+    pub(crate) handshake: Handshake,
+    pub(crate) cwd: PathBuf,
+    pub(crate) token: String,
+    pub(crate) targets: Vec<OfferedTarget>,
+    #[serde(default, deserialize_with = "lenient")]
+    pub(crate) created_at: String,
+    #[serde(default, deserialize_with = "lenient")]
+    pub(crate) close_current_requested: bool,
+    #[serde(default, deserialize_with = "lenient")]
+    pub(crate) git: GitSnapshot,
+    #[serde(default, deserialize_with = "lenient")]
+    pub(crate) source: OfferedSource,
+    #[serde(default)]
+    pub(crate) receipt_sha256: String,
+    #[serde(default)]
+    pub(crate) receipt_required: bool,
+    #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Vec::is_empty")]
+    pub(crate) dropped_targets: Vec<String>,
+    // These three are written as part of the brief.
+    #[serde(default, deserialize_with = "lenient", skip_serializing)]
+    pub(crate) task: String,
+    #[serde(default, deserialize_with = "lenient", skip_serializing)]
+    pub(crate) risks: Vec<String>,
+    #[serde(default, deserialize_with = "lenient", skip_serializing)]
+    pub(crate) artifacts: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct OfferedTarget {
+    pub(crate) name: String,
+    #[serde(default, deserialize_with = "lenient")]
+    pub(crate) status: String,
+    #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Option::is_none")]
+    pub(crate) role: Option<Role>,
+    #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Option::is_none")]
+    pub(crate) scope: Option<String>,
+}
+
+/// Where the offer was made. It can narrow which tab a caller may close, and never names one to close.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct OfferedSource {
+    pub(crate) host: String,
+    pub(crate) pid: u32,
+    pub(crate) cwd: String,
+    pub(crate) session: String,
+    pub(crate) cmux_workspace: String,
+    pub(crate) cmux_surface: String,
+    pub(crate) cmux_tab: String,
+    /// A digest of the variables that named the caller's tab.
+    pub(crate) tab_digest: String,
+}
+
+/// The whole of `handoff.json`.
+#[derive(Serialize)]
+pub(crate) struct OfferFile<'a> {
+    #[serde(flatten)]
+    pub(crate) offer: &'a Offer,
+    #[serde(flatten)]
+    pub(crate) brief: &'a Brief,
+    pub(crate) trace_id: &'a str,
+    pub(crate) idempotency_key: String,
+    pub(crate) target_source: &'a str,
+    pub(crate) launch_commands: &'a BTreeMap<String, LaunchCommand>,
+}
+
+/// One entry of `launch-commands.json`. It is output only, and holds no secret.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct LaunchCommand {
+    pub(crate) title: String,
+    pub(crate) command: String,
+    pub(crate) send_text: String,
+    pub(crate) cmux_command: String,
+}
+
+fn lenient<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(deserializer: D) -> Result<T, D::Error> {
+    Ok(T::deserialize(serde_json::Value::deserialize(deserializer)?).unwrap_or_default())
+}
+
+impl Offer {
+    pub(super) fn load(path: &Path) -> Result<Self> {
+        let broken = |why: &dyn std::fmt::Display| {
+            let hint = "pass the directory that `init` or `start` printed; if the file is damaged, make a new run";
+            Error::invalid(format!("cannot use {}: {why}", path.display()), hint)
+        };
+        let (text, _) = files::read_regular(path, MAX_OFFER_BYTES).map_err(|error| broken(&error))?;
+        let offer: Self = serde_json::from_str(&text).map_err(|error| broken(&error))?;
+        offer.check().map_err(|fault| broken(&fault))?;
+        Ok(offer)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let names: BTreeSet<_> = self.targets.iter().map(|target| target.name.as_str()).collect();
+        match () {
+            () if self.schema_version != SCHEMA_VERSION => {
+                Err(format!("its schema_version is {}, not 1", self.schema_version))
+            }
+            () if !self.cwd.is_absolute() => Err("its cwd is not absolute".to_owned()),
+            () if self.token.chars().count() < 20 => Err("its token is too short".to_owned()),
+            () if names.is_empty() || names.len() != self.targets.len() => {
+                Err("its targets are missing or repeated".to_owned())
+            }
+            () if names.len() > MAX_TARGETS => Err(format!("it has more than {MAX_TARGETS} targets")),
+            () => names.into_iter().chain([self.run_id.as_str()]).try_for_each(check_slug),
+        }
+    }
+
+    /// Tells this offer from one that replaced it, without giving the token away.
+    pub(crate) fn short_id(&self) -> String {
+        files::short_digest(&self.token, 8)
+    }
+
+    pub(crate) fn title_of(&self, target: &str) -> String {
+        format!("handover-{target}-{}", self.run_id.rsplit('-').next().unwrap_or_default())
+    }
+}
+
+pub(crate) fn check_slug(text: &str) -> Result<(), String> {
+    let is_edge = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    let fits = text.len() <= 128 && text.chars().all(|c| is_edge(c) || "._-".contains(c)) && !text.contains("..");
+    if fits && text.starts_with(is_edge) && text.ends_with(is_edge) {
+        Ok(())
+    } else {
+        Err(format!("{text:.140?} is not a valid name"))
+    }
+}

@@ -1,0 +1,39 @@
+//! Waking when a run's files change.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
+use tokio::sync::Notify;
+
+/// File events on a run directory. Make it before the first look, so that no change is missed.
+pub struct Watcher {
+    changed: Arc<Notify>,
+    /// Absent where the system has no watches left. The interval then does the work.
+    _events: Option<RecommendedWatcher>,
+}
+
+impl Watcher {
+    /// Watches `dir` and everything below it.
+    pub fn new(dir: &Path) -> Self {
+        let changed = Arc::new(Notify::new());
+        let wake = changed.clone();
+        let on_event = move |event: notify::Result<notify::Event>| {
+            // Our own reads are events too.
+            if !event.is_ok_and(|event| event.kind.is_access()) {
+                wake.notify_one();
+            }
+        };
+        let events = notify::recommended_watcher(on_event).and_then(|mut events| {
+            events.watch(dir, RecursiveMode::Recursive)?;
+            Ok(events)
+        });
+        Self { changed, _events: events.ok() }
+    }
+
+    /// Returns at the next change, or after `interval` as a safety net.
+    pub async fn changed(&self, interval: Duration) {
+        let _ = tokio::time::timeout(interval, self.changed.notified()).await;
+    }
+}

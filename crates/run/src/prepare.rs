@@ -1,0 +1,359 @@
+//! From a request to a run directory.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use base64::Engine;
+use handover_agents::launch::Target;
+use handover_brief::{GitSnapshot, work_tree_top};
+use handover_display_core::{Error, ErrorKind, Finding, Poll, Result, Tier, random_token, shell};
+use serde::Serialize;
+
+use crate::directory::{LaunchCommand, Offer, OfferedTarget, Package, Run, check_slug};
+use crate::handover::{from_agents, parse_target};
+use crate::record::{RECORD_VERSION, Record, RunState};
+use crate::source::Source;
+use crate::{Event, Handover, Handshake, LaunchOptions, Request, files, prompt, report};
+
+pub(crate) const DEFAULT_OUT_ROOT: &str = ".omx/artifacts";
+/// Finding or writing a run takes a moment.
+const START_LOCK_TIMEOUT: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Verb {
+    Init { require_receipt: bool },
+    Start,
+}
+
+/// A run that is worked out, and not written yet.
+pub(crate) struct Draft<'a> {
+    request: &'a Request,
+    pub(crate) run: Run,
+    pub(crate) record: Record,
+    pub(crate) findings: Vec<Finding>,
+    targets: Vec<Target>,
+    target_source: &'static str,
+    receipt: String,
+}
+
+/// What `init` prints.
+#[derive(Debug, Clone, Serialize)]
+pub struct Initialised {
+    /// The run directory.
+    pub run_dir: PathBuf,
+    /// The targets' names.
+    pub targets: Vec<String>,
+    /// The offer's file.
+    pub handoff_json: PathBuf,
+    /// The brief's file.
+    pub handoff_md: PathBuf,
+    /// The file of launch commands.
+    pub launch_commands: PathBuf,
+    /// Each target's prompt file.
+    pub target_prompts: BTreeMap<String, PathBuf>,
+    /// The command that launches the run.
+    pub next: String,
+}
+
+/// What `start --dry-run` prints.
+#[derive(Debug, Clone, Serialize)]
+pub struct Plan {
+    /// Always true.
+    pub dry_run: bool,
+    /// The backend that would be used.
+    pub backend: String,
+    /// Why that one.
+    pub tier: Tier,
+    /// Where receivers would start.
+    pub cwd: PathBuf,
+    /// The handshake.
+    pub handshake: Handshake,
+    /// Each target's command.
+    pub commands: BTreeMap<String, String>,
+    /// What would become of the source.
+    pub source: String,
+    /// What may be a mistake.
+    pub risks: Vec<String>,
+}
+
+impl Handover {
+    /// Writes a run, and launches nothing.
+    #[doc(hidden)]
+    pub async fn init(&self, request: &Request, require_receipt: bool) -> Result<Initialised> {
+        let draft = self.draft(request, Verb::Init { require_receipt }).await?;
+        let is_known = self.publish(&draft, false)?;
+        let (run, dir) = (&draft.run, &draft.run.dir);
+        let prompt_of = |target: &str| (target.to_owned(), dir.join(format!("target-prompts/{target}.txt")));
+        let named = draft.record.targets.iter().filter(|_| !is_known).flat_map(|target| ["--target", target]);
+        Ok(Initialised {
+            run_dir: dir.clone(),
+            targets: run.target_names().map(str::to_owned).collect(),
+            handoff_json: dir.join("handoff.json"),
+            handoff_md: run.brief_path(),
+            launch_commands: dir.join("launch-commands.json"),
+            target_prompts: run.target_names().map(prompt_of).collect(),
+            next: self.command_line("launch", run, &named.collect::<Vec<_>>()),
+        })
+    }
+
+    /// Works out what [`start`](Self::start) would do, and changes nothing.
+    #[doc(hidden)]
+    pub async fn plan(&self, request: &Request, options: &LaunchOptions) -> Result<Plan> {
+        let draft = self.draft(request, Verb::Start).await?;
+        let (host, tier) = self.choose_host(&draft.findings, options, &draft.record, &draft.run).await?;
+        Ok(Plan {
+            dry_run: true,
+            backend: host.info().name.clone(),
+            tier,
+            cwd: draft.record.cwd.clone(),
+            handshake: request.handshake,
+            commands: self
+                .launch_commands(&draft)?
+                .into_iter()
+                .map(|(target, launch)| (target, launch.command))
+                .collect(),
+            source: match (&draft.record.source, request.close_source) {
+                (_, false) => "stays open: closing it was not asked for".to_owned(),
+                (Source::Unproven { reason }, true) => format!("stays open: {reason}"),
+                (_, true) => "is closed once every target is ready".to_owned(),
+            },
+            risks: report::offer_risks(&draft.run),
+        })
+    }
+
+    pub(crate) async fn draft<'a>(&self, request: &'a Request, verb: Verb) -> Result<Draft<'a>> {
+        request.brief.check().map_err(|error| Error::invalid(error.message, error.hint))?;
+        let backends: Vec<_> = self.registry.names().collect();
+        let choose = |flags: &[String]| {
+            self.config
+                .choose_targets(flags, &request.target_words, &backends, self.context.vars())
+                .map_err(from_agents)
+        };
+        let mut flags = request.targets.clone();
+        let named: Vec<_> = flags.iter().flat_map(|flag| flag.split(',')).map(parse_target).collect::<Result<_>>()?;
+        let only_assigned =
+            request.assignments.iter().filter(|assigned| named.iter().all(|target| target.name() != assigned.target));
+        flags.extend(only_assigned.map(|assigned| assigned.target.clone()));
+        let choice = choose(&flags)?;
+        let offered = choice.targets.iter().map(|target| offered_target(request, target)).collect::<Result<_>>()?;
+        let (cwd, out_root) = self.places(request, verb)?;
+        let (run_id, created_at) = (run_id(request)?, files::now());
+
+        let (directory, vars) = (cwd.clone(), self.context.vars().clone());
+        let snapshot = tokio::task::spawn_blocking(move || GitSnapshot::take(&directory, &vars));
+        let findings = self.registry.probe(&self.context).await;
+        let source = Source::identify(self, &findings, request.source_surface.as_deref()).await?;
+
+        let (token, receipt) = (token()?, random_token()?.split_off(12));
+        let offer = Offer {
+            schema_version: 1,
+            handshake: request.handshake,
+            cwd: cwd.clone(),
+            targets: offered,
+            created_at,
+            close_current_requested: request.close_source,
+            git: snapshot.await.unwrap_or_default(),
+            source: self.describe_source(request, &cwd),
+            receipt_sha256: files::sha256(&receipt),
+            receipt_required: verb != Verb::Init { require_receipt: false },
+            dropped_targets: Vec::new(),
+            task: request.brief.task.clone(),
+            risks: request.brief.risks.clone(),
+            artifacts: request.brief.artifacts.clone(),
+            token,
+            run_id,
+        };
+        let run = Run { dir: out_root.join(&offer.run_id), offer };
+        files::path_text(&run.dir)?;
+        let record = Record {
+            version: RECORD_VERSION,
+            run_dir: run.dir.clone(),
+            cwd,
+            targets: choice.targets.iter().map(Target::to_string).collect(),
+            backend: choice.backend,
+            close_source: request.close_source,
+            source,
+            source_close_sent: false,
+        };
+        Ok(Draft {
+            request,
+            run,
+            record,
+            findings,
+            targets: choice.targets,
+            target_source: choice.source.as_str(),
+            receipt,
+        })
+    }
+
+    /// The unfinished run that `draft` repeats, or else `draft` itself, written.
+    pub(crate) async fn find_or_publish(
+        &self,
+        mut draft: Draft<'_>,
+        options: &LaunchOptions,
+        is_live: bool,
+    ) -> Result<(Run, Record)> {
+        if options.backend.is_some() && is_live {
+            draft.record.backend.clone_from(&options.backend);
+        }
+        let pointer = self.context.state_dir().and_then(|state| {
+            files::make_folder(&state.join("briefs"))?;
+            Ok(state.join("briefs").join(draft.fingerprint()))
+        });
+        // Two of the same `start` at once must end up in one run.
+        let locked = async {
+            let pointer = pointer?;
+            let lock = files::lock(&pointer, Poll::within(START_LOCK_TIMEOUT)).await?;
+            Ok::<_, Error>((
+                pointer,
+                lock.ok_or_else(|| Error::new(ErrorKind::Conflict, "the same handover is being started elsewhere"))?,
+            ))
+        };
+        match locked.await {
+            Ok((pointer, _lock)) => {
+                if let Some(found) =
+                    self.unfinished_run(&pointer).await.filter(|_| !draft.request.always_new && !draft.request.force)
+                {
+                    self.tell(Event::Run { dir: found.0.dir.clone(), continued: true });
+                    return Ok(found);
+                }
+                // In place, as the lock is on this very file. A torn pointer only names no run.
+                std::fs::write(&pointer, files::path_text(&draft.run.dir)?)
+                    .map_err(files::failed("write", &pointer))?;
+                self.publish(&draft, is_live)?;
+            }
+            Err(error) if is_live => return Err(error),
+            Err(_) => drop(self.publish(&draft, false)?),
+        }
+        Ok((draft.run, draft.record))
+    }
+
+    async fn unfinished_run(&self, pointer: &Path) -> Option<(Run, Record)> {
+        let run = Run::load(Path::new(&std::fs::read_to_string(pointer).ok()?)).ok()?;
+        let state = RunState::of(&self.context, &run).ok()?;
+        let (record, validation) = (state.record().ok()??, run.validate());
+        let is_unfinished = match validation.complete {
+            true => {
+                record.close_source
+                    && !record.source_close_sent
+                    && self.has_live_receiver(&state, run.target_names()).await
+            }
+            false => !validation.aborted,
+        };
+        is_unfinished.then_some((run, record))
+    }
+
+    /// Writes the record and the run, and tells whether the state directory took the record.
+    fn publish(&self, draft: &Draft<'_>, needs_record: bool) -> Result<bool> {
+        let run = &draft.run;
+        let package = Package {
+            run: run.clone(),
+            brief: &draft.request.brief,
+            receipt: draft.receipt.clone(),
+            target_source: draft.target_source,
+            launch_commands: self.launch_commands(draft)?,
+            prompts: run
+                .target_names()
+                .map(|target| (target.to_owned(), prompt::prompt(run, target, &self.helper)))
+                .collect(),
+        };
+        let mut is_known = false;
+        package.write(draft.request.force, || {
+            // In a sandbox only the project may be writable, and all but live tabs must still work.
+            let saved = RunState::of(&self.context, run).and_then(|state| state.save(&draft.record));
+            is_known = saved.is_ok();
+            if needs_record { saved } else { Ok(()) }
+        })?;
+        self.tell(Event::Run { dir: run.dir.clone(), continued: false });
+        report::warnings(run).into_iter().for_each(|warning| self.tell(Event::Warning(warning)));
+        Ok(is_known)
+    }
+
+    fn launch_commands(&self, draft: &Draft<'_>) -> Result<BTreeMap<String, LaunchCommand>> {
+        let cwd = &draft.record.cwd;
+        let entry = |target: &Target| {
+            let command = match self.config.knows(target, self.context.vars()) {
+                true => self.plan_launch(&draft.run, target, cwd)?.shown,
+                false => target.profile().to_owned(),
+            };
+            let send_text = format!("cd {} && {command}", shell::quote(files::path_text(cwd)?));
+            let (title, cmux_command) =
+                (draft.run.offer.title_of(target.name()), shell::join(["zsh", "-ic", &send_text]));
+            Ok((target.name().to_owned(), LaunchCommand { title, command, send_text, cmux_command }))
+        };
+        draft.targets.iter().map(entry).collect()
+    }
+
+    /// The receivers' directory and the folder of runs, both with links resolved.
+    fn places(&self, request: &Request, verb: Verb) -> Result<(PathBuf, PathBuf)> {
+        let asked = self.context.cwd().join(request.cwd.as_deref().unwrap_or(Path::new("")));
+        let here = asked.canonicalize().ok().filter(|path| path.is_dir()).ok_or_else(|| {
+            Error::invalid(format!("{} is not a directory", asked.display()), "pass an existing directory as --cwd")
+        })?;
+        let top = request.cwd.is_none().then(|| work_tree_top(&here)).flatten().unwrap_or_else(|| here.clone());
+        // `init` keeps the caller's directory, as `handover.py` does, but a project has one folder of runs.
+        let cwd = if verb == Verb::Start { top.clone() } else { here };
+        let out_root = request.out_root.as_ref().map_or_else(|| top.join(DEFAULT_OUT_ROOT), |root| cwd.join(root));
+        Ok((cwd, resolve_existing_part(&out_root)))
+    }
+}
+
+impl Draft<'_> {
+    /// Equal for two drafts with the very same brief, targets and source.
+    fn fingerprint(&self) -> String {
+        let (offer, record) = (&self.run.offer, &self.record);
+        let source = (record.source.surface(), &offer.source.tab_digest, record.close_source);
+        let place = (&record.cwd, self.run.dir.parent(), &self.request.run_id);
+        let parts = (&self.request.brief, &record.targets, &offer.targets, offer.handshake, source, place);
+        files::short_digest(serde_json::to_vec(&parts).unwrap_or_default(), 32)
+    }
+}
+
+fn offered_target(request: &Request, target: &Target) -> Result<OfferedTarget> {
+    let mut assignments = request.assignments.iter().filter(|assigned| assigned.target == target.name());
+    let assigned = assignments.next();
+    if assignments.any(|other| Some(other) != assigned) {
+        return Err(Error::invalid(format!("{} is assigned twice", target.name()), "give each target one role"));
+    }
+    Ok(OfferedTarget {
+        name: target.name().to_owned(),
+        status: "offered".to_owned(),
+        role: assigned.map(|assigned| assigned.role),
+        scope: assigned.and_then(|assigned| assigned.scope.clone()),
+    })
+}
+
+fn run_id(request: &Request) -> Result<String> {
+    let Some(id) = &request.run_id else {
+        return Ok(format!(
+            "handover-{}-{}",
+            jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"),
+            random_token()?.split_off(18)
+        ));
+    };
+    let hint = "use 1 to 128 of a-z, 0-9, `.`, `_` and `-`, with a letter or digit at each end";
+    check_slug(id).map(|()| id.clone()).map_err(|fault| Error::invalid(format!("the run id {fault}"), hint))
+}
+
+/// 24 base64url characters.
+fn token() -> Result<String> {
+    let mut bytes = [0; 18];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| Error::new(ErrorKind::Io, format!("the system gave no random bytes: {error}")))?;
+    Ok(base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(bytes))
+}
+
+/// What `canonicalize` will give for `path` once it exists.
+fn resolve_existing_part(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        if component == std::path::Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(component);
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+        }
+    }
+    resolved
+}

@@ -1,0 +1,64 @@
+//! The first prompt of a receiver.
+//!
+//! It never holds the task, so no text of the user's can start it with `-`, `!` or `/`. Its commands
+//! are bare and name the helper by its absolute path, so that narrow allow rules cover them.
+
+use handover_agents::launch::join;
+use handover_brief::markdown::one_line;
+
+
+use crate::Handshake;
+use crate::directory::Run;
+
+/// Stands for the receipt in a prompt's command.
+pub const RECEIPT_PLACEHOLDER: &str = "<receipt code>";
+/// Stands for the summary in a prompt's command.
+pub const SUMMARY_PLACEHOLDER: &str = "<the task and where it stands>";
+/// Stands for the next action in a prompt's command.
+pub const NEXT_ACTION_PLACEHOLDER: &str = "<your first step>";
+
+pub(crate) fn prompt(run: &Run, target: &str, helper: &str) -> String {
+    let (dir, offer) = (run.dir.to_string_lossy(), run.offer.short_id());
+    let command = |verb, rest: &[&str]| {
+        join([helper, verb, "--run-dir", &dir, "--target", target, "--offer", &offer].iter().chain(rest))
+    };
+    // A run that `handover.py` made has no receipt.
+    let has_receipt = !run.offer.receipt_sha256.is_empty();
+    let texts =
+        ["--receipt", RECEIPT_PLACEHOLDER, "--summary", SUMMARY_PLACEHOLDER, "--next-action", NEXT_ACTION_PLACEHOLDER];
+    let texts = if has_receipt { &texts[..] } else { &texts[2..] };
+    let answer = match run.offer.handshake {
+        Handshake::Fast => command("ready", texts),
+        Handshake::Verified => format!(
+            "{}\nThen run this, and wait until it ends. It returns once the source has confirmed:\n{}",
+            command("ack", texts),
+            command("ready", &["--wait"])
+        ),
+    };
+    format!(
+        "You are taking over work from another agent, as the handover target \"{target}\".\n\
+         1. Read the whole brief{}:\n{}\n\
+         2. Answer by running this command by itself, with nothing before or after it. Replace each <...> with one line of plain text:\n{answer}\n\
+         3. If it succeeds, carry on with the brief's first remaining step without waiting to be told. If the work is long, leave progress files in {}.{}",
+        if has_receipt { ", whose last line holds the receipt code" } else { "" },
+        run.brief_path().display(),
+        run.target_dir(target).display(),
+        role(run, target),
+    )
+}
+
+/// This target's role and bounds, and no other's.
+fn role(run: &Run, target: &str) -> String {
+    let offered = run.offer.targets.iter().find(|offered| offered.name == target);
+    let Some((role, scope)) = offered.and_then(|offered| Some((offered.role?, &offered.scope))) else {
+        return String::new();
+    };
+    let scope =
+        scope.as_ref().map(|scope| format!(" Keep to this scope: {}", one_line(&scope.replace(char::is_control, " "))));
+    format!(
+        "\nYour role is {role}, and it bounds what you do with the brief. {}{}\nWhen you have finished, write your whole answer in one go to:\n{}",
+        role.bounds(),
+        scope.unwrap_or_default(),
+        run.result_path(target).display()
+    )
+}

@@ -1,0 +1,177 @@
+//! The report on a run.
+
+use std::path::Path;
+
+use handover_display_core::Surface;
+use serde::Serialize;
+
+use crate::directory::Run;
+use crate::receiver::Receiver;
+use crate::{Role, TargetMarkers, Validation};
+
+/// Where a run stands, and what to do next.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The handshake, and each target.
+    #[serde(flatten)]
+    pub validation: Validation<TargetReport>,
+    /// The result in one word.
+    pub outcome: Outcome,
+    /// The backend that the receivers are on, if any is known.
+    pub backend: Option<String>,
+    /// Whether the source's tab has been seen to be gone.
+    pub source_closed: bool,
+    /// Why it was closed or left open.
+    pub source_close_reason: String,
+    /// The brief's risks, and those of the handover itself.
+    pub risks: Vec<String>,
+    /// The command that continues an unfinished run.
+    pub next: Option<String>,
+}
+
+/// How a run ended, or where it stopped.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// Every target is ready, and the source was closed if that was asked.
+    Complete,
+    /// Every receiver was launched, and the caller chose not to wait.
+    Launched,
+    /// A target failed or has not answered yet.
+    Incomplete,
+    /// Every target is ready, but the source could not be closed as asked.
+    SourceLeftOpen,
+    /// The package is written, and nothing was launched because no host shows tabs.
+    ArtifactOnly,
+    /// A receiver is waiting on a person.
+    Blocked,
+    /// The run was aborted.
+    Aborted,
+}
+
+/// One target in a [`Report`].
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct TargetReport {
+    /// Its markers.
+    #[serde(flatten)]
+    pub markers: TargetMarkers,
+    /// Where it stands.
+    pub state: TargetState,
+    /// Why, if it needs attention.
+    pub reason: Option<String>,
+    /// Its tab.
+    pub surface: Option<Surface>,
+    /// What was run, without the prompt and secrets. If nothing was, the line to run in another terminal.
+    pub command: Option<String>,
+    /// The command or URL that shows its tab, if nobody may be looking.
+    pub attach: Option<String>,
+    /// Its program's exit status, if it has exited.
+    pub exit_code: Option<i32>,
+    /// Its last screen, if it failed or is blocked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub screen: Option<String>,
+}
+
+/// Where a target stands.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum TargetState {
+    /// No receiver has been started for it.
+    #[default]
+    NotLaunched,
+    /// Its receiver runs, and has not answered.
+    Running,
+    /// It has acknowledged, and is not ready yet.
+    Acknowledged,
+    /// It has the work.
+    Ready,
+    /// It is waiting on a person.
+    Blocked,
+    /// Its program ended before it was ready.
+    Exited,
+    /// Its tab vanished before it was ready.
+    Gone,
+    /// It could not be started, or its host could not be reached.
+    Failed,
+}
+
+impl TargetState {
+    /// The state's name in JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::NotLaunched => "not_launched",
+            Self::Running => "running",
+            Self::Acknowledged => "acknowledged",
+            Self::Ready => "ready",
+            Self::Blocked => "blocked",
+            Self::Exited => "exited",
+            Self::Gone => "gone",
+            Self::Failed => "failed",
+        }
+    }
+
+    pub(crate) fn has_failed(self) -> bool {
+        matches!(self, Self::Exited | Self::Gone | Self::Failed)
+    }
+}
+
+impl TargetReport {
+    pub(crate) fn running(receiver: &Receiver) -> Self {
+        Self {
+            state: TargetState::Running,
+            surface: receiver.surface().cloned(),
+            command: receiver.command.clone(),
+            attach: receiver.tab.as_ref().and_then(|tab| tab.record()?.attach.clone()),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn set(&mut self, state: TargetState, reason: impl Into<String>, screen: Option<String>) {
+        (self.state, self.reason, self.screen) =
+            (state, Some(reason.into()), screen.filter(|screen| !screen.is_empty()));
+    }
+
+    pub(crate) fn fail(&mut self, error: &handover_display_core::Error) {
+        let hint = error.hint().map(|hint| format!("; {hint}")).unwrap_or_default();
+        self.set(TargetState::Failed, format!("{error}{hint}"), error.screen().map(str::to_owned));
+    }
+}
+
+/// The brief's own risks, and those that the offer shows.
+pub(crate) fn offer_risks(run: &Run) -> Vec<String> {
+    run.offer.risks.iter().cloned().chain(warnings(run)).collect()
+}
+
+/// What may be a mistake in a new offer.
+pub(crate) fn warnings(run: &Run) -> Vec<String> {
+    let offer = &run.offer;
+    let is_missing_file = |artifact: &&String| {
+        // An artifact may also be a link, a pattern or a description, and a path may end in `:line`.
+        let path = artifact.split([':', '#']).next().unwrap_or_default();
+        let is_path =
+            !artifact.contains([' ', '*', '~', '`']) && !artifact.contains("://") && path.contains(['/', '.']);
+        is_path && !offer.cwd.join(Path::new(path)).exists() && !offer.cwd.join(artifact).exists()
+    };
+    let mut warnings: Vec<_> = offer
+        .artifacts
+        .iter()
+        .filter(is_missing_file)
+        .map(|artifact| format!("the artifact {artifact} does not exist"))
+        .collect();
+    let executors: Vec<_> = offer
+        .targets
+        .iter()
+        .filter(|target| target.role.is_none_or(|role| role == Role::Executor))
+        .map(|target| target.name.as_str())
+        .collect();
+    if executors.len() > 1 {
+        let names = executors.join(", ");
+        warnings.push(format!("several executors share one checkout and may overwrite each other: {names}"));
+    }
+    warnings.extend(offer.dropped_targets.iter().map(|target| format!("the target {target} was dropped")));
+    warnings
+}

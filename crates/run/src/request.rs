@@ -1,0 +1,114 @@
+//! What a caller asks for.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use handover_brief::Brief;
+
+use crate::{Assignment, Handshake};
+
+/// A new handover. Start from [`Request::new`], and set what differs.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Request {
+    /// What the receivers are told.
+    pub brief: Brief,
+    /// Who receives it, each as `NAME` or `NAME=PROFILE`.
+    pub targets: Vec<String>,
+    /// The user's own words, which may name targets by a tag or in plain language.
+    pub target_words: String,
+    /// Roles. A name that is not a target yet becomes one.
+    pub assignments: Vec<Assignment>,
+    /// Which handshake to use. The default is the fast one.
+    pub handshake: Handshake,
+    /// Where the receivers start. The default is the top of the git work tree.
+    pub cwd: Option<PathBuf>,
+    /// The folder that holds runs, relative to `cwd`. The default is `.omx/artifacts`.
+    pub out_root: Option<PathBuf>,
+    /// The run's name. The default is made from the time.
+    pub run_id: Option<String>,
+    /// Sets aside a run that has this name already.
+    pub force: bool,
+    /// Makes a new run even when an unfinished one has the same brief, targets and source.
+    pub always_new: bool,
+    /// Closes the source once the handover is complete.
+    pub close_source: bool,
+    /// The source, as a handle or the host's full id. The default is the caller's own tab.
+    pub source_surface: Option<String>,
+    /// The source's cmux workspace, for `handoff.json`.
+    pub source_workspace: Option<String>,
+    /// The source agent's session id, for `handoff.json`.
+    pub source_session: Option<String>,
+}
+
+impl Request {
+    /// A fast handover of `brief` to the user's default target.
+    pub fn new(brief: Brief) -> Self {
+        Self {
+            brief,
+            targets: Vec::new(),
+            target_words: String::new(),
+            assignments: Vec::new(),
+            handshake: Handshake::Fast,
+            cwd: None,
+            out_root: None,
+            run_id: None,
+            force: false,
+            always_new: false,
+            close_source: false,
+            source_surface: None,
+            source_workspace: None,
+            source_session: None,
+        }
+    }
+}
+
+/// How a run is driven to its end.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct LaunchOptions {
+    /// The backend to use, ahead of a tag, `HANDOVER_BACKEND` and the user's config.
+    pub backend: Option<String>,
+    /// The workspace to open tabs in.
+    pub workspace: Option<String>,
+    /// How long to wait for every READY. The default is 900 s.
+    pub timeout: Duration,
+    /// How long a receiver may wait on a person before the run is reported as blocked; 30 s by default.
+    pub blocked_timeout: Duration,
+    /// The pause before the source is checked once more and closed. The default is 2 s.
+    pub delay: Duration,
+    /// Returns once every receiver is launched.
+    pub no_wait: bool,
+    /// Starts agents directly, not through the user's shell.
+    pub no_shell: bool,
+    /// Launches these targets alone, each as `NAME` or `NAME=PROFILE`. A run that the state
+    /// directory does not know is launched for no others.
+    pub targets: Vec<String>,
+    /// Targets to give up.
+    pub drop: Vec<String>,
+    /// Targets whose prompt is pasted again, once their agent is idle.
+    pub resend: Vec<String>,
+    /// Targets that are agents already running, each with its tab's handle, name or full id.
+    pub into: Vec<(String, String)>,
+    /// Closes the source even if the run did not ask for it.
+    pub close_source: bool,
+}
+
+impl Default for LaunchOptions {
+    fn default() -> Self {
+        Self {
+            backend: None,
+            workspace: None,
+            timeout: Duration::from_secs(900),
+            blocked_timeout: Duration::from_secs(30),
+            delay: Duration::from_secs(2),
+            no_wait: false,
+            no_shell: false,
+            targets: Vec::new(),
+            drop: Vec::new(),
+            resend: Vec::new(),
+            into: Vec::new(),
+            close_source: false,
+        }
+    }
+}

@@ -1,0 +1,319 @@
+//! The source: which tab it is, and closing it last and only on evidence.
+
+use std::path::Path;
+use std::time::Duration;
+
+use handover_display_core::process::ProcessId;
+use handover_display_core::{Context, ErrorKind, Finding, Health, Poll, Probe, Result, Surface, Tab, shell};
+use serde::{Deserialize, Serialize};
+
+use crate::directory::{Logged, OfferedSource, Run};
+use crate::receiver::Receiver;
+use crate::record::{Record, RunState};
+use crate::{Event, Handover, Outcome, Report, Request, files};
+
+/// Inside a sandbox no host answers, so these alone can tell a later caller that it is in the same tab.
+const TAB_VARIABLES: [&str; 5] = ["TMUX", "TMUX_PANE", "CMUX_SURFACE_ID", "CMUX_TUI_SOCKET", "CMUX_TUI_TERMINAL_ID"];
+const GONE_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The tab that a run was handed over from.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum Source {
+    /// The caller's own tab, and the program in its foreground then.
+    Proven { surface: Surface, foreground: ProcessId },
+    /// A tab that a flag named in full.
+    Named { surface: Surface },
+    /// Only a caller that is proven to be in it may close it.
+    Unproven { reason: String },
+}
+
+impl Source {
+    pub(crate) async fn identify(handover: &Handover, findings: &[Finding], named: Option<&str>) -> Result<Self> {
+        let own = findings.iter().find_map(|finding| Some((finding.own_tab()?.clone(), finding.proof.clone().ok()?)));
+        let Some(id) = named.filter(|id| !id.trim().is_empty()) else {
+            return Ok(own.map_or_else(
+                || Self::Unproven { reason: why_unproven(&handover.context, findings) },
+                |(surface, foreground)| Self::Proven { surface, foreground },
+            ));
+        };
+        Ok(match (handover.find_tab(findings, id).await, own) {
+            (Ok(tab), Some((surface, foreground))) if *tab.surface() == surface => Self::Proven { surface, foreground },
+            (Ok(tab), _) => Self::Named { surface: tab.surface().clone() },
+            // `handover.py` takes any text here, such as a short ref that a restart gives to another tab.
+            (Err(error), _) => {
+                Self::Unproven { reason: format!("{id:.80?} is not the full id of a live tab: {error}") }
+            }
+        })
+    }
+
+    pub(crate) fn surface(&self) -> Option<&Surface> {
+        match self {
+            Self::Proven { surface, .. } | Self::Named { surface } => Some(surface),
+            Self::Unproven { .. } => None,
+        }
+    }
+}
+
+fn why_unproven(context: &Context, findings: &[Finding]) -> String {
+    let reason = findings.iter().find_map(|finding| match (&finding.probe, &finding.proof) {
+        (Probe::Attached { .. }, Err(why)) => Some(format!("{}: {why}", finding.backend)),
+        (Probe::Denied { error }, _) => Some(format!("{}: {error}", finding.backend)),
+        _ => None,
+    });
+    let is_under_daemon = context.var("CODEX_THREAD_ID").is_some()
+        && findings.iter().all(|finding| !matches!(finding.probe, Probe::Denied { .. }));
+    let hint = if is_under_daemon {
+        "; start Codex with --no-daemon, as its shared daemon hides which tab a command is from"
+    } else {
+        ""
+    };
+    format!("the source is unproven ({}){hint}", reason.as_deref().unwrap_or("the caller is in no tab of a known host"))
+}
+
+fn tab_digest(context: &Context) -> String {
+    let values = TAB_VARIABLES.map(|name| context.var(name).unwrap_or_default());
+    if values.concat().is_empty() { String::new() } else { files::short_digest(values.join("\0"), 32) }
+}
+
+/// One attempt to close a run's source.
+pub(crate) struct Closing<'a> {
+    pub(crate) handover: &'a Handover,
+    pub(crate) run: &'a Run,
+    pub(crate) record: Record,
+    pub(crate) delay: Duration,
+    /// Holds back unless the user can switch from the source to a receiver.
+    pub(crate) needs_receiver_beside: bool,
+    /// The tab that the caller says the source is.
+    pub(crate) named: Option<&'a str>,
+}
+
+/// Why the source stays open.
+struct LeftOpen(String);
+
+impl From<handover_display_core::Error> for LeftOpen {
+    fn from(error: handover_display_core::Error) -> Self {
+        Self(format!("{error}{}", error.hint().map(|hint| format!("; {hint}")).unwrap_or_default()))
+    }
+}
+
+fn left_open<T>(reason: impl Into<String>) -> Result<T, LeftOpen> {
+    Err(LeftOpen(reason.into()))
+}
+
+impl Closing<'_> {
+    /// Closes the source if everything allows it, and writes what happened into `report` and `report.json`.
+    pub(crate) async fn close(mut self, report: &mut Report) {
+        let result = self.try_close(report).await;
+        let (workspace, surface) = self.logged_place();
+        report.source_closed = result.is_ok();
+        match result {
+            Ok(reason) => {
+                self.run.log(Logged::SourceCloseComplete { workspace, surface });
+                (report.outcome, report.source_close_reason, report.next) =
+                    (Outcome::Complete, reason.to_owned(), None);
+            }
+            Err(LeftOpen(reason)) => {
+                self.run.log(Logged::SourceCloseFailed { workspace, surface, reason: &reason });
+                *report = self.handover.inspect(self.run).await.unwrap_or_else(|_| report.clone());
+                if report.validation.complete {
+                    report.outcome = Outcome::SourceLeftOpen;
+                    report.next = Some(self.handover.command_line("close-current", self.run, &["--execute"]));
+                }
+                (report.source_closed, report.source_close_reason) = (false, reason);
+            }
+        }
+        let _ = self.run.save_report(report);
+    }
+
+    async fn try_close(&mut self, report: &mut Report) -> Result<&'static str, LeftOpen> {
+        let state = RunState::of(&self.handover.context, self.run)?;
+        let source = self.permitted_tab().await?;
+        if source.health().await? == Health::Gone {
+            return match source.host().resolve(source.surface().id()).await {
+                Ok(_) if !self.record.source_close_sent => left_open("the source's id now names another terminal"),
+                _ => Ok("the source was closed already"),
+            };
+        }
+        self.check_evidence(&state, &source).await?;
+        self.handover.tell(Event::SourceCloseScheduled(self.delay));
+        // The pause that the caller asked for. Nothing is assumed from it: all is checked again.
+        tokio::time::sleep(self.delay).await;
+        self.permitted_tab().await?;
+        if source.health().await? == Health::Gone {
+            return left_open("the source is no longer the same terminal");
+        }
+        let successor = self.check_evidence(&state, &source).await?;
+
+        report.source_close_reason = "the source was being closed when this report was saved".to_owned();
+        self.run.save_report(report)?;
+        if self.record.source.surface().is_none() {
+            self.record.source = Source::Named { surface: source.surface().clone() };
+        }
+        self.record.source_close_sent = true;
+        state.save(&self.record)?;
+        let (workspace, surface) = self.logged_place();
+        self.run.log(Logged::SourceCloseRequested { workspace, surface });
+        if let Some(successor) = successor {
+            // A courtesy, which not every host can do.
+            let _ = successor.focus().await;
+        }
+        self.handover.tell(Event::ClosingSource);
+        source.close().await?;
+        let poll = Poll::within(GONE_TIMEOUT);
+        while source.health().await? != Health::Gone {
+            if !poll.again().await {
+                return left_open("the host accepted the close, but the tab is still there");
+            }
+        }
+        Ok("every target was ready")
+    }
+
+    /// The source's tab, if this caller may close it.
+    async fn permitted_tab(&self) -> Result<Tab, LeftOpen> {
+        let Handover { registry, context, .. } = self.handover;
+        let findings = registry.probe(context).await;
+        let own = findings.iter().find_map(Finding::own_tab);
+        let named = match self.named {
+            Some(id) => Some(self.handover.find_tab(&findings, id).await?.surface().clone()),
+            None => None,
+        };
+        let surface = match (&self.record.source, own) {
+            (Source::Proven { surface, foreground }, _) if own != Some(surface) && !foreground.is_running() => {
+                let tab = registry.tab(context, surface).await?;
+                if tab.health().await? != Health::Gone {
+                    return left_open(
+                        "the program that handed over has ended, and the source's tab may be in other use by now",
+                    );
+                }
+                surface
+            }
+            (Source::Proven { surface, .. } | Source::Named { surface }, _) => surface,
+            (Source::Unproven { .. }, Some(own)) if self.is_offered_from(own, named.as_ref()) => own,
+            (Source::Unproven { reason }, Some(_)) => {
+                return left_open(format!("{reason}, and nothing shows that the caller's tab is the source"));
+            }
+            (Source::Unproven { .. }, None) => return left_open(why_unproven(context, &findings)),
+        };
+        if named.is_some_and(|named| named != *surface) {
+            return left_open("--surface names another tab than the source");
+        }
+        Ok(registry.tab(context, surface).await?)
+    }
+
+    /// Whether the offer, or else the caller's flag, says that the source is the caller's own tab.
+    fn is_offered_from(&self, own: &Surface, named: Option<&Surface>) -> bool {
+        let offered = &self.run.offer.source;
+        if !offered.tab_digest.is_empty() {
+            return offered.tab_digest == tab_digest(&self.handover.context);
+        }
+        // A short id, such as tmux's, could be guessed by a repository that ships a run.
+        let is_full_id = offered.cmux_surface.len() >= 32;
+        if is_full_id { offered.cmux_surface.eq_ignore_ascii_case(own.id()) } else { named == Some(own) }
+    }
+
+    /// Checks the run and its receivers, and returns one that the user can switch to.
+    async fn check_evidence(&self, state: &RunState, source: &Tab) -> Result<Option<Tab>, LeftOpen> {
+        let run = self.run.reloaded()?;
+        let mut successor = None;
+        let mut has_receiver_beside = false;
+        for target in run.target_names() {
+            let Some(receiver) = Receiver::find(self.handover, state, target).await? else { continue };
+            if receiver.surface() == Some(source.surface()) {
+                return left_open(format!("that tab is the receiver {target}"));
+            }
+            match receiver.health().await? {
+                Health::Running => {}
+                health => return left_open(format!("the receiver {target} is no longer running ({health})")),
+            }
+            if let Some(surface) = receiver.surface().filter(|_| successor.is_none())
+                && source.is_beside(surface).await?
+            {
+                has_receiver_beside = true;
+                successor = receiver.tab;
+            }
+        }
+        if let Some(error) = run.validate().errors.first() {
+            return left_open(format!("the run is not complete: {error}"));
+        }
+        if self.needs_receiver_beside && !has_receiver_beside {
+            return left_open("no receiver is in the source's session, so closing it would leave nothing in view");
+        }
+        Ok(successor)
+    }
+
+    fn logged_place(&self) -> (&str, &str) {
+        let offered = &self.run.offer.source;
+        (&offered.cmux_workspace, self.record.source.surface().map_or(&offered.cmux_surface, Surface::id))
+    }
+}
+
+impl Handover {
+    /// Closes the source of a complete run, if the evidence allows it.
+    #[doc(hidden)]
+    pub async fn close_source(&self, run_dir: &Path, delay: Duration, named: Option<&str>) -> Result<Report> {
+        let run = self.load(run_dir)?;
+        let mut report = self.inspect(&run).await?;
+        if report.validation.complete {
+            let record = self.record_or_unknown(&run)?;
+            Closing { handover: self, run: &run, record, delay, needs_receiver_beside: false, named }
+                .close(&mut report)
+                .await;
+        }
+        Ok(report)
+    }
+
+    /// The command that would close the source, if it is known which tab that is.
+    #[doc(hidden)]
+    pub fn close_command(&self, run: &Run, workspace: Option<&str>, surface: Option<&str>) -> Result<Option<String>> {
+        if let Some(recorded) =
+            self.record_or_unknown(run)?.source.surface().filter(|recorded| recorded.backend() != "cmux")
+        {
+            return Ok(Some(shell::join([&self.helper, "close", &recorded.to_string()])));
+        }
+        // The two come from one place, as a workspace of one and a surface of the other name no tab.
+        let offered = &run.offer.source;
+        let (workspace, surface) = match surface {
+            Some(surface) if surface != offered.cmux_surface => (workspace.unwrap_or_default(), surface),
+            _ => (workspace.unwrap_or(&offered.cmux_workspace), offered.cmux_surface.as_str()),
+        };
+        let is_known = !workspace.is_empty() && !surface.is_empty();
+        Ok(is_known.then(|| shell::join(["cmux", "close-surface", "--workspace", workspace, "--surface", surface])))
+    }
+
+    /// The tab for a handle, a name, or a full id on the hosts that the caller is in or can reach.
+    pub(crate) async fn find_tab(&self, findings: &[Finding], id: &str) -> Result<Tab> {
+        let mut result = self.registry.find(&self.context, id).await;
+        let attached = findings.iter().filter(|finding| matches!(finding.probe, Probe::Attached { .. }));
+        let available = findings.iter().filter(|finding| matches!(finding.probe, Probe::Available { .. }));
+        for finding in attached.chain(available) {
+            if !result.as_ref().is_err_and(|error| error.kind() == ErrorKind::InvalidInput) || id.starts_with("hd1.") {
+                break;
+            }
+            result = self.registry.connect(&self.context, &finding.backend, None).await?.resolve(id).await;
+        }
+        result
+    }
+
+    /// The `source` object of `handoff.json`.
+    pub(crate) fn describe_source(&self, request: &Request, cwd: &Path) -> OfferedSource {
+        let first = |flag: &Option<String>, names: &[&str]| {
+            flag.as_deref()
+                .or_else(|| names.iter().find_map(|name| self.context.var(name)))
+                .unwrap_or_default()
+                .to_owned()
+        };
+        let names_another_tab =
+            request.source_surface.as_deref().is_some_and(|id| Some(id) != self.context.var("CMUX_SURFACE_ID"));
+        OfferedSource {
+            host: files::host_name(),
+            pid: self.context.pid(),
+            cwd: cwd.to_string_lossy().into_owned(),
+            session: first(&request.source_session, &["OMX_SESSION_ID", "CODEX_SESSION_ID", "CLAUDE_CODE_SESSION_ID"]),
+            cmux_workspace: first(&request.source_workspace, &["CMUX_WORKSPACE_ID"]),
+            cmux_surface: first(&request.source_surface, &["CMUX_SURFACE_ID"]),
+            cmux_tab: first(&None, &["CMUX_TAB_ID"]),
+            tab_digest: if names_another_tab { String::new() } else { tab_digest(&self.context) },
+        }
+    }
+}
