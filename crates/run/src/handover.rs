@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use handover_agents::launch::{self, Command, Config, Launch, LaunchRequest, Target};
-use handover_display_core::{Context, Error, Registry, Result, TabSpec, shell};
+use handover_display_core::{Context, Error, Finding, Preference, Registry, Result, TabSpec, shell};
 
 use crate::coordinator::Coordinator;
 use crate::directory::Run;
@@ -105,6 +105,12 @@ impl Handover {
 
     pub(crate) fn load(&self, run_dir: &Path) -> Result<Run> {
         Run::load(&self.context.cwd().join(run_dir))
+    }
+
+    /// Probes every host that the caller may be in, a plugin that the user has chosen included.
+    pub(crate) async fn probe(&self) -> Vec<Finding> {
+        let chosen = Preference::backend(self.context.var("HANDOVER_BACKEND").or(self.config.backend()));
+        self.registry.probe_for(&self.context, &chosen).await
     }
 
     pub(crate) fn tell(&self, event: Event) {

@@ -142,7 +142,7 @@ impl Handover {
 
         let (directory, vars) = (cwd.clone(), self.context.vars().clone());
         let snapshot = tokio::task::spawn_blocking(move || GitSnapshot::take(&directory, &vars));
-        let findings = self.registry.probe(&self.context).await;
+        let findings = self.probe().await;
         let source = Source::identify(self, &findings, request.source_surface.as_deref()).await?;
 
         let (token, receipt) = (token()?, random_token()?.split_off(12));

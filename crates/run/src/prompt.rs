@@ -6,7 +6,6 @@
 use handover_agents::launch::join;
 use handover_brief::markdown::one_line;
 
-
 use crate::Handshake;
 use crate::directory::Run;
 

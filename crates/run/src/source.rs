@@ -172,7 +172,7 @@ impl Closing<'_> {
     /// The source's tab, if this caller may close it.
     async fn permitted_tab(&self) -> Result<Tab, LeftOpen> {
         let Handover { registry, context, .. } = self.handover;
-        let findings = registry.probe(context).await;
+        let findings = self.handover.probe().await;
         let own = findings.iter().find_map(Finding::own_tab);
         let named = match self.named {
             Some(id) => Some(self.handover.find_tab(&findings, id).await?.surface().clone()),

@@ -51,7 +51,7 @@ impl Handover {
             run.clear_markers(target.name()).await?;
         }
         if let (Some(state), Some(process)) = (state, ProcessId::of(self.context.pid())) {
-            let surface = self.registry.probe(&self.context).await.iter().find_map(Finding::own_tab).cloned();
+            let surface = self.probe().await.iter().find_map(Finding::own_tab).cloned();
             if state.record()?.is_none() {
                 state.save(&record)?;
             }

@@ -31,29 +31,19 @@ impl Handover {
         preference.avoid_new_server = launches.iter().flatten().any(|launch| launch.bypasses_approvals);
 
         let mut context = self.context.clone().with_cwd(&record.cwd);
-        let mut findings = findings.to_vec();
         let workspace = options.workspace.as_deref().or(self.context.workspace()).or(self.config.workspace());
-        if let Some(workspace) = workspace.filter(|workspace| Some(*workspace) != context.workspace()) {
+        // A chosen workspace can make a host count as attached, and a plugin is probed only once it is named.
+        let is_probed = workspace == context.workspace()
+            && named.is_none_or(|name| findings.iter().any(|found| found.backend == name));
+        if let Some(workspace) = workspace {
             context = context.with_var("HANDOVER_WORKSPACE", workspace);
-            // A chosen workspace can make a host count as attached.
-            findings = self.registry.probe(&context).await;
         }
-        // A backend that is a program is probed only once it is named.
-        if let Some(name) = named.filter(|name| findings.iter().all(|finding| finding.backend != *name)) {
-            context = context.with_var("HANDOVER_BACKEND", name);
-            return self.checked(self.registry.select(&context).await?, Tier::Explicit, launches, options);
-        }
-        let (backend, tier) = select(&findings, &preference).winner?;
-        self.checked(self.registry.connect(&context, &backend, None).await?, tier, launches, options)
-    }
-
-    fn checked(
-        &self,
-        host: Host,
-        tier: Tier,
-        launches: Vec<Result<handover_agents::launch::Launch>>,
-        options: &LaunchOptions,
-    ) -> Result<(Host, Tier)> {
+        let selection = match is_probed {
+            true => select(findings, &preference),
+            false => select(&self.registry.probe_for(&context, &preference).await, &preference),
+        };
+        let (backend, tier) = selection.winner?;
+        let host = self.registry.connect(&context, &backend, None).await?;
         for launch in launches.into_iter().filter(|_| host.info().capabilities.shows_tabs) {
             // Through the shell it may be an alias or a function, so only that shell can tell.
             if let (Command::Argv(words), true) = (launch?.command, options.no_shell)

@@ -224,7 +224,7 @@ impl<'a> Coordinator<'a> {
         if self.options.into.is_empty() {
             return Ok(tabs);
         }
-        let findings = self.handover.registry.probe(&self.handover.context).await;
+        let findings = self.handover.probe().await;
         for (target, id) in &self.options.into {
             let tab = self.handover.find_tab(&findings, id).await?;
             let own = findings.iter().filter_map(|finding| finding.own_tab());
@@ -258,7 +258,7 @@ impl<'a> Coordinator<'a> {
         if missing.targets.is_empty() {
             return Ok(None);
         }
-        let findings = handover.registry.probe(&handover.context).await;
+        let findings = handover.probe().await;
         Ok(Some(handover.choose_host(&findings, self.options, &missing, &self.run).await?.0))
     }
 

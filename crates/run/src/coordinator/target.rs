@@ -225,7 +225,9 @@ impl Watch<'_> {
         self.waiting =
             waiting.map(|now| self.waiting.filter(|(before, _)| *before == now).unwrap_or((now, Instant::now())));
         match self.waiting {
-            Some((Waiting::Idle, since)) if self.launched.must_paste && since.elapsed() >= STEADY_IDLE => self.paste().await?,
+            Some((Waiting::Idle, since)) if self.launched.must_paste && since.elapsed() >= STEADY_IDLE => {
+                self.paste().await?
+            }
             Some((Waiting::Idle, _)) if self.launched.must_paste => {}
             Some((why, since)) if since.elapsed() >= coordinator.options.blocked_timeout => {
                 coordinator.update(name, |report| report.set(TargetState::Blocked, why.reason(), screen));

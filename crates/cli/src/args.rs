@@ -1,0 +1,50 @@
+//! The top of the command line, and the kinds of value that several verbs take.
+
+use std::time::Duration;
+
+use clap::{Parser, Subcommand};
+
+use crate::{handover, notes, sessions, tabs};
+
+/// Hand work from one coding agent to another, in visible terminal tabs.
+#[derive(Parser)]
+#[command(name = "handover-display", bin_name = "handover-display", version, args_override_self = true, after_help = AFTER_HELP)]
+pub(crate) struct Arguments {
+    /// Print one JSON document, and errors as JSON on stderr
+    #[arg(long, global = true, display_order = 900)]
+    pub(crate) json: bool,
+    #[command(subcommand)]
+    pub(crate) verb: Verb,
+}
+
+const AFTER_HELP: &str = "\
+Example:
+  handover-display start --target demo --task \"Fix the importer\"
+
+Exit codes:
+  0  done
+  1  refused, failed or incomplete
+  2  usage
+  3  handover complete, but the source could not be closed as asked
+  4  artifact-only: the package is written, and nothing was launched
+  5  a receiver is waiting on a person";
+
+// Parsed once, so the size of the largest verb costs nothing.
+#[allow(clippy::large_enum_variant)]
+#[derive(Subcommand)]
+pub(crate) enum Verb {
+    #[command(flatten)]
+    Handover(handover::Verb),
+    #[command(flatten)]
+    Tabs(tabs::Verb),
+    #[command(flatten)]
+    Notes(notes::Verb),
+    #[command(flatten)]
+    Sessions(sessions::Verb),
+}
+
+/// Reads a number of seconds, which may have a fraction.
+pub(crate) fn seconds(text: &str) -> Result<Duration, String> {
+    let duration = text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or_else(|| "expected a number of seconds, such as 30 or 0.5".to_owned())
+}

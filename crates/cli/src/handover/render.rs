@@ -1,0 +1,104 @@
+//! Reports, for people.
+
+use std::io::stdout;
+
+use handover_run::internal::{Plan, Pruned, RunSummary};
+use handover_run::{Outcome, Report, TargetReport, TargetState};
+
+use crate::output::{Colour, Exit, indented, paint, printable};
+
+pub(super) fn exit_of(report: &Report) -> Exit {
+    match report.outcome {
+        Outcome::Complete | Outcome::Launched => Exit::Done,
+        Outcome::SourceLeftOpen => Exit::SourceLeftOpen,
+        Outcome::ArtifactOnly => Exit::ArtifactOnly,
+        Outcome::Blocked => Exit::Blocked,
+        _ => Exit::Failed,
+    }
+}
+
+fn field(label: &str, value: impl AsRef<str>) -> String {
+    format!("{:12}{}", format!("{label}:"), printable(value.as_ref()))
+}
+
+pub(super) fn report(report: &Report) -> String {
+    let (colour, headline) = match report.outcome {
+        Outcome::Complete => (Colour::Green, "Handover complete"),
+        Outcome::Launched => (Colour::Green, "Every receiver is launched"),
+        Outcome::SourceLeftOpen => (Colour::Yellow, "Handover complete, but the source stays open"),
+        Outcome::ArtifactOnly => (Colour::Yellow, "The package is written, and nothing was launched"),
+        Outcome::Blocked => (Colour::Yellow, "A receiver is waiting on a person"),
+        Outcome::Aborted => (Colour::Red, "Handover aborted"),
+        _ => (Colour::Red, "Handover incomplete"),
+    };
+    let validation = &report.validation;
+    let mut lines = vec![paint(&stdout(), colour, headline), field("Run", validation.run_dir.to_string_lossy())];
+    lines.extend(report.backend.iter().map(|backend| field("Backend", backend)));
+    for (name, target) in &validation.targets {
+        lines.extend(target_lines(name, target));
+    }
+    lines.extend(validation.complete.then(|| field("Validation", "every marker is valid")));
+    lines.extend(validation.errors.iter().map(|error| field("Validation", error)));
+    lines.push(field(
+        "Source",
+        format!("{} ({})", if report.source_closed { "closed" } else { "open" }, report.source_close_reason),
+    ));
+    lines.extend(validation.drift.iter().map(|drift| field("Drift", drift)));
+    lines.extend(report.risks.iter().map(|risk| field("Risk", risk)));
+    lines.extend(report.next.iter().map(|next| field("Next", next)));
+    lines.join("\n")
+}
+
+fn target_lines(name: &str, target: &TargetReport) -> Vec<String> {
+    let reason = target.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+    let mut lines = vec![field("Target", format!("{name}: {}{reason}", target.state.as_str().replace('_', " ")))];
+    if let Some(command) = &target.command {
+        lines.push(match target.state {
+            // On a line of its own, to be copied whole.
+            TargetState::NotLaunched => format!("  Run this in another terminal:\n    {}", printable(command)),
+            _ => field("  command", command),
+        });
+    }
+    lines.extend(target.attach.iter().map(|attach| field("  to see", attach)));
+    lines.extend(target.screen.iter().map(|screen| indented(screen, "  | ")));
+    lines
+}
+
+pub(super) fn states(report: &Report) -> String {
+    let states = report.validation.targets.iter().map(|(name, target)| format!("{name}: {}", target.state.as_str()));
+    states.collect::<Vec<_>>().join(", ")
+}
+
+pub(super) fn plan(plan: &Plan) -> String {
+    let mut lines = vec![
+        "Dry run: nothing was written or launched".to_owned(),
+        field("Backend", &plan.backend),
+        field("Directory", plan.cwd.to_string_lossy()),
+    ];
+    lines.extend(plan.commands.iter().map(|(target, command)| field("Target", format!("{target}: {command}"))));
+    lines.push(field("Source", &plan.source));
+    lines.extend(plan.risks.iter().map(|risk| field("Risk", risk)));
+    lines.join("\n")
+}
+
+pub(super) fn runs(runs: &[RunSummary]) -> String {
+    let row = |run: &RunSummary| {
+        let outcome = format!("{:?}", run.outcome).to_lowercase();
+        printable(&format!("{outcome:11}{}\n{:11}{}: {}", run.run_dir.display(), "", run.targets.join(", "), run.task))
+    };
+    if runs.is_empty() {
+        "no runs in this project".to_owned()
+    } else {
+        runs.iter().map(row).collect::<Vec<_>>().join("\n")
+    }
+}
+
+pub(super) fn pruned(pruned: &Pruned, dry_run: bool) -> String {
+    let removed = pruned
+        .removed
+        .iter()
+        .map(|path| format!("{} {}", if dry_run { "would remove" } else { "removed" }, path.display()));
+    let kept = pruned.kept.iter().map(|kept| format!("kept {}: {}", kept.run_dir.display(), kept.reason));
+    let lines: Vec<_> = removed.chain(kept).collect();
+    if lines.is_empty() { "no runs in this project".to_owned() } else { printable(&lines.join("\n")) }
+}

@@ -1,0 +1,5 @@
+//! The `handover-display` command.
+
+fn main() -> std::process::ExitCode {
+    handover_display::Cli::new().run()
+}

@@ -1,0 +1,115 @@
+//! A sandbox with the command in it.
+
+use std::ffi::OsStr;
+use std::ops::{Deref, DerefMut};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use handover_display_testkit::{Sandbox, eventually};
+use serde_json::Value;
+
+use crate::Ran;
+
+/// A [`Sandbox`] that has the command on its `PATH` as `handover-display`.
+pub struct World {
+    sandbox: Sandbox,
+    binary: PathBuf,
+}
+
+impl World {
+    /// Use the [`world!`](crate::world) macro, which knows the binary.
+    pub fn new(sandbox: Sandbox, binary: impl AsRef<Path>) -> Self {
+        let binary = binary.as_ref().canonicalize().unwrap();
+        sandbox.link("handover-display", &binary);
+        Self { sandbox, binary }
+    }
+
+    /// The command's real path, as prompts name it.
+    pub fn binary(&self) -> &Path {
+        &self.binary
+    }
+
+    /// The command, not yet run.
+    pub fn cli_command(&self, args: &[impl AsRef<OsStr>]) -> Command {
+        let mut command = self.command(&self.binary);
+        command.args(args);
+        command
+    }
+
+    /// Runs the command to its end, outside any tab.
+    pub fn cli(&self, args: &[impl AsRef<OsStr>]) -> Ran {
+        self.cli_command(args).output().unwrap().into()
+    }
+
+    /// Starts the command with its outputs piped.
+    pub fn spawn(&self, args: &[impl AsRef<OsStr>]) -> Child {
+        self.cli_command(args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+
+    /// Runs a shell line to its end, outside any tab.
+    pub fn sh(&self, line: &str) -> Ran {
+        self.command("/bin/sh").args(["-c", line]).output().unwrap().into()
+    }
+
+    /// Reads a JSON file that must exist.
+    #[track_caller]
+    pub fn json_file(&self, path: impl AsRef<Path>) -> Value {
+        serde_json::from_str(&self.read(&path)).unwrap_or_else(|error| panic!("{}: {error}", path.as_ref().display()))
+    }
+
+    /// The project's run directories.
+    pub fn runs(&self) -> Vec<PathBuf> {
+        let entries = std::fs::read_dir(self.path("project/.omx/artifacts")).into_iter().flatten().flatten();
+        let mut runs: Vec<_> = entries
+            .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
+            .map(|entry| entry.path())
+            .collect();
+        runs.sort();
+        runs
+    }
+
+    /// The project's first run directory, once there is one.
+    pub fn run_dir(&self) -> String {
+        eventually("a run directory", || self.runs().first().map(|run| run.to_str().unwrap().to_owned()))
+    }
+
+    /// Defines the target `name` as a shell script. In `body`, `answer` does what the prompt asks
+    /// and returns, and `await FILE` waits for a file in the project. Each start adds a line to
+    /// `project/<name>.starts`.
+    pub fn receiver(&mut self, name: &str, body: &str) {
+        let prelude = format!(
+            "prompt=$1\nanswer() {{ '{}' demo-receiver -- \"$prompt\" </dev/null; }}\n\
+             await() {{ until [ -e '{project}'/\"$1\" ]; do sleep 0.02; done; }}\necho $$ >>'{project}/{name}.starts'",
+            self.binary.display(),
+            project = self.project().display(),
+        );
+        let script = self.script(&format!("receiver-{name}"), &format!("{prelude}\n{body}"));
+        self.set(&format!("HANDOVER_{}_COMMAND", name.to_uppercase().replace('-', "_")), script);
+    }
+
+    /// How often the scripted receiver `name` has been started.
+    pub fn starts(&self, name: &str) -> usize {
+        self.read(format!("project/{name}.starts")).lines().count()
+    }
+
+    /// The ids of the panes on this sandbox's tmux server; none if it is not running.
+    pub fn panes(&self) -> Vec<String> {
+        let output =
+            self.command("tmux").args(["-L", "default", "list-panes", "-a", "-F", "#{pane_id}"]).output().unwrap();
+        String::from_utf8_lossy(&output.stdout).lines().map(str::to_owned).collect()
+    }
+}
+
+impl Deref for World {
+    type Target = Sandbox;
+
+    fn deref(&self) -> &Sandbox {
+        &self.sandbox
+    }
+}
+
+impl DerefMut for World {
+    fn deref_mut(&mut self) -> &mut Sandbox {
+        &mut self.sandbox
+    }
+}

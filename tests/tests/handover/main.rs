@@ -1,0 +1,5 @@
+//! Handovers through the built command, on real tmux with scripted receivers.
+
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod closing;
