@@ -59,6 +59,11 @@ impl Note {
     pub fn new(brief: Brief) -> Self {
         Self { brief, ..Self::default() }
     }
+
+    /// Adds finished work, or a dead end, that the reader must not repeat.
+    pub fn do_not_redo(&mut self, work: &str) {
+        self.brief.notes.push(format!("{}{work}", label::DO_NOT_REDO));
+    }
 }
 
 /// The way back into the session that writes a per-session note.

@@ -1,23 +1,40 @@
 //! The flags that make a brief.
 
+use std::path::{Path, PathBuf};
+
 use clap::Args;
+use handover_agents::sessions::{Checkpoint, CheckpointOptions, Session};
 use handover_brief::Brief;
-use handover_display_core::Result;
+use handover_brief::note::{Note, STATUSES};
+use handover_display_core::{Error, ErrorKind, Result};
 
 use crate::app::App;
+use crate::output;
 
 // The short aliases keep prefixes that `handover.py` accepts from becoming ambiguous with newer flags.
-#[derive(Args)]
+#[derive(Args, Default, PartialEq)]
 pub(crate) struct BriefArgs {
     /// What the work is for
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, required_unless_present_any = ["brief", "from_session"])]
+    task: Option<String>,
+    /// Start from a note, a checkpoint, omp's brief or a handoff.md; - is stdin
+    #[arg(long, value_name = "FILE", conflicts_with = "from_session")]
+    brief: Option<PathBuf>,
+    /// Start from an agent's transcript; `last` is this project's newest session
+    #[arg(long, value_name = "ID|last")]
+    from_session: Option<String>,
+    /// A short name for the work
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    task: String,
+    title: Option<String>,
     /// What is true once it is done (repeatable)
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     success: Vec<String>,
     /// A step that is done (repeatable)
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     completed: Vec<String>,
+    /// Where things stand (repeatable)
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    state: Vec<String>,
     /// A step that remains, in order (repeatable)
     #[arg(long, alias = "re", value_name = "TEXT", allow_hyphen_values = true)]
     remaining: Vec<String>,
@@ -30,21 +47,87 @@ pub(crate) struct BriefArgs {
     /// What may go wrong (repeatable)
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     risk: Vec<String>,
+    /// What is not known yet (repeatable)
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    question: Vec<String>,
+    /// How to run or check the work (repeatable)
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    verify: Vec<String>,
     /// A constraint, or anything else (repeatable)
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     note: Vec<String>,
 }
 
 impl BriefArgs {
-    pub(crate) fn into_brief(self, _app: &App) -> Result<Brief> {
-        let mut brief = Brief::new(self.task);
-        brief.success_criteria = self.success;
-        brief.completed_steps = self.completed;
-        brief.remaining_steps = self.remaining;
-        brief.decisions = self.decision;
-        brief.artifacts = self.artifact;
-        brief.risks = self.risk;
-        brief.notes = self.note;
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The brief of the project in `cwd`, or else of the caller's. A dry run saves no checkpoint.
+    pub(crate) fn into_brief(self, app: &App, cwd: Option<&Path>, dry_run: bool) -> Result<Brief> {
+        let mut brief = match (&self.brief, &self.from_session) {
+            (Some(file), _) => self.read_file(app, file)?,
+            (None, Some(name)) => {
+                let project = cwd.map_or_else(|| app.context.cwd().to_owned(), |cwd| app.context.cwd().join(cwd));
+                read_session(app, &project, name, dry_run).map_err(brief_error)?
+            }
+            (None, None) => Brief::default(),
+        };
+        brief.task = self.task.map_or(brief.task, without_final_return);
+        brief.title = self.title.map_or(brief.title, without_final_return);
+        for (field, texts) in [
+            (&mut brief.success_criteria, self.success),
+            (&mut brief.completed_steps, self.completed),
+            (&mut brief.current_state, self.state),
+            (&mut brief.remaining_steps, self.remaining),
+            (&mut brief.decisions, self.decision),
+            (&mut brief.artifacts, self.artifact),
+            (&mut brief.risks, self.risk),
+            (&mut brief.open_questions, self.question),
+            (&mut brief.how_to_verify, self.verify),
+            (&mut brief.notes, self.note),
+        ] {
+            field.extend(texts.into_iter().filter(|text| !text.trim().is_empty()).map(without_final_return));
+        }
         Ok(brief)
     }
+
+    fn read_file(&self, app: &App, file: &Path) -> Result<Brief> {
+        let note = match file.to_str() {
+            Some("-") => Note::read_from(std::io::stdin().lock(), Path::new("standard input")),
+            _ => Note::read(&app.context.cwd().join(file)),
+        };
+        let Note { mut brief, status, warnings, .. } = note.map_err(brief_error)?;
+        if brief.task.is_empty() && self.task.is_none() {
+            let message = format!("no goal was found in {}", file.display());
+            return Err(Error::invalid(message, "give it a `## Goal` section, or add --task"));
+        }
+        warnings.iter().for_each(|warning| output::warn(&format!("{}: {warning}", file.display())));
+        if brief.remaining_steps.is_empty() && self.remaining.is_empty() {
+            output::warn(&format!("no next step was found in {}; --remaining adds one", file.display()));
+        }
+        // A brief has no status of its own, and its reader must know that the work was blocked or done.
+        if !status.is_empty() && status != STATUSES[0] {
+            brief.current_state.push(format!("Status when it was noted: {status}"));
+        }
+        Ok(brief)
+    }
+}
+
+fn read_session(app: &App, project: &Path, name: &str, dry_run: bool) -> handover_brief::Result<Brief> {
+    let session = Session::find(app.context.vars(), project, name)?;
+    output::note(&output::printable(&format!("Brief from the {session}")));
+    let checkpoint = Checkpoint::read(&session, app.context.vars(), &CheckpointOptions::default())?;
+    Ok(if dry_run { checkpoint.brief } else { checkpoint.save(project)?.brief })
+}
+
+/// `"$(cat file)"` takes the newline off a Windows line end, and leaves the rest of it.
+fn without_final_return(mut text: String) -> String {
+    text.truncate(text.trim_end_matches('\r').len());
+    text
+}
+
+pub(crate) fn brief_error(error: handover_brief::Error) -> Error {
+    let kind = if error.kind == handover_brief::ErrorKind::Io { ErrorKind::Io } else { ErrorKind::InvalidInput };
+    Error::new(kind, error.message).with_hint(error.hint)
 }

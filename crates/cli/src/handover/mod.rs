@@ -190,7 +190,7 @@ pub(crate) enum Verb {
 pub(crate) fn run(verb: Verb, app: &App) -> Result<Exit> {
     match verb {
         Verb::Start { offer, launch, new, dry_run } => {
-            let mut request = offer.into_request(app)?;
+            let mut request = offer.into_request(app, dry_run)?;
             request.always_new = new;
             app.block_on(drive::start(app, request, launch, dry_run))
         }
@@ -211,7 +211,7 @@ pub(crate) fn run(verb: Verb, app: &App) -> Result<Exit> {
             app.block_on(drive::prune(app, out_root.as_deref(), older_than, dry_run))
         }
         Verb::Init { offer, require_receipt } => {
-            app.block_on(steps::init(app, offer.into_request(app)?, require_receipt))
+            app.block_on(steps::init(app, offer.into_request(app, false)?, require_receipt))
         }
         Verb::Ack(answer) => app.block_on(steps::ack(app, &answer)),
         Verb::Confirm { run, cmux } => app.block_on(steps::confirm(app, &run.run_dir, &cmux)),
