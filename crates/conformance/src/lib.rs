@@ -10,9 +10,14 @@
 //! assert!(report.passed(), "{report}");
 //! # }
 //! ```
+//!
+//! With the feature `memory`, the module of that name has a backend with injected faults, for
+//! testing code that drives tabs.
 
 mod bench;
 mod cases;
+#[cfg(feature = "memory")]
+pub mod memory;
 mod recorder;
 mod report;
 mod suite;

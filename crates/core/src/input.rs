@@ -38,6 +38,17 @@ impl Input {
     pub fn paste(text: impl Into<String>) -> Result<Self> {
         Ok(Self::Text { text: Text::try_from(text.into())?, submit: false })
     }
+
+    /// What the tab's program must receive, for a backend whose host takes raw bytes.
+    ///
+    /// With `paste_markers`, text is wrapped in `ESC[200~` and `ESC[201~`. Enter comes after them.
+    pub fn bytes(&self, paste_markers: bool) -> Vec<u8> {
+        let (start, end) = if paste_markers { ("\x1b[200~", "\x1b[201~") } else { ("", "") };
+        match self {
+            Self::Text { text, submit } => [start, text.as_str(), end, if *submit { "\r" } else { "" }].concat().into(),
+            Self::Key { key } => key.bytes(),
+        }
+    }
 }
 
 impl From<Key> for Input {

@@ -3,6 +3,15 @@
 //! Callers put adapters in a [`Registry`], let it select a [`Host`], and open a [`Tab`] there.
 //! Authors of backends implement [`DisplayBackend`] and [`BackendFactory`].
 //!
+//! ```no_run
+//! # use handover_display_core::{BackendFactory, Context, Registry, TabSpec};
+//! # async fn example(factory: impl BackendFactory + 'static) -> Result<(), Box<dyn std::error::Error>> {
+//! let context = Context::new(std::env::vars_os(), std::env::current_dir()?);
+//! let host = Registry::new().with(factory)?.select(&context).await?;
+//! let tab = host.open(TabSpec::command(["cargo", "test"])).await?;
+//! # Ok(()) }
+//! ```
+//!
 //! A host's "OK" proves nothing, so backends only display. Verifying that a program started,
 //! noticing that it ended and refusing to type into what is left all happen once, in [`Tab`].
 

@@ -24,18 +24,20 @@ const EXIT_NOTICE_WAIT: Duration = Duration::from_secs(1);
 
 /// A terminal tab. It outlives this value, which is cheap to clone and can be shared between tasks.
 ///
-/// Every call has a deadline, and can be cancelled by dropping its future.
+/// Every call has a deadline, and can be cancelled by dropping its future. A cancelled send may
+/// have arrived, and a cancelled close can be repeated.
 #[derive(Debug, Clone)]
 pub struct Tab {
     host: Host,
     surface: Surface,
     launch: Option<Launch>,
     record: Option<Box<TabRecord>>,
+    is_new: bool,
 }
 
 impl Tab {
     fn new(host: Host, surface: Surface, launch: Option<Launch>, record: Option<TabRecord>) -> Self {
-        Self { host, surface, launch, record: record.map(Box::new) }
+        Self { host, surface, launch, record: record.map(Box::new), is_new: false }
     }
 
     pub(crate) fn attach(host: Host, surface: Surface) -> Self {
@@ -57,6 +59,17 @@ impl Tab {
     /// What was recorded when it was opened, or `None` for a tab that somebody else opened.
     pub fn record(&self) -> Option<&TabRecord> {
         self.record.as_deref()
+    }
+
+    /// Whether [`Host::open`] started this tab's program. False for a tab that it adopted by name,
+    /// and for one that was found by its handle, name or id.
+    pub fn is_new(&self) -> bool {
+        self.is_new
+    }
+
+    /// Pastes `text` and presses Enter once: [`send`](Self::send) with [`Input::line`].
+    pub async fn send_line(&self, text: impl Into<String>) -> Result<Delivery> {
+        self.send(&Input::line(text)?).await
     }
 
     /// Sends one paste or one key. It is refused once the program has exited.

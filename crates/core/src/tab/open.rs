@@ -68,7 +68,7 @@ impl Tab {
             // In a sandbox the state directory is read-only, and only a name needs it.
             Err(_) if spec.name.is_none() => {
                 let record = TabRecord::new(spec, create_surface(host, spec, command).await?);
-                return Ok(Self::new(host.clone(), record.surface.clone(), None, Some(record)));
+                return Ok(Self::created(host, None, record));
             }
             Err(error) => return Err(error),
         };
@@ -79,6 +79,10 @@ impl Tab {
         let (tab, record) = draft.create(host, spec, command).await?;
         draft.save(&record)?;
         Ok(tab)
+    }
+
+    fn created(host: &Host, launch: Option<Launch>, record: TabRecord) -> Self {
+        Self { is_new: true, ..Self::new(host.clone(), record.surface.clone(), launch, Some(record)) }
     }
 
     /// The live tab that has the spec's name. Any other holder of the name is closed first.
@@ -167,7 +171,7 @@ impl<'a> Draft<'a> {
 
     async fn create(&self, host: &Host, spec: &TabSpec, command: Vec<String>) -> Result<(Tab, TabRecord)> {
         let record = TabRecord::new(spec, create_surface(host, spec, command).await?);
-        Ok((Tab::new(host.clone(), record.surface.clone(), Some(self.launch.clone()), Some(record.clone())), record))
+        Ok((Tab::created(host, Some(self.launch.clone()), record.clone()), record))
     }
 
     fn save(&mut self, record: &TabRecord) -> Result<()> {

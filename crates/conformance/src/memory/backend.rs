@@ -1,0 +1,140 @@
+//! The in-memory host's calls, each passed through any fault that is waiting for it.
+
+use handover_display_core::{
+    BackendInfo, Capabilities, Closed, Context, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input,
+    ReadOptions, Result, Screen, Surface, SurfaceSpec, async_trait, random_token,
+};
+
+use super::terminal::Terminal;
+use super::{Call, Fault, Memory, NAME, State, unreachable_host};
+
+pub(super) struct Connection {
+    memory: Memory,
+    context: Context,
+    info: BackendInfo,
+}
+
+impl Connection {
+    pub(super) fn new(memory: Memory, context: Context) -> Self {
+        let mut claims = Capabilities::default();
+        (claims.scrollback, claims.resolve, claims.focus) = (true, true, true);
+        Self { memory, context, info: BackendInfo::new(NAME, claims) }
+    }
+
+    /// Runs `act`, which is told whether it should only pretend.
+    async fn call<T>(&self, call: Call, act: impl FnOnce(&mut State, bool) -> Result<T>) -> Result<T> {
+        let fault = {
+            let mut state = self.memory.state();
+            if state.is_down {
+                return Err(unreachable_host());
+            }
+            state.faults.get_mut(&call).and_then(|faults| faults.pop_front())
+        };
+        let act = |pretend| act(&mut self.memory.state(), pretend);
+        match fault {
+            None => act(false),
+            Some(Fault::Pretend) => act(true),
+            Some(Fault::Fail(error)) => Err(error),
+            Some(Fault::Hang) => {
+                tokio::time::sleep(self.context.call_timeout()).await;
+                Err(no_answer(call))
+            }
+            Some(Fault::LoseReply) => {
+                drop(act(false));
+                Err(no_answer(call))
+            }
+            Some(Fault::Delay(delay)) => {
+                let answer = act(false);
+                tokio::time::sleep(delay).await;
+                answer
+            }
+        }
+    }
+
+    fn new_handle(&self, id: impl ToString) -> Result<Surface> {
+        Ok(Surface::new(NAME, self.memory.server.clone(), id.to_string(), random_token()?))
+    }
+}
+
+fn no_answer(call: Call) -> Error {
+    let error = Error::new(ErrorKind::Timeout, "the host gave no answer").with_hint("this fault was injected");
+    match call {
+        Call::Send => error.possibly_delivered(),
+        Call::Create => error,
+        _ => error.retryable(),
+    }
+}
+
+#[async_trait]
+impl DisplayBackend for Connection {
+    fn info(&self) -> &BackendInfo {
+        &self.info
+    }
+
+    async fn create_surface(&self, spec: &SurfaceSpec) -> Result<Created> {
+        self.call(Call::Create, |state, pretend| {
+            let terminal = if pretend { Terminal::idle() } else { Terminal::start(spec, &self.context)? };
+            state.last_id += 1;
+            let surface = self.new_handle(state.last_id)?;
+            state.tabs.insert(state.last_id, (surface.clone(), terminal));
+            Ok(Created::new(surface, None))
+        })
+        .await
+    }
+
+    async fn send(&self, surface: &Surface, input: &Input) -> Result<Delivery> {
+        self.call(Call::Send, |state, pretend| {
+            if !pretend {
+                state.terminal(surface)?.write(input);
+                state.inputs.entry(surface.clone()).or_default().push(input.clone());
+            }
+            Ok(Delivery::Accepted)
+        })
+        .await
+    }
+
+    async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {
+        self.call(Call::Read, |state, pretend| {
+            let text = if pretend { String::new() } else { state.terminal(surface)?.text(options.lines.unwrap_or(0)) };
+            Ok(Screen::new(&text, options))
+        })
+        .await
+    }
+
+    async fn health(&self, surface: &Surface) -> Result<Health> {
+        self.call(Call::Health, |state, pretend| {
+            Ok(if pretend || state.terminal(surface).is_ok() { Health::Running } else { Health::Gone })
+        })
+        .await
+    }
+
+    async fn close(&self, surface: &Surface) -> Result<Closed> {
+        self.call(Call::Close, |state, pretend| {
+            Ok(if pretend || state.remove(surface) { Closed::Closed } else { Closed::AlreadyGone })
+        })
+        .await
+    }
+
+    async fn resolve(&self, host_id: &str) -> Result<Surface> {
+        self.call(Call::Resolve, |state, pretend| {
+            let mut open = state.tabs.values().map(|(surface, _)| surface);
+            if pretend {
+                self.new_handle(host_id)
+            } else {
+                open.find(|surface| surface.id() == host_id).cloned().ok_or_else(Error::gone)
+            }
+        })
+        .await
+    }
+
+    async fn focus(&self, surface: &Surface) -> Result<()> {
+        self.call(Call::Focus, |state, pretend| {
+            if !pretend {
+                state.terminal(surface)?;
+                state.focused = Some(surface.clone());
+            }
+            Ok(())
+        })
+        .await
+    }
+}
