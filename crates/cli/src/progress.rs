@@ -50,6 +50,11 @@ impl Progress {
         self.state().continuation = Some((verb, run_dir.to_owned()));
     }
 
+    /// The run that is under way, once there is one.
+    pub(crate) fn run_dir(&self) -> Option<PathBuf> {
+        self.state().continuation.as_ref().map(|(_, run_dir)| run_dir.clone())
+    }
+
     pub(crate) fn show(&self, event: Event) {
         match event {
             Event::Run { dir, continued, .. } => {

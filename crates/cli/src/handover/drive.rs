@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use handover_display_core::{Error, Result};
 use handover_run::internal::{Run, RunSummary, Watcher};
-use handover_run::{LaunchOptions, Outcome, Report, Request, TargetState};
+use handover_run::{Handover, LaunchOptions, Outcome, Report, Request, TargetState};
 use serde::Serialize;
 
 use super::flags::LaunchFlags;
@@ -43,22 +43,23 @@ pub(super) async fn start(app: &App, mut request: Request, flags: LaunchFlags, d
         let plan = handover.plan(&request, &options).await?;
         return app.print(&plan, || render::plan(&plan));
     }
-    finish(app, &handover.start(&request, &options).await?)
+    conclude(app, &handover, handover.start(&request, &options).await).await
 }
 
 pub(super) async fn launch(app: &App, run_dir: &Path, options: &LaunchOptions) -> Result<Exit> {
     let handover = app.handover()?;
     app.progress.continues_with("launch", run_dir);
-    match handover.launch(run_dir, options).await {
-        Ok(report) => finish(app, &report),
-        Err(error) => {
-            // Once a run exists, its report is on stdout whatever the exit code.
-            if let Ok(report) = handover.status(run_dir).await {
-                finish(app, &report)?;
-            }
-            Err(error)
-        }
+    conclude(app, &handover, handover.launch(run_dir, options).await).await
+}
+
+/// Once a run exists, its report is on stdout whatever the exit code.
+async fn conclude(app: &App, handover: &Handover, result: Result<Report>) -> Result<Exit> {
+    if let (Err(_), Some(run_dir)) = (&result, app.progress.run_dir())
+        && let Ok(report) = handover.status(run_dir).await
+    {
+        finish(app, &report)?;
     }
+    finish(app, &result?)
 }
 
 pub(super) async fn here(app: &App, run_dir: &Path, targets: &[String], flags: &LaunchFlags) -> Result<Exit> {
