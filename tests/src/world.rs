@@ -78,7 +78,7 @@ impl World {
     /// `project/<name>.starts`.
     pub fn receiver(&mut self, name: &str, body: &str) {
         let prelude = format!(
-            "prompt=$1\nanswer() {{ '{}' demo-receiver -- \"$prompt\" </dev/null; }}\n\
+            "for prompt; do :; done\nanswer() {{ '{}' demo-receiver -- \"$prompt\" </dev/null; }}\n\
              await() {{ until [ -e '{project}'/\"$1\" ]; do sleep 0.02; done; }}\necho $$ >>'{project}/{name}.starts'",
             self.binary.display(),
             project = self.project().display(),

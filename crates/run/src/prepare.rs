@@ -233,12 +233,10 @@ impl Handover {
         let run = Run::load(Path::new(&std::fs::read_to_string(pointer).ok()?)).ok()?;
         let state = RunState::of(&self.context, &run).ok()?;
         let (record, validation) = (state.record().ok()??, run.validate());
+        // A caller that was cut off never learned that its receivers answered, and must not start more.
+        let awaits_its_caller = !run.was_seen_complete() || (record.close_source && !record.source_close_sent);
         let is_unfinished = match validation.complete {
-            true => {
-                record.close_source
-                    && !record.source_close_sent
-                    && self.has_live_receiver(&state, run.target_names()).await
-            }
+            true => awaits_its_caller && self.has_live_receiver(&state, run.target_names()).await,
             false => !validation.aborted,
         };
         is_unfinished.then_some((run, record))

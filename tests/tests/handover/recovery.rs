@@ -104,6 +104,7 @@ fn the_same_start_continues_an_unfinished_run_and_no_other() {
     let forced = dir(&["--no-wait", "--new"]);
     assert_ne!(forced, first);
     world.write("project/go", "");
+    wait_until("an answer that nobody waited for", || world.cli(&["validate", "--run-dir", text(&forced)]).code == 0);
     assert_eq!(dir(&[]), forced);
     assert_ne!(dir(&[]), forced);
     wait_until("four receivers", || world.starts("slow") == 4);

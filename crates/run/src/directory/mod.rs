@@ -148,7 +148,7 @@ impl Run {
         Ok(())
     }
 
-    /// The log is for people. Nothing depends on it, so a full disk does not fail the step that it records.
+    /// The log decides no handshake, so a full disk does not fail the step that it records.
     pub(crate) fn log(&self, event: Logged<'_>) {
         let _ = files::sorted(&LogLine { at: files::now(), event })
             .and_then(|line| files::open_own(&self.dir.join("state.jsonl"))?.write_all(format!("{line}\n").as_bytes()));

@@ -101,11 +101,16 @@ impl Run {
     /// Logs that the run is complete, once however many have waited for it.
     pub(crate) async fn log_completion(&self) -> Result<()> {
         let _lock = self.step_lock().await?;
-        let log = files::read_regular(&self.dir.join("state.jsonl"), MAX_BYTES).unwrap_or_default().0;
-        if !log.contains("\"wait_complete\"") {
+        if !self.was_seen_complete() {
             self.log(Logged::WaitComplete);
         }
         Ok(())
+    }
+
+    /// Whether a `wait` or a coordinator has seen the run to its end.
+    pub(crate) fn was_seen_complete(&self) -> bool {
+        files::read_regular(&self.dir.join("state.jsonl"), MAX_BYTES)
+            .is_ok_and(|(log, _)| log.contains("\"wait_complete\""))
     }
 
     async fn watch(
