@@ -48,13 +48,14 @@ fn the_way_an_editor_saved_it_changes_nothing() {
     for (name, _) in SAMPLES {
         let text = sample_text(name);
         let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-        let forms: [Vec<u8>; 7] = [
+        let forms: [Vec<u8>; 8] = [
             windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             windows.into(),
             text.replace('\n', "\r").into(),
             text.replace('\n', "  \n").into(),
             text.trim_end().into(),
+            text.replace(' ', "\u{a0}").into(),
             format!("\n\n{text}\n\n").into(),
         ];
         for (index, bytes) in forms.iter().enumerate() {
@@ -132,8 +133,8 @@ fn what_cannot_be_read_is_named() {
     assert!(fault(&vec![b'x'; MAX_BYTES + 1]).contains("4 MiB"));
     assert!(fault(b"{\"task\": ").contains("not a brief in JSON"));
     assert!(Note::parse("## Goal\n```\nx\n## Next\n- a").warnings[0].contains("never closed"));
-    let coloured = Note::parse("## Goal\n\x1b[1mShip");
-    assert!(coloured.warnings[0].contains("line 2") && coloured.brief.check().is_ok());
+    let coloured = Note::parse("\n\x1b[1;31m## Goal\x1b[0m\nShip\x07");
+    assert!(coloured.warnings[0].contains("line 2") && coloured.brief.task == "Ship");
 }
 
 fn full_brief(text: &str) -> Brief {

@@ -47,12 +47,7 @@ impl Note {
     /// no particular format. Sections that it does not know are kept.
     pub fn parse(text: &str) -> Self {
         let mut note = Self::default();
-        let mut text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        let is_unprintable = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
-        if let Some(line) = text.lines().position(|line| line.contains(is_unprintable)) {
-            note.warnings.push(format!("control characters, the first on line {}, were read as spaces", line + 1));
-            text = text.replace(is_unprintable, " ");
-        }
+        let text = normalise(text, &mut note.warnings);
         let texts: Vec<_> = text.lines().collect();
         let (lines, unclosed) = lines::classify(facts::front_matter(&texts, &mut note));
         if let Some(opener) = unclosed {
@@ -76,6 +71,19 @@ impl Note {
         }
         note
     }
+}
+
+/// Undoes what editors, web pages and terminals add to a text.
+fn normalise(text: &str, warnings: &mut Vec<String>) -> String {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+    let is_unprintable = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
+    let Some(line) = text.lines().position(|line| line.contains(is_unprintable)) else { return text };
+    warnings.push(format!("colour codes or control characters were left out, the first on line {}", line + 1));
+    let pieces = text.split("\x1b[").enumerate().map(|(index, piece)| {
+        let after_colour = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m');
+        after_colour.filter(|_| index > 0).unwrap_or(piece)
+    });
+    pieces.collect::<String>().replace(is_unprintable, " ")
 }
 
 /// Removes the title and the text before the first section, and returns what of it is no fact.

@@ -1,5 +1,8 @@
 //! What a heading means, in English, Chinese and Korean.
 
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
 /// The part of a brief that a section fills.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Topic {
@@ -104,13 +107,14 @@ pub(super) fn topic(heading: &str) -> Option<Topic> {
 }
 
 fn lookup(phrase: &str) -> Option<Topic> {
-    let words = phrase.split(|c: char| !c.is_alphabetic());
-    let key: String = words.filter(|word| !FILLER_WORDS.split(' ').any(|filler| filler == *word)).collect();
+    static FILLERS: LazyLock<HashSet<&str>> = LazyLock::new(|| FILLER_WORDS.split(' ').collect());
+    static OPENINGS: LazyLock<Vec<&str>> = LazyLock::new(|| NEXT_STEP_OPENINGS.split(' ').collect());
+    static TOPICS: LazyLock<HashMap<&str, Topic>> = LazyLock::new(|| {
+        HEADINGS.iter().flat_map(|(topic, names)| names.split(' ').map(|name| (name, *topic))).collect()
+    });
+    let key: String = phrase.split(|c: char| !c.is_alphabetic()).filter(|word| !FILLERS.contains(word)).collect();
     let key = FILLER_PREFIXES.iter().find_map(|prefix| key.strip_prefix(prefix)).unwrap_or(&key);
-    if NEXT_STEP_OPENINGS.split(' ').any(|opening| key.starts_with(opening)) {
-        return Some(Topic::Next);
-    }
-    HEADINGS.iter().find(|(_, names)| names.split(' ').any(|name| name == key)).map(|(topic, _)| *topic)
+    if OPENINGS.iter().any(|opening| key.starts_with(opening)) { Some(Topic::Next) } else { TOPICS.get(key).copied() }
 }
 
 /// Removes emoji and numbering, such as `2.`, `(2)`, `iv.` or `三、`, from the start.
