@@ -1,0 +1,127 @@
+//! A whole `start`, typed into a tab, and the other verbs from outside.
+
+use handover_display_cmux_rig::StandIn;
+use handover_display_tests::{World, eventually, world};
+use serde_json::{Value, json};
+
+use crate::{run_in, start_app, type_into};
+
+const START: &str = "handover-display start --json --task 'Fix the importer' --target demo";
+const START_AND_CLOSE: &str =
+    "handover-display start --json --task 'Fix the importer' --target demo --close-current --delay 0";
+
+/// The report of a command that closed its own tab, and so leaves no exit code.
+fn report(world: &World) -> Value {
+    eventually("the report", || serde_json::from_str(&world.read("project/job.out")).ok())
+}
+
+fn hands_over_and_closes_its_own_tab(version: &str, access_mode: &str) {
+    let world = world!();
+    let Some((app, source)) = start_app(&world, version) else { return };
+    app.control("set", json!({ "access_mode": "automation" }));
+    let viewed = app.open_shell(None);
+    app.control("set", json!({ "access_mode": access_mode }));
+    type_into(&world, &app, &source, START_AND_CLOSE, str::to_owned);
+
+    let report = report(&world);
+    assert_eq!((&report["backend"], &report["source_closed"]), (&json!("cmux"), &json!(true)), "{report:#}");
+    let [receiver, bystander] = &app.tabs()[..] else { panic!("{:#?}", app.tabs()) };
+    assert!(receiver.title.starts_with("handover-demo-") && receiver.focused, "{receiver:#?}");
+    assert_eq!((&receiver.workspace, receiver.received.as_str()), (&source.workspace, ""));
+    assert_eq!((&bystander.id, bystander.received.as_str()), (&viewed.id, ""));
+    world.cli(&["validate", "--run-dir", &world.run_dir()]).ok();
+}
+
+#[test]
+fn start_hands_over_on_the_oldest_release() {
+    hands_over_and_closes_its_own_tab("0.64.15", "automation");
+}
+
+#[test]
+fn start_hands_over_on_0_64_22() {
+    hands_over_and_closes_its_own_tab("0.64.22", "cmuxOnly");
+}
+
+#[test]
+fn start_hands_over_on_0_65() {
+    hands_over_and_closes_its_own_tab("0.65.0", "cmuxOnly");
+}
+
+#[test]
+fn a_source_that_an_old_release_no_longer_admits_does_not_claim_to_have_closed() {
+    let world = world!();
+    let Some((app, source)) = start_app(&world, "0.64.15") else { return };
+    type_into(&world, &app, &source, START_AND_CLOSE, str::to_owned);
+    let report = report(&world);
+    assert!(app.tab(&source.id).is_none());
+    // The caller is turned away only once its shell has died, which may be after its last look.
+    let reason = report["source_close_reason"].as_str().unwrap();
+    assert_eq!(report["source_closed"] == false, reason.contains("Access denied"), "{report:#}");
+}
+
+#[test]
+fn a_source_alone_in_its_workspace_closes_with_it() {
+    let world = world!();
+    let Some((app, source)) = start_app(&world, "0.65.0") else { return };
+    type_into(&world, &app, &source, &format!("{START_AND_CLOSE} --in-workspace review"), str::to_owned);
+    assert_eq!(report(&world)["source_closed"], true);
+    let left: Vec<_> = app.tabs().into_iter().map(|tab| tab.workspace_title).collect();
+    assert_eq!(left, ["review"]);
+}
+
+#[test]
+fn a_source_that_the_app_will_not_close_ends_in_exit_3_with_the_remedy() {
+    let world = world!();
+    let Some((app, source)) = start_app(&world, "0.65.0") else { return };
+    app.control("pin", json!({ "workspace_id": source.workspace }));
+    let report = run_in(&world, &app, &source, &format!("{START_AND_CLOSE} --in-workspace review")).exits(3).json();
+    assert!(report["source_close_reason"].as_str().unwrap().contains("unpin"), "{report:#}");
+    assert_eq!(app.tabs().len(), 2);
+}
+
+#[test]
+fn several_targets_share_one_named_workspace() {
+    let world = world!();
+    let Some((app, source)) = start_app(&world, "0.64.22") else { return };
+    let targets = "--target a=demo --target b=demo --target c=demo --in-workspace review";
+    run_in(&world, &app, &source, &format!("{START} {targets}")).ok();
+    let mut workspaces: Vec<_> = app.tabs().into_iter().skip(1).map(|tab| tab.workspace).collect();
+    assert_eq!(workspaces.len(), 4);
+    workspaces.dedup();
+    assert_eq!(workspaces.len(), 1);
+}
+
+#[test]
+fn the_apps_token_stays_out_of_output_and_files() {
+    let world = world!();
+    let Some((app, source)) = start_app(&world, "0.65.0") else { return };
+    let token = run_in(&world, &app, &source, "printenv CMUX_SOCKET_CAPABILITY").ok().text().to_owned();
+    run_in(&world, &app, &source, START).ok();
+    let found = world.command("grep").args(["-rlF", "-D", "skip", &token, "../home", "."]).output().unwrap();
+    assert_eq!((found.status.code(), String::from_utf8_lossy(&found.stdout).as_ref()), (Some(1), ""));
+}
+
+#[test]
+fn the_tab_verbs_work_from_outside_the_app() {
+    let world = world!();
+    let Some(app) = StandIn::start(&world, "0.65.0") else { return };
+    let opened = world.cli(&["open", "--json", "--title", "notes", "--", "cat"]).ok().json();
+    let (surface, text) = (opened["surface"].as_str().unwrap(), r"C:\new\table --paste");
+    assert!(opened["attach"].as_str().unwrap().contains("surface.focus"), "{opened}");
+    world.cli(&["send", surface, "--", text]).ok();
+    world.cli(&["expect", surface, "--pattern", r"--paste\n.*--paste"]).ok();
+    let tab = app.tabs().remove(1);
+    assert_eq!((tab.title.as_str(), tab.received), ("notes", format!("{text}\r")));
+    assert_eq!(world.cli(&["resolve", "--backend", "cmux", &tab.id]).ok().text(), surface);
+    assert_eq!(world.cli(&["close", "--json", surface]).ok().json()["outcome"], "closed");
+    assert_eq!(world.cli(&["health", "--json", surface]).exits(1).json()["state"], "gone");
+}
+
+#[test]
+fn check_passes_in_a_tab_and_gives_the_focus_back() {
+    let world = world!();
+    let Some((app, home)) = start_app(&world, "0.65.0") else { return };
+    run_in(&world, &app, &home, "handover-display check --backend cmux").ok();
+    let left: Vec<_> = app.tabs().into_iter().map(|tab| (tab.id, tab.focused)).collect();
+    assert_eq!(left, [(home.id, true)]);
+}
