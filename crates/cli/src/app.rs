@@ -12,6 +12,7 @@ use handover_display_plugin::PluginFactory;
 use handover_display_purplemux::PurplemuxFactory;
 use handover_display_tmux::TmuxFactory;
 use handover_run::Handover;
+use nix::unistd::{Pid, setpgid};
 use serde::Serialize;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::filter::Targets;
@@ -106,6 +107,8 @@ pub(crate) fn outlive_the_tab() {
         // The handler stays for the life of the process, and nobody listens to it.
         let _ = signal(kind);
     }
+    // cmux-tui goes on to kill the group of the tab's first process. This fails only for that process itself.
+    let _ = setpgid(Pid::from_raw(0), Pid::from_raw(0));
 }
 
 /// Our own spans alone: a library's may hold a token.
