@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use handover_display_core::process::{self, ProcessId};
-use handover_display_core::{Closed, Poll, Result};
+use handover_display_core::{Closed, ErrorKind, Poll, Result};
 use serde::de::IgnoredAny;
 use serde_json::json;
 
@@ -14,9 +14,14 @@ use crate::terminal::{TerminalId, TerminalState, root_process};
 const TEARDOWN_WAIT: Duration = Duration::from_secs(2);
 
 pub(crate) async fn close(server: &Server, connection: &mut Connection, id: &TerminalId) -> Result<Closed> {
-    let state = TerminalState::of(connection, id).await?;
+    // A terminal whose program ended may be reported missing, and yet stay listed until it is closed.
+    let state = match TerminalState::of(connection, id).await {
+        Err(error) if error.kind() == ErrorKind::Gone => None,
+        state => Some(state?),
+    };
+    let is_live = state.as_ref().is_some_and(|state| !state.has_exited());
     // A caller that closes its own tab has only a moment left, and must not spend it waiting.
-    let should_wait = !state.has_exited() && server.nominee().as_ref() != Some(id);
+    let should_wait = is_live && server.nominee().as_ref() != Some(id);
     let holder = if should_wait { holder(server, connection, id).await } else { None };
     connection.change::<IgnoredAny>("terminal.close", json!({"terminal": id})).await?;
 
@@ -24,7 +29,7 @@ pub(crate) async fn close(server: &Server, connection: &mut Connection, id: &Ter
     // other terminal stalls for 2 s and ends unconfirmed, so the close is not over until then.
     let poll = Poll::within(TEARDOWN_WAIT);
     while holder.as_ref().is_some_and(ProcessId::is_running) && poll.again().await {}
-    Ok(if state.has_exited() && !state.has_tab() { Closed::AlreadyGone } else { Closed::Closed })
+    Ok(if is_live || state.is_some_and(|state| state.has_tab()) { Closed::Closed } else { Closed::AlreadyGone })
 }
 
 /// The process in which a durable server keeps this one terminal. An ephemeral server has none.

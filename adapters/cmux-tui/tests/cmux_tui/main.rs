@@ -39,7 +39,7 @@ async fn passes_the_suite(storage: Storage) {
     assert!(report.passed(), "{report}");
     let skipped = report.cases.iter().filter(|case| case.outcome == Outcome::Skipped).map(|case| case.id);
     assert_eq!(skipped.collect::<Vec<_>>(), ["focus", "changed", "sessions", "no-tab-claimed"]);
-    assert_eq!(host.list("tab").len(), 0);
+    assert_eq!(host.list("terminal").len(), 0);
 }
 
 #[tokio::test]
