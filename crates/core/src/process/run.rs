@@ -43,12 +43,15 @@ pub async fn run(command: &mut Command, stdin: &[u8], timeout: Duration) -> Resu
 }
 
 async fn exchange(child: &mut Child, stdin: &[u8]) -> io::Result<Output> {
-    let pipe = child.stdin.take();
+    // The pipe stays with the child until all is written. If this future is dropped, the program is
+    // then killed before it sees end-of-file, and cannot take part of its input for the whole.
+    let pipe = &mut child.stdin;
     let feed = async {
-        if let Some(mut pipe) = pipe {
+        if let Some(pipe) = pipe {
             // A program that fails early stops reading, and says why on stderr.
             let _ = pipe.write_all(stdin).await;
         }
+        *pipe = None;
         Ok(())
     };
     let ((), stdout, stderr) = tokio::try_join!(feed, collect(child.stdout.take()), collect(child.stderr.take()))?;
@@ -78,5 +81,19 @@ impl Group {
 impl Drop for Group {
     fn drop(&mut self) {
         self.kill();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn input_that_is_cut_short_does_not_end_while_the_program_lives() {
+        let mut command = Command::new("sleep");
+        let mut child = command.arg("600").stdin(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
+        let more_than_a_pipe_holds = vec![b'x'; 4 << 20];
+        let cut = tokio::time::timeout(Duration::from_millis(20), exchange(&mut child, &more_than_a_pipe_holds)).await;
+        assert!(cut.is_err() && child.stdin.is_some());
     }
 }
