@@ -195,22 +195,32 @@ fn text(path: &Path) -> Result<&str, Error> {
 /// The profile's command, with what lets the receiver answer unattended.
 fn profile_words(profile: &Profile, request: &LaunchRequest<'_>, places: &Places<'_>) -> Vec<String> {
     let mut words: Vec<String> = profile.command.iter().map(|word| places.fill(word)).collect();
+    let is_outside = !request.run_dir.starts_with(request.cwd);
     if profile.allow_rules {
-        words.extend(claude_allow_rules(places.helper));
+        words.extend(claude_allow_rules(places, is_outside.then_some(request.target)));
     }
-    if !request.run_dir.starts_with(request.cwd) {
+    if is_outside {
         words.extend(profile.add_dir.iter().map(|word| places.fill(word)));
     }
     words
 }
 
-/// Lets Claude Code run `<helper> ack` and `<helper> ready` unasked, and nothing else.
-fn claude_allow_rules(helper: &str) -> Vec<String> {
-    // Escaped twice: as a wildcard pattern, then as the content of a rule.
-    let pattern = shell::quote(helper).replace('\\', r"\\").replace('*', r"\*");
-    let content = pattern.replace('\\', r"\\").replace('(', r"\(").replace(')', r"\)");
-    let rules = ["ack", "ready"].map(|verb| format!("Bash({content} {verb} *)"));
-    if helper.contains(')') {
+/// Lets Claude Code run `<helper> ack` and `<helper> ready` unasked. For a target that starts
+/// away from its run, it may also read the run and write in its own folder there.
+fn claude_allow_rules(places: &Places<'_>, away: Option<&Target>) -> Vec<String> {
+    let escape = |text: &str, special: &str| -> String {
+        text.chars().flat_map(|c| (c == '\\' || special.contains(c)).then_some('\\').into_iter().chain([c])).collect()
+    };
+    // A path is escaped twice: as part of a pattern, then as the content of a rule.
+    let rule = |tool: &str, pattern: String| format!("{tool}({})", escape(&pattern, "()"));
+    let helper = escape(&shell::quote(places.helper), "*");
+    let mut rules = vec![rule("Bash", format!("{helper} ack *")), rule("Bash", format!("{helper} ready *"))];
+    if let Some(target) = away {
+        // One slash would mean the project's root.
+        let run = format!("/{}", escape(places.run_dir, "*?[]"));
+        rules.extend([rule("Read", format!("{run}/**")), rule("Edit", format!("{run}/targets/{}/**", target.name()))]);
+    }
+    if rules.iter().any(|rule| rule.contains(r"\)")) {
         // `--allowedTools` ends a rule at any closing bracket, escaped or not.
         return vec![format!("--settings={}", serde_json::json!({"permissions": {"allow": rules}}))];
     }

@@ -167,7 +167,7 @@ fn parse_document(text: &str) -> Result<Document, Mistake> {
         let remedy = if problem.starts_with("unknown field") {
             "Correct or remove that key. backend, workspace and default_target go above the first [table]."
         } else {
-            r#"Correct that line. The file is TOML: a text needs straight quotes, as in backend = "tmux"."#
+            r#"Correct that line. The file is TOML, with straight quotes and plain spaces: backend = "tmux"."#
         };
         Mistake { span: error.span().unwrap_or_default(), problem, remedy: remedy.to_owned() }
     })
