@@ -68,11 +68,12 @@ fn caller() -> Result<Context> {
 }
 
 fn dispatch(verb: Verb, app: &App) -> Result<Exit> {
+    let has_rule = sandbox_hint::has_rule(&verb);
     let result = match verb {
         Verb::Handover(verb) => handover::run(verb, app),
         Verb::Tabs(verb) => tabs::run(verb, app),
         Verb::Notes(verb) => notes::run(verb, app),
         Verb::Sessions(verb) => sessions::run(verb, app),
     };
-    result.map_err(|error| sandbox_hint::explain(error, app))
+    result.map_err(|error| sandbox_hint::explain(error, has_rule, app))
 }

@@ -29,7 +29,7 @@ pub(crate) fn prompt(run: &Run, target: &str, helper: &str) -> String {
     let answer = match run.offer.handshake {
         Handshake::Fast => command("ready", texts),
         Handshake::Verified => format!(
-            "{}\nThen run this, and wait until it ends. It returns once the source has confirmed:\n{}",
+            "{}\nThen run this, and wait until it ends. It returns once the source has confirmed; if it is cut off first, run it again:\n{}",
             command("ack", texts),
             command("ready", &["--wait"])
         ),
@@ -37,8 +37,8 @@ pub(crate) fn prompt(run: &Run, target: &str, helper: &str) -> String {
     format!(
         "You are taking over work from another agent, as the handover target \"{target}\".\n\
          1. Read the whole brief{}:\n{}\n\
-         2. Answer by running this command by itself, with nothing before or after it. Replace each <...> with one line of plain text:\n{answer}\n\
-         3. If it succeeds, carry on with the brief's first remaining step without waiting to be told. If the work is long, leave progress files in {}.{}",
+         2. Answer by running this command by itself, with nothing before or after it. Replace each <...> with one line of plain text that has no quote marks:\n{answer}\n\
+         3. If a command is refused, do what its message says, and do not start the work. Once you have answered, carry on with the brief's first remaining step without waiting to be told. If the work is long, leave progress files in {}.{}",
         if has_receipt { ", whose last line holds the receipt code" } else { "" },
         run.brief_path().display(),
         run.target_dir(target).display(),
