@@ -1,0 +1,10 @@
+//! Handovers between real coding agents, in real tmux, with a loopback server as their model.
+
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod dialogs;
+mod model;
+mod receivers;
+mod scene;
+mod shells;
+mod sources;
