@@ -3,6 +3,10 @@
 //! Each surface is a file of JSON lines in `.omx/surfaces` under the caller's directory, which is
 //! often all that a sandbox lets it write. Git ignores that folder.
 
+#[cfg(feature = "schema")]
+#[doc(hidden)]
+pub mod schemas;
+
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
@@ -46,6 +50,7 @@ impl BackendFactory for ArtifactFactory {
 
 /// One line of a surface's file.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "event", rename_all = "snake_case")]
 enum Entry<'a> {
     Create { version: u32, spec: &'a SurfaceSpec },

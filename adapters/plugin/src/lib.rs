@@ -15,6 +15,9 @@
 mod backend;
 mod factory;
 mod process;
+#[cfg(feature = "schema")]
+#[doc(hidden)]
+pub mod schemas;
 mod serve;
 mod wire;
 

@@ -15,6 +15,7 @@ pub(crate) const VERSION: u64 = 1;
 
 /// What every message of every version starts with.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Message<Body> {
     pub(crate) protocol: u64,
     pub(crate) id: u64,
@@ -23,6 +24,7 @@ pub(crate) struct Message<Body> {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "method", content = "params", rename_all = "snake_case")]
 pub(crate) enum Request {
     Probe { caller: Caller },
@@ -39,6 +41,7 @@ pub(crate) enum Request {
 
 /// An error wins over a result, so that a reply with both is never a success.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Reply {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) result: Option<Value>,
@@ -48,6 +51,7 @@ pub(crate) struct Reply {
 
 /// The parts of a context that are not variables.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Caller {
     pub(crate) cwd: PathBuf,
     pub(crate) pid: u32,
@@ -56,6 +60,7 @@ pub(crate) struct Caller {
 
 /// A handle without its backend's name, so that a plugin can make none for another backend.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Handle {
     server: ServerId,
     id: String,
@@ -78,6 +83,7 @@ impl From<&Surface> for Handle {
 
 /// Only an attached probe holds a handle. The others travel as they are.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "status", rename_all = "snake_case")]
 pub(crate) enum Probed {
     Attached {
@@ -88,6 +94,7 @@ pub(crate) enum Probed {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Nominated {
     surface: Handle,
     terminal: Terminal,
@@ -120,33 +127,39 @@ impl From<Probe> for Probed {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Greeting {
     pub(crate) capabilities: Capabilities,
 }
 
 /// The result of `create` and of `resolve`.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Found {
     pub(crate) surface: Handle,
     pub(crate) attach: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Sent {
     pub(crate) delivery: Delivery,
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct CloseOutcome {
     pub(crate) outcome: Closed,
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Session {
     pub(crate) session: String,
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Done {}
 
 /// One line of at most 16 MiB. It lacks its newline if the stream ended first.

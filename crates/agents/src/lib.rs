@@ -4,4 +4,7 @@ mod files;
 pub mod hooks;
 pub mod install;
 pub mod launch;
+#[cfg(feature = "schema")]
+#[doc(hidden)]
+pub mod schemas;
 pub mod sessions;

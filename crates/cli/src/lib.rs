@@ -15,6 +15,9 @@ mod notes;
 mod output;
 mod progress;
 mod sandbox_hint;
+#[cfg(feature = "schema")]
+#[doc(hidden)]
+pub mod schemas;
 mod sessions;
 mod tabs;
 

@@ -33,6 +33,7 @@ impl From<Exit> for ExitCode {
 
 /// What a verb run with `--json` prints on stderr when it fails.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Failure<'a> {
     error: &'a Error,
 }

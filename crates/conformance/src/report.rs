@@ -6,6 +6,7 @@ use serde::Serialize;
 
 /// How a case ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     /// The requirement holds.
@@ -18,6 +19,7 @@ pub enum Outcome {
 
 /// One case's result.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct CaseReport {
     /// The number of its requirement in the contract.
@@ -32,6 +34,7 @@ pub struct CaseReport {
 
 /// Every case's result. Its `Display` form is a table for people.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 #[must_use]
 pub struct Report {

@@ -96,6 +96,7 @@ impl<F: BackendFactory + ?Sized> BackendFactory for Arc<F> {
 
 /// A backend's name and abilities.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct BackendInfo {
     /// The name of its factory.
@@ -113,6 +114,7 @@ impl BackendInfo {
 
 /// What a backend claims. Start from the default, which is a host with the required calls alone.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Capabilities {
@@ -160,6 +162,7 @@ impl Default for Capabilities {
 
 /// When a paste is wrapped in `ESC[200~` and `ESC[201~`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum PasteMarkers {

@@ -13,6 +13,7 @@ const MAX_HOST_WORDS: usize = 2000;
 
 /// What went wrong, for programs to match on. The list may grow.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -65,10 +66,12 @@ impl fmt::Display for ErrorKind {
 
 /// A failure: its kind, where it happened, the host's own words and the remedy.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct Error(Box<Details>);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Details {
     kind: ErrorKind,
     message: String,

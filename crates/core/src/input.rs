@@ -12,6 +12,7 @@ pub const MAX_TEXT_BYTES: usize = 1 << 20;
 
 /// One paste or one key.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum Input {
     /// One paste.
@@ -60,6 +61,7 @@ impl From<Key> for Input {
 /// Text that is safe to paste: not empty, at most 1 MiB, and with no control character but
 /// newline and tab. An escape could end the paste early and have the rest read as keys.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String")]
 pub struct Text(String);
 
@@ -103,6 +105,7 @@ impl fmt::Debug for Text {
 
 /// A key. Its string form is its name, such as `shift+tab` or `ctrl+c`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
 #[non_exhaustive]
 pub enum Key {

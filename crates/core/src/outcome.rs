@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// What became of input. None of these proves that the program has read it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Delivery {
@@ -19,6 +20,7 @@ pub enum Delivery {
 
 /// The state of a tab. A host that cannot be reached is an error, never `Gone`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "state", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Health {
@@ -67,6 +69,7 @@ impl fmt::Display for Health {
 
 /// What closing a tab did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Closed {
     /// This call closed it.
@@ -77,6 +80,7 @@ pub enum Closed {
 
 /// How much of a tab to read. The default is the visible screen.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ReadOptions {
     /// The last lines to return, reaching into scrollback where the backend claims it.
@@ -93,6 +97,7 @@ impl ReadOptions {
 
 /// A tab's text, without colours, trailing blanks or trailing blank lines.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Screen {
     /// The lines, joined by newlines.

@@ -9,6 +9,7 @@ use crate::{Context, Error, Surface};
 
 /// Whether a host can be used from here.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Probe {
@@ -44,6 +45,7 @@ pub enum Probe {
 
 /// The tab that the caller's variables nominate.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Here {
     /// Its handle.
@@ -61,6 +63,7 @@ impl Here {
 
 /// How a host identifies a tab's terminal.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Terminal {

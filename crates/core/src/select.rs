@@ -6,6 +6,7 @@ use crate::{Error, ErrorKind, Finding, Probe, Result};
 
 /// Why a backend was chosen, from the strongest reason down.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Tier {
     /// The user named it.
@@ -37,6 +38,7 @@ impl Preference {
 
 /// A backend, and why it won or lost.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Candidate {
     /// Its name.

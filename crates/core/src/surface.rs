@@ -14,6 +14,7 @@ const MAX_HANDLE_BYTES: usize = 8192;
 
 /// Which server of a host, in the backend's own terms, such as a socket's path. Never a secret.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct ServerId(String);
 
@@ -40,6 +41,7 @@ impl fmt::Display for ServerId {
 /// Its string form, `hd1.<backend>.<payload>`, is one shell-safe word. Anyone can write one, so a
 /// backend checks the shape of every part before it passes that part to its host.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
 pub struct Surface {
     backend: String,

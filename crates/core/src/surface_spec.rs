@@ -11,6 +11,7 @@ use crate::{Surface, shell};
 /// The command is a short one that runs core's launch script. That script sets the directory and
 /// the variables, so a backend whose host cannot set them loses nothing.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SurfaceSpec {
     /// The tab's title. It is data, whatever it holds.
@@ -41,6 +42,7 @@ impl SurfaceSpec {
 
 /// A new surface.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Created {
     /// Its handle.

@@ -7,6 +7,7 @@ use crate::{Error, Feedback, Handoff, NewFeedback, NewHandoff, Result, State};
 pub(crate) const SCHEMA_VERSION: u32 = 1;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Kind {
     Handoff,
@@ -19,6 +20,7 @@ pub(crate) enum Kind {
 
 /// A line of a run's file. A handoff and feedback each leave out the other's keys.
 #[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct Entry {
     schema_version: u32,
@@ -44,6 +46,7 @@ pub(crate) struct Entry {
 
 /// The content of `current.json`.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct CurrentRun {
     pub(crate) schema_version: u32,
     pub(crate) run_id: String,

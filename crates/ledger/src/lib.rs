@@ -19,6 +19,9 @@ mod ledger;
 mod reply;
 mod request;
 mod run;
+#[cfg(feature = "schema")]
+#[doc(hidden)]
+pub mod schemas;
 mod store;
 
 pub use ledger::Ledger;

@@ -11,6 +11,7 @@ const DIGEST_CHARACTERS: usize = 200;
 
 /// The outcome of a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum State {
@@ -46,6 +47,7 @@ pub enum State {
 
 /// A call that was refused or failed.
 #[derive(Clone, Debug, Serialize, thiserror::Error)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[error("{detail}")]
 #[non_exhaustive]
 pub struct Error {
@@ -75,6 +77,7 @@ impl Error {
 
 /// A handoff was recorded.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Sent {
     /// Always true.
@@ -97,6 +100,7 @@ pub struct Sent {
 
 /// Feedback was recorded.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Answered {
     /// Always true.
@@ -117,6 +121,7 @@ pub struct Answered {
 
 /// The handoffs of a run.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Listed {
     /// Always true.
@@ -135,6 +140,7 @@ pub struct Listed {
 
 /// A note from one agent to another, with the answers to it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Handoff {
     /// The id that feedback must name.
@@ -159,6 +165,7 @@ pub struct Handoff {
 
 /// An answer to a handoff.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Feedback {
     /// Its own id.

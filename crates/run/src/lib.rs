@@ -27,6 +27,9 @@ mod record;
 mod report;
 mod request;
 mod role;
+#[cfg(feature = "schema")]
+#[doc(hidden)]
+pub mod schemas;
 mod source;
 mod status;
 

@@ -23,6 +23,8 @@ const UNSEEN_RECEIVER_AGE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// One line of `status`.
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[doc(hidden)]
 pub struct RunSummary {
     /// The run directory.
     pub run_dir: PathBuf,
@@ -36,6 +38,8 @@ pub struct RunSummary {
 
 /// What `prune` did.
 #[derive(Debug, Clone, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[doc(hidden)]
 pub struct Pruned {
     /// The folders that were removed, or would be.
     pub removed: Vec<PathBuf>,
@@ -45,6 +49,8 @@ pub struct Pruned {
 
 /// A run that `prune` left.
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[doc(hidden)]
 pub struct Kept {
     /// The run directory.
     pub run_dir: PathBuf,

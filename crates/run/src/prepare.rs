@@ -39,6 +39,8 @@ pub(crate) struct Draft<'a> {
 
 /// What `init` prints.
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[doc(hidden)]
 pub struct Initialised {
     /// The run directory.
     pub run_dir: PathBuf,
@@ -58,6 +60,8 @@ pub struct Initialised {
 
 /// What `start --dry-run` prints.
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[doc(hidden)]
 pub struct Plan {
     /// Always true.
     pub dry_run: bool,

@@ -10,10 +10,13 @@ use crate::Handshake;
 use crate::directory::Run;
 
 /// Stands for the receipt in a prompt's command.
+#[doc(hidden)]
 pub const RECEIPT_PLACEHOLDER: &str = "<receipt code>";
 /// Stands for the summary in a prompt's command.
+#[doc(hidden)]
 pub const SUMMARY_PLACEHOLDER: &str = "<the task and where it stands>";
 /// Stands for the next action in a prompt's command.
+#[doc(hidden)]
 pub const NEXT_ACTION_PLACEHOLDER: &str = "<your first step>";
 
 pub(crate) fn prompt(run: &Run, target: &str, helper: &str) -> String {

@@ -14,6 +14,7 @@ const SETTLE_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// `receiver-<target>.json`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct ReceiverRecord {
     version: u32,
     /// The command, without its prompt and secrets.
@@ -28,6 +29,7 @@ impl ReceiverRecord {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Place {
     /// A tab that we opened.

@@ -21,6 +21,7 @@ const LAUNCH_LOCK_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(
 
 /// `record.json`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Record {
     pub(crate) version: u32,
     pub(crate) run_dir: PathBuf,

@@ -11,6 +11,7 @@ use crate::{Role, TargetMarkers, Validation};
 
 /// Where a run stands, and what to do next.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Report {
     /// The handshake, and each target.
@@ -32,6 +33,7 @@ pub struct Report {
 
 /// How a run ended, or where it stopped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Outcome {
@@ -53,6 +55,7 @@ pub enum Outcome {
 
 /// One target in a [`Report`].
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct TargetReport {
     /// Its markers.
@@ -77,6 +80,7 @@ pub struct TargetReport {
 
 /// Where a target stands.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum TargetState {

@@ -10,6 +10,7 @@ const MAX_SCOPE_BYTES: usize = 2000;
 
 /// What a target is there to do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Role {

@@ -18,6 +18,7 @@ const GONE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The tab that a run was handed over from.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Source {
     /// The caller's own tab, and the program in its foreground then.

@@ -7,12 +7,14 @@ fn an_exit_is_reported_with_its_status_and_screen_and_launch_retries_that_target
     let Some(mut world) = with_tmux() else { return };
     world.receiver("flaky", "[ -e fixed ] || { echo 'No credit left'; exit 7; }; answer; exec cat");
     world.receiver("steady", "answer; exec cat");
-    let report = start(&world, &["--target", "flaky,steady", "--handshake", "verified"]).exits(1).json();
+    let flags = ["--target", "flaky,steady", "--handshake", "verified", "--in-workspace", "my work", "--no-shell"];
+    let report = start(&world, &flags).exits(1).json();
     let flaky = &report["targets"]["flaky"];
     assert_eq!((&flaky["state"], &flaky["exit_code"]), (&json!("exited"), &json!(7)));
     assert_has(text(&flaky["screen"]), "No credit left");
     assert_eq!(report["targets"]["steady"]["state"], "acknowledged");
 
+    assert!(text(&report["next"]).ends_with(" --in-workspace 'my work' --no-shell"), "{}", report["next"]);
     world.write("project/fixed", "");
     world.sh(text(&report["next"])).ok();
     assert_eq!((world.starts("flaky"), world.starts("steady"), world.panes().len()), (2, 1, 3));

@@ -24,14 +24,16 @@ const TAB_VARIABLES: &str = "TMUX TMUX_PANE CMUX_SURFACE_ID STY WINDOW ZELLIJ_SE
 
 /// What a session is owed after its compaction. Kept in the state directory, where no repository can put words.
 #[derive(Serialize, Deserialize)]
-struct Pending {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Pending {
     version: u32,
     text: String,
 }
 
 /// The checkpoint that the user made in a tab. Kept in the project, since a sandbox may allow nothing else.
 #[derive(Serialize, Deserialize)]
-struct Offer {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Offer {
     version: u32,
     /// The name of the checkpoint's folder.
     checkpoint: String,

@@ -4,10 +4,10 @@
 //! transcript. It compiles no pattern and starts no program.
 
 mod cache;
-mod continuation;
+pub(crate) mod continuation;
 mod nudge;
 mod statusline;
-mod usage;
+pub(crate) mod usage;
 
 use std::path::{Path, PathBuf};
 

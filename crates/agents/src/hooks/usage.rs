@@ -15,13 +15,15 @@ const REACH: u64 = 512 << 10;
 
 /// The file `context-<session>.json`.
 #[derive(Serialize, Deserialize)]
-pub(super) struct ContextFile {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct ContextFile {
     pub(super) used_percentage: Number,
 }
 
 /// The file `rate-limits.json`, whose windows are kept as Claude Code gave them.
 #[derive(Serialize, Deserialize)]
-pub(super) struct RateLimitsFile {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct RateLimitsFile {
     pub(super) rate_limits: Value,
 }
 

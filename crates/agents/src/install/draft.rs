@@ -17,8 +17,9 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// What `install` made that was not there before. Paths are relative to the agent's folder where they can be.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
-struct Record {
+pub(crate) struct Record {
     version: u32,
     /// The programs that hooks were installed for.
     helpers: BTreeSet<String>,

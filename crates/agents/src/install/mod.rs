@@ -1,6 +1,6 @@
 //! Adding the skills, the hooks and the MCP server to an agent's settings, and taking them out again.
 
-mod draft;
+pub(crate) mod draft;
 mod hooks;
 mod json;
 mod mcp;
@@ -31,6 +31,7 @@ pub struct Extras {
 
 /// What happens to a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum FileAction {
@@ -44,6 +45,7 @@ pub enum FileAction {
 
 /// A change to one file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Change {
     /// The file.

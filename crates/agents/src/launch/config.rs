@@ -27,12 +27,17 @@ pub struct Config {
 type Tables = BTreeMap<Spanned<String>, Table>;
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-struct Document {
+pub(crate) struct Document {
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     backend: Option<Spanned<String>>,
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     workspace: Option<Spanned<String>>,
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     default_target: Option<Spanned<String>>,
     #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, Table>"))]
     profiles: Tables,
 }
 

@@ -4,7 +4,7 @@
 //! [`Config::launch`] says what to run for one of them, and [`Config::screen_state`] what its screen shows.
 
 mod command;
-mod config;
+pub(crate) mod config;
 mod profile;
 mod redact;
 mod screen;

@@ -60,6 +60,7 @@ impl Mistake {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a command line in quotes, or a list of quoted words")]
 enum Words {
     Line(String),
@@ -68,24 +69,35 @@ enum Words {
 
 /// `[profiles.NAME]`, as written.
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table such as [profiles.claude]")]
 pub(super) struct Table {
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     pub(super) extends: Option<Spanned<String>>,
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Words>"))]
     command: Option<Spanned<Words>>,
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Words>"))]
     args: Option<Spanned<Words>>,
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Words>"))]
     prompt: Option<Spanned<Words>>,
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Words>"))]
     add_dir: Option<Spanned<Words>>,
     allow_rules: Option<bool>,
     bypasses_approvals: Option<bool>,
     #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, String>"))]
     env: BTreeMap<Spanned<String>, String>,
     #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
     unset: Vec<Spanned<String>>,
     #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<Pattern>"))]
     dialog: Vec<Spanned<Pattern>>,
     #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<Pattern>"))]
     busy: Vec<Spanned<Pattern>>,
     #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<Pattern>"))]
     idle: Vec<Spanned<Pattern>>,
 }
 

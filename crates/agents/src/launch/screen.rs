@@ -23,6 +23,7 @@ pub enum ScreenState {
 
 /// One thing to look for on a screen.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged, deny_unknown_fields, expecting = "expected a text in quotes, or { regex = '...' }")]
 pub(super) enum Pattern {
     Text(String),

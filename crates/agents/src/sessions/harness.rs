@@ -10,6 +10,7 @@ use crate::files::{directory, shell_word, var};
 
 /// An agent program that keeps sessions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Harness {

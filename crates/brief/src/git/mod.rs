@@ -20,6 +20,7 @@ const LISTED_FILES: usize = 50;
 
 /// The `git` object of schema 1: exactly these six strings, each empty when unknown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct GitSnapshot {
     /// The current branch; empty on a detached HEAD.

@@ -11,6 +11,7 @@ use crate::{Brief, Drift};
 
 /// What is done with a note.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Mode {
@@ -24,6 +25,7 @@ pub enum Mode {
 
 /// A note was written.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Saved {
     /// `save` or `session`.
@@ -48,6 +50,7 @@ pub struct Saved {
 
 /// A note was read and compared with the repository. Unknown facts are empty.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Resumed {
     /// Always `resume`.

@@ -19,6 +19,7 @@ const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
 /// What `status` prints without `--run-dir`.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Runs {
     runs: Vec<RunSummary>,
 }

@@ -2,10 +2,10 @@
 
 pub(crate) mod brief_args;
 mod demo;
-mod drive;
+pub(crate) mod drive;
 mod flags;
 mod render;
-mod steps;
+pub(crate) mod steps;
 
 use std::path::PathBuf;
 use std::time::Duration;

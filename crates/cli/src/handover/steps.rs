@@ -18,6 +18,7 @@ const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
 
 /// What `ack`, `confirm` and `ready` print. Each sets its own key of the first three.
 #[derive(Serialize, Default)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Step {
     #[serde(skip_serializing_if = "Option::is_none")]
     ack: Option<bool>,
@@ -40,6 +41,7 @@ impl From<Marked> for Step {
 
 /// What `confirm` prints on stderr when it refuses.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct NotConfirmed {
     confirmed: bool,
     errors: Vec<String>,
@@ -47,6 +49,7 @@ pub(crate) struct NotConfirmed {
 
 /// What `wait --result` prints with `--json`.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct TargetResult {
     target: String,
     path: PathBuf,

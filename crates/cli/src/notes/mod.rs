@@ -1,7 +1,7 @@
 //! The verbs for notes.
 
 mod ledger;
-mod note;
+pub(crate) mod note;
 
 use clap::Subcommand;
 use handover_agents::sessions::{Caller, Harness};

@@ -55,6 +55,7 @@ pub(crate) struct NoteArgs {
 
 /// What `note --json` prints.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct NoteReport<T> {
     #[serde(flatten)]
     outcome: T,

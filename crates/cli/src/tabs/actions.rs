@@ -17,6 +17,7 @@ use crate::output::{self, Exit};
 
 /// What `open` prints.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Opened {
     surface: Surface,
     backend: String,
@@ -25,12 +26,14 @@ pub(crate) struct Opened {
 
 /// What `send` prints.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Sent {
     delivery: Delivery,
 }
 
 /// What `expect` prints.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Expected {
     matched: bool,
     text: String,
@@ -38,6 +41,7 @@ pub(crate) struct Expected {
 
 /// What `health` prints.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct TabState {
     pub(super) state: &'static str,
     pub(super) exit_code: Option<i32>,
@@ -51,6 +55,7 @@ impl From<Health> for TabState {
 
 /// What `close` and `focus` print.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Acted {
     outcome: &'static str,
 }

@@ -15,6 +15,7 @@ use crate::output::{self, Colour, Exit, paint, printable};
 
 /// What `detect` prints.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Detected {
     backend: String,
     tier: Tier,
@@ -23,17 +24,20 @@ pub(crate) struct Detected {
 
 /// What `resolve` prints.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Resolved {
     surface: Surface,
 }
 
 /// What `list` prints.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Listed {
     tabs: Vec<ListedTab>,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct ListedTab {
     surface: Surface,
     backend: String,

@@ -1,7 +1,7 @@
 //! The verbs for hosts and single tabs.
 
-mod actions;
-mod hosts;
+pub(crate) mod actions;
+pub(crate) mod hosts;
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -11,6 +11,7 @@ pub use run::run;
 
 /// A process, told from any later one with the same id by its start time.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ProcessId {
     pid: u32,
     started: String,

@@ -19,6 +19,7 @@ const RECORD_VERSION: u32 = 1;
 
 /// What is kept of a tab that this user opened. It holds no argument and no variable.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct TabRecord {
     version: u32,

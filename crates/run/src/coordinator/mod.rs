@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use handover_agents::launch::Target;
-use handover_display_core::{Error, Host, Poll, Result, Tab};
+use handover_display_core::{Error, Host, Poll, Result, Tab, shell};
 use tokio::sync::Notify;
 
 use crate::directory::{Run, Watcher};
@@ -109,6 +109,7 @@ impl<'a> Coordinator<'a> {
         let mut report =
             handover.report(&run.reloaded().unwrap_or_else(|_| run.clone()), &self.record, self.snapshot()).await;
         report.backend = report.backend.or(backend);
+        report.next = report.next.map(|next| self.with_own_flags(next));
         report.risks.extend(waited.err().map(|error| format!("waiting stopped early: {error}")));
         let is_launched = |target: &TargetReport| !target.state.has_failed() && target.state != TargetState::Blocked;
         if self.options.no_wait && report.outcome == Outcome::Incomplete && self.snapshot().values().all(is_launched) {
@@ -124,6 +125,15 @@ impl<'a> Coordinator<'a> {
             report.risks.push(error.to_string());
         }
         Ok(report)
+    }
+
+    /// Adds the flags that decide where and how a retried receiver starts.
+    fn with_own_flags(&self, mut line: String) -> String {
+        let LaunchOptions { backend, workspace, no_shell, .. } = self.options;
+        for (flag, value) in [("--backend", backend), ("--in-workspace", workspace)] {
+            line.extend(value.as_ref().map(|value| format!(" {flag} {}", shell::quote(value))));
+        }
+        line + if *no_shell { " --no-shell" } else { "" }
     }
 
     /// Returns when the run is complete or aborted, a target needs attention, or time is up.

@@ -19,6 +19,7 @@ const STEP_LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// What a receiver says, and where it says that it is.
 #[derive(Debug, Clone, Default)]
+#[doc(hidden)]
 pub struct Answer {
     /// Its name.
     pub target: String,
@@ -38,6 +39,7 @@ pub struct Answer {
 
 /// A marker that is now valid.
 #[derive(Debug, Clone)]
+#[doc(hidden)]
 pub struct Marked {
     /// Whose it is; empty for the confirmation.
     pub target: String,

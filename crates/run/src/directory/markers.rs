@@ -17,6 +17,7 @@ pub(super) type Checked<T> = Result<T, String>;
 
 /// What ties a marker to its offer.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Stamp {
     schema_version: u32,
     run_id: String,
@@ -26,6 +27,7 @@ pub(crate) struct Stamp {
 
 /// Who wrote a marker. Schema 1 checks none of it.
 #[derive(Debug, Clone, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Author {
     pub(super) host: String,
     pub(super) pid: u32,
@@ -35,6 +37,7 @@ pub(crate) struct Author {
 
 /// What ACK and READY have in common.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Statement {
     #[serde(flatten)]
     pub(super) stamp: Stamp,
@@ -53,6 +56,7 @@ pub(crate) struct Statement {
 
 /// `targets/<t>/ack.json`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Ack {
     #[serde(flatten)]
     pub(super) statement: Statement,
@@ -61,6 +65,7 @@ pub(crate) struct Ack {
 
 /// `targets/<t>/ready.json`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Ready {
     #[serde(flatten)]
     pub(super) statement: Statement,
@@ -71,6 +76,7 @@ pub(crate) struct Ready {
 
 /// `source-confirmed.json`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Confirmation {
     #[serde(flatten)]
     pub(super) stamp: Stamp,
@@ -86,6 +92,7 @@ pub(crate) struct Confirmation {
 
 /// `aborted.json`.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Abortion {
     #[serde(flatten)]
     pub(super) stamp: Stamp,

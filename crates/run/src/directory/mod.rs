@@ -2,7 +2,7 @@
 //! is executed or closed comes from here.
 
 mod handshake;
-mod markers;
+pub(crate) mod markers;
 mod offer;
 mod package;
 mod validation;
@@ -31,6 +31,7 @@ const LOCK_PATIENCE: Duration = Duration::from_millis(300);
 
 /// A line of `state.jsonl`, less its time.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub(crate) enum Logged<'a> {
     OfferCreated { targets: Vec<&'a str>, cwd: &'a Path },
@@ -51,6 +52,7 @@ pub(crate) enum Logged<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct LogLine<'a> {
     at: String,
     #[serde(flatten)]
@@ -59,6 +61,7 @@ pub(crate) struct LogLine<'a> {
 
 /// A run directory whose offer has been read and checked.
 #[derive(Debug, Clone)]
+#[doc(hidden)]
 pub struct Run {
     pub(crate) dir: PathBuf,
     pub(crate) offer: Offer,

@@ -17,6 +17,7 @@ pub(super) const MAX_OFFER_BYTES: usize = 16 << 20;
 
 /// How receivers prove that they have the work.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Handshake {
     /// OFFER, READY.
@@ -27,6 +28,7 @@ pub enum Handshake {
 
 /// The keys of `handoff.json` that are read back. Those that schema 1 never checks may hold anything.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Offer {
     pub(crate) schema_version: u32,
     pub(crate) run_id: String,
@@ -58,6 +60,7 @@ pub(crate) struct Offer {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct OfferedTarget {
     pub(crate) name: String,
     #[serde(default, deserialize_with = "lenient")]
@@ -70,6 +73,7 @@ pub(crate) struct OfferedTarget {
 
 /// Where the offer was made. It can narrow which tab a caller may close, and never names one to close.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct OfferedSource {
     pub(crate) host: String,
@@ -85,6 +89,7 @@ pub(crate) struct OfferedSource {
 
 /// The whole of `handoff.json`.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct OfferFile<'a> {
     #[serde(flatten)]
     pub(crate) offer: &'a Offer,
@@ -98,6 +103,7 @@ pub(crate) struct OfferFile<'a> {
 
 /// One entry of `launch-commands.json`. It is output only, and holds no secret.
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct LaunchCommand {
     pub(crate) title: String,
     pub(crate) command: String,

@@ -10,6 +10,7 @@ use super::{Handshake, Run};
 
 /// The state of a run's handshake. `T` is what is told of each target.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Validation<T = TargetMarkers> {
     /// Whether every marker that the handshake needs is valid.
@@ -38,6 +39,7 @@ pub struct Validation<T = TargetMarkers> {
 
 /// Which of a target's markers are valid.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct TargetMarkers {
     /// Whether its ACK is valid.

@@ -8,6 +8,7 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 use tokio::sync::Notify;
 
 /// File events on a run directory. Make it before the first look, so that no change is missed.
+#[doc(hidden)]
 pub struct Watcher {
     changed: Arc<Notify>,
     /// Absent where the system has no watches left. The interval then does the work.
