@@ -1,6 +1,7 @@
 //! One run of a host's command-line program.
 
-use std::io;
+use std::io::{self, Seek, Write};
+use std::path::Path;
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
@@ -11,13 +12,23 @@ use tokio::process::{Child, Command};
 
 use crate::{Error, ErrorKind, MAX_REPLY_BYTES, Result};
 
+/// What an empty pipe takes in one write, on macOS as on Linux.
+const PIPE_BYTES: usize = 16 << 10;
+
 /// Runs `command` with `stdin`, and collects at most 16 MiB from each of its outputs.
 ///
 /// When `timeout` passes, the output is too long or the future is dropped, the program and its
 /// children are killed. A failing exit status is no error: the caller reads it.
+///
+/// Input over 16 KiB goes through a nameless file in the command's `TMPDIR`, so that the program
+/// gets all of it even if the caller is killed.
 pub async fn run(command: &mut Command, stdin: &[u8], timeout: Duration) -> Result<Output> {
     let program = command.as_std().get_program().to_string_lossy().into_owned();
-    let input = if stdin.is_empty() { Stdio::null() } else { Stdio::piped() };
+    let input = match stdin.len() {
+        0 => Stdio::null(),
+        1..=PIPE_BYTES => Stdio::piped(),
+        _ => whole_input(command, stdin)?,
+    };
     command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).kill_on_drop(true);
     let mut group = Group(command.spawn().map_err(|error| {
         match error.kind() {
@@ -40,6 +51,19 @@ pub async fn run(command: &mut Command, stdin: &[u8], timeout: Duration) -> Resu
     // Reaped here, so that not even a zombie is left when the error is returned.
     let _ = tokio::time::timeout(timeout, group.0.wait()).await;
     Err(failure)
+}
+
+/// A killed caller's pipe just ends, and the program would act on the part that it had got.
+fn whole_input(command: &Command, stdin: &[u8]) -> Result<Stdio> {
+    let named = command.as_std().get_envs().find(|(name, _)| *name == "TMPDIR").and_then(|(_, value)| value);
+    let folder = named.map(Path::new).filter(|folder| folder.is_absolute()).unwrap_or(Path::new("/tmp"));
+    let write = || -> io::Result<Stdio> {
+        let mut file = tempfile::tempfile_in(folder)?;
+        file.write_all(stdin)?;
+        file.rewind()?;
+        Ok(file.into())
+    };
+    write().map_err(|error| Error::io(format_args!("write a temporary file in {}", folder.display()), &error))
 }
 
 async fn exchange(child: &mut Child, stdin: &[u8]) -> io::Result<Output> {
@@ -87,6 +111,15 @@ impl Drop for Group {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[tokio::test]
+    async fn long_input_is_all_there_before_the_program_starts_and_has_no_name() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut command = Command::new("/bin/sh");
+        command.env("TMPDIR", folder.path()).args(["-c", r#"[ -p /dev/stdin ] && echo pipe; ls -A "$TMPDIR"; wc -c"#]);
+        let output = run(&mut command, &[b'x'; PIPE_BYTES + 1], Duration::from_secs(60)).await.unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), "16385");
+    }
 
     #[tokio::test]
     async fn input_that_is_cut_short_does_not_end_while_the_program_lives() {
