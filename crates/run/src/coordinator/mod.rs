@@ -1,30 +1,26 @@
 //! Driving a run: launch every target side by side, wait on file events, and close the source last.
 
+mod board;
 mod here;
 mod host;
 mod target;
+mod watch;
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::Mutex;
 
 use futures_util::future::join_all;
 use handover_agents::launch::Target;
-use handover_display_core::{Error, Host, Poll, Result, Tab, shell};
+use handover_display_core::{Error, Host, Result, Tab, shell};
 use tokio::sync::Notify;
 
-use crate::directory::{Run, Watcher};
+use crate::directory::Run;
 use crate::handover::parse_target;
 use crate::receiver::Receiver;
 use crate::record::{Record, RunState};
 use crate::source::Closing;
-use crate::{Event, Handover, LaunchOptions, Outcome, Report, TargetReport, TargetState, Validation};
-
-/// The safety net behind file events.
-const INTERVAL: Duration = Duration::from_secs(1);
-/// After one target needs attention, the others get this long to answer, so the report is whole.
-const GRACE: Duration = Duration::from_secs(5);
+use crate::{Handover, LaunchOptions, Outcome, Report, TargetReport, TargetState};
 
 pub(crate) struct Coordinator<'a> {
     handover: &'a Handover,
@@ -134,99 +130,6 @@ impl<'a> Coordinator<'a> {
             line.extend(value.as_ref().map(|value| format!(" {flag} {}", shell::quote(value))));
         }
         line + if *no_shell { " --no-shell" } else { "" }
-    }
-
-    /// Returns when the run is complete or aborted, a target needs attention, or time is up.
-    async fn wait(&self, state: &RunState, receivers: Vec<Option<target::Launched>>) -> Result<()> {
-        let watches = self
-            .targets
-            .iter()
-            .zip(receivers)
-            .filter_map(|(target, launched)| Some(self.watch(target, state, launched?)));
-        let handshake = async {
-            let (deadline, mut grace, mut watcher) = (Poll::within(self.options.timeout), None, None);
-            loop {
-                let validation = self.run.reloaded()?.advance(&self.handover.context).await?;
-                let (needs_attention, is_anyone_working) = self.take_stock(&validation);
-                grace = needs_attention.then(|| grace.unwrap_or_else(|| Poll::within(GRACE)));
-                let remaining = grace.map_or(deadline.remaining(), |grace| grace.remaining().min(deadline.remaining()));
-                if validation.complete || validation.aborted || remaining.is_zero() || !is_anyone_working {
-                    return Ok(());
-                }
-                match &watcher {
-                    // Only made when there is something to wait for, and followed by another look.
-                    None => watcher = Some(Watcher::new(&self.run.dir)),
-                    Some(watcher) => tokio::select! {
-                        () = watcher.changed(INTERVAL.min(remaining)) => {}
-                        () = self.board_changed.notified() => {}
-                    },
-                }
-            }
-        };
-        tokio::pin!(handshake);
-        tokio::select! {
-            result = &mut handshake => result,
-            _ = join_all(watches) => if self.options.no_wait { Ok(()) } else { handshake.await },
-        }
-    }
-
-    /// Puts new markers on the board. Tells whether a target needs attention, and whether one that
-    /// we launched may still move the run on by itself.
-    fn take_stock(&self, validation: &Validation) -> (bool, bool) {
-        let awaits_others = |name: &str| {
-            validation.targets.get(name).is_some_and(|markers| markers.ack) && !validation.source_confirmed
-        };
-        let (mut needs_attention, mut is_anyone_working) = (false, false);
-        for (name, markers) in &validation.targets {
-            let Some(state) = self.snapshot_of(name) else { continue };
-            match state {
-                TargetState::Ready if markers.ready => {}
-                _ if markers.ready => self.update(name, |report| {
-                    (report.state, report.reason, report.screen) = (TargetState::Ready, None, None)
-                }),
-                TargetState::Running | TargetState::Ready if markers.ack => {
-                    self.update(name, |report| report.state = TargetState::Acknowledged)
-                }
-                TargetState::Ready => self.update(name, |report| report.state = TargetState::Running),
-                _ => {}
-            }
-            match self.snapshot_of(name) {
-                Some(TargetState::Running) => is_anyone_working = true,
-                Some(TargetState::Acknowledged) => is_anyone_working |= !awaits_others(name),
-                Some(TargetState::Ready) | None => {}
-                Some(_) => needs_attention = true,
-            }
-        }
-        let awaits_a_stranger = !needs_attention
-            && self.targets.len() < validation.targets.len()
-            && validation.source_confirmation_required;
-        (needs_attention, is_anyone_working || (awaits_a_stranger && !validation.source_confirmed))
-    }
-
-    fn snapshot(&self) -> BTreeMap<String, TargetReport> {
-        self.board.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    fn snapshot_of(&self, target: &str) -> Option<TargetState> {
-        self.board.lock().unwrap_or_else(PoisonError::into_inner).get(target).map(|report| report.state)
-    }
-
-    fn update(&self, target: &str, change: impl FnOnce(&mut TargetReport)) {
-        let mut board = self.board.lock().unwrap_or_else(PoisonError::into_inner);
-        let report = board.entry(target.to_owned()).or_default();
-        let before = report.state;
-        change(report);
-        let attach = report
-            .attach
-            .as_ref()
-            .filter(|_| before == TargetState::NotLaunched)
-            .map(|attach| format!("to see it: {attach}"));
-        let (state, detail) = (report.state, report.reason.clone().or(attach));
-        drop(board);
-        if state != before {
-            self.handover.tell(Event::Target { target: target.to_owned(), state, detail });
-            self.board_changed.notify_one();
-        }
     }
 
     async fn tabs_to_paste_into(&self) -> Result<BTreeMap<String, Tab>> {
