@@ -77,15 +77,16 @@ impl App {
         if self.json { output::json(value) } else { output::line(&text()) }
     }
 
-    /// Runs an async verb. Ctrl-C drops it, which ends any child process, and says how to continue.
-    pub(crate) fn block_on(&self, verb: impl Future<Output = Result<Exit>>) -> Result<Exit> {
+    pub(crate) fn runtime(&self) -> Result<tokio::runtime::Runtime> {
         if self.context.var("HANDOVER_LOG").is_some() {
             log_host_calls();
         }
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()
-            .map_err(|error| Error::io("start", &error))?;
+        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| Error::io("start", &error))
+    }
+
+    /// Runs an async verb. Ctrl-C drops it, which ends any child process, and says how to continue.
+    pub(crate) fn block_on(&self, verb: impl Future<Output = Result<Exit>>) -> Result<Exit> {
+        let runtime = self.runtime()?;
         let result = runtime.block_on(async {
             let mut interrupt =
                 signal(SignalKind::interrupt()).map_err(|error| Error::io("watch for Ctrl-C", &error))?;

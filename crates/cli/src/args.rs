@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 
-use crate::{handover, notes, sessions, tabs};
+use crate::{handover, manual, mcp, notes, sessions, tabs};
 
 /// Hand work from one coding agent to another, in visible terminal tabs.
 #[derive(Parser)]
@@ -41,6 +41,14 @@ pub(crate) enum Verb {
     Notes(notes::Verb),
     #[command(flatten)]
     Sessions(sessions::Verb),
+    /// Serve handovers, notes and the ledger to an MCP client, on stdin and stdout
+    #[command(after_help = "Example:\n  claude mcp add handover-display -- handover-display mcp --allow-tabs")]
+    Mcp(mcp::Flags),
+    /// Print a shell's completion script, or the man page
+    #[command(
+        after_help = "Examples:\n  eval \"$(handover-display completions bash)\"\n  handover-display completions man > handover-display.1"
+    )]
+    Completions(manual::Flags),
 }
 
 /// Reads a number of seconds, which may have a fraction.

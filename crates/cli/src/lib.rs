@@ -11,6 +11,8 @@
 mod app;
 mod args;
 mod handover;
+mod manual;
+mod mcp;
 mod notes;
 mod output;
 mod progress;
@@ -77,6 +79,8 @@ fn dispatch(verb: Verb, app: &App) -> Result<Exit> {
         Verb::Tabs(verb) => tabs::run(verb, app),
         Verb::Notes(verb) => notes::run(verb, app),
         Verb::Sessions(verb) => sessions::run(verb, app),
+        Verb::Mcp(flags) => mcp::run(&flags, app),
+        Verb::Completions(flags) => manual::run(&flags, app),
     };
     result.map_err(|error| sandbox_hint::explain(error, has_rule, app))
 }

@@ -35,7 +35,7 @@ impl From<Exit> for ExitCode {
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Failure<'a> {
-    error: &'a Error,
+    pub(crate) error: &'a Error,
 }
 
 #[derive(Clone, Copy)]

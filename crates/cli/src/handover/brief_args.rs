@@ -1,4 +1,4 @@
-//! The flags that make a brief.
+//! The flags that make a brief. They are the arguments of the MCP tools too.
 
 use std::path::{Path, PathBuf};
 
@@ -12,13 +12,15 @@ use crate::app::App;
 use crate::output;
 
 // The short aliases keep prefixes that `handover.py` accepts from becoming ambiguous with newer flags.
-#[derive(Args, Default, PartialEq)]
+#[derive(Args, Default, PartialEq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(default)]
 pub(crate) struct BriefArgs {
     /// What the work is for
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, required_unless_present_any = ["brief", "from_session"])]
     task: Option<String>,
     /// Start from a note, a checkpoint, omp's brief or a handoff.md; - is stdin
     #[arg(long, value_name = "FILE", conflicts_with = "from_session")]
+    #[schemars(description = "Start from this file: a note, a checkpoint, omp's brief or a handoff.md")]
     brief: Option<PathBuf>,
     /// Start from an agent's transcript; `last` is this project's newest session
     #[arg(long, value_name = "ID|last")]
@@ -61,6 +63,18 @@ pub(crate) struct BriefArgs {
 impl BriefArgs {
     pub(crate) fn is_empty(&self) -> bool {
         *self == Self::default()
+    }
+
+    /// For a tool's arguments, which clap has not checked, and whose stdin carries the protocol.
+    pub(crate) fn check_sources(&self) -> Result<()> {
+        match (&self.brief, &self.from_session) {
+            (Some(_), Some(_)) => Err(Error::invalid("`brief` and `from_session` exclude each other", "give one")),
+            (Some(file), _) if file == Path::new("-") => Err(Error::invalid("a tool has no stdin", "name a file")),
+            (None, None) if self.task.is_none() => {
+                Err(Error::invalid("the brief has no task", "give `task`, `brief` or `from_session`"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The brief of the project in `cwd`, or else of the caller's. A dry run saves no checkpoint.

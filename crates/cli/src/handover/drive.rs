@@ -21,7 +21,7 @@ const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Runs {
-    runs: Vec<RunSummary>,
+    pub(crate) runs: Vec<RunSummary>,
 }
 
 fn finish(app: &App, report: &Report) -> Result<Exit> {

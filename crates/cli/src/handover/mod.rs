@@ -11,8 +11,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Subcommand;
+pub(crate) use drive::Runs;
 use flags::{AnswerFlags, CmuxFlags, LaunchFlags, OfferFlags, RunDir};
 use handover_display_core::Result;
+pub(crate) use render::exit_of;
+pub(crate) use steps::Step;
 
 use crate::app::App;
 use crate::args::seconds;

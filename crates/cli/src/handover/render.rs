@@ -7,7 +7,7 @@ use handover_run::{Outcome, Report, TargetReport, TargetState};
 
 use crate::output::{Colour, Exit, indented, paint, printable};
 
-pub(super) fn exit_of(report: &Report) -> Exit {
+pub(crate) fn exit_of(report: &Report) -> Exit {
     match report.outcome {
         Outcome::Complete | Outcome::Launched => Exit::Done,
         Outcome::SourceLeftOpen => Exit::SourceLeftOpen,

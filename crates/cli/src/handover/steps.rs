@@ -33,6 +33,12 @@ pub(crate) struct Step {
     reused: bool,
 }
 
+impl Step {
+    pub(crate) fn ready(marked: Marked) -> Self {
+        Self { ready: Some(true), ..marked.into() }
+    }
+}
+
 impl From<Marked> for Step {
     fn from(Marked { target, path, reused }: Marked) -> Self {
         Self { target, path, reused, ..Self::default() }
@@ -96,7 +102,7 @@ pub(super) async fn ready(app: &App, flags: &AnswerFlags, wait: Option<Duration>
         None => run.ready(&app.context, &answer).await?,
     };
     app.progress.finish();
-    output::json_line(&Step { ready: Some(true), ..marked.into() })
+    output::json_line(&Step::ready(marked))
 }
 
 pub(super) fn validate(run_dir: &Path, no_fail: bool) -> Result<Exit> {

@@ -100,8 +100,7 @@ pub(super) fn run(mut args: LedgerArgs, app: &App) -> Result<Exit> {
         None => Ledger::in_project(app.context.cwd()),
     };
     let ledger = ledger.with_run(or_empty(&args.run));
-    let sender = || args.from.as_deref().filter(|from| !from.trim().is_empty()).or_else(|| calling_agent(app));
-    let sender = || sender().unwrap_or("user");
+    let sender = || speaker(app, args.from.as_deref());
     let (verb, rest) = args.words.split_first().map_or(("list", &[][..]), |(verb, rest)| (verb.as_str(), rest));
 
     match verb.to_lowercase().as_str() {
@@ -124,6 +123,11 @@ pub(super) fn run(mut args: LedgerArgs, app: &App) -> Result<Exit> {
             reply(&if args.open { ledger.list_open() } else { ledger.list() }, as_json, |listed| &listed.detail)
         }
     }
+}
+
+/// Whoever was named, else the agent that runs this, else the user.
+pub(crate) fn speaker<'a>(app: &App, named: Option<&'a str>) -> &'a str {
+    named.filter(|name| !name.trim().is_empty()).or_else(|| calling_agent(app)).unwrap_or("user")
 }
 
 fn or_empty(flag: &Option<String>) -> &str {

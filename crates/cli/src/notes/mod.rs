@@ -6,6 +6,8 @@ pub(crate) mod note;
 use clap::Subcommand;
 use handover_agents::sessions::{Caller, Harness};
 use handover_display_core::Result;
+pub(crate) use ledger::speaker;
+pub(crate) use note::save_note;
 
 use crate::app::App;
 use crate::output::Exit;
@@ -36,6 +38,6 @@ pub(crate) fn run(verb: Verb, app: &App) -> Result<Exit> {
 }
 
 /// The agent that runs this command. Variables alone would mistake a nested agent for the outer one.
-fn calling_agent(app: &App) -> Option<&'static str> {
+pub(crate) fn calling_agent(app: &App) -> Option<&'static str> {
     Caller::detect(app.context.vars(), app.context.cwd()).harness.map(Harness::name)
 }

@@ -93,14 +93,26 @@ pub(super) fn run(args: NoteArgs, app: &App) -> Result<Exit> {
     let mut note = Note::new(args.content.into_brief(app, Some(&directory), false)?);
     args.do_not_redo.iter().for_each(|work| note.do_not_redo(work));
     (note.tool, note.model, note.status) = (tool, args.model.unwrap_or_default(), args.status);
+    let report = NoteReport { reason, ..save_note(app, &notebook, &directory, mode, &note)? };
+    let (saved, (pick_up, hand_over)) = (&report.outcome, commands_for(&report.outcome));
+    let text = format!("{why}{saved}In the other agent, run: {pick_up}\nOr start one on it now: {hand_over}");
+    app.print(&report, || output::printable(&text))
+}
+
+/// Writes the shared note or, in [`Mode::Session`], this session's own.
+pub(crate) fn save_note(
+    app: &App,
+    notebook: &Notebook,
+    directory: &Path,
+    mode: Mode,
+    note: &Note,
+) -> Result<NoteReport<Saved>> {
     let saved = match mode {
-        Mode::Session => notebook.save_session(&note, &this_session(app, &directory)),
-        _ => notebook.save(&note),
+        Mode::Session => notebook.save_session(note, &this_session(app, directory)),
+        _ => notebook.save(note),
     };
     let saved = saved.map_err(brief_error)?;
-    let (pick_up, hand_over) = commands_for(&saved);
-    let text = format!("{why}{saved}In the other agent, run: {pick_up}\nOr start one on it now: {hand_over}");
-    app.print(&NoteReport { outcome: saved, reason, pick_up: Some(pick_up) }, || output::printable(&text))
+    Ok(NoteReport { pick_up: Some(commands_for(&saved).0), outcome: saved, reason: None })
 }
 
 fn this_session(app: &App, directory: &Path) -> SessionRef {

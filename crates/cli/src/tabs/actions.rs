@@ -24,19 +24,26 @@ pub(crate) struct Opened {
     attach: Option<String>,
 }
 
+impl From<&Tab> for Opened {
+    fn from(tab: &Tab) -> Self {
+        let attach = tab.record().and_then(|record| record.attach.clone());
+        Self { surface: tab.surface().clone(), backend: tab.surface().backend().to_owned(), attach }
+    }
+}
+
 /// What `send` prints.
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Sent {
-    delivery: Delivery,
+    pub(crate) delivery: Delivery,
 }
 
 /// What `expect` prints.
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Expected {
-    matched: bool,
-    text: String,
+    pub(crate) matched: bool,
+    pub(crate) text: String,
 }
 
 /// What `health` prints.
@@ -58,6 +65,12 @@ impl From<Health> for TabState {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Acted {
     outcome: &'static str,
+}
+
+impl From<Closed> for Acted {
+    fn from(closed: Closed) -> Self {
+        Self { outcome: if closed == Closed::Closed { "closed" } else { "already_gone" } }
+    }
 }
 
 async fn find(app: &App, tab: &TabArgument) -> Result<Tab> {
@@ -82,13 +95,12 @@ pub(super) async fn open(app: &App, args: Open) -> Result<Exit> {
     app.progress.waiting("waiting for the tab to start");
     let tab = host.open(spec).await?;
     app.progress.finish();
-    let attach = tab.record().and_then(|record| record.attach.clone());
+    let opened = Opened::from(&tab);
     if !host.info().capabilities.shows_tabs {
         output::warn("no tab was opened and nothing was run: the command was only recorded");
-    } else if let Some(attach) = attach.as_ref().filter(|_| !app.json) {
+    } else if let Some(attach) = opened.attach.as_ref().filter(|_| !app.json) {
         output::note(&format!("to see it: {attach}"));
     }
-    let opened = Opened { surface: tab.surface().clone(), backend: tab.surface().backend().to_owned(), attach };
     app.print(&opened, || opened.surface.to_string())
 }
 
@@ -133,13 +145,17 @@ pub(super) async fn read(app: &App, tab: &TabArgument, lines: Option<NonZeroUsiz
     app.print(&screen, || screen.text.clone())
 }
 
-pub(super) async fn expect(app: &App, tab: &TabArgument, pattern: &str, timeout: Duration) -> Result<Exit> {
-    let pattern = regex::RegexBuilder::new(pattern).multi_line(true).build().map_err(|error| {
+pub(crate) fn screen_pattern(pattern: &str) -> Result<regex::Regex> {
+    regex::RegexBuilder::new(pattern).multi_line(true).build().map_err(|error| {
         Error::invalid(
             format!("the pattern is not valid: {error}"),
             r"put a \ before any of ( ) [ ] { } . * + ? | ^ $ that is meant as text",
         )
-    })?;
+    })
+}
+
+pub(super) async fn expect(app: &App, tab: &TabArgument, pattern: &str, timeout: Duration) -> Result<Exit> {
+    let pattern = screen_pattern(pattern)?;
     let tab = find(app, tab).await?;
     app.progress.waiting("waiting for the text");
     match tab.expect(timeout, |screen| pattern.is_match(screen)).await {
@@ -162,8 +178,8 @@ pub(super) async fn health(app: &App, tab: &TabArgument) -> Result<Exit> {
 pub(super) async fn close(app: &App, tab: &TabArgument) -> Result<Exit> {
     let tab = find(app, tab).await?;
     outlive_the_tab();
-    let outcome = if tab.close().await? == Closed::Closed { "closed" } else { "already_gone" };
-    app.print(&Acted { outcome }, || outcome.to_owned())
+    let acted = Acted::from(tab.close().await?);
+    app.print(&acted, || acted.outcome.to_owned())
 }
 
 pub(super) async fn focus(app: &App, tab: &TabArgument) -> Result<Exit> {

@@ -113,18 +113,24 @@ fn unproven(why: &str) -> Error {
         .with_hint("run it in the tab itself, or pass the tab's full id; Codex needs --no-daemon")
 }
 
-pub(super) async fn list(app: &App) -> Result<Exit> {
-    let (registry, mut tabs) = (app.registry()?, Vec::new());
-    for record in TabRecord::all(&app.context)? {
-        let state = match async { registry.tab(&app.context, &record.surface).await?.health().await }.await {
-            Ok(Health::Gone) => continue,
-            Ok(health) => health.into(),
-            Err(_) => TabState { state: "unknown", exit_code: None },
-        };
-        let TabRecord { surface, name, title, cwd, attach, .. } = record;
-        tabs.push(ListedTab { backend: surface.backend().to_owned(), surface, name, title, cwd, attach, state });
+impl Listed {
+    pub(crate) async fn of(app: &App) -> Result<Self> {
+        let (registry, mut tabs) = (app.registry()?, Vec::new());
+        for record in TabRecord::all(&app.context)? {
+            let state = match async { registry.tab(&app.context, &record.surface).await?.health().await }.await {
+                Ok(Health::Gone) => continue,
+                Ok(health) => health.into(),
+                Err(_) => TabState { state: "unknown", exit_code: None },
+            };
+            let TabRecord { surface, name, title, cwd, attach, .. } = record;
+            tabs.push(ListedTab { backend: surface.backend().to_owned(), surface, name, title, cwd, attach, state });
+        }
+        Ok(Self { tabs })
     }
-    let listed = Listed { tabs };
+}
+
+pub(super) async fn list(app: &App) -> Result<Exit> {
+    let listed = Listed::of(app).await?;
     let row = |tab: &ListedTab| format!("{:13} {:24} {}", tab.state.state, tab.title, tab.surface);
     app.print(&listed, || match listed.tabs.as_slice() {
         [] => "no open tabs".to_owned(),

@@ -6,8 +6,10 @@ pub(crate) mod hosts;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub(crate) use actions::{Acted, Expected, Opened, Sent, screen_pattern};
 use clap::{ArgGroup, Args, Subcommand};
 use handover_display_core::Result;
+pub(crate) use hosts::Listed;
 
 use crate::app::App;
 use crate::args::seconds;

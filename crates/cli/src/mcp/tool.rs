@@ -1,0 +1,103 @@
+//! A tool: how it is listed, how its arguments are read, and the form of its result.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use handover_display_core::{Error, Result};
+use rmcp::model::{CallToolResult, JsonObject, ToolAnnotations};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::call::Call;
+use crate::output::Failure;
+
+type Work = Pin<Box<dyn Future<Output = Result<CallToolResult>> + Send>>;
+
+/// What a tool can do to the user's machine. Clients decide by it whether to ask first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effect {
+    Reads,
+    /// Writes our own files, and loses nothing.
+    Records,
+    /// Starts programs, types into them or closes their tabs.
+    Acts,
+}
+
+#[derive(Clone)]
+pub(super) struct Tool {
+    pub(super) listing: rmcp::model::Tool,
+    run: Arc<dyn Fn(Call, JsonObject) -> Result<Work> + Send + Sync>,
+}
+
+impl Tool {
+    pub(super) fn new<I, F>(name: &'static str, effect: Effect, about: &'static str, run: fn(Call, I) -> F) -> Self
+    where
+        I: DeserializeOwned + JsonSchema + 'static,
+        F: Future<Output = Result<CallToolResult>> + Send + 'static,
+    {
+        let hints = ToolAnnotations::new()
+            .read_only(effect == Effect::Reads)
+            .destructive(effect == Effect::Acts)
+            .open_world(effect == Effect::Acts);
+        Self {
+            listing: rmcp::model::Tool::new(name, about, JsonObject::new()).with_input_schema::<I>().annotate(hints),
+            run: Arc::new(move |call, arguments| Ok(Box::pin(run(call, parse(&arguments)?)))),
+        }
+    }
+
+    /// A failure is a result too, so that the model reads it.
+    pub(super) async fn call(&self, call: Call, mut arguments: JsonObject) -> CallToolResult {
+        // Models write null for what they leave out.
+        arguments.retain(|_, value| !value.is_null());
+        let work = async {
+            self.check_names(&arguments)?;
+            (self.run)(call, arguments)?.await
+        };
+        work.await.unwrap_or_else(|error| failure(&error))
+    }
+
+    /// A misspelt argument would drop a part of the brief in silence.
+    fn check_names(&self, arguments: &JsonObject) -> Result<()> {
+        let properties = self.listing.input_schema.get("properties").and_then(Value::as_object);
+        let known: Vec<&str> = properties.into_iter().flat_map(JsonObject::keys).map(String::as_str).collect();
+        match arguments.keys().find(|name| !known.contains(&name.as_str())) {
+            None => Ok(()),
+            Some(name) => Err(Error::invalid(
+                format!("{} has no argument {name:.80?}", self.listing.name),
+                format!("it takes [{}]", known.join(", ")),
+            )),
+        }
+    }
+}
+
+fn parse<I: DeserializeOwned>(arguments: &JsonObject) -> Result<I> {
+    let read = |arguments| serde_json::from_value::<I>(Value::Object(arguments)).map_err(|error| error.to_string());
+    read(arguments.clone()).map_err(|fault| {
+        // serde does not say whose value is wrong: it is the one that gives the same fault alone.
+        let mut alone = arguments.iter().map(|(name, value)| (name, [(name.clone(), value.clone())]));
+        let culprit = alone.find(|(_, one)| read(one.iter().cloned().collect()).is_err_and(|its| its == fault));
+        let culprit = culprit.filter(|_| !fault.starts_with("missing field"));
+        let place = culprit.map(|(name, _)| format!("`{name}`: ")).unwrap_or_default();
+        Error::invalid(format!("{place}{fault:.300}"), "follow the tool's input schema")
+    })
+}
+
+/// The document that the verb prints with `--json`, as text and as structured content.
+pub(super) fn reply(document: &impl Serialize, succeeded: bool) -> Result<CallToolResult> {
+    let value = serde_json::to_value(document).map_err(|error| Error::io("write JSON", &error.into()))?;
+    Ok(if succeeded { CallToolResult::structured(value) } else { CallToolResult::structured_error(value) })
+}
+
+pub(super) fn failure(error: &Error) -> CallToolResult {
+    CallToolResult::structured_error(serde_json::to_value(Failure { error }).unwrap_or_default())
+}
+
+/// Reads an argument that is a number of seconds.
+pub(super) fn seconds(name: &str, given: Option<f64>, default: Duration) -> Result<Duration> {
+    given
+        .map_or(Ok(default), Duration::try_from_secs_f64)
+        .map_err(|_| Error::invalid(format!("`{name}` is not a number of seconds"), "give one such as 30 or 0.5"))
+}

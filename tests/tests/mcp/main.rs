@@ -1,0 +1,17 @@
+//! `mcp`, as the official Python client, Claude Code and Codex use it.
+
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod client;
+mod handover;
+mod notes;
+mod protocol;
+mod tabs;
+
+use handover_display_tests::{World, world};
+
+fn project() -> World {
+    let world = world!();
+    world.init_repository();
+    world
+}

@@ -1,0 +1,54 @@
+//! The tools of `--allow-tabs`, on real tmux.
+
+use serde_json::json;
+
+use crate::client::Client;
+use crate::project;
+
+#[test]
+fn a_tab_is_opened_typed_into_read_and_closed() {
+    let world = project();
+    let Some(mut client) = Client::connect(&world, &["--allow-tabs"]) else { return };
+    let program = r#"while read -r line; do echo "$GREETING <$line>"; done"#;
+    let open = json!({"name": "echo", "env": {"GREETING": "got"}, "argv": ["sh", "-c", program]});
+    let surface = client.ok("open_tab", open)["surface"].take();
+    assert_eq!(client.ok("list_tabs", json!({}))["tabs"][0]["surface"], surface);
+
+    client.ok("send_to_tab", json!({"surface": "echo", "text": "$(one) ", "no_submit": true}));
+    client.ok("send_to_tab", json!({"surface": surface, "text": "two"}));
+    client.ok("send_to_tab", json!({"surface": surface, "key": "enter"}));
+    client.ok("expect_in_tab", json!({"surface": "echo", "pattern": "^got <>$", "timeout": 60}));
+    assert!(client.ok("read_tab", json!({"surface": "echo"}))["text"].as_str().unwrap().contains("got <$(one) two>"));
+    client.refused("send_to_tab", json!({"surface": "echo", "text": "a", "key": "enter"}), "exactly one");
+
+    let never = json!({"surface": "echo", "pattern": "never", "timeout": 0.1});
+    assert_eq!(client.fails("expect_in_tab", never)["error"]["kind"], "timeout");
+
+    let call = client.begin("expect_in_tab", json!({"surface": "echo", "pattern": "never", "timeout": 600}));
+    client.progress(call, "waiting for the text");
+    client.cancel(call);
+
+    assert_eq!(client.ok("close_tab", json!({"surface": "echo"}))["outcome"], "closed");
+    assert_eq!(client.ok("close_tab", json!({"surface": surface}))["outcome"], "already_gone");
+    assert_eq!(client.ok("list_tabs", json!({}))["tabs"], json!([]));
+    client.refused("open_tab", json!({"backend": "artifact"}), "shows no tabs");
+}
+
+#[test]
+fn a_tab_that_we_did_not_open_is_left_alone() {
+    let world = project();
+    let Some(mut client) = Client::connect(&world, &["--allow-tabs"]) else { return };
+    let pane = world.tmux(&["new-session", "-d", "-P", "-F", "#{pane_id}", "cat"]).trim().to_owned();
+    let surface = world.cli(&["resolve", "--backend", "tmux", &pane]).ok().text().to_owned();
+    for (tool, arguments) in [
+        ("send_to_tab", json!({"surface": surface, "text": "hello"})),
+        ("read_tab", json!({"surface": surface})),
+        ("expect_in_tab", json!({"surface": surface, "pattern": ""})),
+        ("close_tab", json!({"surface": surface})),
+    ] {
+        client.refused(tool, arguments, "not an open tab that handover-display opened");
+    }
+    client.refused("close_tab", json!({"surface": pane}), "neither a handle nor the name");
+    assert_eq!(client.ok("list_tabs", json!({}))["tabs"], json!([]));
+    assert_eq!(world.tmux(&["capture-pane", "-p", "-t", &pane]).trim(), "");
+}
