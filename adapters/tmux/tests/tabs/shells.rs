@@ -151,6 +151,19 @@ async fn a_plain_shell_takes_typed_lines_and_closes_its_tab(shell: Shell) {
     assert_eq!(tab.health().await.unwrap(), Health::Gone);
 }
 
+#[tokio::test]
+async fn the_launch_script_leaves_bash_3_for_dash() {
+    let (Some(mut sandbox), Some(_)) = (server(), system_tool("dash")) else { return };
+    // A /bin/sh that is not bash takes this from its environment, and so stands in for that of macOS.
+    sandbox.tmux(&["set-environment", "-g", "BASH_VERSION", "3.2.57"]);
+    sandbox.set("BASH_VERSION", "3.2.57");
+    if !sandbox.run("/bin/sh", ["-c", "echo $BASH_VERSION"]).starts_with("3.") {
+        return handover_display_testkit::skip("/bin/sh is a newer bash");
+    }
+    let tab = open(&sandbox, TabSpec::command(["sh", "-c", "ps -o args= -p $PPID; exec cat"])).await;
+    shows(&tab, "/bin/dash ").await;
+}
+
 macro_rules! in_each_shell {
     ($($test:ident),* $(,)?) => {$(
         mod $test {

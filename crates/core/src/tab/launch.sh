@@ -3,6 +3,12 @@
 # the FIFO "gate", and appends what happens to the file "progress".
 _hd_folder=${0%/*}
 
+# The /bin/sh of macOS is bash 3.2, which in a script never notices that a job
+# has stopped, so Ctrl-Z would freeze the program. macOS also has dash.
+case ${BASH_VERSION-} in
+  3.*) unset BASH_VERSION && [ -x /bin/dash ] && exec /bin/dash "$0" ;;
+esac
+
 # Run at most once: a second run cannot create the file.
 set -C
 { echo "pid $$" >"$_hd_folder/progress"; } 2>/dev/null || exit 1
