@@ -208,7 +208,7 @@ async fn gone_if_server_ended(failure: Error, identity: &Identity) -> Error {
         return failure;
     }
     let poll = Poll::within(SERVER_EXIT_WAIT);
-    while ProcessId::of(identity.server_pid).is_some() {
+    while ProcessId::try_of(identity.server_pid) != Ok(None) {
         if !poll.again().await {
             return failure;
         }

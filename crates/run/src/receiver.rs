@@ -75,7 +75,9 @@ impl Receiver {
     pub(crate) async fn health(&self) -> Result<Health> {
         match (&self.tab, &self.place) {
             (Some(tab), _) => tab.health().await,
-            (None, Place::Here { process, .. }) if process.is_running() => Ok(Health::Running),
+            (None, Place::Here { process, .. }) if ProcessId::try_of(process.pid())?.as_ref() == Some(process) => {
+                Ok(Health::Running)
+            }
             (None, _) => Ok(Health::Exited { code: None }),
         }
     }

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use proof::prove_own_tab;
 pub use run::run;
 
+use crate::{Error, Result};
+
 /// A process, told from any later one with the same id by its start time.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -23,6 +25,15 @@ impl ProcessId {
         table::look_up(pid).map(|process| Self { pid, started: process.started })
     }
 
+    /// As [`of`](Self::of), for a caller that acts on a process's end: it is an error when the
+    /// system cannot be asked, as inside a sandbox on macOS.
+    pub fn try_of(pid: u32) -> Result<Option<Self>> {
+        let process = table::try_look_up(pid).map_err(|error| {
+            Error::io(format_args!("look up process {pid}"), &error).with_hint("in a sandbox, run this outside it")
+        })?;
+        Ok(process.map(|process| Self { pid, started: process.started }))
+    }
+
     /// Its id.
     pub fn pid(&self) -> u32 {
         self.pid
@@ -33,7 +44,7 @@ impl ProcessId {
         &self.started
     }
 
-    /// Whether this very process still runs.
+    /// Whether this very process is seen to be running.
     pub fn is_running(&self) -> bool {
         Self::of(self.pid).as_ref() == Some(self)
     }
