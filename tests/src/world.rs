@@ -21,6 +21,10 @@ impl World {
     pub fn new(sandbox: Sandbox, binary: impl AsRef<Path>) -> Self {
         let binary = binary.as_ref().canonicalize().unwrap();
         sandbox.link("handover-display", &binary);
+        // The system's login files put its own folders first, where a real agent could take a script's place.
+        for profile in ["home/.profile", "home/.zprofile"] {
+            sandbox.write(profile, format!("PATH='{}'\n{}", sandbox.path("bin").display(), sandbox.read(profile)));
+        }
         Self { sandbox, binary }
     }
 

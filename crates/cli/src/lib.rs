@@ -31,6 +31,7 @@ use app::App;
 use args::{Arguments, Verb};
 use clap::Parser;
 use handover_display_core::{BackendFactory, Context, Error, Result};
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use output::Exit;
 
 /// The command line, with the built-in backends and any others.
@@ -59,9 +60,18 @@ impl Cli {
             Ok(arguments) => arguments,
             Err(error) => return output::usage(&error, &words).into(),
         };
+        allow_more_open_files();
         let json = arguments.json;
         let result = caller().and_then(|context| dispatch(arguments.verb, &App::new(context, json, self.added)));
         result.unwrap_or_else(|error| output::fail(&error, json)).into()
+    }
+}
+
+/// macOS starts a shell with a limit of 256, which about 30 targets use up.
+fn allow_more_open_files() {
+    if let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
+        // If this is refused, a target that finds no file left says so.
+        let _ = setrlimit(Resource::RLIMIT_NOFILE, soft.max(hard.min(4096)), hard);
     }
 }
 

@@ -155,3 +155,17 @@ fn every_verbs_help_has_an_example_of_that_verb() {
         );
     }
 }
+
+#[test]
+fn a_low_limit_on_open_files_fails_no_target() {
+    let Some(world) = with_tmux() else { return };
+    let targets: String = (0..12).map(|number| format!(" --target t{number}=demo")).collect();
+    let ran = world.sh(&format!("ulimit -Sn 40; handover-display start --no-shell --task Count{targets}")).ok();
+    assert_eq!(ran.stdout.matches(": ready\n").count(), 12, "{ran:?}");
+}
+
+#[test]
+fn a_login_shell_in_a_test_cannot_find_the_machines_own_agents() {
+    let world = in_repository();
+    assert_eq!(world.run("/bin/sh", ["-l", "-c", r#"echo "$PATH""#]), world.path("bin").to_str().unwrap());
+}
