@@ -56,6 +56,9 @@ impl Cli {
     /// Runs with this process's arguments and environment. Call it outside any async runtime.
     pub fn run(self) -> ExitCode {
         let words: Vec<OsString> = std::env::args_os().collect();
+        if let Some(exit) = sessions::hook::shortcut(&words) {
+            return exit.into();
+        }
         let arguments = match Arguments::try_parse_from(&words) {
             Ok(arguments) => arguments,
             Err(error) => return output::usage(&error, &words).into(),

@@ -41,8 +41,8 @@ pub(super) struct Draft {
     pub(super) home: PathBuf,
     record: Record,
     pub(super) edits: Vec<Edit>,
-    /// Folders to remove if they end up empty, deepest first.
-    pub(super) folders: Vec<PathBuf>,
+    /// Folders to remove if they end up empty.
+    pub(super) folders: BTreeSet<PathBuf>,
     pub(super) notes: Vec<String>,
 }
 
@@ -58,10 +58,10 @@ impl Draft {
         let path = home.join(RECORD_FILE);
         let record = read(&path)?.map(|text| serde_json::from_str(&text)).transpose();
         let record = record.map_err(|error| unusable(&path, &error.to_string()))?.unwrap_or_default();
-        Ok(Self { home, record, edits: Vec::new(), folders: Vec::new(), notes: Vec::new() })
+        Ok(Self { home, record, edits: Vec::new(), folders: BTreeSet::new(), notes: Vec::new() })
     }
 
-    /// Whether `program` is, or once was, the helper.
+    /// Every path that the helper has had, now with this one.
     pub(super) fn helpers(&mut self, helper: &str) -> BTreeSet<String> {
         self.record.helpers.insert(helper.to_owned());
         self.record.helpers.clone()
@@ -146,7 +146,6 @@ impl Draft {
         let path = self.home.join(RECORD_FILE);
         self.write(&path, read(&path)?, None, "the record of what was added");
         self.folders = self.record.paths.iter().map(|path| self.home.join(path).components().collect()).collect();
-        self.folders.sort_by(|a, b| b.cmp(a));
         Ok(())
     }
 

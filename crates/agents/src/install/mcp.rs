@@ -15,8 +15,11 @@ const WHAT: &str = "MCP server";
 const CODEX_KEY: &str = "mcp_servers";
 /// Codex gives a server only the variables that are listed, and these name the tab and the user's folders.
 const PASSED_ON: &str = "TMUX TMUX_PANE TMUX_TMPDIR CMUX_SOCKET CMUX_SOCKET_PATH CMUX_SOCKET_PASSWORD \
-    CMUX_SURFACE_ID CMUX_WORKSPACE_ID CMUX_BUNDLED_CLI_PATH PMUX_PORT PMUX_TOKEN PMUX_PASSWORD HANDOVER_BACKEND \
-    HANDOVER_WORKSPACE XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_RUNTIME_DIR CLAUDE_CONFIG_DIR CODEX_HOME";
+    CMUX_SURFACE_ID CMUX_WORKSPACE_ID CMUX_BUNDLED_CLI_PATH CMUX_TUI_SOCKET CMUX_TUI_TERMINAL_ID PMUX_PORT PMUX_TOKEN \
+    PMUX_PASSWORD HANDOVER_BACKEND HANDOVER_WORKSPACE HANDOVER_LOG XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME \
+    XDG_RUNTIME_DIR CLAUDE_CONFIG_DIR CODEX_HOME";
+/// Without its variables, a target would start with flags that the user has taken out.
+const TARGETS: [&str; 7] = ["OMX", "CLAUDE", "CODEX", "OPENCODE", "GEMINI", "OMP", "DEMO"];
 /// A little more than a handover waits for its receivers.
 const TIMEOUT_SECONDS: i64 = 960;
 
@@ -96,10 +99,13 @@ pub(super) fn uninstall(draft: &mut Draft, target: &Target<'_>) -> Result<()> {
 }
 
 fn codex_server(helper: &str) -> Table {
+    let of_targets =
+        TARGETS.iter().flat_map(|target| ["ARGS", "COMMAND"].map(|end| format!("HANDOVER_{target}_{end}")));
+    let variables = PASSED_ON.split_whitespace().map(str::to_owned).chain(of_targets);
     Table::from_iter([
         ("command", value(helper)),
         ("args", value(Array::from_iter(["mcp"]))),
-        ("env_vars", value(Array::from_iter(PASSED_ON.split_whitespace()))),
+        ("env_vars", value(Array::from_iter(variables))),
         ("tool_timeout_sec", value(TIMEOUT_SECONDS)),
     ])
 }

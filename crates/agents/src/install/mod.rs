@@ -6,6 +6,7 @@ mod json;
 mod mcp;
 mod skills;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -111,20 +112,27 @@ impl Plan {
     /// Makes the changes. If one fails, those before it are taken back.
     pub fn apply(&self) -> Result<()> {
         let Draft { edits, folders, .. } = &self.0;
+        let parents = edits.iter().flat_map(|edit| edit.path.ancestors().skip(1));
+        let new_folders: BTreeSet<_> = parents.filter(|folder| !folder.exists()).map(Path::to_owned).collect();
         files::uninterrupted(|| {
             for (done, edit) in edits.iter().enumerate() {
                 edit.change(edit.before.as_deref(), edit.after.as_deref()).inspect_err(|_| {
                     for edit in edits[..done].iter().rev() {
                         let _ = edit.change(edit.after.as_deref(), edit.before.as_deref());
                     }
+                    remove_if_empty(&new_folders);
                 })?;
             }
-            for folder in folders {
-                // Fails, as it should, for one that now holds something else.
-                let _ = fs::remove_dir(folder);
-            }
+            remove_if_empty(folders);
             Ok(())
         })
+    }
+}
+
+fn remove_if_empty(folders: &BTreeSet<PathBuf>) {
+    // Backwards, a folder comes before its parent.
+    for folder in folders.iter().rev() {
+        let _ = fs::remove_dir(folder);
     }
 }
 

@@ -88,8 +88,10 @@ impl Checkpoint {
         Ok(Self { brief, recent: compose::tail(&digest, &redactor) })
     }
 
-    /// Writes both files, or neither, into a new folder below `.omx/checkpoints` of the project
-    /// that holds `directory`. Git ignores that folder.
+    /// Writes both files, or neither, into a folder below `.omx/checkpoints` of the project that
+    /// holds `directory`. Git ignores that folder.
+    ///
+    /// The folder is named for the content, so a session that has not changed gives the same brief again.
     pub fn save(self, directory: &Path) -> Result<Saved> {
         let parent = project_root(directory).join(FOLDER);
         files::uninterrupted(|| self.write(&parent)).map_err(failed("write a checkpoint in", &parent))
@@ -102,18 +104,25 @@ impl Checkpoint {
         }
         files::create_private_directory(parent)?;
         files::replace(&parent.join(".gitignore"), b"*\n")?;
-        let time = jiff::Timestamp::now().strftime(".%Y%m%dT%H%M%SZ-").to_string();
-        let mut draft = tempfile::Builder::new().prefix(&time).tempdir_in(parent)?;
-        let folder = parent.join(files::name(draft.path()).trim_start_matches('.'));
+        let folder = parent.join(files::checksum(&(self.brief.to_markdown() + &self.recent)));
         let recent = folder.join(RECENT_FILE);
         let pointer = format!("The end of the session, word for word: {}", inline_code(&recent.to_string_lossy()));
         self.brief.artifacts.insert(0, pointer);
 
         let page = format!("# {}\n\n{}", self.brief.title, self.brief.to_markdown());
-        files::replace(&draft.path().join(BRIEF_FILE), page.as_bytes())?;
-        files::replace(&draft.path().join(RECENT_FILE), self.recent.as_bytes())?;
-        fs::rename(draft.path(), &folder)?;
-        draft.disable_cleanup(true);
+        let mut draft = tempfile::tempdir_in(parent)?;
+        let contents = [(RECENT_FILE, &self.recent), (BRIEF_FILE, &page)];
+        contents.iter().try_for_each(|(name, text)| files::replace(&draft.path().join(name), text.as_bytes()))?;
+        match fs::rename(draft.path(), &folder) {
+            Ok(()) => draft.disable_cleanup(true),
+            // It was saved before, and the user may have edited it since: only what is missing is put back.
+            Err(_) if folder.is_dir() && !folder.is_symlink() => {
+                for (name, _) in contents.iter().filter(|(name, _)| !folder.join(name).exists()) {
+                    fs::rename(draft.path().join(name), folder.join(name))?;
+                }
+            }
+            Err(error) => return Err(error),
+        }
         Ok(Saved { path: folder.join(BRIEF_FILE), recent, brief: self.brief })
     }
 }
