@@ -43,13 +43,15 @@ fn installing_can_be_repeated_and_uninstalling_restores_every_byte() {
         ("codex", "home/.codex/hooks.json", THEIRS),
         ("codex", "home/.codex/config.toml", CODEX_CONFIG),
         ("codex", "home/.codex/config.toml", "model = \"x\""),
+        ("codex", "home/.codex/config.toml", "a = 1\r\nb = 2\n"),
         ("opencode", "home/.config/opencode/opencode.jsonc", "{\n\t// mine\n\t\"theme\": \"a\", /* b */\n}\n"),
         ("claude", "home/unrelated", ""),
         ("codex", "home/unrelated", ""),
         ("opencode", "home/unrelated", ""),
     ];
     for (agent, file, content) in cases {
-        for content in [content.to_owned(), format!("\u{feff}{}", content.replace('\n', "\r\n"))] {
+        for content in [content.to_owned(), format!("\u{feff}{}", content.replace("\r\n", "\n").replace('\n', "\r\n"))]
+        {
             let sandbox = Sandbox::new();
             sandbox.write(file, &content);
             let before = snapshot(&sandbox, "home");

@@ -131,6 +131,17 @@ fn edit_toml(
         if !text.is_empty() && !text.ends_with('\n') {
             edited.truncate(edited.trim_end_matches('\n').len());
         }
-        Ok(if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited })
+        Ok(with_line_ends_of(text, &edited))
     })
+}
+
+/// `edited`, in which the lines before and after the edit are those of `original`.
+fn with_line_ends_of(original: &str, edited: &str) -> String {
+    let [old, new] = [original, edited].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let same = |(a, b): &(&&str, &&str)| a.replace("\r\n", "\n") == b.replace("\r\n", "\n");
+    let before = old.iter().zip(&new).take_while(same).count();
+    let after = old[before..].iter().rev().zip(new[before..].iter().rev()).take_while(same).count();
+    let ending = if original.contains("\r\n") { "\r\n" } else { "\n" };
+    let middle = new[before..new.len() - after].concat().replace("\r\n", "\n").replace('\n', ending);
+    old[..before].concat() + &middle + &old[old.len() - after..].concat()
 }
