@@ -27,7 +27,8 @@ Exit codes:
   2  usage
   3  handover complete, but the source could not be closed as asked
   4  artifact-only: the package is written, and nothing was launched
-  5  a receiver is waiting on a person";
+  5  a receiver is waiting on a person
+130  interrupted by Ctrl-C";
 
 // Parsed once, so the size of the largest verb costs nothing.
 #[allow(clippy::large_enum_variant)]
