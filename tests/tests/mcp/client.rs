@@ -97,7 +97,8 @@ impl Client {
         writeln!(self.process.stdin.as_ref().unwrap(), "{order}").unwrap();
     }
 
-    fn event(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+    /// The first line from the client that is wanted, once there is one.
+    pub(crate) fn event(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
         let deadline = std::time::Instant::now() + 2 * PATIENCE;
         loop {
             if let Some(event) = self.seen.iter().find(|event| is_wanted(event)) {

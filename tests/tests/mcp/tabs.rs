@@ -26,6 +26,8 @@ fn a_tab_is_opened_typed_into_read_and_closed() {
 
     let call = client.begin("expect_in_tab", json!({"surface": "echo", "pattern": "never", "timeout": 600}));
     client.progress(call, "waiting for the text");
+    // Nothing happens, and the client still hears that the call is alive.
+    client.event(|event| event["id"] == call && event["progress"] == 2.0);
     client.cancel(call);
 
     assert_eq!(client.ok("close_tab", json!({"surface": "echo"}))["outcome"], "closed");
