@@ -1,0 +1,163 @@
+//! Each host, driven as its user would and not through the product.
+
+use handover_display_cmux_rig::StandIn;
+use handover_display_cmux_tui_rig::Storage;
+use handover_display_purplemux_rig::Server;
+use handover_display_tests::{World, system_tool};
+use serde_json::json;
+
+use crate::processes;
+
+pub(crate) trait Host: Sized + Send + Sync {
+    const BACKEND: &str;
+    /// Whether programs go on running while the server is down.
+    const TABS_OUTLIVE_IT: bool;
+
+    /// `None` means that the test was skipped.
+    fn start(world: &World) -> Option<Self>;
+
+    /// Opens a tab that runs `/bin/sh SCRIPT`, and returns its id.
+    fn open(&self, world: &World, script: &str) -> String;
+
+    /// The id and title of every tab.
+    fn tabs(&self, world: &World) -> Vec<(String, String)>;
+
+    /// Closes a tab, which may be gone already.
+    fn close(&self, world: &World, id: &str);
+
+    /// Kills the server and starts it again. Returns the tabs that it brought back as new shells.
+    fn crash(&mut self, world: &World) -> Vec<String>;
+}
+
+pub(crate) struct Tmux;
+
+impl Host for Tmux {
+    const BACKEND: &str = "tmux";
+    const TABS_OUTLIVE_IT: bool = false;
+
+    fn start(world: &World) -> Option<Self> {
+        system_tool("tmux")?;
+        world.tmux(&["new-session", "-d", "-s", "user", "-c", world.project().to_str().unwrap(), "cat"]);
+        Some(Self)
+    }
+
+    fn open(&self, world: &World, script: &str) -> String {
+        world.tmux(&["new-window", "-d", "-t", "user:", "-P", "-F", "#{pane_id}", "/bin/sh", script])
+    }
+
+    fn tabs(&self, world: &World) -> Vec<(String, String)> {
+        let listed = world.tmux(&["list-panes", "-a", "-F", "#{pane_id} #{window_name}"]);
+        listed.lines().filter_map(|line| line.split_once(' ')).map(|(id, title)| (id.into(), title.into())).collect()
+    }
+
+    fn close(&self, world: &World, id: &str) {
+        world.command("tmux").args(["-L", "default", "kill-pane", "-t", id]).output().unwrap();
+    }
+
+    fn crash(&mut self, world: &World) -> Vec<String> {
+        assert!(processes::end(world, world.tmux(&["display-message", "-p", "#{pid}"]).parse().unwrap()));
+        vec![world.tmux(&["new-session", "-d", "-s", "user", "-P", "-F", "#{pane_id}", "cat"])]
+    }
+}
+
+pub(crate) struct CmuxTui {
+    server: handover_display_cmux_tui_rig::CmuxTui,
+    workspace: String,
+}
+
+impl Host for CmuxTui {
+    const BACKEND: &str = "cmux-tui";
+    const TABS_OUTLIVE_IT: bool = true;
+
+    fn start(world: &World) -> Option<Self> {
+        let server = handover_display_cmux_tui_rig::CmuxTui::start(world, Storage::Durable)?;
+        let created = server.cli(&["workspace", "create", "--empty", "--name", "user"]);
+        Some(Self { workspace: created["value"]["workspace_id"].as_str().unwrap().to_owned(), server })
+    }
+
+    fn open(&self, _: &World, script: &str) -> String {
+        let created = self.server.cli(&["workspace", &self.workspace, "run", "--", "/bin/sh", script]);
+        created["value"]["terminal_id"].as_str().unwrap().to_owned()
+    }
+
+    fn tabs(&self, _: &World) -> Vec<(String, String)> {
+        let text = |value: &serde_json::Value| value.as_str().unwrap_or_default().to_owned();
+        self.server.list("tab").iter().map(|tab| (text(&tab["content_id"]), text(&tab["name"]))).collect()
+    }
+
+    fn close(&self, world: &World, id: &str) {
+        world.command("cmux-tui").args(["terminal", id, "close"]).output().unwrap();
+    }
+
+    fn crash(&mut self, _: &World) -> Vec<String> {
+        self.server.crash();
+        self.server.resume();
+        Vec::new()
+    }
+}
+
+pub(crate) struct Cmux(StandIn);
+
+impl Host for Cmux {
+    const BACKEND: &str = "cmux";
+    const TABS_OUTLIVE_IT: bool = false;
+
+    fn start(world: &World) -> Option<Self> {
+        StandIn::start(world, "0.65.0").map(Self)
+    }
+
+    fn open(&self, _: &World, script: &str) -> String {
+        let opened = self.0.rpc("surface.create", json!({ "initial_command": format!("/bin/sh '{script}'") }));
+        opened["surface_id"].as_str().unwrap().to_owned()
+    }
+
+    fn tabs(&self, _: &World) -> Vec<(String, String)> {
+        self.0.tabs().into_iter().map(|tab| (tab.id, tab.title)).collect()
+    }
+
+    fn close(&self, _: &World, id: &str) {
+        self.0.cli(&["rpc", "surface.close", &json!({ "surface_id": id, "force": true }).to_string()]);
+    }
+
+    fn crash(&mut self, _: &World) -> Vec<String> {
+        self.0.control("restart", json!({}));
+        self.0.tabs().into_iter().map(|tab| tab.id).collect()
+    }
+}
+
+pub(crate) struct Purplemux {
+    server: Server,
+    workspace: String,
+}
+
+impl Host for Purplemux {
+    const BACKEND: &str = "purplemux";
+    const TABS_OUTLIVE_IT: bool = true;
+
+    fn start(world: &World) -> Option<Self> {
+        let server = Server::start(world)?;
+        Some(Self { workspace: server.add_workspace("project", world.project()).workspace, server })
+    }
+
+    fn open(&self, _: &World, script: &str) -> String {
+        let tab = self.server.add_tab(&self.workspace);
+        self.server.type_line(&tab, &format!("exec /bin/sh '{script}'"));
+        tab.id
+    }
+
+    fn tabs(&self, _: &World) -> Vec<(String, String)> {
+        self.server.tabs().into_iter().map(|tab| (tab.id, tab.name)).collect()
+    }
+
+    fn close(&self, _: &World, id: &str) {
+        if let Some(tab) = self.server.tabs().into_iter().find(|tab| tab.id == id) {
+            self.server.close(&tab);
+        }
+    }
+
+    fn crash(&mut self, world: &World) -> Vec<String> {
+        self.server.crash();
+        self.server = Server::start(world).unwrap();
+        Vec::new()
+    }
+}
