@@ -167,6 +167,7 @@ impl Handover {
                 state.remove()?;
             }
         }
+        RunState::sweep(&self.context)?;
         for pointer in files::entries(&self.context.state_dir()?.join("briefs"))? {
             let unused = File::open(&pointer).ok().filter(|file| file.try_lock().is_ok());
             if unused.is_some() && !std::fs::read_to_string(&pointer).is_ok_and(|run_dir| Path::new(&run_dir).exists())

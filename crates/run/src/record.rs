@@ -79,7 +79,7 @@ impl RunState {
 
     /// Held while a target's receiver is looked for and started, by a coordinator or by `--here`.
     pub(crate) async fn lock_target(&self, target: &str) -> Result<fs::File> {
-        files::make_folder(&self.0)?;
+        let _writing = self.make()?;
         let lock =
             files::lock(&self.0.join(format!("launch-{target}.lock")), Poll::within(LAUNCH_LOCK_TIMEOUT)).await?;
         lock.ok_or_else(|| {
@@ -92,8 +92,29 @@ impl RunState {
     }
 
     fn write(&self, name: &str, value: &impl Serialize) -> Result<()> {
-        files::make_folder(&self.0)?;
+        let _writing = self.make()?;
         files::write_json(&self.0.join(name), value)
+    }
+
+    /// Makes the folder, and keeps [`sweep`](Self::sweep) away until the result is dropped.
+    fn make(&self) -> Result<Option<fs::File>> {
+        let runs = self.0.parent().unwrap_or(&self.0);
+        files::make_folder(runs)?;
+        let writing = fs::File::open(runs).ok().filter(|runs| runs.lock_shared().is_ok());
+        files::make_folder(&self.0).map(|()| writing)
+    }
+
+    /// Removes the folders in which a killed command left only drafts and locks.
+    pub(crate) fn sweep(context: &Context) -> Result<()> {
+        let lock = |path: &Path| fs::File::open(path).ok().filter(|file| file.try_lock().is_ok());
+        let Some(_no_writer) = lock(&context.state_dir()?.join("runs")) else { return Ok(()) };
+        let is_debris = |path: &PathBuf| path.extension().is_none_or(|kind| kind != "json") && lock(path).is_some();
+        for state in Self::all(context)? {
+            if files::entries(&state.0).is_ok_and(|entries| entries.iter().all(is_debris)) {
+                state.remove()?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -67,3 +67,17 @@ fn prune_removes_finished_runs_whole_and_never_a_live_one() {
         ".omx/artifacts/other-tool/notes.md"
     );
 }
+
+#[test]
+fn prune_removes_a_record_that_was_never_finished_and_none_that_is_in_use() {
+    let world = in_repository();
+    let runs = world.path("home/.local/state/handover-display/runs");
+    std::fs::create_dir_all(runs.join("empty")).unwrap();
+    for file in ["draft/.record.json.tmp.a1B2c3", "lock/launch-a.lock", "held/launch-a.lock", "seen/receiver-a.json"] {
+        world.write(runs.join(file), "");
+    }
+    let held = std::fs::File::open(runs.join("held/launch-a.lock")).unwrap();
+    held.lock().unwrap();
+    world.cli(&["prune"]).ok();
+    assert_eq!(world.run("ls", [&runs]), "held\nseen");
+}
