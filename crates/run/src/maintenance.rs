@@ -183,6 +183,7 @@ impl Handover {
                 tab.close().await?;
             }
         }
+        self.registry.close_unclaimed(&self.context).await?;
         TabRecord::sweep(&self.context)
     }
 

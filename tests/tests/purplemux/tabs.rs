@@ -1,7 +1,7 @@
 //! The verbs for single tabs.
 
 use handover_display_purplemux_rig::{Fault, Relay};
-use handover_display_tests::world;
+use handover_display_tests::{wait_until, world};
 
 use crate::server_with_shell;
 
@@ -48,4 +48,29 @@ fn a_send_that_may_have_arrived_says_so() {
     relay.inject("POST", Fault::ReplyAfter(500, "Internal Server Error".into()));
     world.cli(&["send", handle.text(), "text"]).refused("Internal Server Error); the input may have arrived");
     assert_eq!(relay.count("POST"), 1);
+}
+
+#[test]
+fn prune_closes_the_entry_of_a_killed_opener_unless_its_user_has_revived_it() {
+    let world = world!();
+    let Some((server, shell)) = server_with_shell(&world) else { return };
+    let relay = Relay::before(&server, &world);
+    let [dead, revived] = ["dead", "revived"].map(|title| {
+        // The opener asks this between making the tab and saving its handle.
+        relay.take();
+        relay.inject("/api/tmux/info", Fault::Hang);
+        let mut opener = world.spawn(&["open", "--backend", "purplemux", "--title", title, "--", "cat"]);
+        wait_until("the tab to be made", || relay.count("/api/tmux/info") > 0);
+        opener.kill().unwrap();
+        opener.wait().unwrap();
+        let tab = server.tab_named(title);
+        wait_until("its script to end", || !server.is_alive(&tab));
+        tab
+    });
+    relay.heal();
+    server.revive(&revived);
+    assert_eq!(server.tabs(), [shell.clone(), dead, revived.clone()]);
+    world.cli(&["prune"]).ok();
+    assert_eq!(server.tabs(), [shell, revived]);
+    assert_eq!(world.sh("find \"$HOME/.local/state\" ! -type d").ok().stdout, "");
 }

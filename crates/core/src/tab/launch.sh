@@ -2,6 +2,8 @@
 # The first process of every tab. It is kept in the tab's private folder, beside
 # the FIFO "gate", and appends what happens to the file "progress".
 _hd_folder=${0%/*}
+_hd_identify=${HANDOVER_DISPLAY_IDENTIFY-}
+unset HANDOVER_DISPLAY_IDENTIFY
 
 # The /bin/sh of macOS is bash 3.2, which in a script never notices that a job
 # has stopped, so Ctrl-Z would freeze the program. macOS also has dash.
@@ -45,6 +47,13 @@ while IFS= read -r _hd_line <&4; do
 "
 done
 
-# Never released. A saved handle is left for the next opener to deal with.
+# Never released. Where an ended tab stays listed, its backend gave us code that
+# prints "BACKEND ID", by which the entry can be closed later.
+if [ -n "$_hd_identify" ] && _hd_line=$(eval "$_hd_identify"); then
+  _hd_note "unclaimed $_hd_line"
+  exit 0
+fi
+
+# A saved handle is left for the next opener to deal with.
 [ -e "$_hd_folder/tab.json" ] || command -p rm -rf "$_hd_folder"
 exit 0

@@ -6,6 +6,7 @@ mod orders;
 mod progress;
 mod spec;
 mod store;
+mod unclaimed;
 
 use std::ops::Deref;
 use std::time::Duration;

@@ -138,7 +138,8 @@ impl Store {
     fn sweep(&self) -> Result<()> {
         // While any open is under way, its folder has no record yet and its lock file is in use.
         let Some(_alone) = File::open(&self.tabs).ok().filter(|tabs| tabs.try_lock().is_ok()) else { return Ok(()) };
-        for launch in self.launches()?.iter().filter(|launch| !launch.record_path().exists()) {
+        let is_debris = |launch: &&Launch| !launch.record_path().exists() && launch.unclaimed().is_none();
+        for launch in self.launches()?.iter().filter(is_debris) {
             self.forget(launch);
         }
         for path in entries(&self.index)?.into_iter().filter(|path| !path.is_dir()) {
@@ -147,7 +148,7 @@ impl Store {
         Ok(())
     }
 
-    fn launches(&self) -> Result<Vec<Launch>> {
+    pub(super) fn launches(&self) -> Result<Vec<Launch>> {
         Ok(entries(&self.tabs)?.into_iter().map(Launch).collect())
     }
 
@@ -204,6 +205,13 @@ impl Launch {
             Ok(text) => Some(Progress::parse(&text, self.nonce())),
             Err(_) => self.gate_path().exists().then(Progress::default),
         }
+    }
+
+    /// The backend and id that the tab's own process left when nobody released it.
+    pub(super) fn unclaimed(&self) -> Option<(String, String)> {
+        let text = fs::read_to_string(self.progress_path()).ok()?;
+        let line = text.split_inclusive('\n').find_map(|line| line.strip_prefix("unclaimed ")?.strip_suffix('\n'))?;
+        line.split_once(' ').map(|(backend, id)| (backend.to_owned(), id.to_owned()))
     }
 
     pub(super) fn record(&self) -> Option<TabRecord> {
