@@ -112,7 +112,7 @@ impl<'a, H: Host> Handover<'a, H> {
     /// What must still hold once every handover of the batch is over.
     pub(crate) fn audit(&self) {
         if !self.source.is_open(self.world) && !self.is_source_judged && !self.has_lost_its_source() {
-            self.count(Counter::OtherTabTouched, "the source was closed after its handover");
+            self.count(Counter::OtherTabTouched, &format!("the source was closed later: {}", self.describe("second")));
         }
         let agents = self.targets.iter().map(|target| self.world.read(self.agents.join(format!("{target}.typed"))));
         for typed in agents.chain([self.source.typed(self.world)]).filter(|typed| !typed.is_empty()) {
@@ -194,9 +194,9 @@ impl<'a, H: Host> Handover<'a, H> {
         if let Some(marker) = self.missing_marker().filter(|_| report["complete"] == true && !may_be_stale) {
             self.count(Counter::FalselyComplete, &format!("reported without {marker}: {}", self.describe(name)));
         }
-        // A coordinator that is killed after it has asked for the close does not stop the host.
+        // A host carries out a close even if the coordinator that asked for it is killed or gives up.
         let is_closing = world.read(&log).contains("source_close_requested");
-        if is_closing && self.has_struck(Fault::KillCoordinator) {
+        if is_closing && is_in_source {
             soon(|| !self.source.is_open(world));
         }
         if is_in_source && !self.source.is_open(world) && !self.has_lost_its_source() {
