@@ -1,0 +1,129 @@
+//! Input past each limit in docs/limits.md is refused quickly, and within 256 MB of memory.
+
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+use std::fs::File;
+use std::time::{Duration, Instant};
+
+use handover_display_tests::{Ran, World, skip, system_tool, world};
+
+/// A request to a host may take 10 s, and nothing here may take much longer on a loaded machine.
+const QUICKLY: Duration = Duration::from_secs(30);
+
+/// Runs a shell line in which `hd` is the command under the cap. Linux counts every private
+/// writable mapping against it, so it holds for `mmap` too.
+fn capped(world: &World, line: &str) -> Ran {
+    let cap = if cfg!(target_os = "linux") { "ulimit -d 250000 && " } else { "" };
+    let began = Instant::now();
+    let ran = world.sh(&format!("hd() {{ ({cap}exec handover-display \"$@\"); }}\n{line}"));
+    assert!(began.elapsed() < QUICKLY, "{line:.200} took {:?}", began.elapsed());
+    ran
+}
+
+#[track_caller]
+fn assert_refused(world: &World, line: &str, limit: &str) {
+    let ran = capped(world, line);
+    let said = format!("{}{}", ran.stdout, ran.stderr);
+    assert!(ran.code == 1 && said.contains(limit) && said.len() < 10_000, "{line:.200}: {}, {said:.2000}", ran.code);
+}
+
+/// A file of `size` bytes that takes no room on disk.
+fn sparse(world: &World, path: &str, size: u64) {
+    File::options().write(true).open(world.write(path, "")).unwrap().set_len(size).unwrap();
+}
+
+fn with_a_run() -> World {
+    let world = world!();
+    world.cli(&["init", "--task", "Fix it", "--target", "demo", "--out-root", ".", "--run-id", "run"]).ok();
+    world
+}
+
+#[test]
+fn the_cap_is_real() {
+    if !cfg!(target_os = "linux") {
+        return skip("memory is capped only on Linux");
+    }
+    let world = world!();
+    world.script("handover-display", r#"exec dd if=/dev/zero of=/dev/null count=1 bs="$1""#);
+    capped(&world, "hd 1M").ok();
+    assert!(capped(&world, "hd 256M").exits(1).stderr.contains("memory"));
+}
+
+#[test]
+fn text_commands_and_labels() {
+    let Some(_tmux) = system_tool("tmux") else { return };
+    let world = world!();
+    world.cli(&["open", "--name", "tab", "--", "cat"]).ok();
+    sparse(&world, "project/huge", 1 << 30);
+    world.write("project/over", "x".repeat((1 << 20) + 1));
+    for line in ["hd send tab --file over", "hd send tab --file huge", "hd send tab --file - </dev/zero"] {
+        assert_refused(&world, line, "limit of 1 MiB");
+    }
+    let half = "\"$(head -c 61441 over)\"";
+    assert_refused(&world, &format!("hd open --env A={half} -- echo {half}"), "limit of 120 KiB");
+    for flag in ["--title", "--name", "--in-workspace"] {
+        assert_refused(&world, &format!("hd open {flag} {} -- cat", "x".repeat(513)), "limit of 512 bytes");
+    }
+    assert_eq!(world.panes().len(), 1);
+}
+
+#[test]
+fn briefs_and_notes() {
+    let world = world!();
+    sparse(&world, "project/huge", 1 << 30);
+    world.write("project/over", format!("## Goal\n{}", "x".repeat(4 << 20)));
+    for source in ["over", "huge", "- </dev/zero"] {
+        assert_refused(&world, &format!("hd init --target demo --brief {source}"), "4 MiB");
+    }
+    for file in ["over", "huge"] {
+        assert_refused(&world, &format!("hd note resume --path {file}"), "4 MiB");
+    }
+    assert!(world.runs().is_empty());
+}
+
+#[test]
+fn markers_and_results() {
+    let world = with_a_run();
+    for size in [(4 << 20) + 1, 1 << 30] {
+        sparse(&world, "project/run/targets/demo/ready.json", size);
+        sparse(&world, "project/run/targets/demo/result.md", size);
+        assert_refused(&world, "hd validate --run-dir run", "limit of 4 MiB");
+        assert_refused(&world, "hd wait --run-dir run --result demo --timeout 20", "limit of 4 MiB");
+    }
+    sparse(&world, "project/run/handoff.json", 1 << 30);
+    assert_refused(&world, "hd validate --run-dir run", "over the limit");
+}
+
+#[test]
+fn targets() {
+    let world = world!();
+    for count in [129, 9_000] {
+        let targets = (0..count).map(|number| format!("t{number}=demo")).collect::<Vec<_>>().join(",");
+        world.write("project/targets", targets);
+        for flag in ["--target ", "--target-from handover:"] {
+            assert_refused(&world, &format!("hd init --task 'Fix it' {flag}\"$(cat targets)\""), "at most 128 targets");
+        }
+    }
+    assert!(world.runs().is_empty());
+}
+
+#[test]
+fn a_hosts_reply() {
+    let world = world!();
+    for program in ["tmux", "handover-display-backend-flood"] {
+        world.script(program, "exec cat /dev/zero");
+    }
+    // Handles, so that no probe's shorter deadline comes first. They name ["/socket","%1","1.1.1"].
+    for backend in ["tmux", "flood"] {
+        let line = format!("hd read hd1.{backend}.WyIvc29ja2V0IiwiJTEiLCIxLjEuMSJd");
+        assert_refused(&world, &line, "limit of 16 MiB");
+    }
+}
+
+#[test]
+fn a_host_that_never_answers() {
+    let world = world!();
+    world.script("tmux", "exec sleep 600");
+    assert_refused(&world, "hd read hd1.tmux.WyIvc29ja2V0IiwiJTEiLCIxLjEuMSJd", "10s");
+    assert_refused(&world, "hd detect --backend tmux", "3 s");
+}
