@@ -62,6 +62,10 @@ impl<H: Host> Batch<H> {
             std::thread::scope(|scope| {
                 handovers.iter_mut().for_each(|handover| drop(scope.spawn(move || step(handover))));
             });
+            if self.host.read().unwrap().has_stopped() {
+                self.saw("servers that stopped by themselves");
+                self.crash_the_server();
+            }
         }
         self.audit();
         handovers.iter().for_each(Handover::audit);

@@ -228,13 +228,20 @@ impl<'a, H: Host> Handover<'a, H> {
                 let host = self.batch.host.read().unwrap();
                 let tab = host.tabs(world).into_iter().find(|(_, title)| title.contains(&format!("-{victim}-")));
                 let agent = self.starts(victim).pop();
-                tab.inspect(|(id, _)| host.close(world, id)).is_some()
-                    && soon(|| agent.is_none_or(|pid| !is_alive(world, pid)))
+                tab.inspect(|(id, _)| {
+                    host.close(world, id);
+                    soon(|| agent.is_none_or(|pid| !is_alive(world, pid)));
+                })
+                .is_some()
             }
             Fault::CloseSourcesTab => {
                 let host = self.batch.host.read().unwrap();
                 let is_there = !self.batch.has_lost_its_tabs() && self.source.is_open(world);
-                is_there.then(|| host.close(world, &self.source.id)).is_some() && soon(|| !self.source.is_open(world))
+                if is_there {
+                    host.close(world, &self.source.id);
+                    soon(|| !self.source.is_open(world));
+                }
+                is_there
             }
             Fault::KillServer => {
                 self.batch.crash_the_server();

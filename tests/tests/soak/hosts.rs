@@ -27,6 +27,11 @@ pub(crate) trait Host: Sized + Send + Sync {
 
     /// Kills the server and starts it again. Returns the tabs that it brought back as new shells.
     fn crash(&mut self, world: &World) -> Vec<String>;
+
+    /// Whether the server has ended though nobody killed it.
+    fn has_stopped(&self) -> bool {
+        false
+    }
 }
 
 pub(crate) struct Tmux;
@@ -93,6 +98,10 @@ impl Host for CmuxTui {
         self.server.crash();
         self.server.resume();
         Vec::new()
+    }
+
+    fn has_stopped(&self) -> bool {
+        !self.server.socket().exists()
     }
 }
 
