@@ -7,6 +7,8 @@ mod wrong_tab;
 
 use std::pin::Pin;
 
+pub use input::awkward_payloads;
+
 use crate::bench::{Bench, Checked};
 
 type Pending<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;

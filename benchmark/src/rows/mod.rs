@@ -1,0 +1,34 @@
+//! The rows, under the names that `scripts/bench` takes. Every sample checks its own result.
+
+mod growth;
+mod handover;
+mod hosts;
+mod one_shot;
+mod tmux;
+
+use crate::table::Table;
+
+type Measure = fn(&mut Table);
+
+pub(crate) const ROWS: [(&str, Measure); 16] = [
+    ("validate", one_shot::validate),
+    ("hook", one_shot::hook),
+    ("init", one_shot::init),
+    ("ready", one_shot::ready),
+    ("start", handover::start),
+    ("wait", handover::wait),
+    ("slow-receivers", handover::slow_receivers),
+    ("many-targets", handover::many_targets),
+    ("read", tmux::read),
+    ("send", tmux::send),
+    ("payloads", tmux::payloads),
+    ("cmux-tui", hosts::cmux_tui),
+    ("purplemux", hosts::purplemux),
+    ("checkpoint", growth::checkpoint),
+    ("ledger", growth::ledger),
+    ("idle", handover::idle),
+];
+
+/// A program that fills its screen, prints "ready" and stays.
+const FULL_SCREEN: [&str; 3] =
+    ["sh", "-c", "seq -f 'line %g of what a program has printed so far' 100; echo ready; cat"];

@@ -1,0 +1,82 @@
+//! The library on tmux, beside libtmux and `tmux-cli`.
+
+use std::time::SystemTime;
+
+use handover_display_conformance::awkward_payloads;
+use handover_display_core::{Input, ReadOptions, TabSpec};
+use handover_display_tmux::TmuxFactory;
+use serde_json::json;
+
+use super::FULL_SCREEN;
+use crate::libtmux::Libtmux;
+use crate::measure::{alternate, timed};
+use crate::runner::Ran;
+use crate::sink::Sink;
+use crate::stage::{Stage, job, peer};
+use crate::table::{Table, Target};
+
+const LINE: &str = "Read the brief and carry on";
+
+fn tmux_cli_send(stage: &Stage, sink: &Sink, text: &str, flags: &[&str]) -> Ran {
+    // As a flag's value, so that a leading dash is not taken for an option.
+    let (text, pane) = (format!("--text={text}"), format!("--pane={}", sink.tab.surface().id()));
+    stage.run_job(&job(&peer("tmux-cli"), &[&["send", &text, &pane], flags].concat()))
+}
+
+pub(super) fn read(table: &mut Table) {
+    let stage = Stage::new();
+    let tab = stage.open(TmuxFactory, TabSpec::command(FULL_SCREEN));
+    let libtmux = Libtmux::attach(&stage, tab.surface());
+    let ours = || timed(|| assert!(stage.block_on(tab.read(&ReadOptions::default())).unwrap().text.contains("ready")));
+    let theirs = || Some(libtmux.capture_pane()).filter(|call| call.text.contains("ready")).unwrap().elapsed();
+    let [ours, theirs] = alternate(501, [&ours, &theirs]);
+    table.compare(("embedded read on tmux", &ours), ("libtmux `capture_pane`", &theirs), Target::Faster);
+}
+
+/// From the call until the program in the tab has the line and its Enter.
+pub(super) fn send(table: &mut Table) {
+    let stage = Stage::new();
+    let sink = Sink::open(&stage);
+    let libtmux = Libtmux::attach(&stage, sink.tab.surface());
+    let until_arrival = |send: &dyn Fn() -> SystemTime| {
+        let (started, (bytes, arrived)) = (send(), sink.read_until("\r"));
+        assert_eq!(String::from_utf8_lossy(&bytes), LINE);
+        arrived.duration_since(started).unwrap()
+    };
+    let ours = || {
+        until_arrival(&|| {
+            let started = SystemTime::now();
+            stage.block_on(sink.tab.send(&Input::line(LINE).unwrap())).unwrap();
+            started
+        })
+    };
+    let name = "embedded send on tmux, until the program has it";
+    let [embedded, theirs] =
+        alternate(301, [&ours, &|| until_arrival(&|| libtmux.send_keys(json!({"cmd": LINE})).started())]);
+    table.compare((name, &embedded), ("libtmux `send_keys`", &theirs), Target::Faster);
+    let [embedded, theirs] =
+        alternate(9, [&ours, &|| until_arrival(&|| tmux_cli_send(&stage, &sink, LINE, &[]).started)]);
+    table.compare((name, &embedded), ("`tmux-cli send`", &theirs), Target::TimesFaster(100.0));
+}
+
+/// Each payload is sent without Enter. A fence follows it, since a sender may deliver nothing.
+pub(super) fn payloads(table: &mut Table) {
+    let stage = Stage::new();
+    let sink = Sink::open(&stage);
+    let libtmux = Libtmux::attach(&stage, sink.tab.surface());
+    let (payloads, fence) = (awkward_payloads(), "<fence>");
+    let mut count = |sender: &str, send: &dyn Fn(&str)| {
+        let is_damaged = |text: &str| {
+            send(text);
+            stage.block_on(sink.tab.send(&Input::paste(fence).unwrap())).unwrap();
+            sink.read_until(fence).0 != text.as_bytes()
+        };
+        let damaged: Vec<_> = payloads.iter().filter(|(_, text)| is_damaged(text)).map(|(name, _)| *name).collect();
+        table.delivery(sender, payloads.len(), &damaged);
+    };
+    count("handover-display", &|text| _ = stage.block_on(sink.tab.send(&Input::paste(text).unwrap())));
+    for (sender, literal) in [("libtmux `send_keys`", false), ("libtmux `send_keys(literal=True)`", true)] {
+        count(sender, &|text| _ = libtmux.send_keys(json!({"cmd": text, "enter": false, "literal": literal})));
+    }
+    count("`tmux-cli send`", &|text| _ = tmux_cli_send(&stage, &sink, text, &["--enter=False"]));
+}
