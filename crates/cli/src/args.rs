@@ -30,6 +30,8 @@ Exit codes:
   5  a receiver is waiting on a person
 130  interrupted by Ctrl-C";
 
+// Each group sets `defer`, so that only the flags of the verb in use are built. A doc comment on a struct
+// of flags would then replace its verb's summary, and `mut_arg` belongs on the struct, not on the verb.
 // Parsed once, so the size of the largest verb costs nothing.
 #[allow(clippy::large_enum_variant)]
 #[derive(Subcommand)]
@@ -56,4 +58,21 @@ pub(crate) enum Verb {
 pub(crate) fn seconds(text: &str) -> Result<Duration, String> {
     let duration = text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.ok_or_else(|| "expected a number of seconds, such as 30 or 0.5".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::Arguments;
+
+    #[test]
+    fn building_a_verbs_flags_keeps_its_summary() {
+        let (deferred, mut built) = (Arguments::command(), Arguments::command());
+        built.build();
+        for verb in deferred.get_subcommands() {
+            let name = verb.get_name();
+            assert_eq!(built.find_subcommand(name).unwrap().get_about(), verb.get_about(), "{name}");
+        }
+    }
 }

@@ -29,7 +29,7 @@ enum HandshakeFlag {
     Verified,
 }
 
-/// What `init` and `start` share.
+// What `init` and `start` share.
 #[derive(Args)]
 pub(crate) struct OfferFlags {
     #[command(flatten)]
@@ -94,7 +94,7 @@ impl OfferFlags {
     }
 }
 
-/// What `launch` and `start` share.
+// What `launch` and `start` share.
 #[derive(Args)]
 pub(crate) struct LaunchFlags {
     #[command(flatten)]
@@ -155,7 +155,7 @@ pub(crate) struct CmuxFlags {
     pub(super) surface: Option<String>,
 }
 
-/// What `ack` and `ready` share.
+// What `ack` and `ready` share.
 #[derive(Args)]
 pub(crate) struct AnswerFlags {
     #[command(flatten)]
@@ -177,6 +177,13 @@ pub(crate) struct AnswerFlags {
     offer: Option<String>,
     #[command(flatten)]
     cmux: CmuxFlags,
+}
+
+#[derive(Args)]
+#[command(mut_arg("summary", |arg| arg.required(true)), mut_arg("next_action", |arg| arg.required(true)))]
+pub(crate) struct AckFlags {
+    #[command(flatten)]
+    pub(super) answer: AnswerFlags,
 }
 
 impl AnswerFlags {

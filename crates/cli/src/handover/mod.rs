@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use clap::Subcommand;
 pub(crate) use drive::Runs;
-use flags::{AnswerFlags, CmuxFlags, LaunchFlags, OfferFlags, RunDir};
+use flags::{AckFlags, AnswerFlags, CmuxFlags, LaunchFlags, OfferFlags, RunDir};
 use handover_display_core::Result;
 pub(crate) use render::exit_of;
 pub(crate) use steps::Step;
@@ -24,6 +24,7 @@ use crate::output::Exit;
 // Parsed once, so the size of the largest verb costs nothing.
 #[allow(clippy::large_enum_variant)]
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Verb {
     /// Hand work over: write the brief, start each target in a tab, and wait for its READY
     #[command(
@@ -107,11 +108,9 @@ pub(crate) enum Verb {
     /// As a receiver, acknowledge the brief (verified handshake)
     #[command(
         infer_long_args = true,
-        mut_arg("summary", |arg| arg.required(true)),
-        mut_arg("next_action", |arg| arg.required(true)),
         after_help = "Example:\n  handover-display ack --run-dir .omx/artifacts/RUN --target codex --receipt CODE \\\n    --summary \"The importer drops empty files\" --next-action \"Add a failing test\""
     )]
-    Ack(AnswerFlags),
+    Ack(AckFlags),
     /// As the source, confirm every ACK (verified handshake)
     #[command(infer_long_args = true, after_help = "Example:\n  handover-display confirm --run-dir .omx/artifacts/RUN")]
     Confirm {
@@ -216,7 +215,7 @@ pub(crate) fn run(verb: Verb, app: &App) -> Result<Exit> {
         Verb::Init { offer, require_receipt } => {
             app.block_on(steps::init(app, offer.into_request(app, false)?, require_receipt))
         }
-        Verb::Ack(answer) => app.block_on(steps::ack(app, &answer)),
+        Verb::Ack(AckFlags { answer }) => app.block_on(steps::ack(app, &answer)),
         Verb::Confirm { run, cmux } => app.block_on(steps::confirm(app, &run.run_dir, &cmux)),
         Verb::Ready { answer, wait, timeout } => app.block_on(steps::ready(app, &answer, wait.then_some(timeout))),
         Verb::Validate { run, no_fail } => steps::validate(&run.run_dir, no_fail),

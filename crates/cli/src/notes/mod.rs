@@ -15,10 +15,10 @@ use crate::output::Exit;
 // Parsed once, so the size of the largest verb costs nothing.
 #[allow(clippy::large_enum_variant)]
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Verb {
     /// Save or resume HANDOFF.md, or write this session's own note; launches nothing
     #[command(
-        mut_arg("task", |task| task.required_unless_present(clap::builder::Resettable::Reset)),
         after_help = "Examples:\n  handover-display note save --task \"Fix the importer\" --remaining \"Add a test for empty files\"\n  handover-display note resume"
     )]
     Note(note::NoteArgs),

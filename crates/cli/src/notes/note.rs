@@ -27,6 +27,7 @@ enum ModeWord {
 }
 
 #[derive(Args)]
+#[command(mut_arg("task", |task| task.required_unless_present(clap::builder::Resettable::Reset)))]
 pub(crate) struct NoteArgs {
     /// Without one, it picks save or resume and says why
     #[arg(value_enum, ignore_case = true)]

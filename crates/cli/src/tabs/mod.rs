@@ -16,6 +16,7 @@ use crate::args::seconds;
 use crate::output::Exit;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Verb {
     /// Show which terminal host would be used, and why
     #[command(after_help = "Example:\n  handover-display detect")]
