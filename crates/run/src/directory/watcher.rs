@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use tokio::sync::Notify;
 
 /// File events on a run directory. Make it before the first look, so that no change is missed.
@@ -20,13 +20,10 @@ impl Watcher {
     pub fn new(dir: &Path) -> Self {
         let changed = Arc::new(Notify::new());
         let wake = changed.clone();
-        let on_event = move |event: notify::Result<notify::Event>| {
-            // Our own reads are events too.
-            if !event.is_ok_and(|event| event.kind.is_access()) {
-                wake.notify_one();
-            }
-        };
-        let events = notify::recommended_watcher(on_event).and_then(|mut events| {
+        let on_event = move |_: notify::Result<notify::Event>| wake.notify_one();
+        // Our own reads would be events too.
+        let changes_only = Config::default().with_event_kinds(EventKindMask::CORE);
+        let events = RecommendedWatcher::new(on_event, changes_only).and_then(|mut events| {
             events.watch(dir, RecursiveMode::Recursive)?;
             Ok(events)
         });
