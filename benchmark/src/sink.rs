@@ -9,7 +9,7 @@ use handover_display_core::{Tab, TabSpec};
 use handover_display_testkit::PATIENCE;
 use handover_display_tmux::TmuxFactory;
 
-use crate::stage::{Stage, accept, built};
+use crate::stage::{Stage, accept, this_program};
 
 /// The argument that makes this program the sink.
 pub(crate) const ROLE: &str = "--sink";
@@ -37,7 +37,7 @@ impl Sink {
     pub(crate) fn open(stage: &Stage) -> Self {
         let mut tab = None;
         let mut stream = accept(stage, "sink", |socket| {
-            let words = ["sh", "-c", r#"stty raw -echo; exec "$@""#, "sh", &built("benchmark"), ROLE, socket];
+            let words = ["sh", "-c", r#"stty raw -echo; exec "$@""#, "sh", &this_program(), ROLE, socket];
             tab = Some(stage.open(TmuxFactory, TabSpec::command(words)));
         });
         // A thread of its own notes the time, as bytes may arrive before the call that sent them returns.

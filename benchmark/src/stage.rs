@@ -18,9 +18,13 @@ use crate::runner::{self, Job, Ran};
 const FILES: usize = 100;
 const CHANGED_FILES: usize = 3;
 
-/// A program that cargo built beside this one.
+pub(crate) fn this_program() -> String {
+    text(std::env::current_exe().unwrap())
+}
+
+/// A program that cargo built along with this one, which is in `examples/` below it.
 pub(crate) fn built(name: &str) -> String {
-    text(std::env::current_exe().unwrap().with_file_name(name))
+    text(std::env::current_exe().unwrap().parent().unwrap().with_file_name(name))
 }
 
 /// A program of the environment into which `scripts/bench` installs the peers.
@@ -52,7 +56,7 @@ impl Stage {
         let sandbox = Sandbox::new();
         fill_repository(&sandbox);
         let runner = accept(&sandbox, "runner", |socket| {
-            sandbox.tmux(&["new-session", "-d", "-x", "120", "-y", "40", &built("benchmark"), runner::ROLE, socket]);
+            sandbox.tmux(&["new-session", "-d", "-x", "120", "-y", "40", &this_program(), runner::ROLE, socket]);
         });
         Self { runner, runtime: tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap(), sandbox }
     }
