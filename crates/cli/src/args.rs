@@ -30,7 +30,7 @@ Exit codes:
   5  a receiver is waiting on a person
 130  interrupted by Ctrl-C";
 
-// Each group sets `defer`, so that only the flags of the verb in use are built. A doc comment on a struct
+// Large groups set `defer`, so that only the flags of the verb in use are built. A doc comment on a struct
 // of flags would then replace its verb's summary, and `mut_arg` belongs on the struct, not on the verb.
 // Parsed once, so the size of the largest verb costs nothing.
 #[allow(clippy::large_enum_variant)]
