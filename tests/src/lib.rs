@@ -21,3 +21,13 @@ macro_rules! world {
         $crate::World::new($sandbox, env!("CARGO_BIN_EXE_handover-display-under-test"))
     };
 }
+
+/// Puts Claude Code's recorded session where it would be for the sandbox's project, and returns its path.
+pub fn recorded_session(sandbox: &Sandbox) -> std::path::PathBuf {
+    let recorded =
+        std::fs::read_dir(repository().join("fixtures/transcripts/claude")).unwrap().next().unwrap().unwrap();
+    let project = sandbox.project().to_str().unwrap().to_owned();
+    let folder = std::path::Path::new("home/.claude/projects").join(project.replace('/', "-"));
+    let transcript = std::fs::read_to_string(recorded.path()).unwrap().replace("/sandbox/project", &project);
+    sandbox.write(folder.join(recorded.file_name()), transcript)
+}

@@ -34,6 +34,9 @@ pub const SCHEMAS: &[(&str, Generate)] = &[
         "output/note-resume",
         SchemaGenerator::into_root_schema_for::<crate::notes::note::NoteReport<handover_brief::note::Resumed>>,
     ),
+    ("output/checkpoint", SchemaGenerator::into_root_schema_for::<crate::sessions::checkpoint::Report>),
+    ("output/install", SchemaGenerator::into_root_schema_for::<crate::sessions::install::Report>),
+    ("output/completions", SchemaGenerator::into_root_schema_for::<crate::manual::Generated>),
 ];
 
 /// Every schema of the product.

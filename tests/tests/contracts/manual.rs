@@ -8,7 +8,9 @@ use super::*;
 const RUN_ELSEWHERE: [&str; 3] = ["--backend cmux", "--backend purplemux", "--backend screen"];
 
 fn pages() -> Vec<PathBuf> {
-    let pages = files_under(&repository().join("docs")).into_iter().filter(|path| path.extension().is_some_and(|end| end == "md"));
+    let pages = files_under(&repository().join("docs"))
+        .into_iter()
+        .filter(|path| path.extension().is_some_and(|end| end == "md"));
     pages.chain([repository().join("README.md")]).collect()
 }
 
@@ -16,7 +18,9 @@ fn commands_in(page: &str) -> Vec<String> {
     let blocks = page.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
     let lines = blocks.flat_map(|block| block.replace("\\\n", "").lines().map(str::to_owned).collect::<Vec<_>>());
     let lines = lines.map(|line| line.replace("cargo run --release --", "handover-display"));
-    lines.filter(|line| line.starts_with("handover-display ") && !RUN_ELSEWHERE.iter().any(|flag| line.contains(flag))).collect()
+    lines
+        .filter(|line| line.starts_with("handover-display ") && !RUN_ELSEWHERE.iter().any(|flag| line.contains(flag)))
+        .collect()
 }
 
 #[test]
@@ -32,13 +36,14 @@ fn every_command_in_the_manual_works() {
         world.init_repository();
         ["claude", "codex", "omx"].iter().for_each(|agent| world.receiver(agent, "answer; exec cat"));
         world.tmux(&["new-session", "-d", "-s", "handover", "cat"]);
-        super::record_a_session(&world);
+        handover_display_tests::recorded_session(&world);
         world.cli(&["note", "save", "--task", "Fix", "--remaining", "Test"]).ok();
         world.cli(&["init", "--task", "Fix", "--target", "demo", "--run-id", "run"]).ok();
         world.cli(&["launch", "--run-dir", ".omx/artifacts/run"]).ok();
         let sent = world.cli(&["ledger", "send", "--json", "--to", "codex", "Look"]).ok().json();
         for command in commands {
-            let line = command.replace("/RUN", "/run").replace("ho-3f9a1c0d22b7e4", sent["handoff_id"].as_str().unwrap());
+            let line =
+                command.replace("/RUN", "/run").replace("ho-3f9a1c0d22b7e4", sent["handoff_id"].as_str().unwrap());
             // Run from outside any tab, so there is no source to close.
             let expected = if line.contains("--close-current") { 3 } else { 0 };
             let ran = world.sh(&line);
@@ -54,11 +59,23 @@ fn every_link_in_the_manual_leads_to_a_file_and_a_heading() {
     let mut broken = Vec::new();
     for page in pages() {
         let text = std::fs::read_to_string(&page).unwrap();
-        for link in text.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.contains("://")) {
+        for link in
+            text.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.contains("://"))
+        {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { page.clone() } else { page.parent().unwrap().join(file) };
-            let slug = |line: &str| line.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && c != '-', "");
-            let has_heading = || std::fs::read_to_string(&target).unwrap().lines().any(|line| line.starts_with('#') && slug(line) == anchor);
+            let slug = |line: &str| {
+                line.trim_start_matches(['#', ' '])
+                    .to_lowercase()
+                    .replace(' ', "-")
+                    .replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+            };
+            let has_heading = || {
+                std::fs::read_to_string(&target)
+                    .unwrap()
+                    .lines()
+                    .any(|line| line.starts_with('#') && slug(line) == anchor)
+            };
             if !target.exists() || !(anchor.is_empty() || has_heading()) {
                 broken.push(format!("{}: {link}", page.display()));
             }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use handover_display_tests::{Ran, World, eventually, system_tool, wait_until, world};
+use handover_display_tests::{Ran, World, system_tool, world};
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
@@ -138,7 +138,13 @@ const STORED_BY_PLACE: &[(&str, &str)] = &[
     ("/surfaces/", "stored/surface-line"),
     ("/.claude/settings.json", ""),
     ("/.claude/projects/", ""),
-    //PLACES
+    ("/ledger/current.json", "stored/ledger-current-run"),
+    ("/ledger/", "stored/ledger-line"),
+    ("/checkpoints/tab-", "stored/checkpoint-offer"),
+    ("/compactions/", "stored/pending-checkpoint"),
+    ("/context-", "stored/context-cache"),
+    ("/rate-limits.json", "stored/rate-limits-cache"),
+    ("/handover-display.json", "stored/install-record"),
 ];
 
 fn checker() -> Checker {
@@ -206,7 +212,16 @@ fn real_output_and_stored_files_match_their_schemas() {
     output("ledger-feedback", &format!("ledger feedback {} --verdict approve", sent["handoff_id"]));
     output("ledger-list", "ledger list");
     output("ledger-error", "ledger send Nobody");
-    //SESSIONS
+    output("completions", "completions zsh");
+    output("install", "install claude --hooks");
+    let transcript = handover_display_tests::recorded_session(&world);
+    checker.output("checkpoint", world.sh("TMUX_PANE=%9 handover-display checkpoint --json"));
+    let mut event = json!({"session_id": transcript.file_stem().unwrap().to_str(), "transcript_path": transcript, "cwd": world.project()});
+    event["hook_event_name"] = json!("PreCompact");
+    event["context_window"] = json!({"used_percentage": 50});
+    event["rate_limits"] = json!({"five_hour": {"used_percentage": 42, "resets_at": 4_000_000_000_u64}});
+    world.write("project/event", event.to_string());
+    world.sh("handover-display hook <event && handover-display statusline <event").ok();
     checker.stored(&world);
 
     let config = repository().join("fixtures/released/config.toml");

@@ -24,7 +24,12 @@ fn restore(world: &World, name: &str, to: &str) {
 }
 
 fn digest(text: &str, digits: usize) -> String {
-    Sha256::digest(text).iter().flat_map(|byte| format!("{byte:02x}").into_bytes()).take(digits).map(char::from).collect()
+    Sha256::digest(text)
+        .iter()
+        .flat_map(|byte| format!("{byte:02x}").into_bytes())
+        .take(digits)
+        .map(char::from)
+        .collect()
 }
 
 #[test]
@@ -63,7 +68,8 @@ fn a_tmux_handle_and_a_tabs_record_open() {
     let handle = format!("hd1.tmux.{}", base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(parts));
     world.cli(&["health", &handle]).ok();
 
-    let nonce = std::fs::read_to_string(sample_path("tab/progress")).unwrap().split_whitespace().nth(3).unwrap().to_owned();
+    let nonce =
+        std::fs::read_to_string(sample_path("tab/progress")).unwrap().split_whitespace().nth(3).unwrap().to_owned();
     let folder = format!("{STATE}/tabs/{nonce}");
     restore(&world, "tab", &folder);
     let mut record = world.json_file(format!("{folder}/tab.json"));
@@ -80,12 +86,20 @@ fn a_tmux_handle_and_a_tabs_record_open() {
 #[test]
 fn notes_briefs_and_checkpoints_open() {
     let world = world!();
-    for (name, task) in [("HANDOFF.md", "Import CSV files"), ("handoff-session.md", "Import CSV files"), ("run/handoff.md", "Import CSV files"), ("checkpoint.md", "CHECKPOINT_TASK")] {
+    for (name, task) in [
+        ("HANDOFF.md", "Import CSV files"),
+        ("handoff-session.md", "Import CSV files"),
+        ("run/handoff.md", "Import CSV files"),
+        ("checkpoint.md", "CHECKPOINT_TASK"),
+    ] {
         restore(&world, name, "project/note.md");
         let run = world.cli(&["init", "--brief", "note.md"]).ok().json();
         let offer = world.json_file(run["handoff_json"].as_str().unwrap());
         assert!(offer["task"].as_str().unwrap().starts_with(task), "{name}: {offer:#}");
-        assert!(name == "checkpoint.md" || offer["remaining_steps"] == json!(["Fix the last row", "한글 headers"]), "{name}: {offer:#}");
+        assert!(
+            name == "checkpoint.md" || offer["remaining_steps"] == json!(["Fix the last row", "한글 headers"]),
+            "{name}: {offer:#}"
+        );
     }
 }
 
@@ -96,7 +110,10 @@ fn a_ledger_opens() {
     let listed = world.cli(&["ledger", "list", "--json"]).ok().json();
     let [open, answered] = [&listed["handoffs"][0], &listed["handoffs"][1]];
     assert_eq!((&open["content"], &open["open"]), (&json!("Carry on"), &json!(true)));
-    assert_eq!([&answered["action"], &answered["feedback"][0]["verdict"], &answered["feedback"][0]["comments"]], ["review", "request_changes", "It drops a row"]);
+    assert_eq!(
+        [&answered["action"], &answered["feedback"][0]["verdict"], &answered["feedback"][0]["comments"]],
+        ["review", "request_changes", "It drops a row"]
+    );
 }
 
 #[test]
@@ -104,7 +121,10 @@ fn a_config_opens() {
     let world = world!();
     restore(&world, "config.toml", "home/.config/handover-display/config.toml");
     let plan = world.cli(&["start", "--task", "Fix", "--dry-run", "--json"]).ok().json();
-    assert_eq!((&plan["backend"], &plan["commands"]), (&json!("artifact"), &json!({"mine": "my-agent --interactive --fast"})));
+    assert_eq!(
+        (&plan["backend"], &plan["commands"]),
+        (&json!("artifact"), &json!({"mine": "my-agent --interactive --fast"}))
+    );
 }
 
 #[test]

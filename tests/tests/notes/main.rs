@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use handover_display_tests::{World, repository, world};
 
-const CLAUDE_SESSION: &str = "5e42e127-0570-4076-9778-41e4bf80c15b";
+const CLAUDE_SESSION: &str = "a1026e23-3377-4bfd-be7a-b45eae8b5236";
 
 /// A world whose project is a repository with one commit.
 fn project() -> World {

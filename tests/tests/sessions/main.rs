@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
 
 use handover_display_testkit::{Sandbox, repository};
+use handover_display_tests::recorded_session;
 use serde_json::Value;
 
 fn helper() -> PathBuf {
@@ -62,15 +63,6 @@ fn hook(sandbox: &Sandbox, event: &Value) -> String {
     let answer = &serde_json::from_slice::<Value>(&output.stdout).unwrap()["hookSpecificOutput"];
     assert_eq!(answer["hookEventName"], event["hook_event_name"]);
     answer["additionalContext"].as_str().unwrap().to_owned()
-}
-
-/// Claude Code's recorded session, as one of the sandbox's project.
-fn recorded_session(sandbox: &Sandbox) -> PathBuf {
-    let recorded = fs::read_dir(repository().join("fixtures/transcripts/claude")).unwrap().next().unwrap().unwrap();
-    let project = sandbox.project().to_str().unwrap().to_owned();
-    let folder = Path::new("home/.claude/projects").join(project.replace('/', "-"));
-    let transcript = fs::read_to_string(recorded.path()).unwrap().replace("/sandbox/project", &project);
-    sandbox.write(folder.join(recorded.file_name()), transcript)
 }
 
 /// Every file and folder below one of the sandbox's, with the files' content.

@@ -30,6 +30,7 @@ pub(crate) struct Flags {
 
 /// What `checkpoint --json` prints.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Report<'a> {
     /// The brief.
     path: &'a Path,

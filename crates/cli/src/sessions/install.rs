@@ -38,6 +38,7 @@ pub(crate) struct UninstallFlags {
 
 /// What `install --json` and `uninstall --json` print.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Report {
     dry_run: bool,
     changes: Vec<Change>,

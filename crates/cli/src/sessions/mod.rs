@@ -1,8 +1,8 @@
 //! The verbs that read agents' sessions and live in their settings.
 
-mod checkpoint;
+pub(crate) mod checkpoint;
 pub(crate) mod hook;
-mod install;
+pub(crate) mod install;
 
 use clap::{Subcommand, ValueEnum};
 use handover_agents::sessions::Harness;
