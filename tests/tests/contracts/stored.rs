@@ -90,7 +90,7 @@ fn notes_briefs_and_checkpoints_open() {
         ("HANDOFF.md", "Import CSV files"),
         ("handoff-session.md", "Import CSV files"),
         ("run/handoff.md", "Import CSV files"),
-        ("checkpoint.md", "CHECKPOINT_TASK"),
+        ("checkpoint.md", "Make the importer accept quoted commas"),
     ] {
         restore(&world, name, "project/note.md");
         let run = world.cli(&["init", "--brief", "note.md"]).ok().json();
