@@ -11,12 +11,11 @@ mod recording;
 mod scene;
 mod skills;
 
-use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
 
-use handover_display_testkit::{Sandbox, repository};
+use handover_display_testkit::Sandbox;
 use handover_display_tests::recorded_session;
 use serde_json::Value;
 
