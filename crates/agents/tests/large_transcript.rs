@@ -8,6 +8,15 @@ use handover_display_testkit::Sandbox;
 use nix::sys::resource::{UsageWho, getrusage};
 use serde_json::json;
 
+/// In bytes. On Linux, `getrusage` starts from the peak of the process that ran this one.
+fn peak_memory() -> Option<i64> {
+    if cfg!(target_os = "macos") {
+        return Some(getrusage(UsageWho::RUSAGE_SELF).ok()?.max_rss());
+    }
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    Some(status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<i64>().ok()? * 1024)
+}
+
 #[test]
 fn five_hundred_megabytes_are_read_in_under_fifty() {
     let sandbox = Sandbox::new();
@@ -34,7 +43,6 @@ fn five_hundred_megabytes_are_read_in_under_fifty() {
     let brief = Checkpoint::read(&session, &sandbox.vars(), &CheckpointOptions::default()).unwrap().brief;
     assert_eq!(brief.task, "Match this picture");
     assert_eq!(brief.current_state.last().unwrap(), "Ran `step 10000`, which failed");
-    let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
-    let peak = getrusage(UsageWho::RUSAGE_SELF).unwrap().max_rss() * unit;
+    let peak = peak_memory().unwrap();
     assert!(peak < 50_000_000, "{peak} bytes");
 }

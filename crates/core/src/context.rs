@@ -105,12 +105,11 @@ impl Context {
 
     /// `$XDG_STATE_HOME/handover-display`, by default under `~/.local/state`. It may not exist yet.
     pub fn state_dir(&self) -> Result<PathBuf> {
-        self.user_dir("XDG_STATE_HOME", ".local/state")
-    }
-
-    /// `$XDG_CONFIG_HOME/handover-display`, by default under `~/.config`. It may not exist.
-    pub fn config_dir(&self) -> Result<PathBuf> {
-        self.user_dir("XDG_CONFIG_HOME", ".config")
+        let base =
+            self.absolute("XDG_STATE_HOME").map(Path::to_owned).or_else(|| Some(self.home()?.join(".local/state")));
+        base.map(|base| base.join("handover-display")).ok_or_else(|| {
+            Error::invalid("neither XDG_STATE_HOME nor HOME is an absolute path", "set HOME to your home directory")
+        })
     }
 
     /// Finds a program on this context's `PATH`, or by its path.
@@ -129,16 +128,6 @@ impl Context {
 
     fn absolute(&self, name: &str) -> Option<&Path> {
         self.vars.get(OsStr::new(name)).map(Path::new).filter(|path| path.is_absolute())
-    }
-
-    fn user_dir(&self, variable: &str, below_home: &str) -> Result<PathBuf> {
-        let base = self.absolute(variable).map(Path::to_owned).or_else(|| Some(self.home()?.join(below_home)));
-        base.map(|base| base.join("handover-display")).ok_or_else(|| {
-            Error::invalid(
-                format!("neither {variable} nor HOME is an absolute path"),
-                "set HOME to your home directory",
-            )
-        })
     }
 }
 

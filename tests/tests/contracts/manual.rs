@@ -19,7 +19,10 @@ fn commands_in(page: &str) -> Vec<String> {
     let lines = blocks.flat_map(|block| block.replace("\\\n", "").lines().map(str::to_owned).collect::<Vec<_>>());
     let lines = lines.map(|line| line.replace("cargo run --release --", "handover-display"));
     lines
-        .filter(|line| ["handover-display ", "mkdir "].iter().any(|start| line.starts_with(start)) && !RUN_ELSEWHERE.iter().any(|flag| line.contains(flag)))
+        .filter(|line| {
+            ["handover-display ", "mkdir "].iter().any(|start| line.starts_with(start))
+                && !RUN_ELSEWHERE.iter().any(|flag| line.contains(flag))
+        })
         .collect()
 }
 

@@ -94,6 +94,21 @@ async fn a_tab_whose_opener_stops_closes_itself_and_runs_nothing() {
 }
 
 #[tokio::test]
+async fn a_tab_whose_links_cannot_be_written_leaves_no_record() {
+    let Some(sandbox) = server() else { return };
+    let spec = || TabSpec::command(["cat"]).name("worker");
+    let tab = open(&sandbox, spec()).await;
+    let index = std::fs::read_dir(sandbox.path("home/.local/state/handover-display/index")).unwrap().flatten();
+    let name_link =
+        index.map(|entry| entry.path()).find(|path| path.is_symlink() && path.to_str().unwrap().contains("/name-"));
+    tab.close().await.unwrap();
+    sandbox.write(name_link.unwrap().join("in-the-way"), "");
+
+    assert_eq!(host_in(&context(&sandbox)).await.open(spec()).await.unwrap_err().kind(), ErrorKind::Io);
+    assert_eq!((pane_count(&sandbox), launch_folders(&sandbox)), (1, 0));
+}
+
+#[tokio::test]
 async fn the_script_runs_at_most_once() {
     let Some(sandbox) = server() else { return };
     let tab = open(&sandbox, TabSpec::command(["sh", "-c", "echo once >>count"])).await;

@@ -65,6 +65,7 @@ impl TabRecord {
     }
 
     /// Removes what openers that were killed left in the state directory.
+    #[doc(hidden)]
     pub fn sweep(context: &Context) -> Result<()> {
         Store::of(context)?.sweep()
     }
@@ -101,17 +102,17 @@ impl Store {
         Ok(launch)
     }
 
-    /// Writes the record and its links. The name comes last, so a named tab is wholly recorded.
+    /// Writes the links and then the record. A kill in between leaves only what `sweep` removes.
     pub(super) fn save(&self, launch: &Launch, record: &TabRecord) -> Result<()> {
         let write = || -> io::Result<()> {
-            let mut file = tempfile::NamedTempFile::new_in(&launch.0)?;
-            file.write_all(&serde_json::to_vec(record)?)?;
-            file.persist(launch.record_path())?;
             for link in self.links(record) {
                 let draft = launch.0.join("link");
                 symlink(Path::new("../tabs").join(launch.nonce()), &draft)?;
                 fs::rename(draft, link)?;
             }
+            let mut file = tempfile::NamedTempFile::new_in(&launch.0)?;
+            file.write_all(&serde_json::to_vec(record)?)?;
+            file.persist(launch.record_path())?;
             Ok(())
         };
         write().map_err(failed("write", &launch.record_path()))
@@ -127,7 +128,10 @@ impl Store {
 
     /// Failing to tidy up is no failure of the close that led here.
     pub(super) fn forget(&self, launch: &Launch) {
-        for link in launch.record().iter().flat_map(|record| self.links(record)) {
+        let record = launch.record();
+        // The reverse of `save`, so that no record is ever without its links.
+        let _ = fs::remove_file(launch.record_path());
+        for link in record.iter().flat_map(|record| self.links(record)) {
             if self.follow(&link).as_ref() == Some(launch) {
                 let _ = fs::remove_file(link);
             }
