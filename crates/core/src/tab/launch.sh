@@ -2,14 +2,15 @@
 # The first process of every tab. It is kept in the tab's private folder, beside
 # the FIFO "gate", and appends what happens to the file "progress".
 _hd_folder=${0%/*}
-_hd_identify=${HANDOVER_DISPLAY_IDENTIFY-}
-unset HANDOVER_DISPLAY_IDENTIFY
 
 # The /bin/sh of macOS is bash 3.2, which in a script never notices that a job
 # has stopped, so Ctrl-Z would freeze the program. macOS also has dash.
 case ${BASH_VERSION-} in
   3.*) unset BASH_VERSION && [ -x /bin/dash ] && exec /bin/dash "$0" ;;
 esac
+
+_hd_identify=${HANDOVER_DISPLAY_IDENTIFY-}
+unset HANDOVER_DISPLAY_IDENTIFY
 
 # Run at most once: a second run cannot create the file.
 set -C
