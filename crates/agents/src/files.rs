@@ -72,16 +72,6 @@ pub(crate) fn failed<'a>(verb: &'a str, path: &'a Path) -> impl Fn(io::Error) ->
     }
 }
 
-/// `text` as one word of a shell line.
-pub(crate) fn shell_word(text: &str) -> String {
-    let plain = |c: char| c.is_ascii_alphanumeric() || "/._-".contains(c);
-    if !text.is_empty() && text.chars().all(plain) {
-        text.to_owned()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
-}
-
 /// FNV-1a in hexadecimal, which stays the same between releases. It guards against accidents only.
 pub(crate) fn checksum(text: &str) -> String {
     let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);

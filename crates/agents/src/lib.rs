@@ -8,3 +8,4 @@ pub mod launch;
 #[doc(hidden)]
 pub mod schemas;
 pub mod sessions;
+mod shell;

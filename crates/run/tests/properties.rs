@@ -154,6 +154,12 @@ fn seeded() -> ProptestConfig {
 proptest! {
     #![proptest_config(seeded())]
 
+    /// Core's rule is the one that is tried in real shells.
+    #[test]
+    fn prompts_are_quoted_as_core_quotes(words in proptest::collection::vec(r#"[-=a\\'" $%@é]{0,6}"#, 0..20)) {
+        prop_assert_eq!(handover_agents::launch::join(&words), handover_display_core::shell::join(&words));
+    }
+
     #[test]
     fn a_run_is_complete_exactly_when_the_model_is(
         is_verified in proptest::bool::weighted(0.75),

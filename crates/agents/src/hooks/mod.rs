@@ -16,9 +16,9 @@ use serde::{Deserialize, Serialize};
 
 pub use self::continuation::offer_after_clear;
 pub use self::statusline::StatusLine;
-use crate::files;
 use crate::sessions::Harness;
 use crate::sessions::checkpoint::{keep::clip, redact::Redactor};
+use crate::{files, shell};
 
 /// The most of a subagent's result that is filed, in bytes.
 const LONGEST_RESULT: usize = 16_000;
@@ -105,7 +105,7 @@ impl<'a> Hook<'a> {
 
     /// The helper as the first word of a shell line.
     pub fn helper_word(&self) -> String {
-        files::shell_word(&self.helper.to_string_lossy())
+        shell::quote(&self.helper.to_string_lossy())
     }
 
     /// Nudges, and saves or hands back a checkpoint, as the event asks. `parent` is the process that ran the hook.

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::draft::{Draft, Settings};
 use super::{NAME, Target};
-use crate::files::{self, shell_word};
 use crate::sessions::Harness;
+use crate::{files, shell};
 
 const EVENTS: [&str; 4] = ["SessionStart", "UserPromptSubmit", "PreCompact", "SubagentStop"];
 const STATUS_LINE: [&str; 2] = ["statusLine", "command"];
@@ -75,7 +75,7 @@ fn flag(harness: Harness) -> &'static str {
 }
 
 pub(super) fn install(draft: &mut Draft, target: &Target<'_>) -> Result<()> {
-    let (helper, flag) = (shell_word(target.helper), flag(target.harness));
+    let (helper, flag) = (shell::quote(target.helper), flag(target.harness));
     let command = format!("{helper} hook {flag}");
     let edits = draft.edits.len();
     edit(draft, target, |settings, helpers| {
@@ -120,7 +120,7 @@ fn wrap_status_line(settings: &mut Settings<'_>, helpers: &Helpers, helper: &str
         Some([flag, theirs]) if flag == "--wrap" => theirs.clone(),
         Some(_) => return Ok(()),
     };
-    settings.json.set(&STATUS_LINE, &format!("{plain} --wrap {}", shell_word(&theirs)))
+    settings.json.set(&STATUS_LINE, &format!("{plain} --wrap {}", shell::quote(&theirs)))
 }
 
 pub(super) fn uninstall(draft: &mut Draft, target: &Target<'_>) -> Result<()> {

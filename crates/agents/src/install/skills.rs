@@ -4,7 +4,8 @@ use handover_brief::Result;
 
 use super::draft::{self, Draft};
 use super::{NAME, Target};
-use crate::files::{checksum, shell_word};
+use crate::files::checksum;
+use crate::shell;
 
 const SKILLS: [(&str, &str); 2] =
     [("handover", include_str!("skills/handover.md")), ("handoff", include_str!("skills/handoff.md"))];
@@ -17,7 +18,7 @@ fn sealed(body: &str) -> String {
 
 pub(super) fn install(draft: &mut Draft, target: &Target<'_>) -> Result<()> {
     // By absolute path, since Codex runs commands with a login shell's PATH.
-    let helper = format!("\n{} ", shell_word(target.helper));
+    let helper = format!("\n{} ", shell::quote(target.helper));
     put(draft, |text| Some(sealed(&text.replace(&format!("\n{NAME} "), &helper))))
 }
 

@@ -5,7 +5,9 @@ use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::profile::{PROMPT, Profile};
-use super::{Config, Error, Target, Vars, redact, shell, var};
+use super::variables::{Setting, setting, variable_name};
+use super::{Config, Error, Target, Vars, redact, var};
+use crate::shell;
 
 /// Variables that describe one agent's session. A receiver that inherited them would pass for the source.
 const SESSION_VARIABLES: &str = "AGENT AI_AGENT \
@@ -246,40 +248,4 @@ fn bypasses(words: &[String], profile: &Profile) -> bool {
     // omp asks for nothing until it is given another mode.
     let omp_default = runs(words, "omp") && !has("--approval-mode") && profile.bypasses_approvals.is_none();
     BYPASS_WORDS.into_iter().any(has) || (runs(words, "gemini") && has("-y")) || omp_default
-}
-
-/// The value of `HANDOVER_<T>_COMMAND` or `HANDOVER_<T>_ARGS`.
-struct Setting {
-    line: String,
-    words: Vec<String>,
-}
-
-fn variable_name(target: &str, suffix: &str) -> String {
-    format!("HANDOVER_{}_{suffix}", target.to_uppercase().replace(['-', '.'], "_"))
-}
-
-/// The target's own variable, or else that of its profile.
-fn setting(vars: &Vars, target: &Target, suffix: &str) -> Result<Option<Setting>, Error> {
-    // `handover.py` kept hyphens in the name, which `env` can set although no shell can.
-    let spellings = |name: &str| [variable_name(name, suffix), format!("HANDOVER_{}_{suffix}", name.to_uppercase())];
-    for name in [target.name(), target.profile()].into_iter().flat_map(spellings) {
-        // The value is never quoted in an error, as it may hold a key.
-        let refuse =
-            |problem: &str| Error::new(format!("{name} {problem}"), "Write it as you would type it, on one line.");
-        let Some(value) = var(vars, &name) else { continue };
-        let line = value.to_str().ok_or_else(|| refuse("is not valid UTF-8"))?.trim();
-        if line.is_empty() {
-            continue;
-        }
-        if suffix == "COMMAND" && line.starts_with('/') && Path::new(line).is_file() {
-            return Ok(Some(Setting { line: shell::quote(line), words: vec![line.to_owned()] }));
-        }
-        let words =
-            shell::split(line).ok_or_else(|| refuse("has an open quote, an unquoted # or a final backslash"))?;
-        if suffix == "COMMAND" && line.ends_with([';', '&', '|', '<', '>']) {
-            return Err(refuse("ends in a shell operator, so the prompt could not follow it"));
-        }
-        return Ok(Some(Setting { line: line.to_owned(), words }));
-    }
-    Ok(None)
 }

@@ -8,22 +8,20 @@ pub(crate) mod config;
 mod profile;
 mod redact;
 mod screen;
-mod shell;
 mod tags;
 mod target;
+mod variables;
 mod words;
 
-use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 
 pub use command::{Command, Launch, LaunchRequest};
 pub use config::Config;
+pub use handover_brief::Vars;
 pub use screen::ScreenState;
-pub use shell::{join, quote};
 pub use target::{Choice, MAX_TARGETS, Target, TargetSource};
 
-/// A process's environment.
-pub type Vars = BTreeMap<OsString, OsString>;
+pub use crate::shell::join;
 
 /// A mistake in what the user gave us: the config file, a variable or the targets.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

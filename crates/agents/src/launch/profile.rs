@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::screen::Pattern;
-use super::shell;
+use crate::shell;
 
 /// The word of a prompt form that stands for the prompt.
 pub(super) const PROMPT: &str = "{prompt}";

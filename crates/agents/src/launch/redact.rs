@@ -1,7 +1,8 @@
 //! Hiding the secrets in a command that the user wrote, so that it can be shown and stored.
 
+use super::Vars;
 use super::profile::is_variable_name;
-use super::{Vars, shell};
+use crate::shell;
 
 const HIDDEN: &str = "REDACTED";
 const SECRET_NAMES: [&str; 10] =

@@ -7,7 +7,8 @@ use std::time::Duration;
 use handover_brief::Vars;
 
 use super::{Harness, Session};
-use crate::files::{project_root, shell_word, var};
+use crate::files::{project_root, var};
+use crate::shell;
 
 /// A session that has been silent for longer is not taken for the caller's.
 const RECENT: Duration = Duration::from_secs(6 * 3600);
@@ -58,7 +59,7 @@ impl Caller {
         let started_in = session.as_ref().and_then(|session| session.directory.as_deref());
         let enter = started_in
             .filter(|folder| folder.canonicalize().is_ok_and(|folder| folder != root))
-            .map(|folder| format!("cd {} && ", shell_word(&folder.to_string_lossy())));
+            .map(|folder| format!("cd {} && ", shell::quote(&folder.to_string_lossy())));
         Self {
             harness: Some(harness),
             id: id.map(str::to_owned),

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use handover_brief::Vars;
 use serde::{Deserialize, Serialize};
 
-use crate::files::{directory, shell_word, var};
+use crate::files::{directory, var};
+use crate::shell;
 
 /// An agent program that keeps sessions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,13 +38,7 @@ impl Harness {
         }
     }
 
-    /// The agent whose tool call has these variables.
-    ///
-    /// An agent started from another inherits its variables; [`Caller`](super::Caller) tells those apart.
-    pub fn of_caller(vars: &Vars) -> Option<Self> {
-        Self::ALL.into_iter().find(|harness| harness.marks(vars))
-    }
-
+    /// Whether this agent's tool calls have these variables. An agent started from it inherits them too.
     pub(crate) fn marks(self, vars: &Vars) -> bool {
         let set = |name| var(vars, name).is_some();
         self.own_id(vars).is_some()
@@ -81,7 +76,7 @@ impl Harness {
             Self::Opencode => "opencode -s",
             Self::Omp => "omp -r",
         };
-        format!("{command} {}", shell_word(id))
+        format!("{command} {}", shell::quote(id))
     }
 }
 

@@ -6,7 +6,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
 use handover_agents::sessions::Caller;
 use handover_brief::note::{Mode, Note, Notebook, STATUSES, Saved, SessionRef};
-use handover_display_core::Result;
+use handover_display_core::{Result, shell};
 use serde::Serialize;
 
 use super::calling_agent;
@@ -132,8 +132,7 @@ fn this_session(app: &App, directory: &Path) -> SessionRef {
 
 /// The commands that resume a note, and that make a handover of it.
 fn commands_for(saved: &Saved) -> (String, String) {
-    let path = saved.path.to_string_lossy();
-    let path = shlex::try_quote(&path).unwrap_or_default();
+    let path = shell::quote(&saved.path.to_string_lossy());
     let other = if saved.tool == "codex" { "claude" } else { "codex" };
     (
         format!("handover-display note resume --path {path}"),

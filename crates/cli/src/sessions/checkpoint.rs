@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use handover_agents::hooks::offer_after_clear;
 use handover_agents::sessions::{Caller, Checkpoint, CheckpointOptions, Harness, Session};
-use handover_display_core::Result;
+use handover_display_core::{Result, shell};
 use serde::Serialize;
 
 use crate::app::App;
@@ -67,7 +67,7 @@ pub(super) fn run(flags: Flags, app: &App) -> Result<Exit> {
         printable(&format!(
             "Saved {path}\nFrom the {session}{}\nTo hand it over: handover-display start --target AGENT --brief {}",
             if took_newest { " (this project's newest session)" } else { "" },
-            shlex::try_quote(&path).unwrap_or_default(),
+            shell::quote(&path),
         ))
     })
 }

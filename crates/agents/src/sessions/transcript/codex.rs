@@ -14,6 +14,7 @@ use super::lines::Lines;
 use super::{Event, Sink, find, holds_prompt, is_injected, items, joined, parse, patched_files, plan, replay};
 use super::{tagged, text, texts};
 use crate::files::{self, children};
+use crate::shell;
 
 /// The files of every day's folder below `sessions`.
 pub(crate) fn rollouts(sessions: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -156,6 +157,6 @@ fn command_line(command: &Value) -> String {
     match items(command) {
         [] => text(command).to_owned(),
         [_, flag, line] if flag == "-lc" || flag == "-c" => text(line).to_owned(),
-        words => words.iter().map(|word| files::shell_word(text(word))).collect::<Vec<_>>().join(" "),
+        words => shell::join(words.iter().map(text)),
     }
 }

@@ -1,0 +1,42 @@
+//! The variables that change one target's command.
+
+use std::path::Path;
+
+use super::{Error, Target, Vars, var};
+use crate::shell;
+
+/// The value of `HANDOVER_<T>_COMMAND` or `HANDOVER_<T>_ARGS`.
+pub(super) struct Setting {
+    pub(super) line: String,
+    pub(super) words: Vec<String>,
+}
+
+pub(super) fn variable_name(target: &str, suffix: &str) -> String {
+    format!("HANDOVER_{}_{suffix}", target.to_uppercase().replace(['-', '.'], "_"))
+}
+
+/// The target's own variable, or else that of its profile.
+pub(super) fn setting(vars: &Vars, target: &Target, suffix: &str) -> Result<Option<Setting>, Error> {
+    // `handover.py` kept hyphens in the name, which `env` can set although no shell can.
+    let spellings = |name: &str| [variable_name(name, suffix), format!("HANDOVER_{}_{suffix}", name.to_uppercase())];
+    for name in [target.name(), target.profile()].into_iter().flat_map(spellings) {
+        // The value is never quoted in an error, as it may hold a key.
+        let refuse =
+            |problem: &str| Error::new(format!("{name} {problem}"), "Write it as you would type it, on one line.");
+        let Some(value) = var(vars, &name) else { continue };
+        let line = value.to_str().ok_or_else(|| refuse("is not valid UTF-8"))?.trim();
+        if line.is_empty() {
+            continue;
+        }
+        if suffix == "COMMAND" && line.starts_with('/') && Path::new(line).is_file() {
+            return Ok(Some(Setting { line: shell::quote(line), words: vec![line.to_owned()] }));
+        }
+        let words =
+            shell::split(line).ok_or_else(|| refuse("has an open quote, an unquoted # or a final backslash"))?;
+        if suffix == "COMMAND" && line.ends_with([';', '&', '|', '<', '>']) {
+            return Err(refuse("ends in a shell operator, so the prompt could not follow it"));
+        }
+        return Ok(Some(Setting { line: line.to_owned(), words }));
+    }
+    Ok(None)
+}
