@@ -1,9 +1,11 @@
 //! [`Tab`]: a surface and its launch record, written once for every backend.
 
 mod gate;
+mod launch;
 mod open;
 mod orders;
 mod progress;
+mod record;
 mod spec;
 mod store;
 mod unclaimed;
@@ -11,10 +13,11 @@ mod unclaimed;
 use std::ops::Deref;
 use std::time::Duration;
 
+use launch::Launch;
 use progress::Progress;
+pub use record::TabRecord;
 pub use spec::TabSpec;
-pub use store::TabRecord;
-use store::{Launch, Store};
+use store::Store;
 
 use crate::{Closed, Delivery, Error, ErrorKind, Health, Host, Input, Poll, ReadOptions, Result, Screen, Surface};
 

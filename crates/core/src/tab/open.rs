@@ -5,10 +5,11 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::gate::Gate;
+use super::launch::Launch;
 use super::orders::{Orders, missing_program};
 use super::progress::Progress;
 use super::spec::Program;
-use super::store::{Launch, Store, failed};
+use super::store::{Store, failed};
 use super::{Tab, TabRecord, TabSpec};
 use crate::{Created, Error, ErrorKind, Health, Host, Poll, Result, SurfaceSpec};
 

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
+use super::launch::{Launch, utf8};
 use super::spec::{Program, TabSpec};
-use super::store::{Launch, utf8};
 use crate::shell::{join, quote};
 use crate::{Context, Error, Result};
 

@@ -7,69 +7,12 @@ use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
-use super::progress::Progress;
+use super::TabRecord;
+use super::launch::Launch;
 use crate::token::digest;
-use crate::{Context, Created, Error, ErrorKind, Poll, Result, Surface, TabSpec, random_token};
-
-const RECORD_VERSION: u32 = 1;
-
-/// What is kept of a tab that this user opened. It holds no argument and no variable.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct TabRecord {
-    version: u32,
-    /// Its handle.
-    pub surface: Surface,
-    /// The name that it was opened with.
-    pub name: Option<String>,
-    /// Its title when it was opened.
-    pub title: String,
-    /// The directory that it started in.
-    pub cwd: PathBuf,
-    /// The command or URL that shows it, if nobody was looking when it was opened.
-    pub attach: Option<String>,
-    /// When it was opened, in milliseconds since 1970.
-    pub opened_at_ms: u64,
-}
-
-impl TabRecord {
-    pub(super) fn new(spec: &TabSpec, created: Created) -> Self {
-        let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-        Self {
-            version: RECORD_VERSION,
-            surface: created.surface,
-            name: spec.name.clone(),
-            title: spec.shown_title(),
-            cwd: spec.cwd.clone(),
-            attach: created.attach,
-            opened_at_ms: since_1970.as_millis().try_into().unwrap_or(u64::MAX),
-        }
-    }
-
-    /// Every tab that this user opened and has not closed through a [`Tab`](crate::Tab), oldest
-    /// first. Some may be gone.
-    pub fn all(context: &Context) -> Result<Vec<Self>> {
-        let mut records: Vec<_> = Store::of(context)?.launches()?.iter().filter_map(Launch::record).collect();
-        records.sort_by_key(|record| record.opened_at_ms);
-        Ok(records)
-    }
-
-    /// The tab that was last opened with this name. It may be gone.
-    pub fn named(context: &Context, name: &str) -> Result<Option<Self>> {
-        Ok(Store::of(context)?.by_name(name).and_then(|launch| launch.record()))
-    }
-
-    /// Removes what openers that were killed left in the state directory.
-    #[doc(hidden)]
-    pub fn sweep(context: &Context) -> Result<()> {
-        Store::of(context)?.sweep()
-    }
-}
+use crate::{Context, Error, ErrorKind, Poll, Result, Surface, random_token};
 
 pub(super) struct Store {
     tabs: PathBuf,
@@ -139,7 +82,7 @@ impl Store {
         let _ = fs::remove_dir_all(&launch.0);
     }
 
-    fn sweep(&self) -> Result<()> {
+    pub(super) fn sweep(&self) -> Result<()> {
         // While any open is under way, its folder has no record yet and its lock file is in use.
         let Some(_alone) = File::open(&self.tabs).ok().filter(|tabs| tabs.try_lock().is_ok()) else { return Ok(()) };
         let is_debris = |launch: &&Launch| !launch.record_path().exists() && launch.unclaimed().is_none();
@@ -173,58 +116,6 @@ impl Store {
     fn follow(&self, link: &Path) -> Option<Launch> {
         Some(Launch(self.tabs.join(fs::read_link(link).ok()?.file_name()?)))
     }
-}
-
-/// One tab's private folder.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Launch(PathBuf);
-
-impl Launch {
-    pub(super) fn nonce(&self) -> &str {
-        self.0.file_name().and_then(|name| name.to_str()).unwrap_or_default()
-    }
-
-    /// Writes the launch script, and returns the command that runs it.
-    pub(super) fn write_script(&self) -> Result<Vec<String>> {
-        let path = self.0.join("launch.sh");
-        fs::write(&path, include_str!("launch.sh")).map_err(failed("write", &path))?;
-        Ok(vec!["/bin/sh".to_owned(), utf8(&path)?.to_owned()])
-    }
-
-    pub(super) fn gate_path(&self) -> PathBuf {
-        self.0.join("gate")
-    }
-
-    pub(super) fn progress_path(&self) -> PathBuf {
-        self.0.join("progress")
-    }
-
-    fn record_path(&self) -> PathBuf {
-        self.0.join("tab.json")
-    }
-
-    /// `None` where no script was ever written, or the record was removed.
-    pub(super) fn progress(&self) -> Option<Progress> {
-        match fs::read_to_string(self.progress_path()) {
-            Ok(text) => Some(Progress::parse(&text, self.nonce())),
-            Err(_) => self.gate_path().exists().then(Progress::default),
-        }
-    }
-
-    /// The backend and id that the tab's own process left when nobody released it.
-    pub(super) fn unclaimed(&self) -> Option<(String, String)> {
-        let text = fs::read_to_string(self.progress_path()).ok()?;
-        let line = text.split_inclusive('\n').find_map(|line| line.strip_prefix("unclaimed ")?.strip_suffix('\n'))?;
-        line.split_once(' ').map(|(backend, id)| (backend.to_owned(), id.to_owned()))
-    }
-
-    pub(super) fn record(&self) -> Option<TabRecord> {
-        serde_json::from_slice(&fs::read(self.record_path()).ok()?).ok()
-    }
-}
-
-pub(super) fn utf8(path: &Path) -> Result<&str> {
-    path.to_str().ok_or_else(|| Error::invalid(format!("the path {} is not UTF-8", path.display()), "rename it"))
 }
 
 pub(super) fn failed(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {

@@ -17,7 +17,7 @@ use std::time::Duration;
 use handover_display_core::{Error, ErrorKind, Poll, Result};
 pub use handshake::{Answer, Marked};
 pub use offer::Handshake;
-pub(crate) use offer::{LaunchCommand, Offer, OfferFile, OfferedSource, OfferedTarget, check_slug};
+pub(crate) use offer::{LaunchCommand, Offer, OfferFile, OfferedSource, OfferedTarget, SCHEMA_VERSION, check_slug};
 pub(crate) use package::{Package, REPLACED_PREFIX, STAGING_PREFIX};
 use serde::Serialize;
 pub use validation::{TargetMarkers, Validation};

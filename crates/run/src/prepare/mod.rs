@@ -1,6 +1,7 @@
 //! From a request to a run directory.
 
 mod repeat;
+mod unlaunched;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,14 +9,14 @@ use std::path::{Path, PathBuf};
 use base64::Engine;
 use handover_agents::launch::Target;
 use handover_brief::{GitSnapshot, work_tree_top};
-use handover_display_core::{Error, ErrorKind, Finding, Result, Tier, random_token, shell};
-use serde::Serialize;
+use handover_display_core::{Error, ErrorKind, Finding, Result, random_token, shell};
+pub use unlaunched::{Initialised, Plan};
 
-use crate::directory::{LaunchCommand, Offer, OfferedTarget, Package, Run, check_slug};
+use crate::directory::{LaunchCommand, Offer, OfferedTarget, Package, Run, SCHEMA_VERSION, check_slug};
 use crate::handover::{from_agents, parse_target};
 use crate::record::{RECORD_VERSION, Record, RunState};
 use crate::source::Source;
-use crate::{Event, Handover, Handshake, LaunchOptions, Request, files, prompt, report};
+use crate::{Event, Handover, Request, files, prompt, report};
 
 pub(crate) const DEFAULT_OUT_ROOT: &str = ".omx/artifacts";
 
@@ -36,95 +37,7 @@ pub(crate) struct Draft<'a> {
     receipt: String,
 }
 
-/// What `init` prints.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[doc(hidden)]
-pub struct Initialised {
-    /// The run directory.
-    pub run_dir: PathBuf,
-    /// The targets' names.
-    pub targets: Vec<String>,
-    /// The offer's file.
-    pub handoff_json: PathBuf,
-    /// The brief's file.
-    pub handoff_md: PathBuf,
-    /// The file of launch commands.
-    pub launch_commands: PathBuf,
-    /// Each target's prompt file.
-    pub target_prompts: BTreeMap<String, PathBuf>,
-    /// The command that launches the run.
-    pub next: String,
-}
-
-/// What `start --dry-run` prints.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[doc(hidden)]
-pub struct Plan {
-    /// Always true.
-    pub dry_run: bool,
-    /// The backend that would be used.
-    pub backend: String,
-    /// Why that one.
-    pub tier: Tier,
-    /// Where receivers would start.
-    pub cwd: PathBuf,
-    /// The handshake.
-    pub handshake: Handshake,
-    /// Each target's command.
-    pub commands: BTreeMap<String, String>,
-    /// What would become of the source.
-    pub source: String,
-    /// What may be a mistake.
-    pub risks: Vec<String>,
-}
-
 impl Handover {
-    /// Writes a run, and launches nothing.
-    #[doc(hidden)]
-    pub async fn init(&self, request: &Request, require_receipt: bool) -> Result<Initialised> {
-        let draft = self.draft(request, Verb::Init { require_receipt }).await?;
-        let is_known = self.publish(&draft, false)?;
-        let (run, dir) = (&draft.run, &draft.run.dir);
-        let prompt_of = |target: &str| (target.to_owned(), dir.join(format!("target-prompts/{target}.txt")));
-        let named = draft.record.targets.iter().filter(|_| !is_known).flat_map(|target| ["--target", target]);
-        Ok(Initialised {
-            run_dir: dir.clone(),
-            targets: run.target_names().map(str::to_owned).collect(),
-            handoff_json: dir.join("handoff.json"),
-            handoff_md: run.brief_path(),
-            launch_commands: dir.join("launch-commands.json"),
-            target_prompts: run.target_names().map(prompt_of).collect(),
-            next: self.command_line("launch", run, &named.collect::<Vec<_>>()),
-        })
-    }
-
-    /// Works out what [`start`](Self::start) would do, and changes nothing.
-    #[doc(hidden)]
-    pub async fn plan(&self, request: &Request, options: &LaunchOptions) -> Result<Plan> {
-        let draft = self.draft(request, Verb::Start).await?;
-        let (host, tier) = self.choose_host(&draft.findings, options, &draft.record, &draft.run).await?;
-        Ok(Plan {
-            dry_run: true,
-            backend: host.info().name.clone(),
-            tier,
-            cwd: draft.record.cwd.clone(),
-            handshake: request.handshake,
-            commands: self
-                .launch_commands(&draft)?
-                .into_iter()
-                .map(|(target, launch)| (target, launch.command))
-                .collect(),
-            source: match (&draft.record.source, request.close_source) {
-                (_, false) => "stays open: closing it was not asked for".to_owned(),
-                (Source::Unproven { reason }, true) => format!("stays open: {reason}"),
-                (_, true) => "is closed once every target is ready".to_owned(),
-            },
-            risks: report::offer_risks(&draft.run),
-        })
-    }
-
     pub(crate) async fn draft<'a>(&self, request: &'a Request, verb: Verb) -> Result<Draft<'a>> {
         request.brief.check().map_err(|error| Error::invalid(error.message, error.hint))?;
         let backends: Vec<_> = self.registry.names().collect();
@@ -150,7 +63,7 @@ impl Handover {
 
         let (token, receipt) = (token()?, random_token()?.split_off(12));
         let offer = Offer {
-            schema_version: 1,
+            schema_version: SCHEMA_VERSION,
             handshake: request.handshake,
             cwd: cwd.clone(),
             targets: offered,

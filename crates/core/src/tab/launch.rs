@@ -1,0 +1,60 @@
+//! One tab's private folder: its script, gate, progress and record.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::TabRecord;
+use super::progress::Progress;
+use super::store::failed;
+use crate::{Error, Result};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Launch(pub(super) PathBuf);
+
+impl Launch {
+    pub(super) fn nonce(&self) -> &str {
+        self.0.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    }
+
+    /// Writes the launch script, and returns the command that runs it.
+    pub(super) fn write_script(&self) -> Result<Vec<String>> {
+        let path = self.0.join("launch.sh");
+        fs::write(&path, include_str!("launch.sh")).map_err(failed("write", &path))?;
+        Ok(vec!["/bin/sh".to_owned(), utf8(&path)?.to_owned()])
+    }
+
+    pub(super) fn gate_path(&self) -> PathBuf {
+        self.0.join("gate")
+    }
+
+    pub(super) fn progress_path(&self) -> PathBuf {
+        self.0.join("progress")
+    }
+
+    pub(super) fn record_path(&self) -> PathBuf {
+        self.0.join("tab.json")
+    }
+
+    /// `None` where no script was ever written, or the record was removed.
+    pub(super) fn progress(&self) -> Option<Progress> {
+        match fs::read_to_string(self.progress_path()) {
+            Ok(text) => Some(Progress::parse(&text, self.nonce())),
+            Err(_) => self.gate_path().exists().then(Progress::default),
+        }
+    }
+
+    /// The backend and id that the tab's own process left when nobody released it.
+    pub(super) fn unclaimed(&self) -> Option<(String, String)> {
+        let text = fs::read_to_string(self.progress_path()).ok()?;
+        let line = text.split_inclusive('\n').find_map(|line| line.strip_prefix("unclaimed ")?.strip_suffix('\n'))?;
+        line.split_once(' ').map(|(backend, id)| (backend.to_owned(), id.to_owned()))
+    }
+
+    pub(super) fn record(&self) -> Option<TabRecord> {
+        serde_json::from_slice(&fs::read(self.record_path()).ok()?).ok()
+    }
+}
+
+pub(super) fn utf8(path: &Path) -> Result<&str> {
+    path.to_str().ok_or_else(|| Error::invalid(format!("the path {} is not UTF-8", path.display()), "rename it"))
+}
