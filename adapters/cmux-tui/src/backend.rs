@@ -79,12 +79,10 @@ impl DisplayBackend for CmuxTui {
         }
         let (operation, params) = match input {
             Input::Key { key } => ("terminal.input.keys", json!({"terminal": id, "keys": [key]})),
-            Input::Text { text, submit } => {
-                let is_marked = wants_paste_markers(&mut connection, &id).await?;
-                let (start, end) = if is_marked { ("\x1b[200~", "\x1b[201~") } else { ("", "") };
+            Input::Text { .. } => {
                 // One write, so that no other sender comes between the paste and its Enter.
-                let bytes = [start, text.as_str(), end, if *submit { "\r" } else { "" }].concat();
-                ("terminal.input.write", json!({"terminal": id, "text": bytes}))
+                let bytes = input.bytes(wants_paste_markers(&mut connection, &id).await?);
+                ("terminal.input.write", json!({"terminal": id, "text": String::from_utf8_lossy(&bytes)}))
             }
         };
         match connection.change(operation, params).await {

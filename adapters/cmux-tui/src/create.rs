@@ -106,10 +106,8 @@ async fn workspace(connection: &mut Connection, snapshot: &Snapshot, chosen: Opt
                 json!({"name": name, "initial_content": "empty", "expected_revision": snapshot.cursor.revision});
             Ok(connection.change::<NewWorkspace>("workspace.create", params).await?.workspace_id)
         }
-        _ => Err(Error::invalid(
-            format!("several workspaces are named {name:?}"),
-            format!("choose one by its id: {}", ids.join(", ")),
-        )),
+        _ => Err(Error::new(ErrorKind::Refused, format!("several workspaces are named {name:?}"))
+            .with_hint(format!("choose one by its id: {}", ids.join(", ")))),
     }
 }
 

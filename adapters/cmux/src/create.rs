@@ -97,7 +97,7 @@ fn chosen_workspace(wanted: &str, tabs: &[Tab]) -> Result<Option<Uuid>> {
     let mut matches: BTreeSet<_> = titled.filter_map(|tab| tab.workspace_id.clone()).collect();
     if matches.len() > 1 {
         let ids: Vec<_> = matches.iter().map(Uuid::to_string).collect();
-        return Err(Error::new(ErrorKind::Conflict, format!("several workspaces are called {wanted:?}"))
+        return Err(Error::new(ErrorKind::Refused, format!("several workspaces are called {wanted:?}"))
             .with_hint(format!("pass one of their UUIDs: {}", ids.join(", "))));
     }
     Ok(matches.pop_first())

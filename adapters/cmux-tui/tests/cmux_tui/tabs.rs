@@ -89,7 +89,8 @@ async fn a_workspace_is_chosen_by_id_or_by_a_name_that_only_one_has() {
     let first_id = host.list("workspace")[0]["id"].as_str().unwrap().to_owned();
     assert_eq!(open_in("single").await.unwrap(), host.tab_of(&single).unwrap()["pane_id"]);
     assert_eq!(open_in(&first_id).await.unwrap(), host.tab_of(&first).unwrap()["pane_id"]);
-    assert!(open_in("twin").await.unwrap_err().hint().unwrap().contains(&first_id));
+    let ambiguous = open_in("twin").await.unwrap_err();
+    assert!(ambiguous.kind() == ErrorKind::Refused && ambiguous.hint().unwrap().contains(&first_id), "{ambiguous:?}");
     assert_eq!(open_in(&format!("ws_{:032}", 0)).await.unwrap_err().kind(), ErrorKind::InvalidInput);
     assert_eq!((host.list("workspace").len(), host.list("tab").len()), (3, 5));
 }

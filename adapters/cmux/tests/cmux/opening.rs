@@ -71,7 +71,7 @@ async fn a_workspace_is_chosen_by_uuid_or_title_and_never_by_a_guess() {
     world.app.rpc("workspace.create", json!({ "title": "리뷰" }));
     let open_tabs = world.app.tabs().len();
     let ambiguous = open_in("리뷰").await.unwrap_err();
-    assert_eq!(ambiguous.kind(), ErrorKind::Conflict);
+    assert_eq!(ambiguous.kind(), ErrorKind::Refused);
     assert!(ambiguous.hint().unwrap().contains(&first.workspace));
     for unknown in ["workspace:1", "00000000-0000-0000-0000-000000000000"] {
         assert_eq!(open_in(unknown).await.unwrap_err().kind(), ErrorKind::InvalidInput, "{unknown}");
