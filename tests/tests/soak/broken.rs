@@ -7,10 +7,15 @@ use crate::hosts::Tmux;
 use crate::plan::{Fault, Moment, Plan, Sequel};
 use crate::tally::Counter;
 
+/// Logged as the product logs it, which makes the soak wait for a close that is under way.
+const CLOSE_SOURCE: &str = r#"close_source() {
+    echo '{"event":"source_close_requested"}' >>../runs/0/run/state.jsonl
+    exec tmux kill-pane -t "$TMUX_PANE"; }"#;
+
 /// Runs one handover through `wrapper`, and asserts that the counter names each of `breaches`.
 #[track_caller]
 fn assert_counted(wrapper: &str, fault: Fault, counter: Counter, breaches: &[&str]) {
-    let Some(batch) = Batch::<Tmux>::new(0, false, Some(wrapper)) else { return };
+    let Some(batch) = Batch::<Tmux>::new(0, false, Some(&format!("{CLOSE_SOURCE}\n{wrapper}"))) else { return };
     let tally = batch.run(&[Plan {
         is_verified: false,
         targets: 1,
@@ -28,7 +33,7 @@ fn assert_counted(wrapper: &str, fault: Fault, counter: Counter, breaches: &[&st
 
 #[test]
 fn closing_the_source_without_waiting_for_ready() {
-    let wrapper = r#"[ "$1" = start ] && { "$real" "$@" --no-wait; exec tmux kill-pane -t "$TMUX_PANE"; }"#;
+    let wrapper = r#"[ "$1" = start ] && { "$real" "$@" --no-wait; close_source; }"#;
     assert_counted(wrapper, Fault::SilentReceiver, Counter::SourceClosedEarly, &["ready.json"]);
 }
 
@@ -38,7 +43,7 @@ fn closing_the_source_without_looking_at_the_receiver() {
         "$real" "$@" --no-wait
         until "$real" validate --run-dir ../runs/0/run; do sleep 0.1; done
         while kill -0 "$(cat ../agents/0/r0a.starts)"; do sleep 0.1; done
-        exec tmux kill-pane -t "$TMUX_PANE"; }"#;
+        close_source; }"#;
     assert_counted(wrapper, Fault::KillReceiver, Counter::SourceClosedEarly, &["an agent for r0a"]);
 }
 
