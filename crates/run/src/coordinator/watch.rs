@@ -14,9 +14,10 @@ use crate::{TargetReport, TargetState, prompt};
 
 use super::target::Launched;
 
-/// How often the tab's own record is read. That costs no call to the host.
-const LOCAL_CHECK: Duration = Duration::from_millis(100);
-/// Screens are read at a third of the time waited so far, within these bounds.
+/// The tab's own record is read this many times between two screens. That costs no call to the host.
+const LOCAL_CHECKS_PER_SCREEN: u32 = 10;
+const SHORTEST_LOCAL_CHECK: Duration = Duration::from_millis(100);
+/// The shortest and the longest pause between two reads of a screen.
 const SCREEN_CHECKS: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(10));
 /// Codex draws its input box for a moment before its trust dialog, so one idle screen is not enough.
 const STEADY_IDLE: Duration = Duration::from_secs(1);
@@ -29,11 +30,7 @@ impl Coordinator<'_> {
         let mut watch = Watch { coordinator: self, target, state, launched, waiting: None };
         let (started, mut unreachable) = (Instant::now(), None);
         while !self.options.no_wait || watch.launched.must_paste {
-            let pause = if watch.launched.must_paste {
-                SCREEN_CHECKS.0
-            } else {
-                (started.elapsed() / 3).clamp(SCREEN_CHECKS.0, SCREEN_CHECKS.1)
-            };
+            let pause = if watch.launched.must_paste { SCREEN_CHECKS.0 } else { self.screen_pause(started.elapsed()) };
             watch.pause(pause).await;
             match watch.look().await {
                 Ok(true) => unreachable = None,
@@ -44,6 +41,11 @@ impl Coordinator<'_> {
                 Err(_) => tokio::time::sleep(SCREEN_CHECKS.0).await,
             }
         }
+    }
+
+    /// A screen only tells whether a receiver is blocked, so a tenth of that timeout is soon enough.
+    fn screen_pause(&self, waited: Duration) -> Duration {
+        (waited / 2).max(self.options.blocked_timeout / 10).clamp(SCREEN_CHECKS.0, SCREEN_CHECKS.1)
     }
 }
 
@@ -86,7 +88,7 @@ impl Watch<'_> {
         };
         let ended = async {
             loop {
-                tokio::time::sleep(LOCAL_CHECK).await;
+                tokio::time::sleep((pause / LOCAL_CHECKS_PER_SCREEN).max(SHORTEST_LOCAL_CHECK)).await;
                 if tab.seems_ended() {
                     break;
                 }
