@@ -12,6 +12,7 @@ pub(crate) struct Client {
     pub(crate) context: Context,
     program: PathBuf,
     socket: PathBuf,
+    is_default_socket: bool,
 }
 
 /// What the client printed. A chain of commands can print and then fail.
@@ -43,15 +44,16 @@ impl Client {
         let program = context.which("tmux").ok_or_else(|| {
             Error::new(ErrorKind::Unavailable, "tmux is not on PATH").with_hint("install tmux 3.3a or later")
         })?;
+        let default_socket = default_socket(context);
         let socket = match (server, Nominee::of(context)) {
             (Some(server), _) if Path::new(server.as_str()).is_absolute() => server.as_str().into(),
             (Some(_), _) => {
                 return Err(Error::invalid("the handle names no tmux socket", "pass a handle that `open` printed"));
             }
             (None, Some(nominee)) if may_be_listening(nominee.socket).await => nominee.socket.into(),
-            (None, _) => default_socket(context),
+            (None, _) => default_socket.clone(),
         };
-        Ok(Self { context: context.clone(), program, socket })
+        Ok(Self { context: context.clone(), program, is_default_socket: socket == default_socket, socket })
     }
 
     pub(crate) fn server(&self) -> ServerId {
@@ -66,7 +68,7 @@ impl Client {
     /// The command that shows a pane to a person.
     pub(crate) fn attach_command(&self, pane_id: &str) -> String {
         let socket = self.socket.to_string_lossy();
-        let is_plain = self.context.var("TMUX_TMPDIR").is_none() && self.socket == default_socket(&self.context);
+        let is_plain = self.context.var("TMUX_TMPDIR").is_none() && self.is_default_socket;
         let choose_socket = if is_plain { &[][..] } else { &["-S", &socket] };
         shell::join(["tmux"].iter().chain(choose_socket).chain(&["attach", "-t", pane_id]))
     }
@@ -76,7 +78,7 @@ impl Client {
         let mut client = self.context.command(&self.program);
         // Without -u, a caller in the C locale gets `_` for everything beyond ASCII.
         client.env_remove("TMUX").env_remove("TMUX_PANE").arg("-u");
-        if self.socket == default_socket(&self.context) {
+        if self.is_default_socket {
             // Unlike -S, this lets tmux make and check the socket's folder.
             client.args(["-L", "default"]);
         } else {
