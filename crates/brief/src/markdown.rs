@@ -93,12 +93,23 @@ fn escape_position(line: &str) -> Option<usize> {
     let is_structure = (bare.starts_with('#') && (after_hashes.is_empty() || after_hashes.starts_with([' ', '\t'])))
         || ["##", "```", "~~~", "<"].iter().any(|opener| bare.starts_with(opener))
         || (bare.starts_with('[') && bare.contains("]:"))
+        // After our own bullet, a checkbox would move the item to another section.
+        || (line[..start].trim().is_empty() && checkbox(bare).is_some())
         || (!bare.is_empty() && bare.chars().all(|c| "-=*_ \t".contains(c)));
     if is_structure {
         return Some(start);
     }
     let (word, rest) = content.split_at_checked("receipt".len())?;
     (word.eq_ignore_ascii_case("receipt") && rest.trim_start_matches('\\').starts_with(':')).then(|| start + word.len())
+}
+
+/// Whether the checkbox that `text` starts with is ticked, and what follows it.
+pub(crate) fn checkbox(text: &str) -> Option<(bool, &str)> {
+    match text.split_at_checked("[x] ".len())? {
+        ("[ ] ", rest) => Some((false, rest)),
+        ("[x] " | "[X] ", rest) => Some((true, rest)),
+        _ => None,
+    }
 }
 
 fn after_container_marker(line: &str) -> Option<&str> {

@@ -9,13 +9,15 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-/// Markdown's syntax, the formats' own words and other scripts, between two plain words.
+/// Markdown's syntax, the formats' own words and other scripts, between two plain words. Some texts start as a
+/// checkbox does.
 fn text() -> impl Strategy<Value = String> {
     let pieces =
         "\n|\n\n| |\t|## |Next steps|Goal|```|`|~~~|- |1. |> |---|*|\\|<!--|[x] |Risk: |tool: |None|下一步|한|🎯";
-    vec(select(pieces.split('|').collect::<Vec<_>>()), 0..8).prop_map(|pieces| {
+    let start = select(&["", "", "", "[x] ", "[ ] ", r"\[X] "]);
+    (start, vec(select(pieces.split('|').collect::<Vec<_>>()), 0..8)).prop_map(|(start, pieces)| {
         // A note keeps no space at the end of a line.
-        format!("from{}to", pieces.concat()).lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
+        format!("{start}from{}to", pieces.concat()).lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
     })
 }
 

@@ -186,3 +186,17 @@ fn a_fifo_is_refused_and_not_waited_for() {
     sandbox.run("mkfifo", ["HANDOFF.md"]);
     assert!(Note::read(&sandbox.path("project/HANDOFF.md")).unwrap_err().message.contains("not a regular file"));
 }
+
+#[test]
+fn a_heading_that_says_nothing_is_no_step() {
+    let note = Note::parse("## Next steps\n### 1.\n### 2. TBD\n### 3. Add a test\n");
+    assert_eq!(note.brief.remaining_steps, ["Add a test"]);
+}
+
+#[test]
+fn a_checkbox_in_a_steps_own_text_does_not_move_it() {
+    let mut brief = Brief::new("Ship");
+    brief.remaining_steps.push("[x] is drawn for a ticked row".into());
+    brief.completed_steps.push("[ ] is drawn for the others".into());
+    assert_eq!(Note::parse(&brief.to_markdown()).brief, brief);
+}

@@ -70,7 +70,9 @@ impl Filler {
         }
         let mut text = numbered.unwrap_or(part.heading).trim().to_owned();
         text.extend(items.iter().map(|item| format!("\n{}{}", if item.is_listed { "- " } else { "" }, item.text)));
-        self.list(topic, vec![Item { text, is_listed: true, is_checked: None }]);
+        if !is_filler(&text) {
+            self.list(topic, vec![Item { text: text.trim().into(), is_listed: true, is_checked: None }]);
+        }
     }
 
     fn goal(&mut self, body: &[Line]) {

@@ -1,7 +1,7 @@
 //! A section's body as a list, however its bullets and numbers were typed.
 
 use super::lines::{Line, Role, dedent, indentation};
-use crate::markdown::{after_list_marker, inline_code, unescape};
+use crate::markdown::{after_list_marker, checkbox, inline_code, unescape};
 
 /// What people and other tools write for an empty section, lower-cased.
 const FILLERS: &str = "|none|n/a|nothing|tbd|无|暂无|없음|not specified|none stated|no extra notes\
@@ -19,6 +19,7 @@ pub(super) struct Item {
 struct Draft {
     lines: Vec<String>,
     is_listed: bool,
+    is_checked: Option<bool>,
     /// Where the bullet stands, and where the text after it starts.
     column: usize,
     text_column: usize,
@@ -51,7 +52,9 @@ pub(super) fn items(lines: &[Line]) -> Vec<Item> {
         } else {
             let text = bullet.unwrap_or(line.text).trim_start();
             let text_column = column + line.text.trim_start().chars().count() - text.chars().count();
-            drafts.push(Draft { lines: vec![restore(text)], is_listed: bullet.is_some(), column, text_column });
+            let (is_checked, rest) = bullet.and_then(|_| checkbox(text.trim_end())).unzip();
+            let lines = vec![restore(rest.unwrap_or(text))];
+            drafts.push(Draft { lines, is_listed: bullet.is_some(), is_checked, column, text_column });
         }
         blank_lines = 0;
     }
@@ -66,12 +69,8 @@ impl Draft {
             }
             lines => lines.join("\n"),
         };
-        let (is_checked, text) = match text.split_at_checked("[x] ".len()) {
-            Some(("[ ] ", rest)) if self.is_listed => (Some(false), rest),
-            Some(("[x] " | "[X] ", rest)) if self.is_listed => (Some(true), rest),
-            _ => (None, text.as_str()),
-        };
-        (!is_filler(text)).then(|| Item { text: text.trim().into(), is_listed: self.is_listed, is_checked })
+        let Self { is_listed, is_checked, .. } = self;
+        (!is_filler(&text)).then(|| Item { text: text.trim().into(), is_listed, is_checked })
     }
 }
 
