@@ -32,6 +32,11 @@ pub(crate) trait Host: Sized + Send + Sync {
     fn has_stopped(&self) -> bool {
         false
     }
+
+    /// The process of a server that the product can start, and whose command line then names a run.
+    fn server_pid(&self, _: &World) -> Option<i32> {
+        None
+    }
 }
 
 pub(crate) struct Tmux;
@@ -60,8 +65,15 @@ impl Host for Tmux {
     }
 
     fn crash(&mut self, world: &World) -> Vec<String> {
-        assert!(processes::end(world, world.tmux(&["display-message", "-p", "#{pid}"]).parse().unwrap()));
-        vec![world.tmux(&["new-session", "-d", "-s", "user", "-P", "-F", "#{pane_id}", "cat"])]
+        assert!(processes::end(world, self.server_pid(world).unwrap()));
+        // A server that a coordinator started meanwhile ends with its last tab, and drops its clients.
+        let restart = ["-L", "default", "new-session", "-d", "-s", "user", "cat"];
+        assert!(processes::soon(|| world.command("tmux").args(restart).output().unwrap().status.success()));
+        vec![world.tmux(&["display-message", "-p", "-t", "=user:^", "#{pane_id}"])]
+    }
+
+    fn server_pid(&self, world: &World) -> Option<i32> {
+        Some(world.tmux(&["display-message", "-p", "#{pid}"]).parse().unwrap())
     }
 }
 
