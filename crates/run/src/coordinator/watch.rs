@@ -14,11 +14,10 @@ use crate::{TargetReport, TargetState, prompt};
 
 use super::target::Launched;
 
-/// The tab's own record is read this many times between two screens. That costs no call to the host.
-const LOCAL_CHECKS_PER_SCREEN: u32 = 10;
-const SHORTEST_LOCAL_CHECK: Duration = Duration::from_millis(100);
+/// The tab's own record is read ten times as often as its screen, within these bounds. That costs no call to the host.
+const LOCAL_CHECKS: (Duration, Duration) = (Duration::from_millis(100), Duration::from_secs(1));
 /// The shortest and the longest pause between two reads of a screen.
-const SCREEN_CHECKS: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(10));
+const SCREEN_CHECKS: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(20));
 /// Codex draws its input box for a moment before its trust dialog, so one idle screen is not enough.
 const STEADY_IDLE: Duration = Duration::from_secs(1);
 /// A host that cannot be reached for this long fails its targets.
@@ -43,9 +42,11 @@ impl Coordinator<'_> {
         }
     }
 
-    /// A screen only tells whether a receiver is blocked, so a tenth of that timeout is soon enough.
+    /// A screen only tells whether a receiver is blocked, so the pause follows that timeout. It grows with
+    /// the wait, because most dialogs come at the start.
     fn screen_pause(&self, waited: Duration) -> Duration {
-        (waited / 2).max(self.options.blocked_timeout / 10).clamp(SCREEN_CHECKS.0, SCREEN_CHECKS.1)
+        let timeout = self.options.blocked_timeout;
+        waited.clamp(timeout / 10, timeout).clamp(SCREEN_CHECKS.0, SCREEN_CHECKS.1)
     }
 }
 
@@ -88,7 +89,7 @@ impl Watch<'_> {
         };
         let ended = async {
             loop {
-                tokio::time::sleep((pause / LOCAL_CHECKS_PER_SCREEN).max(SHORTEST_LOCAL_CHECK)).await;
+                tokio::time::sleep((pause / 10).clamp(LOCAL_CHECKS.0, LOCAL_CHECKS.1)).await;
                 if tab.seems_ended() {
                     break;
                 }
