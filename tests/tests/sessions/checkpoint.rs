@@ -6,7 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 
 use handover_display_testkit::Sandbox;
-use nix::sys::signal::{SIGINT, kill};
+use nix::sys::signal::{SIGINT, SIGTERM, kill};
 use nix::unistd::Pid;
 
 use crate::{helper, json_of, recorded_session, refusal, snapshot};
@@ -120,7 +120,9 @@ fn ctrl_c_leaves_a_whole_checkpoint_or_none() {
     let transcript = recorded_session(&sandbox);
     let records = sandbox.read(&transcript);
     let mut file = std::fs::OpenOptions::new().append(true).open(&transcript).unwrap();
-    let mut interrupted = 0;
+    // A shell's background job inherits an ignored SIGINT. The command treats SIGTERM alike.
+    let is_ignored = sandbox.command("/bin/sh").args(["-c", "kill -INT $$"]).status().unwrap().success();
+    let (signal, mut interrupted) = (if is_ignored { SIGTERM } else { SIGINT }, 0);
     for _ in 0..20 {
         file.write_all(records.as_bytes()).unwrap();
         let mut child =
@@ -131,7 +133,7 @@ fn ctrl_c_leaves_a_whole_checkpoint_or_none() {
             std::thread::yield_now();
         }
         if child.try_wait().unwrap().is_none() {
-            kill(Pid::from_raw(child.id() as i32), SIGINT).unwrap();
+            kill(Pid::from_raw(child.id() as i32), signal).unwrap();
         }
         interrupted += usize::from(child.wait().unwrap().signal().is_some());
         for entry in
