@@ -70,8 +70,8 @@ impl Filler {
         }
         let mut text = numbered.unwrap_or(part.heading).trim().to_owned();
         text.extend(items.iter().map(|item| format!("\n{}{}", if item.is_listed { "- " } else { "" }, item.text)));
-        if !is_filler(&text) {
-            self.list(topic, vec![Item { text: text.trim().into(), is_listed: true, is_checked: None }]);
+        if let Some(item) = Item::new(&text, true, None) {
+            self.list(topic, vec![item]);
         }
     }
 

@@ -15,6 +15,13 @@ pub(super) struct Item {
     pub(super) is_checked: Option<bool>,
 }
 
+impl Item {
+    /// `None` if `text` only says that there is nothing to say.
+    pub(super) fn new(text: &str, is_listed: bool, is_checked: Option<bool>) -> Option<Self> {
+        (!is_filler(text)).then(|| Self { text: text.trim().into(), is_listed, is_checked })
+    }
+}
+
 /// An item that is still collecting lines.
 struct Draft {
     lines: Vec<String>,
@@ -69,8 +76,7 @@ impl Draft {
             }
             lines => lines.join("\n"),
         };
-        let Self { is_listed, is_checked, .. } = self;
-        (!is_filler(&text)).then(|| Item { text: text.trim().into(), is_listed, is_checked })
+        Item::new(&text, self.is_listed, self.is_checked)
     }
 }
 
