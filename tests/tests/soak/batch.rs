@@ -113,19 +113,19 @@ impl<H: Host> Batch<H> {
         let (users_tabs, mut left) = (self.users_tabs.lock().unwrap(), Vec::new());
         // After a crash a coordinator may be the first to start the server, which then holds the user's tabs too.
         let server = self.host.read().unwrap().server_pid(world).map(|pid| format!("{pid} "));
-        let is_server = |line: &str| server.as_ref().is_some_and(|pid| line.trim_start().starts_with(pid));
-        let running = || processes::naming(world, &[STATE, "runs/", "agents/"]);
-        if running().iter().any(|line| is_server(line)) {
-            self.saw("servers started again by a coordinator");
-        }
+        let is_server = |line: &String| server.as_ref().is_some_and(|pid| line.trim_start().starts_with(pid));
+        let mut was_restarted = false;
         soon(|| {
             let tabs = self.tabs().into_iter().filter(|(id, _)| !users_tabs.contains(id));
             left = tabs.map(|(id, title)| format!("the tab {id} {title}")).collect();
-            left.extend(
-                running().iter().filter(|line| !is_server(line)).map(|line| format!("the process {line:.200}")),
-            );
+            let running = processes::naming(world, &[STATE, "runs/", "agents/"]);
+            was_restarted |= running.iter().any(is_server);
+            left.extend(running.iter().filter(|line| !is_server(line)).map(|line| format!("the process {line:.200}")));
             left.is_empty()
         });
+        if was_restarted {
+            self.saw("servers started again by a coordinator");
+        }
         let find = format!("cd ..; find runs -mindepth 2; find {STATE} -mindepth 2; find tmp project/.omx -type f");
         // The hosts keep files of their own in the temporary folder.
         let files = world.sh(&find).stdout;
