@@ -3,8 +3,8 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use handover_display_core::{
-    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, ReadOptions,
-    Result, Screen, Surface, SurfaceSpec, async_trait,
+    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Poll,
+    ReadOptions, Result, Screen, Surface, SurfaceSpec, async_trait,
 };
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -58,6 +58,27 @@ impl CmuxTui {
         })?;
         Ok((self.server.connect().await?, id))
     }
+
+    /// The host accepts input for a terminal that has lost its tab, and sometimes for one that has exited.
+    /// It drops input for one that it is still connecting to, as it is just after a restart.
+    async fn wait_until_writable(&self, connection: &mut Connection, id: &TerminalId) -> Result<()> {
+        let poll = Poll::within(self.server.context.call_timeout());
+        loop {
+            match shown_health(connection, id).await? {
+                Health::Running => return Ok(()),
+                Health::Starting if poll.again().await => {}
+                Health::Starting => {
+                    return Err(Error::new(ErrorKind::Timeout, "cmux-tui is still connecting to the tab's terminal")
+                        .with_hint("nothing was sent: try again, or check `cmux server status`")
+                        .retryable());
+                }
+                _ => {
+                    return Err(Error::new(ErrorKind::Refused, "the tab's program has exited")
+                        .with_hint("read its last screen, then close the tab"));
+                }
+            }
+        }
+    }
 }
 
 #[async_trait]
@@ -72,11 +93,7 @@ impl DisplayBackend for CmuxTui {
 
     async fn send(&self, surface: &Surface, input: &Input) -> Result<Delivery> {
         let (mut connection, id) = self.reach(surface).await?;
-        // The host accepts input for a terminal that has lost its tab, and sometimes for one that has exited.
-        if shown_health(&mut connection, &id).await?.has_ended() {
-            return Err(Error::new(ErrorKind::Refused, "the tab's program has exited")
-                .with_hint("read its last screen, then close the tab"));
-        }
+        self.wait_until_writable(&mut connection, &id).await?;
         let (operation, params) = match input {
             Input::Key { key } => ("terminal.input.keys", json!({"terminal": id, "keys": [key]})),
             Input::Text { .. } => {

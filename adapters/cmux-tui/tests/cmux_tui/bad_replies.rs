@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::os::unix::net::UnixListener;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -20,7 +21,7 @@ struct Bench {
     backend: Arc<dyn DisplayBackend>,
     surface: Surface,
     focused: String,
-    _sandbox: Sandbox,
+    sandbox: Sandbox,
 }
 
 impl Bench {
@@ -31,7 +32,7 @@ impl Bench {
         let backend = connect(&context(&sandbox).with_var("CMUX_TUI_SOCKET", &proxy.socket)).await;
         let surface = backend.create_surface(&cat(&sandbox)).await.unwrap().surface;
         let focused = host.run("other", &["/bin/cat"]);
-        Some(Self { host: Arc::new(Mutex::new(host)), proxy, backend, surface, focused, _sandbox: sandbox })
+        Some(Self { host: Arc::new(Mutex::new(host)), proxy, backend, surface, focused, sandbox })
     }
 
     async fn send(&self) -> Result<Delivery> {
@@ -45,8 +46,12 @@ impl Bench {
     fn assert_the_other_tab_is_untouched(&self) {
         assert!(!json!(self.proxy.requests()).to_string().contains(&self.focused));
         let host = self.host.lock().unwrap();
-        host.type_line(&self.focused, "mark");
-        wait_until("the mark", || host.screen(&self.focused) == "mark\nmark");
+        // A server that has just restarted may drop a mark, or deliver it unconfirmed.
+        wait_until("a confirmed mark", || host.try_type_line(&self.focused, "mark").is_ok());
+        wait_until("marks and nothing else", || {
+            let screen = host.screen(&self.focused);
+            screen.lines().count() >= 2 && screen.lines().all(|line| line == "mark")
+        });
     }
 }
 
@@ -133,6 +138,35 @@ async fn a_restart_during_a_send_is_reported_and_the_input_is_not_sent_again() {
     wait_until("the one paste", || bench.host.lock().unwrap().screen(bench.surface.id()) == "once");
     assert_eq!(bench.writes(), 1);
     bench.assert_the_other_tab_is_untouched();
+}
+
+#[tokio::test]
+async fn input_waits_until_the_server_has_connected_to_the_terminal() {
+    let Some(bench) = Bench::new(Storage::Ephemeral).await else { return };
+    let replies = AtomicUsize::new(0);
+    bench.proxy.edit("terminal.get", move |reply| {
+        if replies.fetch_add(1, Ordering::Relaxed) < 3 {
+            reply["result"]["lifecycle"] = "launching".into();
+        }
+    });
+    assert_eq!(bench.send().await, Ok(Delivery::Accepted));
+    let requests = bench.proxy.requests();
+    let before_the_write = requests.iter().take_while(|request| request["operation"] != "terminal.input.write");
+    assert_eq!(before_the_write.filter(|request| request["operation"] == "terminal.get").count(), 4);
+    wait_until("the one paste", || bench.host.lock().unwrap().screen(bench.surface.id()) == "once");
+}
+
+#[tokio::test]
+async fn a_terminal_that_stays_unconnected_is_sent_nothing() {
+    let Some(bench) = Bench::new(Storage::Ephemeral).await else { return };
+    bench.proxy.edit("terminal.get", |reply| reply["result"]["lifecycle"] = "launching".into());
+    let context = context(&bench.sandbox).with_var("CMUX_TUI_SOCKET", &bench.proxy.socket);
+    let backend = connect(&context.with_call_timeout(Duration::from_secs(2))).await;
+    for input in [Input::paste("once").unwrap(), Key::Enter.into()] {
+        let error = assert_error(backend.send(&bench.surface, &input).await, ErrorKind::Timeout, "still connecting");
+        assert!(error.is_retry_safe());
+    }
+    assert!(!json!(bench.proxy.requests()).to_string().contains("terminal.input"));
 }
 
 #[tokio::test]
