@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -75,6 +76,9 @@ enum Fault {
     ClosesANeighbour,
     IgnoresTheProof,
     PretendsToWatch,
+    NeverConfirms,
+    LosesAReplyAfterAClose,
+    LosesInputAfterAClose,
 }
 
 /// Real tmux, with one fault.
@@ -83,6 +87,7 @@ struct Faulty {
     tmux: Arc<dyn DisplayBackend>,
     info: BackendInfo,
     focused: Mutex<Option<Surface>>,
+    has_just_closed: AtomicBool,
 }
 
 struct FaultyFactory(Fault);
@@ -101,7 +106,7 @@ impl BackendFactory for FaultyFactory {
         let tmux = TmuxFactory.connect(context, server).await?;
         let mut info = tmux.info().clone();
         info.capabilities.text = self.0 != Fault::DisclaimsText;
-        Ok(Arc::new(Faulty { fault: self.0, tmux, info, focused: Mutex::default() }))
+        Ok(Arc::new(Faulty { fault: self.0, tmux, info, focused: Mutex::default(), has_just_closed: false.into() }))
     }
 }
 
@@ -150,6 +155,11 @@ impl DisplayBackend for Faulty {
     }
 
     async fn send(&self, surface: &Surface, input: &Input) -> Result<Delivery> {
+        let unconfirmed = Err(Error::new(ErrorKind::Timeout, "not confirmed").possibly_delivered());
+        let follows_a_close = self.has_just_closed.swap(false, Ordering::Relaxed);
+        if self.fault == Fault::LosesInputAfterAClose && follows_a_close {
+            return unconfirmed;
+        }
         let target =
             if self.fault == Fault::IgnoresTheProof { self.tmux.resolve(surface.id()).await? } else { surface.clone() };
         let sent = self.tmux.send(&target, &self.garble(input)).await;
@@ -161,6 +171,8 @@ impl DisplayBackend for Faulty {
             (Fault::FallsBackToTheFocusedTab, _, Some(focused)) if sent.is_err() => {
                 self.tmux.send(&focused, input).await
             }
+            (Fault::NeverConfirms, ..) => unconfirmed,
+            (Fault::LosesAReplyAfterAClose, ..) if follows_a_close => unconfirmed,
             _ => sent,
         }
     }
@@ -179,6 +191,7 @@ impl DisplayBackend for Faulty {
     }
 
     async fn close(&self, surface: &Surface) -> Result<Closed> {
+        self.has_just_closed.store(true, Ordering::Relaxed);
         match (self.fault, self.tmux.health(surface).await, self.focused_other_than(surface)) {
             (Fault::PretendsToClose, ..) => Ok(Closed::Closed),
             (Fault::ClosesANeighbour, Ok(Health::Gone), Some(focused)) => self.tmux.close(&focused).await,
@@ -193,6 +206,16 @@ impl DisplayBackend for Faulty {
 
     async fn changed(&self, surface: &Surface) -> Result<()> {
         if self.fault == Fault::PretendsToWatch { Ok(()) } else { self.tmux.changed(surface).await }
+    }
+}
+
+#[tokio::test]
+async fn a_host_that_is_unsure_of_a_mark_after_a_close_is_not_accused_of_touching_the_wrong_tab() {
+    let Some(_) = system_tool("tmux") else { return };
+    for fault in [Fault::LosesAReplyAfterAClose, Fault::LosesInputAfterAClose] {
+        let suite = Suite::new().only(["wrong-tab-close"]).patience(PATIENCE);
+        let report = suite.run(FaultyFactory(fault), &context(&Sandbox::new())).await;
+        assert!(report.passed(), "{fault:?}: {report}");
     }
 }
 
@@ -219,6 +242,7 @@ caught! {
     catches_a_dropped_semicolon: DropsATrailingSemicolon by "exact-text" saying "a trailing semicolon";
     catches_rewritten_backslashes: RewritesBackslashes by "exact-text" saying "backslashes";
     catches_an_enter_that_was_not_asked_for: AlwaysSubmits by "exact-text" saying r"\r";
+    catches_a_send_that_is_never_confirmed: NeverConfirms by "single-enter" saying "not confirmed";
     catches_a_second_enter: PressesEnterTwice by "single-enter" saying r"\r\r";
     catches_a_backend_that_would_skip_exact_text: DisclaimsText by "exact-text" saying "must be able";
     catches_cut_text: CutsLongText by "largest-text" saying "near byte 6554";

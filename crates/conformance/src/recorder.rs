@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use handover_display_core::process::ProcessId;
-use handover_display_core::{Health, Input, PasteMarkers, ReadOptions, Surface, random_token};
+use handover_display_core::{Health, Input, PasteMarkers, Poll, ReadOptions, Surface, random_token};
 
 use crate::bench::{Bench, Checked, Stop, require, require_equal};
 
@@ -78,9 +78,29 @@ impl<'a> Recorder<'a> {
     }
 
     pub(crate) async fn send(&self, input: &Input) -> Checked {
-        require(self.bench.claims().text, "a backend that shows tabs must be able to send exact text")?;
+        self.require_text()?;
         self.bench.backend.send(&self.surface, input).await?;
         Ok(())
+    }
+
+    fn require_text(&self) -> Checked {
+        require(self.bench.claims().text, "a backend that shows tabs must be able to send exact text")
+    }
+
+    /// Sends marks until one is confirmed. Returns that one, and those before it, which may have arrived.
+    ///
+    /// A host may leave a write unconfirmed while it tears down another tab. That is no fault of its backend.
+    async fn send_mark(&self) -> Checked<(String, Vec<String>)> {
+        self.require_text()?;
+        let (poll, mut unconfirmed) = (Poll::within(self.bench.patience), Vec::new());
+        loop {
+            let mark = random_token()?;
+            match self.bench.backend.send(&self.surface, &Input::paste(&mark)?).await {
+                Ok(_) => return Ok((mark, unconfirmed)),
+                Err(error) if error.may_have_arrived() && poll.again().await => unconfirmed.push(mark),
+                Err(error) => return Err(error.into()),
+            }
+        }
     }
 
     /// The bytes that one paste of `text` must become in this tab.
@@ -93,8 +113,7 @@ impl<'a> Recorder<'a> {
     ///
     /// A mark is sent behind it, so "nothing more came" is seen and not assumed.
     pub(crate) async fn require_input(&mut self, what: &str, expected: &str) -> Checked {
-        let mark = random_token()?;
-        self.send(&Input::paste(&mark)?).await?;
+        let (mark, unconfirmed) = self.send_mark().await?;
         let arrived = || {
             fs::read(self.folder.join("input")).unwrap_or_default().into_iter().skip(self.checked).collect::<Vec<_>>()
         };
@@ -108,6 +127,9 @@ impl<'a> Recorder<'a> {
         self.checked += bytes.len();
 
         let mut found = String::from_utf8_lossy(&bytes).into_owned();
+        for earlier in unconfirmed {
+            found = found.replacen(&self.pasted(&earlier), "", 1);
+        }
         let mut expected = format!("{expected}{}", self.pasted(&mark));
         if self.bench.claims().max_paste_bytes.is_some_and(|largest| expected.len() > largest) {
             let seam = format!("{PASTE_END}{PASTE_START}");
