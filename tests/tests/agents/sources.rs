@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use handover_display_agent_rig::Agent::{Claude, Codex};
-use handover_display_agent_rig::{Reply, Trust, Wire};
+use handover_display_agent_rig::{Reply, Trust, Wire, press_until};
 use serde_json::{Value, json};
 
 use crate::model::{RUN, STEP, obey};
@@ -102,7 +102,7 @@ fn codex_needs_no_rule_when_the_user_approves_the_command() {
     let before = scene.world.panes();
     scene.ask(&source, &[&hand_over(&scene, "codex", &["--close-current", "--delay", "0"])]);
     scene.wait_for_text(&source, "Press enter to confirm");
-    scene.keys(&source, &["Enter"]);
+    press_until(&scene.world, &source, "Enter", |screen| !screen.contains("Press enter to confirm"));
     assert_closes_itself(&scene, &source, before, "codex");
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use handover_display_agent_rig::{Agent, Model, Reply, Slot, Trust, slot, stop_agents};
+use handover_display_agent_rig::{Agent, Model, Reply, Slot, Trust, press_until, slot, stop_agents};
 use handover_display_tests::{PATIENCE, Sandbox, World, world};
 use serde_json::{Value, json};
 
@@ -121,10 +121,11 @@ fn sandboxed_codex_hands_over_with_one_approval_and_no_rule() {
     let in_sandbox = ("shell", json!("tmux list-panes"));
     let Some(mut scene) = Scene::new(Agent::Codex, [notes(), vec![in_sandbox, handover()]].concat()) else { return };
     scene.start(&["codex", "--no-daemon"]);
-    scene.wait_for_text("run tool \"start_handover\"");
+    let question = "run tool \"start_handover\"";
+    scene.wait_for_text(question);
     assert!(scene.outputs()[2].contains("Operation not permitted"), "{:#?}", scene.outputs());
     assert!(scene.world.runs().is_empty() && !scene.world.path("home/.codex/rules").exists());
-    scene.world.tmux(&["send-keys", "-t", &scene.pane, "Enter"]);
+    press_until(&scene.world, &scene.pane, "Enter", |screen| !screen.contains(question));
     scene.assert_source_closed();
     scene.assert_caller_known("codex", "codex resume ");
 }

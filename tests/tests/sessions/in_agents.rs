@@ -36,7 +36,7 @@ fn start<'a>(scene: &'a Scene, agent: Agent, prompt: &str) -> Pane<'a> {
 }
 
 fn trust_hooks<'a, 'b>(pane: &'a Pane<'b>) -> &'a Pane<'b> {
-    pane.shows("Hooks need review").press("Down").shows("› 2. Trust all").press("Enter")
+    pane.shows("Hooks need review").press_until("Down", |screen| screen.contains("› 2. Trust all")).press("Enter")
 }
 
 /// The text between the first backquotes after `mark` in what the model was told.

@@ -75,7 +75,9 @@ fn claude() {
     let pane = scene.open(&format!("claude --permission-mode manual --allowedTools=Bash,Write -- '{GOAL}'"));
     pane.settles_on("Half done.").submit(CORRECTION).settles_on("Understood.");
     pane.submit("/compact").settles_on("Compacted").submit(ABANDONED).settles_on("Perl it is.");
-    pane.submit("/rewind").shows("(current)").press("Up").press("Enter").shows("Restore conversation").press("Enter");
+    pane.submit("/rewind").shows("❯ (current)").press_until("Up", |screen| !screen.contains("❯ (current)"));
+    pane.press("Enter").shows("Restore conversation");
+    pane.press_until("Enter", |screen| !screen.contains("Restore conversation"));
     pane.wait_until("the rewind", |screen| {
         !screen.contains("Perl it is.") && screen.contains(&format!("❯\u{a0}{ABANDONED}"))
     });

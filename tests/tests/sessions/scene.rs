@@ -5,7 +5,7 @@ use std::process::{Output, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use handover_display_agent_rig::{Agent, Model, Reply, Request, Slot, Trust, Turn, slot, stop_agents};
+use handover_display_agent_rig::{Agent, Model, Reply, Request, Slot, Trust, Turn, press_until, slot, stop_agents};
 use handover_display_testkit::{PATIENCE, Sandbox, eventually};
 use serde_json::Value;
 
@@ -145,6 +145,13 @@ impl Pane<'_> {
 
     pub(crate) fn press(&self, key: &str) -> &Self {
         self.sandbox.tmux(&["send-keys", "-t", &self.id, key]);
+        self
+    }
+
+    /// For the first key in a dialog, which the agent may drop.
+    #[track_caller]
+    pub(crate) fn press_until(&self, key: &str, has_reacted: impl Fn(&str) -> bool) -> &Self {
+        press_until(self.sandbox, &self.id, key, has_reacted);
         self
     }
 
