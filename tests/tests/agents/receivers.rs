@@ -4,6 +4,7 @@ use std::fs;
 
 use handover_agents::launch::{Config, LaunchRequest, Target};
 use handover_display_agent_rig::Agent::{self, Claude, Codex, Omp, Omx, Opencode};
+use handover_display_agent_rig::press_until;
 use handover_display_agent_rig::{Reply, Trust};
 use serde_json::{Value, json};
 
@@ -134,6 +135,12 @@ fn takes_a_pasted_prompt_in_a_tab_of_the_user(agent: Agent, command: &[&str]) {
     let allowed = json!({"permissions": {"allow": [format!("Bash({} *)", scene.command_line(&["ready"]))]}});
     scene.world.write("home/.claude/settings.json", allowed.to_string());
     let pane = scene.open_agent(command);
+    if agent == Omp {
+        // It ignores Enter until it has started up, which only a submitted line shows.
+        scene.keys(&pane, &["Hello"]);
+        scene.wait_for_text(&pane, "╰─ Hello");
+        press_until(&scene.world, &pane, "Enter", |screen| !screen.contains("╰─ Hello"));
+    }
     let panes = scene.world.panes();
     scene.start(0, &["--target", agent.name(), "--into", &format!("{}={pane}", agent.name())]);
     scene.wait_for_first_step(&pane);

@@ -76,6 +76,30 @@ fn into_pastes_once_into_the_users_own_tab_and_abort_leaves_that_tab() {
     assert_eq!(world.panes(), ["%0", &pane]);
 }
 
+/// Resends to an idle agent whose screen the script `reaction` then changes. Returns the earlier report too.
+fn resend(world: &World, reaction: &str, timeout: &str) -> (Value, Ran) {
+    let idle = assert_blocked(start(world, &["--target", "agent", "--blocked-timeout", "0.5"]), "--resend", "Ask me");
+    let reacts = format!("until [ -s input ]; do sleep 0.05; done; {reaction}");
+    world.tmux(&["new-window", "-d", "-c", world.project().to_str().unwrap(), "sh", "-c", &reacts]);
+    let ran = Run::of(world, &idle).launch(&["--resend", "agent", "--blocked-timeout", "4", "--timeout", timeout]);
+    (idle, ran)
+}
+
+#[test]
+fn a_prompt_that_stays_in_the_input_box_blocks_and_gets_no_second_enter() {
+    let Some(world) = with_agent("Ask me") else { return };
+    let (idle, ran) = resend(&world, "printf 'A draft' >draft; mv draft screen", "60");
+    assert_blocked(ran, "press Enter there", "A draft");
+    assert_pasted_once(&Run::of(&world, &idle));
+}
+
+#[test]
+fn an_agent_whose_screen_moves_after_the_paste_is_not_blocked() {
+    let Some(world) = with_agent("Ask me") else { return };
+    let (_, ran) = resend(&world, "while :; do date >draft; mv draft screen; sleep 0.2; done", "15");
+    assert_eq!(ran.exits(1).json()["targets"]["agent"]["state"], "running");
+}
+
 #[test]
 fn a_start_up_file_that_asks_a_question_blocks_until_a_person_answers() {
     let Some(world) = with_tmux() else { return };

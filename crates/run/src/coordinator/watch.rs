@@ -26,7 +26,7 @@ const HOST_PATIENCE: Duration = Duration::from_secs(10);
 impl Coordinator<'_> {
     /// Keeps the board true to the receiver until it ends. With `--no-wait`, only until its paste.
     pub(super) async fn watch(&self, target: &Target, state: &RunState, launched: Launched) {
-        let mut watch = Watch { coordinator: self, target, state, launched, waiting: None };
+        let mut watch = Watch { coordinator: self, target, state, launched, waiting: None, after_paste: None };
         let (started, mut unreachable) = (Instant::now(), None);
         while !self.options.no_wait || watch.launched.must_paste {
             let pause = if watch.launched.must_paste { SCREEN_CHECKS.0 } else { self.screen_pause(started.elapsed()) };
@@ -57,6 +57,7 @@ enum Waiting {
     Dialog,
     Idle,
     NeverIdle,
+    Unsubmitted,
 }
 
 impl Waiting {
@@ -66,6 +67,9 @@ impl Waiting {
             Self::Dialog => "it shows a dialog, which is left for a person to answer",
             Self::Idle => "it is idle and has not answered; once it can work, pass --resend to paste the prompt again",
             Self::NeverIdle => "its screen does not show the profile's idle text, so nothing was pasted",
+            Self::Unsubmitted => {
+                "it has stood still since the paste; if the prompt is still in its input box, press Enter there"
+            }
         }
     }
 }
@@ -76,6 +80,8 @@ struct Watch<'a> {
     state: &'a RunState,
     launched: Launched,
     waiting: Option<(Waiting, Instant)>,
+    /// The latest screen, from the paste until the agent is seen to work.
+    after_paste: Option<String>,
 }
 
 impl Watch<'_> {
@@ -125,11 +131,13 @@ impl Watch<'_> {
         }
 
         let shown = screen.as_deref().map(|screen| coordinator.handover.config.screen_state(self.target, screen));
+        let stands_still = self.stands_still_after_paste(screen.as_deref(), shown);
         let waiting = match shown {
             _ if health == Health::Starting => Some(Waiting::StartUpFile),
             Some(ScreenState::Dialog) => Some(Waiting::Dialog),
             Some(ScreenState::Idle) => Some(Waiting::Idle),
             Some(ScreenState::Unknown) if self.launched.must_paste => Some(Waiting::NeverIdle),
+            Some(ScreenState::Unknown) if stands_still => Some(Waiting::Unsubmitted),
             _ => None,
         };
         self.waiting =
@@ -150,6 +158,14 @@ impl Watch<'_> {
         Ok(true)
     }
 
+    /// omp shows its input box before it takes Enter, and then keeps the paste as a draft. A second Enter
+    /// could land on a dialog, so it is left to a person.
+    fn stands_still_after_paste(&mut self, screen: Option<&str>, shown: Option<ScreenState>) -> bool {
+        self.after_paste.take_if(|_| shown == Some(ScreenState::Busy));
+        let (Some(earlier), Some(screen)) = (&mut self.after_paste, screen) else { return false };
+        std::mem::replace(earlier, screen.to_owned()) == screen
+    }
+
     /// The only paste. It is recorded first, so that no kill can lead to a second one.
     async fn paste(&mut self) -> Result<()> {
         let (Coordinator { run, handover, .. }, name) = (self.coordinator, self.target.name());
@@ -163,6 +179,7 @@ impl Watch<'_> {
                 return Ok(());
             }
             run.log(Logged::PromptPasted { target: name });
+            self.after_paste = Some(String::new());
         }
         Ok(())
     }
