@@ -98,9 +98,8 @@ impl World {
 
     /// The ids of the panes on this sandbox's tmux server; none if it is not running.
     pub fn panes(&self) -> Vec<String> {
-        let output =
-            self.command("tmux").args(["-L", "default", "list-panes", "-a", "-F", "#{pane_id}"]).output().unwrap();
-        String::from_utf8_lossy(&output.stdout).lines().map(str::to_owned).collect()
+        let listed = self.try_tmux(&["list-panes", "-a", "-F", "#{pane_id}"]).unwrap_or_default();
+        listed.lines().map(str::to_owned).collect()
     }
 }
 

@@ -4,8 +4,7 @@ use std::fs;
 
 use handover_agents::launch::{Config, LaunchRequest, Target};
 use handover_display_agent_rig::Agent::{self, Claude, Codex, Omp, Omx, Opencode};
-use handover_display_agent_rig::press_until;
-use handover_display_agent_rig::{Reply, Trust};
+use handover_display_agent_rig::{Reply, Trust, press_until};
 use serde_json::{Value, json};
 
 use crate::model::FINISHED;

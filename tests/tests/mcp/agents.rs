@@ -44,8 +44,7 @@ impl Scene {
     }
 
     fn screen(&self) -> String {
-        let output = self.world.command("tmux").args(["-u", "capture-pane", "-p", "-t", &self.pane]).output().unwrap();
-        String::from_utf8_lossy(&output.stdout).into_owned()
+        self.world.try_tmux(&["capture-pane", "-p", "-t", &self.pane]).unwrap_or_default()
     }
 
     #[track_caller]

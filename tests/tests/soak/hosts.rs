@@ -61,14 +61,13 @@ impl Host for Tmux {
     }
 
     fn close(&self, world: &World, id: &str) {
-        world.command("tmux").args(["-L", "default", "kill-pane", "-t", id]).output().unwrap();
+        let _ = world.try_tmux(&["kill-pane", "-t", id]);
     }
 
     fn crash(&mut self, world: &World) -> Vec<String> {
         assert!(processes::end(world, self.server_pid(world).unwrap()));
         // A server that a coordinator started meanwhile ends with its last tab, and drops its clients.
-        let restart = ["-L", "default", "new-session", "-d", "-s", "user", "cat"];
-        assert!(processes::soon(|| world.command("tmux").args(restart).output().unwrap().status.success()));
+        assert!(processes::soon(|| world.try_tmux(&["new-session", "-d", "-s", "user", "cat"]).is_ok()));
         vec![world.tmux(&["display-message", "-p", "-t", "=user:^", "#{pane_id}"])]
     }
 
