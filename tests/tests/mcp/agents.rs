@@ -2,10 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use handover_display_agent_rig::{Agent, Model, Reply, Slot, Trust, press_until, slot, stop_agents};
+use handover_display_agent_rig::{
+    Agent, Model, Reply, Slot, Trust, press_until, slot, stop_agents, wait_until_claude_saved,
+};
 use handover_display_tests::{PATIENCE, Sandbox, World, world};
 use serde_json::{Value, json};
 
+const PROMPT: &str = "Go";
 const FINISHED: &str = "All calls are made";
 
 struct Scene {
@@ -19,7 +22,13 @@ impl Scene {
     /// The model will make `calls` in order. `shell` is a command for the agent's own shell tool.
     fn new(agent: Agent, calls: Vec<(&'static str, Value)>) -> Option<Self> {
         let _slot = slot();
+        // Codex's sandbox lets commands write anywhere in /tmp, which would make the home writable.
+        let mut world = world!(Sandbox::under("/var/tmp"));
+        let home = world.path("home");
         let model = Model::start(move |request| {
+            if agent == Agent::Claude {
+                wait_until_claude_saved(&home, PROMPT);
+            }
             let made = request.calls().iter().filter(|(command, _)| *command != "sleep 1").count();
             match calls.get(made) {
                 Some(("shell", command)) => Reply::run(command.as_str().unwrap()),
@@ -29,8 +38,6 @@ impl Scene {
                 None => Reply::say(FINISHED),
             }
         });
-        // Codex's sandbox lets commands write anywhere in /tmp, which would make the home writable.
-        let mut world = world!(Sandbox::under("/var/tmp"));
         world.init_repository();
         agent.set_up(&mut world, &model, Trust::Given)?;
         world.cli(&["install", agent.name(), "--mcp"]).ok();
@@ -40,7 +47,8 @@ impl Scene {
 
     fn start(&mut self, words: &[&str]) {
         self.world.tmux(&["new-session", "-d", "cat"]);
-        self.pane = self.world.tmux(&[&["new-window", "-d", "-P", "-F", "#{pane_id}"], words, &["--", "Go"]].concat());
+        self.pane =
+            self.world.tmux(&[&["new-window", "-d", "-P", "-F", "#{pane_id}"], words, &["--", PROMPT]].concat());
     }
 
     fn screen(&self) -> String {

@@ -5,7 +5,9 @@ use std::process::{Output, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use handover_display_agent_rig::{Agent, Model, Reply, Request, Slot, Trust, Turn, press_until, slot, stop_agents};
+use handover_display_agent_rig::{
+    Agent, Model, Reply, Request, Slot, Trust, Turn, Wire, press_until, slot, stop_agents, wait_until_claude_saved,
+};
 use handover_display_testkit::{PATIENCE, Sandbox, eventually};
 use serde_json::Value;
 
@@ -26,6 +28,8 @@ impl Scene {
     /// `None` means that the test was skipped.
     pub(crate) fn with(agents: &[Agent]) -> Option<Self> {
         let _slot = slot();
+        let mut sandbox = Sandbox::new();
+        let (home, has_claude) = (sandbox.path("home"), agents.contains(&Agent::Claude));
         let script: Arc<Mutex<Vec<(String, Answer)>>> = Arc::default();
         let shared = Arc::clone(&script);
         let model = Model::start(move |request| {
@@ -38,12 +42,14 @@ impl Scene {
                 };
                 // omp puts a reminder before a prompt, and `opencode run` puts quotes around it.
                 let text = text.rsplit("</system-reminder>").next()?.trim().trim_matches('"');
-                let (_, answer) = script.iter().find(|(prompt, _)| text.starts_with(prompt))?;
+                let (prompt, answer) = script.iter().find(|(prompt, _)| text.starts_with(prompt))?;
+                if has_claude && request.wire == Wire::Messages {
+                    wait_until_claude_saved(&home, prompt);
+                }
                 Some(answer(request, answers))
             });
             reply.flatten().unwrap_or_else(|| Reply::say(SUMMARY))
         });
-        let mut sandbox = Sandbox::new();
         sandbox.init_repository();
         sandbox.write("home/.tmux.conf", "set -g remain-on-exit on");
         agents.iter().try_for_each(|agent| agent.set_up(&mut sandbox, &model, Trust::Given))?;
