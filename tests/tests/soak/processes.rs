@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use handover_display_tests::{World, skip};
+use handover_display_tests::{World, eventually, skip};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
@@ -70,7 +70,9 @@ pub(crate) fn is_alive(world: &World, pid: i32) -> bool {
 
 /// Kills one of the sandbox's processes, and tells whether it was still there.
 pub(crate) fn end(world: &World, pid: i32) -> bool {
-    command_line(pid).is_some_and(|line| is_ours(world, &line))
+    // Whose it is cannot be told in the middle of an `exec`.
+    let settled = || Some(command_line(pid)).filter(|line| line.as_deref() != Some(""));
+    eventually("a process to show its command line", settled).is_some_and(|line| is_ours(world, &line))
         && kill(Pid::from_raw(pid), Signal::SIGKILL).is_ok()
         && soon(|| !is_alive(world, pid))
 }
