@@ -6,7 +6,9 @@ use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use handover_brief::{Error, ErrorKind, Vars, work_tree_top};
+use handover_brief::work_tree_top;
+use handover_sys::Vars;
+pub(crate) use handover_sys::files::failed;
 use nix::sys::signal::{SigSet, SigmaskHow, Signal};
 
 /// A variable that is set, and not to nothing.
@@ -58,18 +60,6 @@ pub(crate) fn uninterrupted<T>(write: impl FnOnce() -> T) -> T {
     let result = write();
     let _ = before.and_then(|mask| mask.thread_set_mask());
     result
-}
-
-/// Turns a failure to `verb` the file at `path` into the crate's error.
-pub(crate) fn failed<'a>(verb: &'a str, path: &'a Path) -> impl Fn(io::Error) -> Error + 'a {
-    move |error| {
-        let (kind, hint) = match error.kind() {
-            io::ErrorKind::NotFound => (ErrorKind::NotFound, "check the path"),
-            io::ErrorKind::StorageFull => (ErrorKind::Io, "free some disk space and try again"),
-            _ => (ErrorKind::Io, "check the path and its permissions"),
-        };
-        Error::new(kind, format!("cannot {verb} {}: {error}", path.display()), hint)
-    }
 }
 
 /// FNV-1a in hexadecimal, which stays the same between releases. It guards against accidents only.

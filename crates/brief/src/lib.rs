@@ -8,18 +8,14 @@
 //! brief.remaining_steps.push("Add a test for empty input".into());
 //! brief.check()?;
 //! assert!(brief.to_markdown().starts_with("## Task\n\nFix the parser\n"));
-//! # Ok::<(), handover_brief::Error>(())
+//! # Ok::<(), handover_sys::Error>(())
 //! ```
 
 mod brief;
-mod error;
 mod git;
 pub mod markdown;
 pub mod note;
 
 pub use brief::{Brief, MAX_BYTES, Quote, Section};
-pub use error::{Error, ErrorKind, Result};
 pub use git::{Drift, DriftKind, GitSnapshot, work_tree_top};
-
-/// Environment variables, handed in by the caller.
-pub type Vars = std::collections::BTreeMap<std::ffi::OsString, std::ffi::OsString>;
+use handover_sys::{Error, Result, Vars};

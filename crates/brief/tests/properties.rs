@@ -3,7 +3,8 @@
 #![allow(clippy::unwrap_used)]
 
 use handover_brief::note::{Note, Notebook, SessionRef};
-use handover_brief::{Brief, Quote, Vars};
+use handover_brief::{Brief, Quote};
+use handover_sys::Vars;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;

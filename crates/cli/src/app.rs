@@ -45,8 +45,7 @@ impl App {
 
     /// The context with the chosen backend and workspace: from flags, else variables, else the config.
     pub(crate) fn context_for(&self, backend: Option<&str>, workspace: Option<&str>) -> Result<Context> {
-        let config =
-            Config::from_vars(self.context.vars()).map_err(|error| Error::invalid(error.message, error.hint))?;
+        let config = Config::from_vars(self.context.vars())?;
         let settings =
             [("HANDOVER_BACKEND", backend, config.backend()), ("HANDOVER_WORKSPACE", workspace, config.workspace())];
         Ok(settings.into_iter().fold(self.context.clone(), |context, (name, flag, configured)| {

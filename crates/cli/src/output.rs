@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use handover_display_core::{Error, Result};
+pub(crate) use handover_sys::text::printable;
 use serde::Serialize;
 
 /// The exit codes. Scripts depend on these numbers.
@@ -50,11 +51,6 @@ pub(crate) fn paint(stream: &impl IsTerminal, colour: Colour, text: &str) -> Str
     let is_wanted = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
         && std::env::var_os("TERM").is_some_and(|term| term != "dumb");
     if is_wanted && stream.is_terminal() { format!("\x1b[{}m{text}\x1b[0m", colour as u8) } else { text.to_owned() }
-}
-
-/// Text from a file or a host, made safe to show on a terminal.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
 }
 
 /// Prints `text` and a newline. A reader that has gone away is no error.

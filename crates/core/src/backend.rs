@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Closed, Context, Created, Delivery, Error, Health, Input, MAX_TEXT_BYTES, Probe, ReadOptions, Result, Screen,
-    ServerId, Surface, SurfaceSpec,
+    ServerId, Surface, SurfaceSpec, Terminal,
 };
 
 /// One server of a terminal host.
@@ -61,6 +61,21 @@ pub trait DisplayBackend: Send + Sync {
     /// The session that holds the tab, on a host where a viewer sees one session and no other.
     async fn session_of(&self, _surface: &Surface) -> Result<String> {
         Err(Error::unsupported("sessions"))
+    }
+
+    /// Whether some session shows both tabs. Only a host that can show one tab in several sessions needs its own.
+    async fn shares_session(&self, surface: &Surface, other: &Surface) -> Result<bool> {
+        Ok(self.session_of(surface).await? == self.session_of(other).await?)
+    }
+
+    /// Whether the user's keys go to this tab now, or would once they look at its session.
+    async fn has_focus(&self, _surface: &Surface) -> Result<bool> {
+        Err(Error::unsupported("telling where the focus is"))
+    }
+
+    /// The tab's terminal, from which core learns what runs in it.
+    async fn terminal_of(&self, _surface: &Surface) -> Result<Terminal> {
+        Err(Error::unsupported("naming a tab's terminal"))
     }
 }
 
@@ -140,6 +155,12 @@ pub struct Capabilities {
     pub changed: bool,
     /// [`DisplayBackend::session_of`] works.
     pub sessions: bool,
+    /// [`DisplayBackend::has_focus`] works.
+    pub has_focus: bool,
+    /// [`DisplayBackend::terminal_of`] works.
+    pub terminals: bool,
+    /// A read with [`ReadOptions::styles`] fills [`Screen::styled`].
+    pub styles: bool,
 }
 
 impl Default for Capabilities {
@@ -156,6 +177,9 @@ impl Default for Capabilities {
             focus: false,
             changed: false,
             sessions: false,
+            has_focus: false,
+            terminals: false,
+            styles: false,
         }
     }
 }

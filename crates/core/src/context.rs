@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Error, Result};
+use handover_sys::{Result, folders};
 
 const DEFAULT_CALL_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -70,7 +70,7 @@ impl Context {
 
     /// A variable's value. One that is empty or not UTF-8 counts as unset.
     pub fn var(&self, name: &str) -> Option<&str> {
-        self.vars.get(OsStr::new(name))?.to_str().filter(|value| !value.is_empty())
+        handover_sys::var(&self.vars, name)
     }
 
     /// Every variable. They may hold secrets, so never log them.
@@ -100,16 +100,12 @@ impl Context {
 
     /// The user's home, from `HOME`.
     pub fn home(&self) -> Option<&Path> {
-        self.absolute("HOME")
+        folders::home(&self.vars)
     }
 
     /// `$XDG_STATE_HOME/handover-display`, by default under `~/.local/state`. It may not exist yet.
     pub fn state_dir(&self) -> Result<PathBuf> {
-        let base =
-            self.absolute("XDG_STATE_HOME").map(Path::to_owned).or_else(|| Some(self.home()?.join(".local/state")));
-        base.map(|base| base.join("handover-display")).ok_or_else(|| {
-            Error::invalid("neither XDG_STATE_HOME nor HOME is an absolute path", "set HOME to your home directory")
-        })
+        folders::state(&self.vars)
     }
 
     /// Finds a program on this context's `PATH`, or by its path.
@@ -124,10 +120,6 @@ impl Context {
         let mut command = tokio::process::Command::new(program);
         command.env_clear().envs(self.vars.iter()).current_dir("/").kill_on_drop(true);
         command
-    }
-
-    fn absolute(&self, name: &str) -> Option<&Path> {
-        self.vars.get(OsStr::new(name)).map(Path::new).filter(|path| path.is_absolute())
     }
 }
 

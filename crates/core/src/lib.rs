@@ -17,36 +17,28 @@
 
 mod backend;
 mod context;
-mod error;
 mod host;
 mod input;
 mod outcome;
-mod poll;
 mod probe;
 pub mod process;
 mod registry;
 mod select;
-pub mod shell;
 mod surface;
 mod surface_spec;
 mod tab;
-mod token;
 
 pub use async_trait::async_trait;
 pub use backend::{BackendFactory, BackendInfo, Capabilities, DisplayBackend, PasteMarkers};
 pub use context::Context;
-pub use error::{Error, ErrorKind, Result};
+pub use handover_sys::token::random_token;
+pub use handover_sys::{Error, ErrorKind, MAX_REPLY_BYTES, Poll, Result, shell};
 pub use host::Host;
 pub use input::{Input, Key, Letter, MAX_TEXT_BYTES, Text};
 pub use outcome::{Closed, Delivery, Health, ReadOptions, Screen};
-pub use poll::Poll;
 pub use probe::{Finding, Here, Probe, Terminal};
 pub use registry::Registry;
 pub use select::{Candidate, Preference, Selection, Tier, select};
 pub use surface::{ServerId, Surface};
 pub use surface_spec::{Created, SurfaceSpec};
 pub use tab::{CloseOnDrop, Tab, TabRecord, TabSpec};
-pub use token::random_token;
-
-/// The most that a backend reads of one reply from its host: 16 MiB.
-pub const MAX_REPLY_BYTES: usize = 16 << 20;

@@ -86,12 +86,21 @@ pub struct ReadOptions {
     /// The last lines to return, reaching into scrollback where the backend claims it.
     #[serde(default)]
     pub lines: Option<usize>,
+    /// Also asks for [`Screen::styled`]. A backend that does not claim styles ignores it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub styles: bool,
 }
 
 impl ReadOptions {
     /// The last `lines` lines.
     pub fn last(lines: usize) -> Self {
-        Self { lines: Some(lines) }
+        Self { lines: Some(lines), styles: false }
+    }
+
+    /// The same lines, with their styles too where the backend has them.
+    #[must_use]
+    pub fn with_styles(self) -> Self {
+        Self { styles: true, ..self }
     }
 }
 
@@ -102,6 +111,9 @@ impl ReadOptions {
 pub struct Screen {
     /// The lines, joined by newlines.
     pub text: String,
+    /// The same lines with their styles as SGR sequences, such as `ESC[2m` for dim, and no other control sequence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub styled: Option<String>,
 }
 
 impl Screen {
@@ -110,6 +122,6 @@ impl Screen {
         let mut lines: Vec<_> =
             text.trim_end().lines().rev().take(options.lines.unwrap_or(usize::MAX)).map(str::trim_end).collect();
         lines.reverse();
-        Self { text: lines.join("\n") }
+        Self { text: lines.join("\n"), styled: None }
     }
 }

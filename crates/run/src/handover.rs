@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use handover_agents::launch::{self, Command, Config, Launch, LaunchRequest, Target};
+use handover_agents::launch::{Command, Config, Launch, LaunchRequest, Target};
 use handover_display_core::{Context, Error, Finding, Preference, Registry, Result, TabSpec, shell};
 
 use crate::coordinator::Coordinator;
@@ -75,7 +75,7 @@ impl Handover {
                 "pass its full path",
             ));
         }
-        let config = Config::from_vars(context.vars()).map_err(from_agents)?;
+        let config = Config::from_vars(context.vars())?;
         Ok(Self { context, registry, config, helper: files::path_text(helper)?.to_owned(), on_event: Arc::new(drop) })
     }
 
@@ -133,7 +133,7 @@ impl Handover {
             cwd,
             prompt: &prompt,
         };
-        self.config.launch(&request).map_err(from_agents)
+        self.config.launch(&request)
     }
 
     /// Shows the command, and turns it into a tab's spec.
@@ -155,10 +155,6 @@ impl fmt::Debug for Handover {
     }
 }
 
-pub(crate) fn from_agents(error: launch::Error) -> Error {
-    Error::invalid(error.message, error.hint)
-}
-
 pub(crate) fn parse_target(text: &str) -> Result<Target> {
-    Target::parse(text).map_err(from_agents)
+    Target::parse(text)
 }

@@ -3,8 +3,8 @@
 //! It never holds the task, so no text of the user's can start it with `-`, `!` or `/`. Its commands
 //! are bare and name the helper by its absolute path, so that narrow allow rules cover them.
 
-use handover_agents::launch::join;
 use handover_brief::markdown::one_line;
+use handover_sys::shell::join;
 
 use crate::Handshake;
 use crate::directory::Run;

@@ -39,6 +39,8 @@ pub struct Request {
     pub source_workspace: Option<String>,
     /// The source agent's session id, for `handoff.json`.
     pub source_session: Option<String>,
+    /// The session whose transcript the brief was made from. A source that holds any other stays open.
+    pub briefed_session: Option<String>,
 }
 
 impl Request {
@@ -59,6 +61,7 @@ impl Request {
             source_surface: None,
             source_workspace: None,
             source_session: None,
+            briefed_session: None,
         }
     }
 }

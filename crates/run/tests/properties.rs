@@ -157,7 +157,7 @@ proptest! {
     /// Core's rule is the one that is tried in real shells.
     #[test]
     fn prompts_are_quoted_as_core_quotes(words in proptest::collection::vec(r#"[-=a\\'" $%@é]{0,6}"#, 0..20)) {
-        prop_assert_eq!(handover_agents::launch::join(&words), handover_display_core::shell::join(&words));
+        prop_assert_eq!(handover_sys::shell::join(&words), handover_display_core::shell::join(&words));
     }
 
     #[test]

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use handover_agents::launch::{Config, ScreenState, Target, join};
+use handover_agents::launch::{Config, ScreenState, Target};
 use handover_display_agent_rig::{Agent, Model, Reply, Request, Slot, Trust, slot, stop_agents};
+use handover_display_core::shell::join;
 use handover_display_tests::{PATIENCE, Ran, Sandbox, World, world};
 use serde_json::Value;
 

@@ -4,7 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::{fs, io};
 
-use handover_brief::Vars;
+use handover_sys::Vars;
 use serde::de::DeserializeOwned;
 
 use crate::files;

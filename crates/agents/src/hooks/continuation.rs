@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{fs, io};
 
 use handover_brief::markdown::inline_code;
-use handover_brief::{Result, Vars};
+use handover_sys::{Result, Vars};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 

@@ -11,14 +11,15 @@ pub(crate) mod usage;
 
 use std::path::{Path, PathBuf};
 
-use handover_brief::Vars;
+use handover_sys::Vars;
 use serde::{Deserialize, Serialize};
 
 pub use self::continuation::offer_after_clear;
 pub use self::statusline::StatusLine;
 use crate::sessions::Harness;
-use crate::sessions::checkpoint::{keep::clip, redact::Redactor};
+use crate::sessions::checkpoint::keep::clip;
 use crate::{files, shell};
+use handover_sys::Redactor;
 
 /// The most of a subagent's result that is filed, in bytes.
 const LONGEST_RESULT: usize = 16_000;

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use handover_brief::Vars;
+use handover_sys::Vars;
 use serde_json::{Number, Value};
 
 use super::cache::{self, Cache};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use handover_brief::{Error, ErrorKind, Result};
+use handover_sys::{Error, ErrorKind, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -195,7 +195,7 @@ impl Edit {
         let path = &self.path;
         if read(path)?.as_deref() != old {
             let message = format!("{} was changed by another program just now", path.display());
-            return Err(Error::new(ErrorKind::Io, message, "run the command again"));
+            return Err(Error::new(ErrorKind::Io, message).with_hint("run the command again"));
         }
         let Some(new) = new else { return fs::remove_file(path).map_err(failed("remove", path)) };
         let write = || {
@@ -220,5 +220,5 @@ pub(super) fn read(path: &Path) -> Result<Option<String>> {
 
 fn unusable(path: &Path, cause: &str) -> Error {
     let message = format!("cannot use {}: {cause}", path.display());
-    Error::new(ErrorKind::InvalidInput, message, "nothing was changed; correct that file and run the command again")
+    Error::invalid(message, "nothing was changed; correct that file and run the command again")
 }

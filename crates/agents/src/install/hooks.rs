@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use handover_brief::Result;
+use handover_sys::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 

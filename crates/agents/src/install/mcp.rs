@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use handover_brief::Result;
+use handover_sys::Result;
 use serde_json::json;
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use handover_brief::{Error, ErrorKind, Result, Vars};
+use handover_sys::{Error, Result, Vars};
 use serde::Serialize;
 
 use self::draft::Draft;
@@ -137,7 +137,7 @@ fn remove_if_empty(folders: &BTreeSet<PathBuf>) {
 }
 
 fn begin<'a>(harness: Harness, vars: &'a Vars, helper: &'a Path) -> Result<(Draft, Target<'a>)> {
-    let invalid = |message: &str, hint: &str| Error::new(ErrorKind::InvalidInput, message, hint);
+    let invalid = |message: &str, hint: &str| Error::invalid(message, hint);
     if harness == Harness::Omp {
         return Err(invalid("there is no installer for omp", "choose claude, codex or opencode"));
     }

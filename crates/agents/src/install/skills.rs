@@ -1,6 +1,6 @@
 //! The two skills, which end in a checksum so that a user's own or edited one is never replaced.
 
-use handover_brief::Result;
+use handover_sys::Result;
 
 use super::draft::{self, Draft};
 use super::{NAME, Target};

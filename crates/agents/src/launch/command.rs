@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use handover_sys::Redactor;
+
 use super::profile::{PROMPT, Profile};
 use super::variables::{Setting, setting, variable_name};
-use super::{Config, Error, Target, Vars, redact, var};
+use super::{Config, Error, Target, Vars, var};
 use crate::shell;
 
 /// Variables that describe one agent's session. A receiver that inherited them would pass for the source.
@@ -105,7 +107,7 @@ impl Config {
                 variable_name(target.profile(), "COMMAND"),
                 target.profile()
             );
-            return Err(Error::new(format!("there is no agent called `{}`", target.profile()), hint));
+            return Err(Error::invalid(format!("there is no agent called `{}`", target.profile()), hint));
         }
         let blank = Profile::default();
         let profile = self.profiles.get(target.profile()).unwrap_or(&blank);
@@ -117,7 +119,7 @@ impl Config {
 
         let (command, words, shown) = match setting(vars, target, "COMMAND")? {
             Some(Setting { line, words }) => {
-                let shown = redact::line(&line, &words, vars);
+                let shown = Redactor::new(vars).line(&line, &words);
                 (Command::Line { line, args: prompt }, words, shown)
             }
             None => {
@@ -129,7 +131,7 @@ impl Config {
                         words.push(word);
                     }
                 }
-                let shown = shell::join(redact::words(&words, vars));
+                let shown = shell::join(Redactor::new(vars).words(&words));
                 (Command::Argv([words.as_slice(), &prompt].concat()), words, shown)
             }
         };
@@ -191,7 +193,7 @@ fn expand_home(word: &str, vars: &Vars) -> String {
 
 fn text(path: &Path) -> Result<&str, Error> {
     let hint = "Rename the folder: an agent cannot be told a path that is not text.";
-    path.to_str().ok_or_else(|| Error::new(format!("{} is not valid UTF-8", path.display()), hint))
+    path.to_str().ok_or_else(|| Error::invalid(format!("{} is not valid UTF-8", path.display()), hint))
 }
 
 /// The profile's command, with what lets the receiver answer unattended.

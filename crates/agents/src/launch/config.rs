@@ -74,13 +74,13 @@ impl Config {
             }
             Err(error) => {
                 let hint = "Make it a readable file of UTF-8 text, or remove it to use the defaults.";
-                return Err(Error::new(format!("cannot read {}: {error}", path.display()), hint));
+                return Err(Error::invalid(format!("cannot read {}: {error}", path.display()), hint));
             }
         };
         // The line itself is not quoted, as it may hold a key.
         Self::parse(&text).map_err(|Mistake { span, problem, remedy }| {
             let line = 1 + text.bytes().take(span.start).filter(|byte| *byte == b'\n').count();
-            Error::new(format!("{}, line {line}: {problem}", path.display()), remedy)
+            Error::invalid(format!("{}, line {line}: {problem}", path.display()), remedy)
         })
     }
 
@@ -108,8 +108,8 @@ impl Config {
         config.backend = filled(document.backend).map(|name| name.get_ref().trim().to_lowercase());
         config.workspace = filled(document.workspace).map(|name| name.get_ref().trim().to_owned());
         if let Some(names) = filled(document.default_target) {
-            config.default_targets =
-                parse_list(names.get_ref()).map_err(|error| Mistake::at(&names, error.message, error.hint))?;
+            config.default_targets = parse_list(names.get_ref())
+                .map_err(|error| Mistake::at(&names, error.message(), error.hint().unwrap_or_default()))?;
         }
         Ok(config)
     }
@@ -149,7 +149,8 @@ impl Config {
 }
 
 fn profile_name(written: &Spanned<String>) -> Result<String, Mistake> {
-    canonical_name(written.get_ref()).map_err(|error| Mistake::at(written, error.message, error.hint))
+    canonical_name(written.get_ref())
+        .map_err(|error| Mistake::at(written, error.message(), error.hint().unwrap_or_default()))
 }
 
 fn read(path: &Path) -> io::Result<String> {

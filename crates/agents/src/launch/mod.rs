@@ -6,7 +6,6 @@
 mod command;
 pub(crate) mod config;
 mod profile;
-mod redact;
 mod screen;
 mod tags;
 mod target;
@@ -17,28 +16,11 @@ use std::ffi::{OsStr, OsString};
 
 pub use command::{Command, Launch, LaunchRequest};
 pub use config::Config;
-pub use handover_brief::Vars;
+use handover_sys::Vars;
 pub use screen::ScreenState;
 pub use target::{Choice, MAX_TARGETS, Target, TargetSource};
 
-pub use crate::shell::join;
-
-/// A mistake in what the user gave us: the config file, a variable or the targets.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-#[non_exhaustive]
-pub struct Error {
-    /// What is wrong, and where.
-    pub message: String,
-    /// How to put it right.
-    pub hint: String,
-}
-
-impl Error {
-    fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { message: message.into(), hint: hint.into() }
-    }
-}
+use handover_sys::Error;
 
 /// An empty variable counts as unset.
 fn var<'a>(vars: &'a Vars, name: &str) -> Option<&'a OsStr> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use handover_sys::is_variable_name;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -177,10 +178,6 @@ fn check_command(given: &Spanned<Words>, command: &[String]) -> Result<(), Mista
         return Err(Mistake::at(given, "`command` is a program and its arguments, not a shell line", remedy));
     }
     Ok(())
-}
-
-pub(super) fn is_variable_name(name: &str) -> bool {
-    name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 fn variable_name(name: &Spanned<String>) -> Result<String, Mistake> {

@@ -33,7 +33,7 @@ pub(super) fn find(mut text: &str, vocabulary: &Vocabulary<'_>) -> Result<Tags, 
                 tags.targets.push(Target::parse(name)?);
             } else if let Some(other) = tags.backend.replace(name.to_owned()).filter(|other| other != name) {
                 let hint = format!("Keep either handover:{other} or handover:{name}.");
-                return Err(Error::new(format!("the tags name two backends, {other} and {name}"), hint));
+                return Err(Error::invalid(format!("the tags name two backends, {other} and {name}"), hint));
             }
         }
         tags.rest.extend([lead, " handover "]);
@@ -84,7 +84,7 @@ fn read_tag<'t>(text: &'t str, vocabulary: &Vocabulary<'_>) -> Result<Option<(Ve
     if spaced && !(names.iter().all(|name| vocabulary.is_name(name)) && ends_list(rest)) {
         if rest.trim().is_empty() {
             let hint = format!("If it does, leave out the space: handover:{}", names.join(","));
-            return Err(Error::new(format!("cannot tell whether `{}` names a target", names.join(",")), hint));
+            return Err(Error::invalid(format!("cannot tell whether `{}` names a target", names.join(",")), hint));
         }
         return Ok(None);
     }
@@ -94,7 +94,7 @@ fn read_tag<'t>(text: &'t str, vocabulary: &Vocabulary<'_>) -> Result<Option<(Ve
 fn unsure(names: &[&str], next: &str) -> Error {
     let names = names.join(",");
     let hint = format!("Write handover:{names},{next} if it is, or put the tag handover:{names} last.");
-    Error::new(format!("cannot tell whether `{next}` is part of the tag handover:{names}"), hint)
+    Error::invalid(format!("cannot tell whether `{next}` is part of the tag handover:{names}"), hint)
 }
 
 fn is_blank(c: char) -> bool {

@@ -161,11 +161,11 @@ fn distinct(targets: Vec<Target>) -> Result<Vec<Target>, Error> {
             Some(other) if *other == target => {}
             Some(other) => {
                 let message = format!("`{other}` and `{target}` give one name to two targets");
-                return Err(Error::new(message, "Give each target a name of its own."));
+                return Err(Error::invalid(message, "Give each target a name of its own."));
             }
             None if kept.len() == MAX_TARGETS => {
                 let message = format!("a run may have at most {MAX_TARGETS} targets");
-                return Err(Error::new(message, "Split the work over several runs."));
+                return Err(Error::invalid(message, "Split the work over several runs."));
             }
             None => kept.push(target),
         }
@@ -189,5 +189,5 @@ pub(super) fn canonical_name(written: &str) -> Result<String, Error> {
         return Ok(name);
     }
     let hint = "Use 1 to 128 of a-z, 0-9, `.`, `_` and `-`, with a letter or digit at each end and no `..`.";
-    Err(Error::new(format!("{:?} cannot name a target", written.chars().take(140).collect::<String>()), hint))
+    Err(Error::invalid(format!("{:?} cannot name a target", written.chars().take(140).collect::<String>()), hint))
 }

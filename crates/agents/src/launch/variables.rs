@@ -22,7 +22,7 @@ pub(super) fn setting(vars: &Vars, target: &Target, suffix: &str) -> Result<Opti
     for name in [target.name(), target.profile()].into_iter().flat_map(spellings) {
         // The value is never quoted in an error, as it may hold a key.
         let refuse =
-            |problem: &str| Error::new(format!("{name} {problem}"), "Write it as you would type it, on one line.");
+            |problem: &str| Error::invalid(format!("{name} {problem}"), "Write it as you would type it, on one line.");
         let Some(value) = var(vars, &name) else { continue };
         let line = value.to_str().ok_or_else(|| refuse("is not valid UTF-8"))?.trim();
         if line.is_empty() {

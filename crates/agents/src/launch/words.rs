@@ -80,7 +80,7 @@ pub(super) fn infer(text: &str, vocabulary: &Vocabulary<'_>) -> Result<Vec<Targe
     candidates.dedup();
     let tags: Vec<String> = candidates.iter().take(8).map(|name| format!("handover:{name}")).collect();
     let hint = format!("Name it with a tag, such as {}, or with --target.", tags.join(" or "));
-    Err(Error::new("cannot tell from the words which agent should receive the work", hint))
+    Err(Error::invalid("cannot tell from the words which agent should receive the work", hint))
 }
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use handover_brief::Vars;
+use handover_sys::Vars;
 
 use super::{Harness, Session};
 use crate::files::{project_root, var};

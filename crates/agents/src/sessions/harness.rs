@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use handover_brief::Vars;
+use handover_sys::Vars;
 use serde::{Deserialize, Serialize};
 
 use crate::files::{directory, var};

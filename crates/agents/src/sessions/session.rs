@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use handover_brief::{Error, ErrorKind, Result, Vars};
+use handover_sys::{Error, Result, Vars};
 
 use super::Harness;
 use super::transcript::{self, claude, codex, omp, opencode};
@@ -42,11 +42,7 @@ impl Session {
                 "last" => (format!("in {}", root.display()), "run this in the project, or give a session's id"),
                 id => (format!("with the id {id:?}"), "give the whole id, or `last` for this project's newest session"),
             };
-            Error::new(
-                ErrorKind::NotFound,
-                format!("found no Claude Code, Codex, opencode or omp session {what}"),
-                hint,
-            )
+            Error::invalid(format!("found no Claude Code, Codex, opencode or omp session {what}"), hint)
         })
     }
 
@@ -58,7 +54,7 @@ impl Session {
         let path = directory.join(path).canonicalize().map_err(failed("read", path))?;
         if !path.is_file() {
             let message = format!("{} is not a regular file", path.display());
-            return Err(Error::new(ErrorKind::InvalidInput, message, "name the transcript itself"));
+            return Err(Error::invalid(message, "name the transcript itself"));
         }
         let found = if opencode::is_database(&path) {
             let root = project_root(directory);
@@ -69,8 +65,7 @@ impl Session {
             transcript::head(&path).map_err(failed("read", &path))?.map(|head| head.session)
         };
         found.ok_or_else(|| {
-            Error::new(
-                ErrorKind::InvalidInput,
+            Error::invalid(
                 format!("{} holds no session that can be used here", path.display()),
                 "give a Claude Code, Codex or omp .jsonl transcript, or an opencode.db with a session of this project",
             )

@@ -79,7 +79,7 @@ fn the_bare_path_of_a_program_may_hold_spaces_and_quotes() {
 fn a_variable_that_would_swallow_or_run_the_prompt_is_refused_unquoted() {
     for value in ["hunter2 'open", "hunter2 # note", "hunter2 \\", "hunter2;", "hunter2 &", "hunter2 |", "hunter2 >"] {
         let error = launch(&Config::default(), "codex", &[("HANDOVER_CODEX_COMMAND", value)]).unwrap_err();
-        assert!(error.message.starts_with("HANDOVER_CODEX_COMMAND "), "{value}: {error}");
+        assert!(error.message().starts_with("HANDOVER_CODEX_COMMAND "), "{value}: {error}");
         assert!(!format!("{error:?}").contains("hunter2"));
     }
     assert!(launch(&Config::default(), "codex", &[("HANDOVER_CODEX_ARGS", "--issue #4")]).is_err());
@@ -93,9 +93,9 @@ fn an_unknown_target_is_told_what_is_installed() {
     sandbox.write("bin/claude", "not executable");
     let path = sandbox.path("bin");
     let error = launch(&Config::default(), "my-agent", &[("PATH", path.to_str().unwrap())]).unwrap_err();
-    assert_eq!(error.message, "there is no agent called `my-agent`");
-    assert!(error.hint.starts_with("Installed agents: codex, gemini."), "{}", error.hint);
-    assert!(error.hint.contains("HANDOVER_MY_AGENT_COMMAND"));
+    assert_eq!(error.message(), "there is no agent called `my-agent`");
+    assert!(error.hint().unwrap().starts_with("Installed agents: codex, gemini."), "{}", error.hint().unwrap());
+    assert!(error.hint().unwrap().contains("HANDOVER_MY_AGENT_COMMAND"));
 }
 
 #[test]

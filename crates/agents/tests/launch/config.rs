@@ -84,17 +84,17 @@ fn a_mistake_is_reported_with_its_file_and_line() {
         ("[profiles.claude]\nidle = [{ regexp = 'x' }]", 2, "regex = "),
     ] {
         let error = load(text).unwrap_err();
-        assert!(error.message.contains(&format!("/config.toml, line {line}: ")), "{text}: {error}");
+        assert!(error.message().contains(&format!("/config.toml, line {line}: ")), "{text}: {error}");
         assert!(
-            format!("{error} {}", error.hint).contains(cause) && !error.message.contains("hunter2"),
+            format!("{error} {}", error.hint().unwrap()).contains(cause) && !error.message().contains("hunter2"),
             "{text}: {error}"
         );
-        assert!(!error.hint.is_empty());
+        assert!(!error.hint().unwrap().is_empty());
     }
 }
 
 #[test]
 fn a_file_that_is_not_utf8_or_is_too_large_is_refused() {
-    assert!(load(b"\xff\xfeb\0").unwrap_err().message.contains("UTF-8"));
-    assert!(load(vec![b'#'; 5 << 20]).unwrap_err().message.contains("4 MiB"));
+    assert!(load(b"\xff\xfeb\0").unwrap_err().message().contains("UTF-8"));
+    assert!(load(vec![b'#'; 5 << 20]).unwrap_err().message().contains("4 MiB"));
 }

@@ -31,17 +31,17 @@ fn flags_are_normalised_and_come_before_tags() {
 #[test]
 fn a_name_that_is_no_slug_is_refused() {
     for name in ["", " ", "../x", "a..b", "a/b", "-a", "a.", "a b", "a=", "=b", "a=b=c", "한글", &"a".repeat(129)] {
-        assert!(choose(&[name], "").unwrap_err().message.contains("cannot name a target"), "{name}");
+        assert!(choose(&[name], "").unwrap_err().message().contains("cannot name a target"), "{name}");
     }
     assert!(choose(&[&"a".repeat(128)], "").is_ok());
-    assert!(choose(&["a=claude", "a=codex"], "").unwrap_err().message.contains("two targets"));
+    assert!(choose(&["a=claude", "a=codex"], "").unwrap_err().message().contains("two targets"));
 }
 
 #[test]
 fn a_run_has_at_most_128_targets() {
     let list = |count| (0..count).map(|n| format!("t{n}=demo")).collect::<Vec<_>>().join(",");
     assert_eq!(choose(&[&list(128)], "").unwrap().targets.len(), 128);
-    assert!(choose(&[&list(129)], "").unwrap_err().message.contains("at most 128"));
+    assert!(choose(&[&list(129)], "").unwrap_err().message().contains("at most 128"));
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn a_tag_that_names_a_backend_is_no_target() {
         let choice = choose(&[], text).unwrap();
         assert_eq!((choice.backend.as_deref(), names(&choice).as_str()), (Some(backend), expected));
     }
-    assert!(choose(&[], "handover:cmux,tmux").unwrap_err().message.contains("two backends"));
+    assert!(choose(&[], "handover:cmux,tmux").unwrap_err().message().contains("two backends"));
 }
 
 #[test]
@@ -162,7 +162,7 @@ fn words_that_could_mean_something_else_are_refused_with_a_tag_to_use() {
         ("handover:omx, cursor", "handover:omx,cursor"),
     ] {
         let outcome = choose(&[], text);
-        assert!(outcome.as_ref().is_err_and(|error| error.hint.contains(tag)), "{text}: {outcome:?}");
+        assert!(outcome.as_ref().is_err_and(|error| error.hint().unwrap().contains(tag)), "{text}: {outcome:?}");
     }
 }
 
@@ -174,7 +174,7 @@ fn no_mixture_of_words_panics() {
         let text: String = (0..4).map(|place| parts[number / parts.len().pow(place) % parts.len()]).collect();
         match config.choose_targets(&[], &text, &["tmux"], &vars) {
             Ok(choice) => assert!(!choice.targets.is_empty(), "{text}"),
-            Err(error) => assert!(!error.hint.is_empty(), "{text}"),
+            Err(error) => assert!(!error.hint().unwrap().is_empty(), "{text}"),
         }
     }
 }

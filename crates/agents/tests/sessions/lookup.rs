@@ -44,7 +44,7 @@ fn last_is_the_newest_of_any_agent_from_anywhere_in_the_project() {
     }
     for elsewhere in [sandbox.path("home"), sandbox.path("")] {
         let error = Session::find(&sandbox.vars(), &elsewhere, "last").unwrap_err();
-        assert!(error.message.starts_with("found no Claude Code, Codex, opencode or omp session in /"), "{error}");
+        assert!(error.message().starts_with("found no Claude Code, Codex, opencode or omp session in /"), "{error}");
     }
 }
 

@@ -137,5 +137,5 @@ fn a_session_without_a_request_is_an_error() {
     let path = sandbox.write("t.jsonl", r#"{"type":"session_meta","payload":{"id":"a"}}"#);
     let session = Session::from_transcript(&path, &sandbox.project()).unwrap();
     let error = Checkpoint::read(&session, &sandbox.vars(), &CheckpointOptions::default()).unwrap_err();
-    assert!(error.message.contains("nothing to checkpoint"), "{error}");
+    assert!(error.message().contains("nothing to checkpoint"), "{error}");
 }

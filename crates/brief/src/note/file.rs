@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::{Error, MAX_BYTES, Result};
 
 pub(super) fn open(path: &Path) -> Result<File> {
-    let failure = |error| Error::io("read", path, &error);
+    let failure = |error| handover_sys::files::failed("read", path)(error);
     // Opening a FIFO would wait for ever.
     if !fs::metadata(path).map_err(failure)?.is_file() {
         return Err(Error::invalid(format!("{} is not a regular file", path.display()), "name the note's own file"));
@@ -19,7 +19,10 @@ pub(super) fn open(path: &Path) -> Result<File> {
 /// The text of `source`, which errors call `name`.
 pub(super) fn read_text(source: impl Read, name: &Path) -> Result<String> {
     let mut bytes = Vec::new();
-    source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|error| Error::io("read", name, &error))?;
+    source
+        .take(MAX_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| handover_sys::files::failed("read", name)(error))?;
     check_size(bytes.len(), name)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed || text.contains('\0') {
@@ -48,9 +51,10 @@ pub(super) fn write(path: &Path, text: &str, keep_previous: bool) -> Result<Opti
     let permissions = existing.map(|metadata| metadata.permissions());
     let kept = (keep_previous && permissions.is_some()).then(|| kept_copy(path));
     if let Some(copy) = &kept {
-        replace(copy, open(path)?, permissions.clone()).map_err(|error| Error::io("write", copy, &error))?;
+        replace(copy, open(path)?, permissions.clone())
+            .map_err(|error| handover_sys::files::failed("write", copy)(error))?;
     }
-    replace(path, text.as_bytes(), permissions).map_err(|error| Error::io("write", path, &error))?;
+    replace(path, text.as_bytes(), permissions).map_err(|error| handover_sys::files::failed("write", path)(error))?;
     Ok(kept)
 }
 

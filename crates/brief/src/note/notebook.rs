@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::changes::{self, Repository, is_session_note_name};
 use super::{Mode, Note, Resumed, STATUSES, Saved, SessionRef, file, label, write};
 use crate::brief::refuse_control_characters;
-use crate::{Error, ErrorKind, GitSnapshot, Result, Vars, work_tree_top};
+use crate::{Error, GitSnapshot, Result, Vars, work_tree_top};
 
 const SHARED_NOTE: &str = "HANDOFF.md";
 const LONGEST_SESSION_ID: usize = 80;
@@ -22,7 +22,10 @@ pub struct Notebook<'a> {
 impl<'a> Notebook<'a> {
     /// The notes of `directory`, which must exist. Git is looked up in, and run with, `vars`.
     pub fn open(directory: &Path, vars: &'a Vars) -> Result<Self> {
-        let directory = directory.join(".").canonicalize().map_err(|error| Error::io("enter", directory, &error))?;
+        let directory = directory
+            .join(".")
+            .canonicalize()
+            .map_err(|error| handover_sys::files::failed("enter", directory)(error))?;
         Ok(Self { directory, vars, path: None })
     }
 
@@ -97,11 +100,10 @@ impl<'a> Notebook<'a> {
         let path = self.path_to_resume();
         let nothing = |why: &str| {
             let message = format!("there is nothing to resume: {} {why}", path.display());
-            Error::new(ErrorKind::NotFound, message, "name a note with --path, or write one with `note save --task`")
+            Error::invalid(message, "name a note with --path, or write one with `note save --task`")
         };
         let file = file::open(&path);
-        let file =
-            file.map_err(|error| if error.kind == ErrorKind::NotFound { nothing("does not exist") } else { error });
+        let file = file.map_err(|error| if path.exists() { error } else { nothing("does not exist") });
         let text = file::read_text(file?, &path)?;
         if text.trim().is_empty() {
             return Err(nothing("is empty"));

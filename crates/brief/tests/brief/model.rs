@@ -66,7 +66,7 @@ fn json_has_the_keys_of_schema_1_and_others_only_when_filled() {
 
 #[test]
 fn check_names_what_is_wrong() {
-    let fault = |brief: Brief| brief.check().unwrap_err().message;
+    let fault = |brief: Brief| brief.check().unwrap_err().to_string();
     assert_eq!(fault(Brief::new(" \n")), "the task is empty");
     assert!(fault(Brief::new("x".repeat(MAX_BYTES + 1))).contains("4 MiB"));
     assert!(fault(Brief::new("a\rb")).contains("U+000D"));

@@ -2,9 +2,10 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
+use handover_brief::Brief;
 use handover_brief::note::{Mode, Note, Notebook, SessionRef};
-use handover_brief::{Brief, ErrorKind};
 use handover_display_testkit::Sandbox;
+use handover_sys::ErrorKind;
 
 fn note(task: &str) -> Note {
     let mut note = Note::new(Brief::new(task));
@@ -136,9 +137,9 @@ fn a_refused_save_changes_nothing() {
     let target = sandbox.write("home/private", "mine");
     symlink(target, sandbox.path("project/HANDOFF.md")).unwrap();
     with_notebook(&sandbox, |notebook| {
-        assert_eq!(notebook.save(&note("Ship")).unwrap_err().kind, ErrorKind::InvalidInput);
+        assert_eq!(notebook.save(&note("Ship")).unwrap_err().kind(), ErrorKind::InvalidInput);
         let no_step = notebook.save_session(&Note::new(Brief::new("Ship")), &SessionRef::default());
-        assert_eq!(no_step.unwrap_err().message, "a session note needs a next step");
+        assert_eq!(no_step.unwrap_err().message(), "a session note needs a next step");
     });
     assert_eq!(fs::read_dir(sandbox.project()).unwrap().count(), 1);
     assert_eq!(sandbox.read("home/private"), "mine");

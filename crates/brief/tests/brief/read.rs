@@ -29,7 +29,7 @@ fn sample(name: &str) -> Note {
     Note::parse(&sample_text(name))
 }
 
-fn from_bytes(bytes: &[u8]) -> handover_brief::Result<Note> {
+fn from_bytes(bytes: &[u8]) -> handover_sys::Result<Note> {
     Note::read_from(bytes, Path::new("note.md"))
 }
 
@@ -128,7 +128,7 @@ fn headings_below_next_steps_are_steps_or_groups_of_them() {
 
 #[test]
 fn what_cannot_be_read_is_named() {
-    let fault = |bytes: &[u8]| from_bytes(bytes).unwrap_err().message;
+    let fault = |bytes: &[u8]| from_bytes(bytes).unwrap_err().to_string();
     assert_eq!(fault(b"## Goal\ncaf\xe9\n"), "note.md is not UTF-8 text");
     assert!(fault(&vec![b'x'; MAX_BYTES + 1]).contains("4 MiB"));
     assert!(fault(b"{\"task\": ").contains("not a brief in JSON"));
@@ -165,7 +165,7 @@ proptest! {
         let brief = full_brief(&text);
         prop_assert_eq!(&Note::parse(&format!("# Title\n\n{}", brief.to_markdown())).brief, &brief);
 
-        let (folder, vars) = (tempfile::tempdir().unwrap(), handover_brief::Vars::new());
+        let (folder, vars) = (tempfile::tempdir().unwrap(), handover_sys::Vars::new());
         let (notebook, note) = (Notebook::open(folder.path(), &vars).unwrap(), Note::new(brief.clone()));
         prop_assert_eq!(&Note::read(&notebook.save(&note).unwrap().path).unwrap().brief, &brief);
         let mut session = Note::read(&notebook.save_session(&note, &SessionRef::default()).unwrap().path).unwrap().brief;
@@ -184,7 +184,7 @@ proptest! {
 fn a_fifo_is_refused_and_not_waited_for() {
     let sandbox = Sandbox::new();
     sandbox.run("mkfifo", ["HANDOFF.md"]);
-    assert!(Note::read(&sandbox.path("project/HANDOFF.md")).unwrap_err().message.contains("not a regular file"));
+    assert!(Note::read(&sandbox.path("project/HANDOFF.md")).unwrap_err().message().contains("not a regular file"));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use clap::Args;
 use handover_agents::sessions::{Checkpoint, CheckpointOptions, Session};
 use handover_brief::Brief;
 use handover_brief::note::{Note, STATUSES};
-use handover_display_core::{Error, ErrorKind, Result};
+use handover_display_core::{Error, Result};
 
 use crate::app::App;
 use crate::output;
@@ -60,6 +60,12 @@ pub(crate) struct BriefArgs {
     note: Vec<String>,
 }
 
+/// A brief, and the id of the session that it was read from.
+pub(crate) struct Briefed {
+    pub(crate) brief: Brief,
+    pub(crate) session: Option<String>,
+}
+
 impl BriefArgs {
     pub(crate) fn is_empty(&self) -> bool {
         *self == Self::default()
@@ -78,12 +84,14 @@ impl BriefArgs {
     }
 
     /// The brief of the project in `cwd`, or else of the caller's. A dry run saves no checkpoint.
-    pub(crate) fn into_brief(self, app: &App, cwd: Option<&Path>, dry_run: bool) -> Result<Brief> {
+    pub(crate) fn into_brief(self, app: &App, cwd: Option<&Path>, dry_run: bool) -> Result<Briefed> {
+        let mut session = None;
         let mut brief = match (&self.brief, &self.from_session) {
             (Some(file), _) => self.read_file(app, file)?,
             (None, Some(name)) => {
                 let project = cwd.map_or_else(|| app.context.cwd().to_owned(), |cwd| app.context.cwd().join(cwd));
-                read_session(app, &project, name, dry_run).map_err(brief_error)?
+                let found = session.insert(Session::find(app.context.vars(), &project, name)?);
+                read_session(app, &project, found, dry_run)?
             }
             (None, None) => Brief::default(),
         };
@@ -103,7 +111,7 @@ impl BriefArgs {
         ] {
             field.extend(texts.into_iter().filter(|text| !text.trim().is_empty()).map(without_final_return));
         }
-        Ok(brief)
+        Ok(Briefed { brief, session: session.map(|session| session.id) })
     }
 
     fn read_file(&self, app: &App, file: &Path) -> Result<Brief> {
@@ -111,7 +119,7 @@ impl BriefArgs {
             Some("-") => Note::read_from(std::io::stdin().lock(), Path::new("standard input")),
             _ => Note::read(&app.context.cwd().join(file)),
         };
-        let Note { mut brief, status, warnings, .. } = note.map_err(brief_error)?;
+        let Note { mut brief, status, warnings, .. } = note?;
         if brief.task.is_empty() && self.task.is_none() {
             let message = format!("no goal was found in {}", file.display());
             return Err(Error::invalid(message, "give it a `## Goal` section, or add --task"));
@@ -128,10 +136,9 @@ impl BriefArgs {
     }
 }
 
-fn read_session(app: &App, project: &Path, name: &str, dry_run: bool) -> handover_brief::Result<Brief> {
-    let session = Session::find(app.context.vars(), project, name)?;
+fn read_session(app: &App, project: &Path, session: &Session, dry_run: bool) -> Result<Brief> {
     output::note(&output::printable(&format!("Brief from the {session}")));
-    let checkpoint = Checkpoint::read(&session, app.context.vars(), &CheckpointOptions::default())?;
+    let checkpoint = Checkpoint::read(session, app.context.vars(), &CheckpointOptions::default())?;
     Ok(if dry_run { checkpoint.brief } else { checkpoint.save(project)?.brief })
 }
 
@@ -139,9 +146,4 @@ fn read_session(app: &App, project: &Path, name: &str, dry_run: bool) -> handove
 fn without_final_return(mut text: String) -> String {
     text.truncate(text.trim_end_matches('\r').len());
     text
-}
-
-pub(crate) fn brief_error(error: handover_brief::Error) -> Error {
-    let kind = if error.kind == handover_brief::ErrorKind::Io { ErrorKind::Io } else { ErrorKind::InvalidInput };
-    Error::new(kind, error.message).with_hint(error.hint)
 }

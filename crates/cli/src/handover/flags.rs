@@ -74,7 +74,9 @@ pub(crate) struct OfferFlags {
 
 impl OfferFlags {
     pub(super) fn into_request(self, app: &App, dry_run: bool) -> Result<Request> {
-        let mut request = Request::new(self.brief.into_brief(app, self.cwd.as_deref(), dry_run)?);
+        let briefed = self.brief.into_brief(app, self.cwd.as_deref(), dry_run)?;
+        let mut request = Request::new(briefed.brief);
+        request.briefed_session = briefed.session;
         request.targets = self.target;
         request.target_words = self.target_from;
         request.assignments = self.assign.iter().map(|text| text.parse()).collect::<Result<_>>()?;

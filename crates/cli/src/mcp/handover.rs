@@ -111,8 +111,9 @@ impl Launch {
 async fn start(call: Call, input: Start) -> Result<CallToolResult> {
     input.brief.check_sources()?;
     let (options, cwd) = (input.launch.into_options()?, input.cwd.clone());
-    let brief = call.blocking(move |app| input.brief.into_brief(app, cwd.as_deref(), input.dry_run)).await?;
-    let mut request = Request::new(brief);
+    let briefed = call.blocking(move |app| input.brief.into_brief(app, cwd.as_deref(), input.dry_run)).await?;
+    let mut request = Request::new(briefed.brief);
+    request.briefed_session = briefed.session;
     (request.targets, request.target_words) = (input.targets, input.target_from);
     request.assignments = input.assign.iter().map(|text| text.parse()).collect::<Result<_>>()?;
     request.handshake = if input.verified { Handshake::Verified } else { Handshake::Fast };

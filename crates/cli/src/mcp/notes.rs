@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::call::Call;
 use super::tool::{Effect, Tool, reply};
 use crate::app::App;
-use crate::handover::brief_args::{BriefArgs, brief_error};
+use crate::handover::brief_args::BriefArgs;
 use crate::notes::{calling_agent, save_note};
 
 pub(super) fn tools() -> Vec<Tool> {
@@ -59,7 +59,7 @@ fn first_status() -> String {
 }
 
 fn notebook(app: &App) -> Result<Notebook<'_>> {
-    Notebook::open(app.context.cwd(), app.context.vars()).map_err(brief_error)
+    Notebook::open(app.context.cwd(), app.context.vars())
 }
 
 async fn save(call: Call, input: Save) -> Result<CallToolResult> {
@@ -69,7 +69,7 @@ async fn save(call: Call, input: Save) -> Result<CallToolResult> {
         return Err(Error::invalid(format!("{:.80?} is not a status", input.status), hint));
     }
     call.blocking(move |app| {
-        let mut note = Note::new(input.content.into_brief(app, None, false)?);
+        let mut note = Note::new(input.content.into_brief(app, None, false)?.brief);
         input.do_not_redo.iter().for_each(|work| note.do_not_redo(work));
         note.tool = input.tool.or_else(|| calling_agent(app).map(Into::into)).unwrap_or_default();
         (note.model, note.status) = (input.model, input.status);
@@ -86,6 +86,5 @@ struct Resume {
 }
 
 async fn resume(call: Call, input: Resume) -> Result<CallToolResult> {
-    call.blocking(move |app| reply(&notebook(app)?.at(input.path.as_deref()).resume().map_err(brief_error)?, true))
-        .await
+    call.blocking(move |app| reply(&notebook(app)?.at(input.path.as_deref()).resume()?, true)).await
 }

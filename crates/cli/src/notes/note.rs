@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::calling_agent;
 use crate::app::App;
-use crate::handover::brief_args::{BriefArgs, brief_error};
+use crate::handover::brief_args::BriefArgs;
 use crate::output::{self, Exit};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -70,14 +70,14 @@ pub(crate) struct NoteReport<T> {
 
 pub(super) fn run(args: NoteArgs, app: &App) -> Result<Exit> {
     let directory = args.cwd.as_ref().map_or_else(|| app.context.cwd().to_owned(), |cwd| app.context.cwd().join(cwd));
-    let notebook = Notebook::open(&directory, app.context.vars()).map_err(brief_error)?.at(args.path.as_deref());
+    let notebook = Notebook::open(&directory, app.context.vars())?.at(args.path.as_deref());
     let tool = || args.tool.clone().or_else(|| calling_agent(app).map(Into::into)).unwrap_or_default();
     let has_content = !(args.content.is_empty() && args.do_not_redo.is_empty());
     let (mode, reason) = match args.mode {
         Some(ModeWord::Save) => (Mode::Save, None),
         Some(ModeWord::Resume) => (Mode::Resume, None),
         Some(ModeWord::Session) => (Mode::Session, None),
-        None => notebook.choose_mode(&tool(), has_content).map(|(mode, why)| (mode, Some(why))).map_err(brief_error)?,
+        None => notebook.choose_mode(&tool(), has_content).map(|(mode, why)| (mode, Some(why)))?,
     };
     let verb = if mode == Mode::Resume { "resume" } else { "save" };
     let why = reason.as_ref().map(|reason| format!("Mode: {verb}, because {reason}.\n")).unwrap_or_default();
@@ -86,12 +86,12 @@ pub(super) fn run(args: NoteArgs, app: &App) -> Result<Exit> {
         if has_content && reason.is_none() {
             output::warn("resuming saves nothing, so the flags of the brief were not used");
         }
-        let report = NoteReport { outcome: notebook.resume().map_err(brief_error)?, reason, pick_up: None };
+        let report = NoteReport { outcome: notebook.resume()?, reason, pick_up: None };
         return app.print(&report, || output::printable(format!("{why}{}", report.outcome).trim_end()));
     }
 
     let tool = tool();
-    let mut note = Note::new(args.content.into_brief(app, Some(&directory), false)?);
+    let mut note = Note::new(args.content.into_brief(app, Some(&directory), false)?.brief);
     args.do_not_redo.iter().for_each(|work| note.do_not_redo(work));
     (note.tool, note.model, note.status) = (tool, args.model.unwrap_or_default(), args.status);
     let report = NoteReport { reason, ..save_note(app, &notebook, &directory, mode, &note)? };
@@ -112,7 +112,7 @@ pub(crate) fn save_note(
         Mode::Session => notebook.save_session(note, &this_session(app, directory)),
         _ => notebook.save(note),
     };
-    let saved = saved.map_err(brief_error)?;
+    let saved = saved?;
     Ok(NoteReport { pick_up: Some(commands_for(&saved).0), outcome: saved, reason: None })
 }
 

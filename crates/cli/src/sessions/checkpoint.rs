@@ -9,7 +9,6 @@ use handover_display_core::{Result, shell};
 use serde::Serialize;
 
 use crate::app::App;
-use crate::handover::brief_args::brief_error;
 use crate::output::{self, Exit, printable};
 
 #[derive(Args)]
@@ -45,11 +44,11 @@ pub(crate) struct Report<'a> {
 
 pub(super) fn run(flags: Flags, app: &App) -> Result<Exit> {
     let (vars, cwd) = (app.context.vars(), app.context.cwd());
-    let (session, took_newest) = choose(&flags, app).map_err(brief_error)?;
+    let (session, took_newest) = choose(&flags, app)?;
     let mut options = CheckpointOptions::default();
     options.focus = flags.focus.unwrap_or_default();
     options.keep_recent_tokens = flags.keep_recent_tokens;
-    let saved = Checkpoint::read(&session, vars, &options).and_then(|read| read.save(cwd)).map_err(brief_error)?;
+    let saved = Checkpoint::read(&session, vars, &options).and_then(|read| read.save(cwd))?;
     if let Err(error) = offer_after_clear(vars, &saved) {
         output::warn(&format!("the checkpoint will not be offered after /clear: {error}"));
     }
@@ -73,7 +72,7 @@ pub(super) fn run(flags: Flags, app: &App) -> Result<Exit> {
 }
 
 /// The session, and whether it was taken for being the newest.
-fn choose(flags: &Flags, app: &App) -> handover_brief::Result<(Session, bool)> {
+fn choose(flags: &Flags, app: &App) -> Result<(Session, bool)> {
     let (vars, cwd) = (app.context.vars(), app.context.cwd());
     let named = |name: &str| Ok((Session::find(vars, cwd, name)?, name == "last"));
     let in_file = |path: &Path| Ok((Session::from_transcript(path, cwd)?, false));

@@ -7,7 +7,6 @@ use serde::Serialize;
 
 use super::Agent;
 use crate::app::App;
-use crate::handover::brief_args::brief_error;
 use crate::output::{Exit, printable};
 
 #[derive(Args)]
@@ -49,20 +48,20 @@ pub(crate) struct Report {
 pub(super) fn install(flags: &InstallFlags, app: &App) -> Result<Exit> {
     let mut extras = Extras::default();
     (extras.hooks, extras.mcp) = (flags.hooks, flags.mcp);
-    let plan = Plan::install(flags.agent.into(), app.context.vars(), &app.helper()?, extras).map_err(brief_error)?;
+    let plan = Plan::install(flags.agent.into(), app.context.vars(), &app.helper()?, extras)?;
     carry_out(&[plan], flags.dry_run, app)
 }
 
 pub(super) fn uninstall(flags: &UninstallFlags, app: &App) -> Result<Exit> {
     let helper = app.helper()?;
     let agents = if flags.agent.is_some() { flags.agent.as_slice() } else { Agent::value_variants() };
-    let plan = |&agent: &Agent| Plan::uninstall(agent.into(), app.context.vars(), &helper).map_err(brief_error);
+    let plan = |&agent: &Agent| Plan::uninstall(agent.into(), app.context.vars(), &helper);
     carry_out(&agents.iter().map(plan).collect::<Result<Vec<_>>>()?, flags.dry_run, app)
 }
 
 fn carry_out(plans: &[Plan], dry_run: bool, app: &App) -> Result<Exit> {
     if !dry_run {
-        plans.iter().try_for_each(Plan::apply).map_err(brief_error)?;
+        plans.iter().try_for_each(Plan::apply)?;
     }
     let changes = plans.iter().flat_map(Plan::changes).collect();
     let report = Report { dry_run, changes, notes: plans.iter().flat_map(Plan::notes).cloned().collect() };

@@ -5,29 +5,23 @@
 //! one detached session, led by us or by a shell. That is how an agent runs a tool call, while a
 //! daemon that serves several tabs adds a session of its own.
 
-use super::ProcessId;
-use super::table::{self, Process};
-use crate::Terminal;
+use handover_sys::process::{Process, ProcessId, device_number};
 
-const SHELLS: [&str; 8] = ["sh", "bash", "zsh", "dash", "fish", "ksh", "mksh", "ash"];
-/// Ends the walk if ids are reused under it and form a cycle.
-const MAX_ANCESTORS: usize = 256;
+use crate::Terminal;
 
 /// The program in the tab's foreground if the tab is that of `caller`, or else why it is not.
 pub(crate) fn prove_own_tab(caller: u32, terminal: &Terminal) -> Result<ProcessId, String> {
     let tty = match terminal {
-        Terminal::Tty(path) => table::device_number(path),
-        Terminal::RootProcess(pid) => table::look_up(*pid).and_then(|root| root.tty),
+        Terminal::Tty(path) => device_number(path),
+        Terminal::RootProcess(pid) => Process::of(*pid).and_then(|root| root.tty),
         Terminal::Unknown => None,
     };
-    let ancestor = ancestor_in(tty.ok_or("the tab's terminal is not known")?, caller, table::look_up)?;
-    let foreground = ancestor.foreground.and_then(ProcessId::of);
-    Ok(foreground.unwrap_or(ProcessId { pid: ancestor.pid, started: ancestor.started }))
+    let ancestor = ancestor_in(tty.ok_or("the tab's terminal is not known")?, caller, Process::lineage(caller))?;
+    Ok(ancestor.foreground.and_then(ProcessId::of).unwrap_or(ancestor.id))
 }
 
-fn ancestor_in(tty: u64, caller: u32, look_up: impl Fn(u32) -> Option<Process>) -> Result<Process, String> {
+fn ancestor_in(tty: u64, caller: u32, mut ancestors: impl Iterator<Item = Process>) -> Result<Process, String> {
     let mut detached = Vec::new();
-    let mut ancestors = std::iter::successors(look_up(caller), |process| look_up(process.parent)).take(MAX_ANCESTORS);
     let nearest = loop {
         match ancestors.next() {
             Some(process) if process.tty.is_some() => break process,
@@ -39,8 +33,8 @@ fn ancestor_in(tty: u64, caller: u32, look_up: impl Fn(u32) -> Option<Process>) 
         return Err("this process runs in another terminal".to_owned());
     }
     let Some(outermost) = detached.last() else { return Ok(nearest) };
-    let is_one_session = detached.iter().all(|process| process.session == outermost.pid);
-    if is_one_session && (outermost.pid == caller || SHELLS.contains(&outermost.name.as_str())) {
+    let is_one_session = detached.iter().all(|process| process.session == outermost.pid());
+    if is_one_session && (outermost.pid() == caller || outermost.is_shell()) {
         Ok(nearest)
     } else {
         Err(format!("this process runs under a background {}, which may serve other tabs", outermost.name))
@@ -55,19 +49,16 @@ mod tests {
 
     /// Rows are (name, session, tty), from the caller (pid 1) upwards.
     fn prove(chain: &[(&str, u32, Option<u64>)]) -> Result<u32, String> {
-        let look_up = |pid: u32| {
-            let &(name, session, tty) = chain.get(pid as usize - 1)?;
-            Some(Process {
-                pid,
-                parent: pid + 1,
-                session,
-                tty,
-                foreground: None,
-                name: name.into(),
-                started: String::new(),
-            })
-        };
-        ancestor_in(TAB, 1, look_up).map(|process| process.pid)
+        let lineage = chain.iter().zip(1..).map(|(&(name, session, tty), pid)| Process {
+            id: serde_json::from_value(serde_json::json!({"pid": pid, "started": ""})).unwrap(),
+            parent: pid + 1,
+            group: pid,
+            session,
+            tty,
+            foreground: None,
+            name: name.into(),
+        });
+        ancestor_in(TAB, 1, lineage).map(|process| process.pid())
     }
 
     #[test]

@@ -19,7 +19,10 @@ pub use record::TabRecord;
 pub use spec::TabSpec;
 use store::Store;
 
-use crate::{Closed, Delivery, Error, ErrorKind, Health, Host, Input, Poll, ReadOptions, Result, Screen, Surface};
+use crate::process::Life;
+use crate::{
+    Closed, Delivery, Error, ErrorKind, Health, Host, Input, Poll, ReadOptions, Result, Screen, Surface, Terminal,
+};
 
 /// The end of the line that the launch script prints last.
 const EXIT_NOTICE: &str = "Ctrl-D closes this tab";
@@ -224,8 +227,32 @@ impl Tab {
         if !self.host.info().capabilities.sessions {
             return Ok(true);
         }
-        let session_of = |surface| self.host.call("session", self.host.backend.session_of(surface));
-        Ok(session_of(&self.surface).await? == session_of(other).await?)
+        self.host.call("session", self.host.backend.shares_session(&self.surface, other)).await
+    }
+
+    /// Whether the user's keys go to this tab. A backend that cannot tell gives `Unsupported`.
+    pub async fn has_focus(&self) -> Result<bool> {
+        self.host.call("focus", self.host.backend.has_focus(&self.surface)).await
+    }
+
+    /// The tab's terminal, from its own first process or else from the host.
+    pub async fn terminal(&self) -> Result<Terminal> {
+        match self.progress().and_then(|progress| u32::try_from(progress.pid?).ok()) {
+            Some(pid) => Ok(Terminal::RootProcess(pid)),
+            None if !self.host.info().capabilities.terminals => Ok(Terminal::Unknown),
+            None => self.host.call("terminal", self.host.backend.terminal_of(&self.surface)).await,
+        }
+    }
+
+    /// What the system says of the program that we started here, whatever the host says of its tab.
+    /// `None` for a tab that somebody else opened.
+    pub fn program_life(&self) -> Option<Life> {
+        let progress = self.progress()?;
+        Some(match progress.pid {
+            _ if self.seems_ended() => Life::Ended,
+            Some(_) => Life::Running,
+            None => Life::Unknown,
+        })
     }
 
     /// Closes the tab when the returned guard is dropped.

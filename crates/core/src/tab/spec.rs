@@ -179,8 +179,7 @@ impl TabSpec {
 }
 
 fn check_variable(name: &str) -> Result<()> {
-    let is_valid =
-        name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let is_valid = handover_sys::is_variable_name(name);
     let hint = "use letters, digits and _, and do not start with a digit";
     if is_valid { Ok(()) } else { Err(Error::invalid(format!("{name:?} is not a variable name"), hint)) }
 }

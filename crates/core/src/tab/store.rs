@@ -4,14 +4,16 @@
 //! folders, by handle and by name.
 
 use std::fs::{self, DirBuilder, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use handover_sys::files::{self, Owner};
+use handover_sys::token::short_digest;
+
 use super::TabRecord;
 use super::launch::Launch;
-use crate::token::digest;
 use crate::{Context, Error, ErrorKind, Poll, Result, Surface, random_token};
 
 pub(super) struct Store {
@@ -47,18 +49,16 @@ impl Store {
 
     /// Writes the links and then the record. A kill in between leaves only what `sweep` removes.
     pub(super) fn save(&self, launch: &Launch, record: &TabRecord) -> Result<()> {
-        let write = || -> io::Result<()> {
+        let write = || -> io::Result<Vec<u8>> {
             for link in self.links(record) {
                 let draft = launch.0.join("link");
                 symlink(Path::new("../tabs").join(launch.nonce()), &draft)?;
                 fs::rename(draft, link)?;
             }
-            let mut file = tempfile::NamedTempFile::new_in(&launch.0)?;
-            file.write_all(&serde_json::to_vec(record)?)?;
-            file.persist(launch.record_path())?;
-            Ok(())
+            Ok(serde_json::to_vec(record)?)
         };
-        write().map_err(failed("write", &launch.record_path()))
+        let path = launch.record_path();
+        files::replace(&path, write().map_err(failed("write", &path))?, Owner::Us)
     }
 
     pub(super) fn by_surface(&self, surface: &Surface) -> Option<Launch> {
@@ -106,11 +106,11 @@ impl Store {
     }
 
     fn surface_link(&self, surface: &Surface) -> PathBuf {
-        self.index.join(format!("surface-{}", digest(&surface.to_string())))
+        self.index.join(format!("surface-{}", short_digest(surface.to_string(), 32)))
     }
 
     fn name_link(&self, name: &str) -> PathBuf {
-        self.index.join(format!("name-{}", digest(name)))
+        self.index.join(format!("name-{}", short_digest(name, 32)))
     }
 
     fn follow(&self, link: &Path) -> Option<Launch> {

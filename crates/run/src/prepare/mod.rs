@@ -13,7 +13,7 @@ use handover_display_core::{Error, ErrorKind, Finding, Result, random_token, she
 pub use unlaunched::{Initialised, Plan};
 
 use crate::directory::{LaunchCommand, Offer, OfferedTarget, Package, Run, SCHEMA_VERSION, check_slug};
-use crate::handover::{from_agents, parse_target};
+use crate::handover::parse_target;
 use crate::record::{RECORD_VERSION, Record, RunState};
 use crate::source::Source;
 use crate::{Event, Handover, Request, files, prompt, report};
@@ -39,13 +39,10 @@ pub(crate) struct Draft<'a> {
 
 impl Handover {
     pub(crate) async fn draft<'a>(&self, request: &'a Request, verb: Verb) -> Result<Draft<'a>> {
-        request.brief.check().map_err(|error| Error::invalid(error.message, error.hint))?;
+        request.brief.check()?;
         let backends: Vec<_> = self.registry.names().collect();
-        let choose = |flags: &[String]| {
-            self.config
-                .choose_targets(flags, &request.target_words, &backends, self.context.vars())
-                .map_err(from_agents)
-        };
+        let choose =
+            |flags: &[String]| self.config.choose_targets(flags, &request.target_words, &backends, self.context.vars());
         let mut flags = request.targets.clone();
         let named: Vec<_> = flags.iter().flat_map(|flag| flag.split(',')).map(parse_target).collect::<Result<_>>()?;
         let only_assigned =

@@ -4,8 +4,8 @@ use handover_brief::markdown::{fenced, inline_code};
 use handover_brief::{Brief, Quote, Section};
 
 use super::digest::Digest;
-use super::redact::Redactor;
 use crate::sessions::Session;
+use handover_sys::Redactor;
 
 /// Every text from the transcript passes through `redactor` here, before it is cut or marked up.
 pub(super) fn brief(digest: &Digest<'_>, session: &Session, focus: &str, redactor: &Redactor) -> Brief {

@@ -3,17 +3,16 @@
 mod compose;
 mod digest;
 pub(crate) mod keep;
-pub(crate) mod redact;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use handover_brief::Brief;
 use handover_brief::markdown::inline_code;
-use handover_brief::{Brief, Error, ErrorKind, Result, Vars};
+use handover_sys::{Error, Redactor, Result, Vars};
 
 use self::digest::Digest;
 use self::keep::Focus;
-use self::redact::Redactor;
 use super::{Session, transcript};
 use crate::files::{self, failed, project_root};
 
@@ -76,8 +75,7 @@ impl Checkpoint {
         let redactor = Redactor::new(vars);
         let brief = compose::brief(&digest, session, &options.focus, &redactor);
         if brief.task.is_empty() {
-            return Err(Error::new(
-                ErrorKind::InvalidInput,
+            return Err(Error::invalid(
                 format!(
                     "there is nothing to checkpoint: {} holds no message from the user",
                     session.transcript.display()

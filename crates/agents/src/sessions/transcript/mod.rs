@@ -11,7 +11,7 @@ use std::io;
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
-use handover_brief::Result;
+use handover_sys::Result;
 use serde_json::Value;
 
 use self::lines::Lines;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use handover_brief::Vars;
+use handover_sys::Vars;
 use serde::Deserialize;
 use serde_json::Value;
 

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
-use handover_brief::{Error, ErrorKind, Result, Vars};
+use handover_sys::{Error, ErrorKind, Result, Vars};
 use rusqlite::{Connection, OpenFlags};
 use serde_json::Value;
 
@@ -132,7 +132,8 @@ fn query<T>(path: &Path, run: impl FnOnce(&Connection) -> rusqlite::Result<T>) -
     Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).and_then(|database| run(&database)).map_err(
         |error| {
             let message = format!("cannot read opencode's sessions in {}: {error}", path.display());
-            Error::new(ErrorKind::Io, message, "check that opencode itself can open it, and that no sandbox hides it")
+            Error::new(ErrorKind::Io, message)
+                .with_hint("check that opencode itself can open it, and that no sandbox hides it")
         },
     )
 }

@@ -1,8 +1,6 @@
 //! Waiting for a condition, with a deadline.
 
-use std::time::Duration;
-
-use tokio::time::Instant;
+use std::time::{Duration, Instant};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
@@ -13,8 +11,10 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 /// one costs little.
 ///
 /// ```
+/// # use handover_sys::Poll;
+/// # #[cfg(feature = "async")]
 /// # async fn example(is_ready: impl Fn() -> bool) -> Result<(), &'static str> {
-/// let poll = handover_display_core::Poll::within(std::time::Duration::from_secs(5));
+/// let poll = Poll::within(std::time::Duration::from_secs(5));
 /// while !is_ready() {
 ///     if !poll.again().await {
 ///         return Err("not ready within 5 s");
@@ -40,12 +40,20 @@ impl Poll {
     }
 
     /// Pauses before the next check, or returns false at once if the deadline has passed.
+    #[cfg(feature = "async")]
     pub async fn again(&self) -> bool {
-        let remaining = self.remaining();
-        if remaining.is_zero() {
-            return false;
-        }
-        tokio::time::sleep((self.started.elapsed() / 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE).min(remaining)).await;
+        let Some(pause) = self.pause() else { return false };
+        tokio::time::sleep(pause).await;
         true
+    }
+
+    /// Pauses this thread before the next check, or returns false at once if the deadline has passed.
+    pub fn again_blocking(&self) -> bool {
+        self.pause().map(std::thread::sleep).is_some()
+    }
+
+    fn pause(&self) -> Option<Duration> {
+        let remaining = Some(self.remaining()).filter(|remaining| !remaining.is_zero())?;
+        Some((self.started.elapsed() / 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE).min(remaining))
     }
 }

@@ -2,10 +2,11 @@
 
 use std::fmt;
 use std::io;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-/// A result with this crate's [`Error`].
+/// A result with [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A host's words are kept for people to read, and a flood of them helps nobody.
@@ -89,7 +90,21 @@ struct Details {
     retry_safe: bool,
     #[serde(default)]
     may_have_arrived: bool,
+    #[serde(skip)]
+    cause: Cause,
 }
+
+/// The error below ours. The message says what it says, so it takes no part in comparing.
+#[derive(Debug, Clone, Default)]
+struct Cause(Option<Arc<dyn std::error::Error + Send + Sync>>);
+
+impl PartialEq for Cause {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Cause {}
 
 impl Error {
     /// An error that names its cause.
@@ -104,6 +119,7 @@ impl Error {
             screen: None,
             retry_safe: false,
             may_have_arrived: false,
+            cause: Cause::default(),
         }))
     }
 
@@ -134,6 +150,23 @@ impl Error {
             _ => (ErrorKind::Io, "check that path, then try again"),
         };
         Self::new(kind, format!("cannot {action}: {error}")).with_hint(hint)
+    }
+
+    /// Keeps the error that led to this one, for [`source`](std::error::Error::source).
+    #[must_use]
+    pub fn caused_by(mut self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.0.cause = Cause(Some(Arc::new(cause)));
+        self
+    }
+
+    /// Passes every text in it through `change`, as to hide credentials.
+    #[must_use]
+    pub fn map_text(mut self, change: impl Fn(&str) -> String) -> Self {
+        let Details { message, hint, host_words, screen, .. } = &mut *self.0;
+        for text in [Some(message), hint.as_mut(), host_words.as_mut(), screen.as_mut()].into_iter().flatten() {
+            *text = change(text);
+        }
+        self
     }
 
     /// Adds the remedy.
@@ -197,6 +230,11 @@ impl Error {
         self.0.hint.as_deref()
     }
 
+    /// The whole error and its remedy in one sentence, for a report.
+    pub fn with_remedy(&self) -> String {
+        self.hint().map_or_else(|| self.to_string(), |hint| format!("{self}; {hint}"))
+    }
+
     /// The backend that failed.
     pub fn backend(&self) -> Option<&str> {
         self.0.backend.as_deref()
@@ -244,4 +282,8 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.cause.0.as_deref().map(|cause| cause as _)
+    }
+}

@@ -6,7 +6,7 @@
 /// cannot protect a control character in a line that is typed.
 ///
 /// ```
-/// # use handover_display_core::shell::quote;
+/// # use handover_sys::shell::quote;
 /// assert_eq!(quote(r"/a b/it's\한글"), r"'/a b/it'\''s'\\'한글'");
 /// assert_eq!(quote("--flag=a/b"), "--flag=a/b");
 /// ```

@@ -1,0 +1,29 @@
+//! What the other crates of `handover-display` need of the system, each written once.
+//!
+//! Nothing here reads this process's own environment: the caller's variables are handed in as [`Vars`].
+
+mod error;
+pub mod files;
+pub mod folders;
+pub mod git;
+mod lock;
+mod poll;
+pub mod process;
+#[cfg(feature = "redact")]
+mod redact;
+pub mod shell;
+mod sweep;
+pub mod text;
+pub mod token;
+mod vars;
+
+pub use error::{Error, ErrorKind, Result};
+pub use lock::{Held, Lock};
+pub use poll::Poll;
+#[cfg(feature = "redact")]
+pub use redact::Redactor;
+pub use sweep::Sweep;
+pub use vars::{Vars, is_variable_name, var};
+
+/// The most that a backend reads of one reply from its host: 16 MiB.
+pub const MAX_REPLY_BYTES: usize = 16 << 20;

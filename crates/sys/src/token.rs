@@ -1,0 +1,30 @@
+//! Random words and digests.
+
+use sha2::{Digest, Sha256};
+
+use crate::{Error, ErrorKind, Result};
+
+/// Random bytes from the system.
+pub fn random_bytes<const N: usize>() -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| Error::new(ErrorKind::Io, format!("the system gave no random bytes: {error}")))?;
+    Ok(bytes)
+}
+
+/// 24 random hex digits, for nonces, idempotency keys and temporary names.
+pub fn random_token() -> Result<String> {
+    random_bytes::<12>().map(hex::encode)
+}
+
+/// The SHA-256 of `content`, in hex digits.
+pub fn sha256(content: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(content))
+}
+
+/// The first `digits` of [`sha256`]. As a file's name it stands for any text, also on a disk that ignores case.
+pub fn short_digest(content: impl AsRef<[u8]>, digits: usize) -> String {
+    let mut digest = sha256(content);
+    digest.truncate(digits);
+    digest
+}
