@@ -1,6 +1,7 @@
 use std::path::Path;
 
-use handover_agents::launch::{Command, Config, LaunchRequest, Target, join};
+use handover_agents::launch::{Command, Config, LaunchRequest, Target};
+use handover_sys::shell::join;
 use handover_display_testkit::{Sandbox, system_tool};
 
 use crate::{launch, load, vars};

@@ -9,7 +9,8 @@ mod targets;
 
 use std::path::Path;
 
-use handover_agents::launch::{Config, Error, Launch, LaunchRequest, Target, Vars};
+use handover_agents::launch::{Config, Launch, LaunchRequest, Target};
+use handover_sys::{Error, Vars};
 
 fn vars(pairs: &[(&str, &str)]) -> Vars {
     [("HOME", "/home/me")].iter().chain(pairs).map(|(name, value)| (name.into(), value.into())).collect()

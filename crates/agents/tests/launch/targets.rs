@@ -1,4 +1,5 @@
-use handover_agents::launch::{Choice, Config, Error, Target, TargetSource};
+use handover_agents::launch::{Choice, Config, Target, TargetSource};
+use handover_sys::Error;
 
 use crate::vars;
 
