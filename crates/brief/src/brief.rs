@@ -149,6 +149,31 @@ impl Brief {
         if blocks.is_empty() { blocks } else { format!("{QUOTE_WARNING}\n\n{blocks}") }
     }
 
+    /// Replaces every text with what `change` makes of it.
+    pub(crate) fn change_texts(&mut self, mut change: impl FnMut(&str) -> String) {
+        let Self {
+            task,
+            success_criteria,
+            completed_steps,
+            remaining_steps,
+            decisions,
+            artifacts,
+            risks,
+            notes,
+            title,
+            current_state,
+            how_to_verify,
+            open_questions,
+            other_sections,
+            quotes,
+        } = self;
+        let steps = [success_criteria, completed_steps, remaining_steps, current_state, how_to_verify];
+        let items = steps.into_iter().chain([decisions, artifacts, risks, notes, open_questions]).flatten();
+        let sections = other_sections.iter_mut().flat_map(|section| [&mut section.heading, &mut section.text]);
+        let quotes = quotes.iter_mut().flat_map(|quote| [&mut quote.label, &mut quote.text]);
+        [task, title].into_iter().chain(items).chain(sections).chain(quotes).for_each(|text| *text = change(text));
+    }
+
     /// Every text, with the name of its field.
     fn texts(&self) -> impl Iterator<Item = (&'static str, &String)> {
         let lists = [

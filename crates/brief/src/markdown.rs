@@ -1,7 +1,9 @@
 //! Putting arbitrary text into Markdown so that it stays text.
 //!
 //! Agents read these files raw, so only what could change the document's structure is escaped.
-//! Inline markup and nested lists pass through.
+//! Inline markup and nested lists pass through. A control character is written as an escape, such as `\u{1b}`.
+
+use handover_sys::text::printable;
 
 /// The body of a section that has nothing in it.
 pub(crate) const NONE: &str = "- (none)\n";
@@ -20,13 +22,13 @@ pub fn inline_code(text: &str) -> String {
 /// starts a line of the file.
 pub fn fenced(language: &str, text: &str) -> String {
     let fence = "`".repeat(longest_backtick_run(text).max(2) + 1);
-    let body: String = lines(text.trim_end_matches(['\r', '\n'])).map(|line| indented(" ", line)).collect();
+    let body: String = lines(text.trim_end_matches(['\r', '\n'])).map(|line| indented(" ", &line)).collect();
     format!(" {fence}{language}\n{body} {fence}\n")
 }
 
 /// `text` as paragraphs, ending in a newline.
 pub fn text(text: &str) -> String {
-    lines(text.trim()).map(|line| escape(line) + "\n").collect()
+    lines(text.trim()).map(|line| escape(&line) + "\n").collect()
 }
 
 /// A bullet for each item, ending in a newline; empty if there are no items.
@@ -36,7 +38,7 @@ pub fn bullets(items: &[impl AsRef<str>]) -> String {
 
 /// `text` with every run of white space as one space, for a heading or a label.
 pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    printable(&text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 /// Level-2 sections, leaving out those with an empty body.
@@ -48,16 +50,16 @@ pub(crate) fn sections(sections: &[(&str, String)]) -> String {
 pub(crate) fn list_item(marker: &str, item: &str) -> String {
     let indent = " ".repeat(marker.len());
     let prefixes = std::iter::once(marker).chain(std::iter::repeat(indent.as_str()));
-    prefixes.zip(lines(item.trim())).map(|(prefix, line)| indented(prefix, &escape(line))).collect()
+    prefixes.zip(lines(item.trim())).map(|(prefix, line)| indented(prefix, &escape(&line))).collect()
 }
 
 fn indented(prefix: &str, line: &str) -> String {
     if line.is_empty() { "\n".to_owned() } else { format!("{prefix}{line}\n") }
 }
 
-/// Splits wherever any common reader would see a line end.
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.split("\r\n").flat_map(|part| part.split(['\n', '\r', '\u{2028}', '\u{2029}']))
+/// Splits wherever any common reader would see a line end, and escapes the control characters that are left.
+fn lines(text: &str) -> impl Iterator<Item = String> {
+    text.split("\r\n").flat_map(|part| part.split(['\n', '\r', '\u{2028}', '\u{2029}'])).map(printable)
 }
 
 fn longest_backtick_run(text: &str) -> usize {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use handover_sys::text::printable_line;
 use serde::{Deserialize, Serialize};
 
 use super::GitSnapshot;
@@ -35,7 +36,7 @@ pub enum DriftKind {
 
 impl Drift {
     fn new(kind: DriftKind, recorded: &str, current: &str) -> Self {
-        let shown = |value: &str| if value.is_empty() { "(none)" } else { value }.to_owned();
+        let shown = |value: &str| printable_line(if value.is_empty() { "(none)" } else { value });
         Self { kind, recorded: shown(recorded), current: shown(current) }
     }
 
@@ -45,8 +46,9 @@ impl Drift {
 
     pub(crate) fn of_branch(recorded: &str, current: &str) -> Option<Self> {
         // Other writers record a detached HEAD as the branch `HEAD`.
-        let [recorded, current] = [recorded, current].map(|name| if name == "HEAD" { "" } else { name });
-        (recorded != current).then(|| Self::new(DriftKind::Branch, recorded, current))
+        let [recorded, current] =
+            [recorded, current].map(|name| printable_line(if name == "HEAD" { "" } else { name }));
+        (recorded != current).then(|| Self::new(DriftKind::Branch, &recorded, &current))
     }
 
     pub(crate) fn of_commit(recorded: &str, current: &str) -> Option<Self> {

@@ -1,16 +1,19 @@
 //! The state of a repository, and how two states differ.
 
 mod drift;
-mod process;
+mod facts;
+mod operation;
 mod status;
 
 use std::path::{Path, PathBuf};
 
+use handover_sys::text::printable_line;
 use serde::{Deserialize, Serialize};
 
 pub use drift::{Drift, DriftKind};
-pub(crate) use process::Git;
-pub(crate) use status::{Change, Status};
+pub use facts::GitFacts;
+pub(crate) use operation::in_progress;
+pub(crate) use status::{Change, Status, Untracked};
 
 use crate::Vars;
 use crate::markdown::{fenced, inline_code};
@@ -39,24 +42,9 @@ pub struct GitSnapshot {
 }
 
 impl GitSnapshot {
-    /// Asks the `git` on the `PATH` of `vars` about `directory`, for at most 20 seconds.
-    ///
-    /// It takes no lock and writes nothing. Whatever git cannot tell stays empty.
+    /// The snapshot of [`GitFacts::take`]. Whatever git cannot tell stays empty.
     pub fn take(directory: &Path, vars: &Vars) -> Self {
-        let Some(git) = Git::find(directory, vars) else { return Self::default() };
-        // Plumbing, because `git diff` rewrites the index even when told to take no optional locks.
-        let diff = |base: &str| {
-            git.start(&["diff-index", "-M", "--stat=120", &format!("--stat-count={LISTED_FILES}"), base, "--"])
-        };
-        let (status, against_head) = (Status::start(&git), diff("HEAD"));
-        let Some(status) = Status::finish(status) else { return Self::default() };
-        let diff_stat = if !status.commit.is_empty() {
-            against_head.finish()
-        } else {
-            let empty_tree = git.start(&["hash-object", "-t", "tree", "/dev/null"]).finish();
-            empty_tree.and_then(|tree| diff(tree.trim()).finish())
-        };
-        Self { diff_stat: diff_stat.unwrap_or_default().trim_end().to_owned(), ..status.snapshot() }
+        GitFacts::take(directory, vars).snapshot
     }
 
     /// Whether git described a repository at all.
@@ -89,6 +77,13 @@ impl GitSnapshot {
         }
         text
     }
+}
+
+/// The first of `paths` as code, and a count of the rest.
+fn name_files(paths: &[&str]) -> String {
+    let mut names: Vec<_> = paths.iter().take(LISTED_FILES).map(|path| inline_code(&printable_line(path))).collect();
+    names.extend((paths.len() > LISTED_FILES).then(|| format!("and {} more", paths.len() - LISTED_FILES)));
+    names.join(", ")
 }
 
 /// The top of the work tree that holds `directory`, with symbolic links resolved. Runs no program.

@@ -1,7 +1,13 @@
 //! One `git status` call, which gives the branch, the commit, the upstream and the changed files.
 
-use super::process::{Git, Running};
-use super::{GitSnapshot, LISTED_FILES};
+use handover_sys::git::Git;
+use handover_sys::text::printable_line;
+
+use super::{GitSnapshot, LISTED_FILES, name_files};
+use crate::Result;
+
+/// How many changed files are checked for a filter that was not run.
+const CHECKED_FILES: usize = 500;
 
 /// Git's own default. Asking for the repository's preference would cost another process.
 const SHORT_HASH: usize = 7;
@@ -14,6 +20,15 @@ pub(crate) struct Status {
     upstream: String,
     ahead_behind: String,
     pub(crate) changes: Vec<Change>,
+    /// Why the changes may not be what the user's own `git status` shows.
+    pub(crate) warning: Option<String>,
+}
+
+/// How the files in an untracked folder are listed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Untracked {
+    ByFolder,
+    ByName,
 }
 
 pub(crate) struct Change {
@@ -22,20 +37,66 @@ pub(crate) struct Change {
     /// From the top of the work tree. An untracked folder ends in a slash.
     pub(crate) path: String,
     renamed_from: Option<String>,
+    pub(crate) is_conflicted: bool,
 }
 
 impl Status {
-    pub(crate) fn start(git: &Git) -> Running {
-        git.start(&["status", "--porcelain=v2", "--branch", "-z", "--untracked-files=normal"])
+    pub(crate) fn take(git: &Git, untracked: Untracked) -> Result<Self> {
+        let untracked =
+            if untracked == Untracked::ByName { "--untracked-files=all" } else { "--untracked-files=normal" };
+        let mut status = Self::parse(&git.start("status", &["--porcelain=v2", "--branch", "-z", untracked]).finish()?);
+        status.warning = status.doubt_about_filters(git);
+        if git.top().join(".gitmodules").exists() {
+            status.add_changed_submodules(git)?;
+        }
+        Ok(status)
     }
 
-    /// The status with every untracked file by name, and not only its folder.
-    pub(crate) fn of_every_file(git: &Git) -> Option<Self> {
-        Self::finish(git.start(&["status", "--porcelain=v2", "--branch", "-z", "--untracked-files=all"]))
+    /// Git would look into each submodule under that one's own settings, so each is asked here instead.
+    fn add_changed_submodules(&mut self, git: &Git) -> Result<()> {
+        let index = git.start("ls-files", &["--stage", "-z"]).finish()?;
+        for (_, path) in index.split('\0').filter_map(|entry| entry.strip_prefix("160000 ")?.split_once('\t')) {
+            let inner =
+                git.submodule(path).and_then(|git| git.map(|git| Self::take(&git, Untracked::ByFolder)).transpose());
+            let inner =
+                inner.unwrap_or_else(|error| Some(Self { warning: Some(error.message().into()), ..Self::default() }));
+            let Some(Self { changes, warning, .. }) = inner else { continue };
+            if let Some(warning) = warning {
+                self.warning.get_or_insert(format!("in the submodule {}: {warning}", printable_line(path)));
+            }
+            if changes.is_empty() {
+                continue;
+            }
+            let place = self.changes.iter().position(|change| change.is_untracked() || change.path.as_str() >= path);
+            let place = place.unwrap_or(self.changes.len());
+            match self.changes.get_mut(place).filter(|change| change.path == path) {
+                Some(listed) => listed.code = listed.code.replace("M ", "MM").replace("A ", "AM"),
+                None => {
+                    let change =
+                        Change { code: " M".into(), path: path.into(), renamed_from: None, is_conflicted: false };
+                    self.changes.insert(place, change);
+                }
+            }
+        }
+        Ok(())
     }
 
-    pub(crate) fn finish(running: Running) -> Option<Self> {
-        let output = running.finish()?;
+    fn doubt_about_filters(&self, git: &Git) -> Option<String> {
+        let modified = self.changes.iter().filter(|change| change.code.ends_with('M')).map(|change| &*change.path);
+        let modified: Vec<_> = modified.take(CHECKED_FILES).collect();
+        if modified.is_empty() || git.skipped_filters().is_empty() {
+            return None;
+        }
+        let answer = git.start("check-attr", &[&["-z", "filter", "--"], &modified[..]].concat()).finish().ok()?;
+        let fields: Vec<_> = answer.split('\0').collect();
+        let filtered = fields.chunks_exact(3).filter(|fields| git.skipped_filters().contains(fields[2]));
+        let paths: Vec<_> = filtered.map(|fields| fields[0]).collect();
+        (!paths.is_empty()).then(|| {
+            format!("the repository's own filter was not run, so these may be unchanged: {}", name_files(&paths))
+        })
+    }
+
+    fn parse(output: &str) -> Self {
         let mut status = Self::default();
         let mut records = output.split('\0');
         while let Some((kind, rest)) = records.next().and_then(|record| record.split_once(' ')) {
@@ -49,15 +110,15 @@ impl Status {
                     continue;
                 }
             };
-            let path = rest.splitn(fields_before_path + 1, ' ').last()?.to_owned();
-            let code = if kind == "?" { "??".to_owned() } else { rest.get(..2)?.replace('.', " ") };
+            let path = rest.splitn(fields_before_path + 1, ' ').last().unwrap_or_default().to_owned();
+            let code = if kind == "?" { "??".to_owned() } else { rest.get(..2).unwrap_or_default().replace('.', " ") };
             let renamed_from = if kind == "2" { records.next().map(str::to_owned) } else { None };
             // The runs' own files are no part of the work.
             if !(kind == "?" && path.split('/').any(|folder| folder == ".omx")) {
-                status.changes.push(Change { code, path, renamed_from });
+                status.changes.push(Change { code, path, renamed_from, is_conflicted: kind == "u" });
             }
         }
-        Some(status)
+        status
     }
 
     fn read_header(&mut self, header: &str) {
@@ -78,9 +139,9 @@ impl Status {
             lines.push(format!("... and {more} more not shown ({all} in all; see git status)"));
         }
         GitSnapshot {
-            branch: self.branch.clone(),
+            branch: printable_line(&self.branch),
             head: self.commit.chars().take(SHORT_HASH).collect(),
-            upstream: self.upstream.clone(),
+            upstream: printable_line(&self.upstream),
             ahead_behind: self.ahead_behind.clone(),
             status_short: lines.join("\n"),
             diff_stat: String::new(),
@@ -102,5 +163,9 @@ impl Change {
 }
 
 fn quoted(path: &str) -> String {
-    if path.contains(|c: char| c.is_control() || " \"\\".contains(c)) { format!("{path:?}") } else { path.to_owned() }
+    if path.contains(|c: char| c.is_control() || " \"\\\u{2028}\u{2029}".contains(c)) {
+        format!("{path:?}")
+    } else {
+        path.to_owned()
+    }
 }

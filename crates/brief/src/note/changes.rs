@@ -1,14 +1,16 @@
 //! A repository as seen from a note: what to record, and what has drifted since.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
+use handover_sys::git::Git;
+use handover_sys::text::printable_line;
+use handover_sys::token::short_digest;
 
+use super::mentions::Mentions;
 use super::{Note, file, label};
-use crate::git::{Change, Git, Status};
+use crate::git::{Change, Status, Untracked, in_progress};
 use crate::markdown::inline_code;
-use crate::{Drift, GitSnapshot, Vars, work_tree_top};
+use crate::{Drift, GitSnapshot, Result, Vars};
 
 /// How many files a note lists, and how many a report of drift names.
 const LISTED_FILES: usize = 100;
@@ -16,18 +18,31 @@ const LISTED_FILES: usize = 100;
 pub(super) struct Repository<'a> {
     git: Git<'a>,
     status: Status,
-    top: PathBuf,
     note_path: PathBuf,
 }
 
 impl<'a> Repository<'a> {
-    pub(super) fn open(directory: &'a Path, vars: &'a Vars, note_path: &Path) -> Option<Self> {
-        let git = Git::find(directory, vars)?;
-        let status = Status::of_every_file(&git)?;
+    /// `None` outside a repository. An error has git's words.
+    pub(super) fn open(directory: &Path, vars: &'a Vars, note_path: &Path) -> Result<Option<Self>> {
+        let Some(git) = Git::open(directory, vars)? else { return Ok(None) };
+        let status = Status::take(&git, Untracked::ByName)?;
         // Git names files from the real top, whatever links and `..` the caller went through.
         let folder = note_path.parent().and_then(|folder| folder.canonicalize().ok());
         let note_path = folder.zip(note_path.file_name()).map_or(note_path.into(), |(folder, name)| folder.join(name));
-        Some(Self { git, status, top: work_tree_top(directory).unwrap_or_default(), note_path })
+        Ok(Some(Self { git, status, note_path }))
+    }
+
+    pub(super) fn warning(&self) -> Option<String> {
+        self.status.warning.clone()
+    }
+
+    pub(super) fn in_progress(&self) -> Option<String> {
+        in_progress(&self.git, &self.status)
+    }
+
+    /// Whether `git add -A` passes the note over.
+    pub(super) fn ignores_note(&self) -> bool {
+        self.note_path.to_str().is_some_and(|path| self.git.start("check-ignore", &["-q", "--", path]).finish().is_ok())
     }
 
     /// Puts the branch, the commit and the uncommitted files into a note that is about to be saved.
@@ -35,8 +50,10 @@ impl<'a> Repository<'a> {
         let GitSnapshot { branch, head, .. } = self.status.snapshot();
         note.git_branch = if branch.is_empty() { "HEAD".into() } else { branch };
         note.git_commit = head;
+        note.brief.current_state.extend(self.in_progress().map(|what| format!("{}{what}", label::IN_PROGRESS)));
         let paths: Vec<_> = self.work().map(|change| change.path.as_str()).collect();
-        let mut listed: Vec<_> = paths.iter().take(LISTED_FILES).map(|path| inline_code(&printable(path))).collect();
+        let mut listed: Vec<_> =
+            paths.iter().take(LISTED_FILES).map(|path| inline_code(&printable_line(path))).collect();
         if paths.len() > LISTED_FILES {
             listed.push(format!("and {} more (fingerprint {})", paths.len() - LISTED_FILES, fingerprint(&paths)));
         }
@@ -51,10 +68,10 @@ impl<'a> Repository<'a> {
         let mut drift = moved(note, &now, |commit| self.only_the_note_was_committed_since(commit));
         let paths: Vec<_> = self.work().map(|change| change.path.as_str()).collect();
         if !text.contains(&fingerprint(&paths)) {
-            let mentions = Mentions::in_text(text);
+            let mentions = Mentions::in_text(text, self.work().flat_map(|change| self.spellings(change)));
             let unlisted: Vec<_> = self.work().filter(|change| !self.is_listed(change, &mentions)).collect();
             let named = unlisted.iter().take(LISTED_FILES);
-            drift.extend(named.map(|change| Drift::of_unlisted(&printable(&change.path))));
+            drift.extend(named.map(|change| Drift::of_unlisted(&change.path)));
             if unlisted.len() > LISTED_FILES {
                 drift.push(Drift::of_unlisted(&format!("{} more files", unlisted.len() - LISTED_FILES)));
             }
@@ -69,8 +86,8 @@ impl<'a> Repository<'a> {
     }
 
     fn is_this_note(&self, path: &str) -> bool {
-        let path = self.top.join(path);
-        path == self.note_path || path == file::kept_copy(&self.note_path)
+        let path = self.git.top().join(path);
+        path == self.note_path || path == file::previous_path(&self.note_path)
     }
 
     fn only_the_note_was_committed_since(&self, commit: &str) -> bool {
@@ -78,22 +95,27 @@ impl<'a> Repository<'a> {
         if !commit.chars().all(|c| c.is_ascii_hexdigit()) {
             return false;
         }
-        let is_ancestor = self.git.start(&["merge-base", "--is-ancestor", commit, "HEAD"]);
-        let files = self.git.start(&["diff-tree", "-r", "--name-only", "-z", commit, "HEAD", "--"]).finish();
-        is_ancestor.finish().is_some()
-            && files.is_some_and(|files| {
+        let is_ancestor = self.git.start("merge-base", &["--is-ancestor", commit, "HEAD"]);
+        let files = self.git.start("diff-tree", &["-r", "--name-only", "-z", commit, "HEAD", "--"]).finish();
+        is_ancestor.finish().is_ok()
+            && files.is_ok_and(|files| {
                 !files.is_empty() && files.split_terminator('\0').all(|path| self.is_this_note(path))
             })
     }
 
-    /// A note may name a file from the top, from its own folder or in full, and new files by their folder.
+    /// A note may name new files by their folder.
     fn is_listed(&self, change: &Change, mentions: &Mentions) -> bool {
-        let absolute = self.top.join(&change.path);
-        let from_note = self.note_path.parent().and_then(|folder| absolute.strip_prefix(folder).ok());
-        let spellings = [Some(Path::new(&change.path)), Some(&absolute), from_note];
         let mut folders = change.path.match_indices('/').map(|(slash, _)| &change.path[..=slash]);
-        spellings.into_iter().flatten().any(|path| mentions.has(&printable(&path.to_string_lossy())))
-            || (change.is_untracked() && folders.any(|folder| mentions.words.contains(folder)))
+        self.spellings(change).iter().any(|path| mentions.has(path))
+            || (change.is_untracked() && folders.any(|folder| mentions.has_word(folder)))
+    }
+
+    /// A note may name a file from the top, from its own folder or in full.
+    fn spellings(&self, change: &Change) -> Vec<String> {
+        let absolute = self.git.top().join(&change.path);
+        let from_note = self.note_path.parent().and_then(|folder| absolute.strip_prefix(folder).ok());
+        let paths = [Some(Path::new(&change.path)), Some(&absolute), from_note];
+        paths.into_iter().flatten().map(|path| printable_line(&path.to_string_lossy())).collect()
     }
 }
 
@@ -114,7 +136,7 @@ pub(super) fn moved(note: &Note, now: &GitSnapshot, is_excused: impl Fn(&str) ->
 }
 
 /// Whether a path is that of a shared note, or of a per-session note at the top.
-fn is_note_name(path: &str) -> bool {
+pub(super) fn is_note_name(path: &str) -> bool {
     matches!(path.rsplit('/').next(), Some("HANDOFF.md" | "HANDOFF.prev.md")) || is_session_note_name(path)
 }
 
@@ -126,34 +148,5 @@ pub(super) fn is_session_note_name(name: &str) -> bool {
 fn fingerprint(paths: &[&str]) -> String {
     let mut paths = paths.to_vec();
     paths.sort_unstable();
-    Sha256::digest(paths.join("\0")).iter().take(8).map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn printable(path: &str) -> String {
-    path.replace(char::is_control, "?")
-}
-
-/// The paths in a text, as whole words: `data.txt` does not mention `a.txt`.
-struct Mentions<'a> {
-    text: &'a str,
-    words: HashSet<&'a str>,
-}
-
-impl<'a> Mentions<'a> {
-    fn in_text(text: &'a str) -> Self {
-        let words = text.split(|c| !is_plain_path_character(c));
-        Self { text, words: words.map(|word| word.trim_start_matches("./").trim_end_matches('.')).collect() }
-    }
-
-    fn has(&self, path: &str) -> bool {
-        if path.chars().all(is_plain_path_character) {
-            self.words.contains(path.trim_end_matches('.'))
-        } else {
-            self.text.contains(path)
-        }
-    }
-}
-
-fn is_plain_path_character(c: char) -> bool {
-    c.is_ascii_alphanumeric() || "/._-".contains(c)
+    short_digest(paths.join("\0"), 16)
 }

@@ -1,14 +1,20 @@
 //! A note's bytes on disk: bounded reads, and writes that are whole or absent.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Read};
+use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use handover_sys::files::{self, Draft, Owner, failed};
+use handover_sys::{ErrorKind, Held, Lock};
 
 use crate::{Error, MAX_BYTES, Result};
 
+const LOCK_PATIENCE: Duration = Duration::from_secs(30);
+
 pub(super) fn open(path: &Path) -> Result<File> {
-    let failure = |error| handover_sys::files::failed("read", path)(error);
+    let failure = |error| failed("read", path)(error);
     // Opening a FIFO would wait for ever.
     if !fs::metadata(path).map_err(failure)?.is_file() {
         return Err(Error::invalid(format!("{} is not a regular file", path.display()), "name the note's own file"));
@@ -19,10 +25,7 @@ pub(super) fn open(path: &Path) -> Result<File> {
 /// The text of `source`, which errors call `name`.
 pub(super) fn read_text(source: impl Read, name: &Path) -> Result<String> {
     let mut bytes = Vec::new();
-    source
-        .take(MAX_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)
-        .map_err(|error| handover_sys::files::failed("read", name)(error))?;
+    source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(failed("read", name))?;
     check_size(bytes.len(), name)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed || text.contains('\0') {
@@ -32,7 +35,7 @@ pub(super) fn read_text(source: impl Read, name: &Path) -> Result<String> {
 }
 
 /// Where the note that `path` held before is kept: `HANDOFF.prev.md` for `HANDOFF.md`.
-pub(super) fn kept_copy(path: &Path) -> PathBuf {
+pub(super) fn previous_path(path: &Path) -> PathBuf {
     let mut extension = std::ffi::OsString::from("prev");
     if let Some(own) = path.extension() {
         extension.extend([".".as_ref(), own]);
@@ -40,36 +43,48 @@ pub(super) fn kept_copy(path: &Path) -> PathBuf {
     path.with_extension(extension)
 }
 
-/// Writes a note, and returns where the one before it was kept.
-pub(super) fn write(path: &Path, text: &str, keep_previous: bool) -> Result<Option<PathBuf>> {
-    check_size(text.len(), path)?;
-    let existing = path.symlink_metadata().ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+/// Makes the folder of the note at `path`, and waits for others who save a note in it.
+pub(super) fn take_turn(path: &Path) -> Result<Held> {
+    let folder = path.parent().unwrap_or(path);
+    files::make_folder(folder, Owner::User { mode: 0o777 })?;
+    Lock::existing(folder).wait_blocking(LOCK_PATIENCE)?.ok_or_else(|| {
+        Error::new(ErrorKind::Timeout, format!("another process keeps {} locked", folder.display()))
+            .with_hint("save the note again once it has finished")
+    })
+}
+
+/// A file that is about to be replaced.
+pub(super) struct Existing {
+    pub(super) bytes: Vec<u8>,
+    pub(super) permissions: Permissions,
+}
+
+pub(super) fn existing(path: &Path) -> Result<Option<Existing>> {
+    let Some(found) = files::if_present(path.symlink_metadata()).map_err(failed("read", path))? else {
+        return Ok(None);
+    };
+    if !found.is_file() {
         let message = format!("{} is a folder, a link or a device, and not a note", path.display());
-        return Err(Error::invalid(message, "name a regular file with --path"));
+        return Err(Error::invalid(message, "move it away, or name a regular file with --path"));
     }
-    let permissions = existing.map(|metadata| metadata.permissions());
-    let kept = (keep_previous && permissions.is_some()).then(|| kept_copy(path));
-    if let Some(copy) = &kept {
-        replace(copy, open(path)?, permissions.clone())
-            .map_err(|error| handover_sys::files::failed("write", copy)(error))?;
-    }
-    replace(path, text.as_bytes(), permissions).map_err(|error| handover_sys::files::failed("write", path)(error))?;
-    Ok(kept)
+    Ok(Some(Existing { bytes: fs::read(path).map_err(failed("read", path))?, permissions: found.permissions() }))
 }
 
-fn replace(path: &Path, mut content: impl Read, permissions: Option<Permissions>) -> io::Result<()> {
-    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-    fs::create_dir_all(folder)?;
-    let permissions = permissions.unwrap_or_else(|| Permissions::from_mode(0o666));
-    let mut draft = tempfile::Builder::new().prefix(".note.tmp.").permissions(permissions).tempfile_in(folder)?;
-    io::copy(&mut content, &mut draft)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
+/// Replaces the note, and with it the previous one if its new content is given.
+pub(super) fn write(path: &Path, text: &str, previous: Option<&Existing>) -> Result<()> {
+    files::uninterrupted(|| {
+        let draft = Draft::new(path, text.as_bytes(), Owner::User { mode: 0o666 })?;
+        if let Some(Existing { bytes, permissions }) = previous {
+            let copy = previous_path(path);
+            files::replace(&copy, bytes, Owner::User { mode: permissions.mode() })?;
+            // The copy of a private note is private, whatever the copy before it was. Not every disk has modes.
+            let _ = fs::set_permissions(&copy, permissions.clone());
+        }
+        draft.commit()
+    })
 }
 
-fn check_size(size: usize, path: &Path) -> Result<()> {
+pub(super) fn check_size(size: usize, path: &Path) -> Result<()> {
     if size <= MAX_BYTES {
         return Ok(());
     }

@@ -7,4 +7,6 @@ pub(super) const NOTE: &str = "Note: ";
 pub(super) const QUESTION: &str = "Open question: ";
 pub(super) const FILE: &str = "File: ";
 pub(super) const DO_NOT_REDO: &str = "Do not redo: ";
+pub(super) const IN_PROGRESS: &str = "Git when saved: ";
+pub(super) const QUOTES: &str = "Quoted output, kept out of git: ";
 pub(super) const UNCOMMITTED: &str = "Uncommitted when saved: ";

@@ -12,14 +12,18 @@
 
 mod changes;
 mod file;
+mod kept;
 mod label;
+mod mentions;
 mod notebook;
+mod publish;
 mod read;
 mod report;
 mod write;
 
 use std::path::PathBuf;
 
+pub use kept::{notes_of, prune_replaced};
 pub use notebook::Notebook;
 pub use report::{Mode, Resumed, Saved};
 
@@ -50,6 +54,8 @@ pub struct Note {
     pub status: String,
     /// The session that wrote it, for a per-session note.
     pub session_id: String,
+    /// A file that also holds the brief's quotes, such as its checkpoint. A note that git may take names it instead.
+    pub quotes_file: Option<PathBuf>,
     /// What the reader could not take as it stood.
     pub warnings: Vec<String>,
 }
@@ -62,7 +68,10 @@ impl Note {
 
     /// Adds finished work, or a dead end, that the reader must not repeat.
     pub fn do_not_redo(&mut self, work: &str) {
-        self.brief.notes.push(format!("{}{work}", label::DO_NOT_REDO));
+        let item = format!("{}{work}", label::DO_NOT_REDO);
+        if !self.brief.notes.contains(&item) {
+            self.brief.notes.push(item);
+        }
     }
 }
 

@@ -3,10 +3,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use handover_sys::Redactor;
+use handover_sys::git::project_of;
+use handover_sys::text::printable_line;
+
 use super::changes::{self, Repository, is_session_note_name};
-use super::{Mode, Note, Resumed, STATUSES, Saved, SessionRef, file, label, write};
+use super::file::Existing;
+use super::kept::Kept;
+use super::{Mode, Note, Resumed, STATUSES, Saved, SessionRef, file, label, publish, write};
 use crate::brief::refuse_control_characters;
-use crate::{Error, GitSnapshot, Result, Vars, work_tree_top};
+use crate::{Error, GitSnapshot, Result, Vars};
 
 const SHARED_NOTE: &str = "HANDOFF.md";
 const LONGEST_SESSION_ID: usize = 80;
@@ -40,7 +46,7 @@ impl<'a> Notebook<'a> {
     /// Another tool's note is resumed, never overwritten. Otherwise it saves if there is something to save.
     pub fn choose_mode(&self, tool: &str, has_content: bool) -> Result<(Mode, String)> {
         let path = if has_content { self.shared_path() } else { self.path_to_resume() };
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = printable_line(&path.file_name().unwrap_or_default().to_string_lossy());
         if !path.exists() {
             return Ok(if has_content {
                 (Mode::Save, format!("there is no {name} yet"))
@@ -62,12 +68,10 @@ impl<'a> Notebook<'a> {
 
     /// Writes `HANDOFF.md` with the time and git's facts, and keeps the note that it replaces.
     ///
-    /// Of `note`, the brief, the tool, the model and the status are used.
+    /// Of `note`, the brief, the tool, the model and the status are used. Unless git ignores the file, credentials are
+    /// redacted and quotes are left out. A note that was read from that file, and would only get a new time, stays.
     pub fn save(&self, note: &Note) -> Result<Saved> {
-        let path = self.shared_path();
-        let note = self.stamped(note, &path)?;
-        let previous = file::write(&path, &write::shared_note(&note), true)?;
-        Ok(saved(Mode::Save, path, previous, note))
+        self.store(Mode::Save, self.shared_path(), note, write::shared_note)
     }
 
     /// Writes `handoff-<id>.md` at the top of the work tree, in place of that session's earlier note.
@@ -78,18 +82,15 @@ impl<'a> Notebook<'a> {
         }
         let session_id = file_safe_id(&session.id);
         let path = self.path.clone().unwrap_or_else(|| self.top().join(format!("handoff-{session_id}.md")));
-        let note = Note { session_id: session_id.clone(), ..self.stamped(note, &path)? };
-        let is_own = Note::read(&path).is_ok_and(|earlier| earlier.session_id == session_id);
-        let previous = file::write(&path, &write::session_note(&note, session, &path), !is_own)?;
+        let mut note = Note { session_id: session_id.clone(), ..note.clone() };
+        // A brief that was read from this note holds the section that is about to be written afresh.
+        let own_line = format!("handoff file: {}\n", path.file_name().unwrap_or_default().to_string_lossy());
+        note.brief.other_sections.retain(|kept| !(kept.heading == "Session" && kept.text.starts_with(&own_line)));
+        let mut saved =
+            self.store(Mode::Session, path.clone(), &note, |note| write::session_note(note, session, &path))?;
         let SessionRef { transcript, resume, caution, .. } = session.clone();
-        let warnings = caution.into_iter().collect();
-        Ok(Saved {
-            session_id: Some(session_id),
-            transcript,
-            resume,
-            warnings,
-            ..saved(Mode::Session, path, previous, note)
-        })
+        saved.warnings.splice(..0, caution);
+        Ok(Saved { session_id: Some(session_id), transcript, resume, ..saved })
     }
 
     /// Reads a note and compares it with the repository.
@@ -109,9 +110,10 @@ impl<'a> Notebook<'a> {
             return Err(nothing("is empty"));
         }
         let note = Note::parse(&text);
-        let repository = Repository::open(&self.directory, self.vars, &path);
+        let (repository, git_warning) = self.repository(&path);
         let drift = match &repository {
             Some(repository) => repository.drift(&note, &text),
+            None if git_warning.is_some() => Vec::new(),
             None => changes::moved(&note, &GitSnapshot::default(), |_| false),
         };
 
@@ -119,13 +121,11 @@ impl<'a> Notebook<'a> {
         let gaps = [
             (brief.task.is_empty(), "no goal was found in the note"),
             (brief.remaining_steps.is_empty(), "no next step was found in the note"),
-            (
-                repository.is_none(),
-                "this is not a git repository, or git could not read it, so files were not compared",
-            ),
+            (repository.is_none() && git_warning.is_none(), "this is not a git repository, so files were not compared"),
             (repository.is_some() && note.git_commit.is_empty(), "the note records no commit to compare with"),
         ];
         warnings.extend(gaps.iter().filter(|(applies, _)| *applies).map(|(_, warning)| (*warning).to_owned()));
+        warnings.extend(git_warning.into_iter().chain(repository.as_ref().and_then(Repository::in_progress)));
         Ok(Resumed {
             mode: Mode::Resume,
             path,
@@ -143,8 +143,56 @@ impl<'a> Notebook<'a> {
         })
     }
 
-    /// The caller's note, checked, with the facts of here and now.
-    fn stamped(&self, note: &Note, path: &Path) -> Result<Note> {
+    /// The repository, and what git had to say against reading it.
+    fn repository(&self, note_path: &Path) -> (Option<Repository<'a>>, Option<String>) {
+        match Repository::open(&self.directory, self.vars, note_path) {
+            Ok(repository) => {
+                let warning = repository.as_ref().and_then(Repository::warning);
+                (repository, warning)
+            }
+            Err(error) => (None, Some(format!("the state of the files is unknown: {}", error.message()))),
+        }
+    }
+
+    /// Writes what `render` makes of the note, with the facts of here and now.
+    fn store(&self, mode: Mode, path: PathBuf, given: &Note, render: impl Fn(&Note) -> String) -> Result<Saved> {
+        let mut note = self.stamped(given)?;
+        let (repository, git_warning) = self.repository(&path);
+        let (kept, redactor) = (Kept::of_project(&self.top()), Redactor::new(self.vars));
+        let mut saved = saved(mode, path, &note);
+        saved.warnings.extend(git_warning);
+        // Outside a repository too: the folder may become one, or lie in a home that is one.
+        if !repository.as_ref().is_some_and(Repository::ignores_note) {
+            saved.redacted = publish::redact(&mut note, &redactor);
+            saved.quotes_file = publish::move_quotes(&mut note, &kept)?;
+        }
+        repository.inspect(|repository| repository.record(&mut note));
+        let (path, text) = (&saved.path, render(&note));
+        file::check_size(text.len(), path)?;
+
+        let _turn = file::take_turn(path)?;
+        kept.remember(path, &text)?;
+        let Some(old) = file::existing(path)? else { return file::write(path, &text, None).map(|()| saved) };
+        if !given.timestamp.is_empty()
+            && old.bytes == render(&Note { timestamp: given.timestamp.clone(), ..note }).as_bytes()
+        {
+            return Ok(saved);
+        }
+        let is_own = mode == Mode::Session && Note::read(path).is_ok_and(|old| old.session_id == given.session_id);
+        saved.previous = (!is_own).then(|| file::previous_path(path));
+        if let Some(previous) = &saved.previous
+            && let Some(older) = file::existing(previous)?
+        {
+            kept.keep_once(path, &older.bytes)?;
+        }
+        saved.kept = Some(kept.keep(path, &old.bytes)?);
+        // Git may take this copy even where it ignores the note.
+        let previous = (!is_own).then(|| Existing { bytes: publish::copy_of(old.bytes, &redactor), ..old });
+        file::write(path, &text, previous.as_ref()).map(|()| saved)
+    }
+
+    /// The caller's note, checked, with the time and the place.
+    fn stamped(&self, note: &Note) -> Result<Note> {
         note.brief.check()?;
         refuse_control_characters("the tool", &note.tool)?;
         refuse_control_characters("the model", &note.model)?;
@@ -158,18 +206,18 @@ impl<'a> Notebook<'a> {
             status: status.into(),
             timestamp: format!("{:.0}", jiff::Timestamp::now()),
             cwd: self.directory.to_string_lossy().into_owned(),
+            session_id: note.session_id.clone(),
+            quotes_file: note.quotes_file.clone(),
             ..Note::new(note.brief.clone())
         };
         // A brief that came from an earlier note lists the changes of that day.
-        stamped.brief.current_state.retain(|item| !item.starts_with(label::UNCOMMITTED));
-        if let Some(repository) = Repository::open(&self.directory, self.vars, path) {
-            repository.record(&mut stamped);
-        }
+        let is_from_git = |item: &str| item.starts_with(label::UNCOMMITTED) || item.starts_with(label::IN_PROGRESS);
+        stamped.brief.current_state.retain(|item| !is_from_git(item));
         Ok(stamped)
     }
 
     fn top(&self) -> PathBuf {
-        work_tree_top(&self.directory).unwrap_or_else(|| self.directory.clone())
+        project_of(&self.directory, self.vars)
     }
 
     fn shared_path(&self) -> PathBuf {
@@ -185,12 +233,25 @@ impl<'a> Notebook<'a> {
     }
 }
 
-fn saved(mode: Mode, path: PathBuf, previous: Option<PathBuf>, note: Note) -> Saved {
-    let Note { tool, status, brief, .. } = note;
-    let lacks_step = brief.remaining_steps.is_empty() && status != "done";
-    let warnings =
-        lacks_step.then(|| "the note has no next step; add one with --remaining".into()).into_iter().collect();
-    Saved { mode, path, tool, status, previous, session_id: None, transcript: None, resume: None, warnings }
+fn saved(mode: Mode, path: PathBuf, note: &Note) -> Saved {
+    let lacks_step = note.brief.remaining_steps.is_empty() && note.status != "done";
+    Saved {
+        mode,
+        path,
+        tool: note.tool.clone(),
+        status: note.status.clone(),
+        previous: None,
+        kept: None,
+        redacted: false,
+        quotes_file: None,
+        session_id: None,
+        transcript: None,
+        resume: None,
+        warnings: lacks_step
+            .then(|| "the note has no next step; add one with --remaining".into())
+            .into_iter()
+            .collect(),
+    }
 }
 
 fn newest_session_note(folder: &Path) -> Option<PathBuf> {

@@ -1,8 +1,9 @@
 //! What saving and resuming report, as data and as text.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use handover_sys::text::printable_line;
 use serde::Serialize;
 
 use super::write::numbered;
@@ -38,6 +39,12 @@ pub struct Saved {
     pub status: String,
     /// Where the note that it replaced was kept.
     pub previous: Option<PathBuf>,
+    /// That note's exact copy, out of git's way, which stays until `prune` clears it.
+    pub kept: Option<PathBuf>,
+    /// Whether credentials were redacted, because git may take the note.
+    pub redacted: bool,
+    /// The file that holds the quoted output that was left out, because git may take the note.
+    pub quotes_file: Option<PathBuf>,
     /// The id in a per-session note.
     pub session_id: Option<String>,
     /// That session's transcript.
@@ -81,21 +88,25 @@ pub struct Resumed {
     pub brief: Brief,
 }
 
+fn shown(path: &Path) -> String {
+    printable_line(&path.to_string_lossy())
+}
+
 impl fmt::Display for Saved {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Saved {}\nStatus: {}", self.path.display(), self.status)?;
-        if let Some(previous) = &self.previous {
-            writeln!(f, "The previous note is kept as {}", previous.display())?;
+        writeln!(f, "Saved {}\nStatus: {}", shown(&self.path), self.status)?;
+        if let Some(previous) = self.previous.as_ref().or(self.kept.as_ref()) {
+            writeln!(f, "The previous note is kept as {}", shown(previous))?;
         }
         if let Some(transcript) = &self.transcript {
-            writeln!(f, "Transcript: {}", transcript.display())?;
+            writeln!(f, "Transcript: {}", shown(transcript))?;
         }
         match &self.resume {
-            Some(command) => writeln!(f, "Resume this session with: {command}")?,
+            Some(command) => writeln!(f, "Resume this session with: {}", printable_line(command))?,
             None if self.mode == Mode::Session => writeln!(f, "There is no resume command for this session.")?,
             None => {}
         }
-        self.warnings.iter().try_for_each(|warning| writeln!(f, "Warning: {warning}"))
+        self.warnings.iter().try_for_each(|warning| writeln!(f, "Warning: {}", printable_line(warning)))
     }
 }
 
@@ -103,13 +114,13 @@ impl fmt::Display for Resumed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let brief = &self.brief;
         let tool = if self.tool.is_empty() { "an unnamed tool" } else { &self.tool };
-        writeln!(f, "Resuming {}\nHanded off by {tool}", self.path.display())?;
+        writeln!(f, "Resuming {}\nHanded off by {tool}", shown(&self.path))?;
         let facts =
             [("Title", &brief.title), ("Model", &self.model), ("Written", &self.timestamp), ("Status", &self.status)];
         for (name, value) in facts.iter().filter(|(_, value)| !value.is_empty()) {
-            writeln!(f, "{name}: {value}")?;
+            writeln!(f, "{name}: {}", printable_line(value))?;
         }
-        self.warnings.iter().try_for_each(|warning| writeln!(f, "Warning: {warning}"))?;
+        self.warnings.iter().try_for_each(|warning| writeln!(f, "Warning: {}", printable_line(warning)))?;
 
         let drift: Vec<_> = self.drift.iter().map(ToString::to_string).collect();
         let headings = brief.other_sections.iter().map(|section| &section.heading);

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use handover_sys::text::printable_line;
+
 use super::{Note, SessionRef, label};
 use crate::Brief;
 use crate::markdown::{self, NONE, bullets, inline_code, list_item, one_line};
@@ -91,7 +93,7 @@ fn session_lines(note: &Note, session: &SessionRef, path: &Path) -> String {
 }
 
 fn fact_line(key: &str, value: &str) -> String {
-    let value = value.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), " ");
+    let value = printable_line(value);
     format!("{key}: {}\n", if value.trim().is_empty() { "n/a" } else { value.trim() })
 }
 
