@@ -42,6 +42,9 @@ pub(crate) struct Entry {
     verdict: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     comments: String,
+    /// Whether a hook filed this handoff. Older lines do not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    automatic: Option<bool>,
 }
 
 /// The content of `current.json`.
@@ -54,8 +57,16 @@ pub(crate) struct CurrentRun {
 
 impl Entry {
     pub(crate) fn handoff(request: &NewHandoff) -> Result<Self> {
-        let NewHandoff { from, to, content, action, task_id } = request.clone();
-        Ok(Self { from, to, content, action, task_id, ..Self::stamped(Kind::Handoff, "ho")? })
+        let NewHandoff { from, to, content, action, task_id, is_automatic } = request.clone();
+        Ok(Self {
+            from,
+            to,
+            content,
+            action,
+            task_id,
+            automatic: Some(is_automatic),
+            ..Self::stamped(Kind::Handoff, "ho")?
+        })
     }
 
     pub(crate) fn feedback(request: &NewFeedback) -> Result<Self> {
@@ -69,8 +80,21 @@ impl Entry {
     }
 
     pub(crate) fn into_handoff(self) -> Handoff {
+        let is_automatic = self.automatic.unwrap_or_else(|| self.reads_as_a_subagents());
         let Self { id, task_id, from, to, action, content, at, .. } = self;
-        Handoff { id, task_id, from, to, action, content, at, open: true, feedback: Vec::new() }
+        Handoff { id, task_id, from, to, action, content, at, open: true, feedback: Vec::new(), is_automatic }
+    }
+
+    /// The hook files a review from the subagent's kind to its agent, with the subagent's id as the task.
+    fn reads_as_a_subagents(&self) -> bool {
+        // Claude Code's ids are `a` and 16 hex digits, and Codex's are UUIDs.
+        let is_subagent_id = matches!((self.task_id.len(), self.task_id.starts_with('a')), (17, true) | (36, _))
+            && self.task_id.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+        let is_speaker = ["user", "claude", "claude-code", "codex", "opencode", "omp"].contains(&self.from.as_str());
+        let is_built_in_kind = ["subagent", "Explore", "Plan", "general-purpose"].contains(&self.from.as_str());
+        self.action == "review"
+            && ["claude-code", "codex"].contains(&self.to.as_str())
+            && (is_built_in_kind || is_subagent_id && !is_speaker)
     }
 
     pub(crate) fn into_feedback(self) -> Feedback {
@@ -79,9 +103,9 @@ impl Entry {
     }
 }
 
-/// Up to 16 random hex digits.
+/// Up to 24 random hex digits.
 pub(crate) fn random_hex(digits: usize) -> Result<String> {
-    let number = getrandom::u64()
-        .map_err(|error| Error::new(State::StorageError, format!("The system gave no random id: {error}.")))?;
-    Ok(format!("{number:016x}").chars().take(digits).collect())
+    let token =
+        handover_sys::token::random_token().map_err(|error| Error::new(State::StorageError, error.message()))?;
+    Ok(token.chars().take(digits).collect())
 }

@@ -3,24 +3,26 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use handover_sys::Vars;
+use handover_sys::git::project_of;
+
 use crate::entry::{Entry, Kind};
 use crate::run::RunId;
 use crate::store::Store;
-use crate::{Answered, Error, Feedback, Listed, NewFeedback, NewHandoff, Result, Sent, State};
+use crate::{Answered, Error, Feedback, Filter, Listed, NewFeedback, NewHandoff, Result, Sent, State};
 
 /// A project's ledger. Nothing is written until something is sent.
 #[derive(Clone, Debug)]
 pub struct Ledger {
-    store: Store,
+    pub(crate) store: Store,
     named_run: String,
 }
 
 impl Ledger {
     /// The ledger in `.omx/ledger` at the top of the work tree that holds `directory`, or in
     /// `directory` itself outside a repository.
-    pub fn in_project(directory: &Path) -> Self {
-        let top = handover_brief::work_tree_top(directory);
-        Self::in_data_dir(&top.as_deref().unwrap_or(directory).join(".omx"))
+    pub fn in_project(directory: &Path, vars: &Vars) -> Self {
+        Self::in_data_dir(&project_of(directory, vars).join(".omx"))
     }
 
     /// The ledger in the folder `ledger` of `data_dir`.
@@ -47,7 +49,7 @@ impl Ledger {
             writer.set_current_run(&run)?;
         }
         let run_id = run.as_str().to_owned();
-        writer.append(&run, &entry).map_err(|error| error.in_run(&run_id))?;
+        writer.append(&run, std::slice::from_ref(&entry)).map_err(|error| error.in_run(&run_id))?;
 
         let (handoff_id, NewHandoff { from, to, action, .. }) = (entry.id, request.clone());
         let detail = format!("Sent {handoff_id} to {to} ({action}) in run {run_id}. It is open until it has feedback.");
@@ -64,7 +66,7 @@ impl Ledger {
                 return Err(self.unknown_handoff(&run, &request.handoff_id));
             }
             let entry = Entry::feedback(request)?;
-            self.store.writer()?.append(&run, &entry)?;
+            self.store.writer()?.append(&run, std::slice::from_ref(&entry))?;
             Ok(entry.id)
         };
         let feedback_id = record().map_err(|error| error.in_run(&run_id))?;
@@ -76,17 +78,19 @@ impl Ledger {
 
     /// Every handoff of the run. Writes nothing.
     pub fn list(&self) -> Result<Listed> {
-        self.listing(false)
+        self.list_matching(&Filter::default())
     }
 
     /// The handoffs of the run that have no feedback. Writes nothing.
     pub fn list_open(&self) -> Result<Listed> {
-        self.listing(true)
+        self.list_matching(&Filter { open: true, ..Filter::default() })
     }
 
-    fn listing(&self, only_open: bool) -> Result<Listed> {
+    /// The handoffs of the run that match `filter`. Writes nothing.
+    pub fn list_matching(&self, filter: &Filter) -> Result<Listed> {
         let run = self.existing_run()?;
         let run_id = run.as_str().to_owned();
+        filter.check().map_err(|error| error.in_run(&run_id))?;
         let (mut handoffs, mut answers) = (Vec::new(), HashMap::<String, Vec<Feedback>>::new());
         let unreadable = self.store.read(&run, |mut entry| match entry.kind {
             Kind::Handoff => handoffs.push(entry.into_handoff()),
@@ -101,12 +105,12 @@ impl Ledger {
         handoffs.retain_mut(|handoff| {
             handoff.feedback = answers.remove(&handoff.id).unwrap_or_default();
             handoff.open = handoff.feedback.is_empty();
-            handoff.open || !only_open
+            filter.matches(handoff)
         });
         handoffs.reverse();
         let orphans = answers.values().map(Vec::len).sum();
 
-        let which = if only_open { "Open handoffs" } else { "Handoffs" };
+        let which = filter.heading();
         let mut detail = format!("{which} in run {run_id}: {}", handoffs.len());
         handoffs.iter().for_each(|handoff| handoff.describe(&mut detail));
         if is_unused && let runs @ [_, ..] = &self.run_names()?[..] {

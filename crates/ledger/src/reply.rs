@@ -1,13 +1,10 @@
 //! What the ledger answers, as data and as text.
 
+use handover_sys::text::{printable, printable_line};
 use serde::Serialize;
 
 /// The result of a call to the ledger.
 pub type Result<T> = std::result::Result<T, Error>;
-
-/// How many handoffs a digest shows, and how many characters of each.
-const DIGEST_HANDOFFS: usize = 10;
-const DIGEST_CHARACTERS: usize = 200;
 
 /// The outcome of a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -68,6 +65,11 @@ pub struct Error {
 impl Error {
     pub(crate) fn new(state: State, detail: impl Into<String>) -> Self {
         Self { ok: false, state, run_id: None, candidates: Vec::new(), detail: detail.into() }
+    }
+
+    /// A request that cannot be carried out as it was put. `detail` gives the cause and the remedy.
+    pub fn invalid_request(detail: impl Into<String>) -> Self {
+        Self::new(State::InvalidRequest, detail)
     }
 
     pub(crate) fn in_run(self, run_id: &str) -> Self {
@@ -161,6 +163,9 @@ pub struct Handoff {
     pub open: bool,
     /// The answers, oldest first.
     pub feedback: Vec<Feedback>,
+    /// Whether a hook filed it.
+    #[serde(skip)]
+    pub(crate) is_automatic: bool,
 }
 
 /// An answer to a handoff.
@@ -180,39 +185,20 @@ pub struct Feedback {
     pub at: String,
 }
 
-impl Listed {
-    /// A line for each of the ten newest handoffs, with long texts cut, and a count of the rest.
-    /// It stays small enough for an agent's context whatever the run holds.
-    pub fn digest(&self) -> String {
-        let line = |handoff: &Handoff| {
-            let mut text: String = handoff.content.chars().take(DIGEST_CHARACTERS).collect();
-            if text.len() < handoff.content.len() {
-                text.push('…');
-            }
-            format!("- {}: {text:?}", handoff.headline())
-        };
-        let mut lines: Vec<_> = self.handoffs.iter().take(DIGEST_HANDOFFS).map(line).collect();
-        if self.handoffs.len() > DIGEST_HANDOFFS {
-            lines.push(format!("- and {} more", self.handoffs.len() - DIGEST_HANDOFFS));
-        }
-        lines.join("\n")
-    }
-}
-
 impl Handoff {
-    fn headline(&self) -> String {
+    pub(crate) fn headline(&self) -> String {
         let task = if self.task_id.is_empty() { String::new() } else { format!(", task {}", self.task_id) };
-        printable(&format!("{} {} -> {} ({}{task})", self.id, self.from, self.to, self.action))
+        printable_line(&format!("{} {} -> {} ({}{task})", self.id, self.from, self.to, self.action))
     }
 
     /// Adds this handoff to a listing. Its text is indented, so that it cannot pass for another entry.
     pub(crate) fn describe(&self, listing: &mut String) {
         let status = if self.open { "open" } else { "answered" };
-        *listing += &format!("\n{} {status} {}", self.headline(), printable(&self.at));
+        *listing += &format!("\n{} {status} {}", self.headline(), printable_line(&self.at));
         push_indented(listing, &self.content);
         for feedback in &self.feedback {
             *listing += "\n  ";
-            *listing += &printable(&format!("{} from {} {}", feedback.verdict, feedback.from, feedback.at));
+            *listing += &printable_line(&format!("{} from {} {}", feedback.verdict, feedback.from, feedback.at));
             push_indented(listing, &feedback.comments);
         }
     }
@@ -223,9 +209,4 @@ fn push_indented(listing: &mut String, text: &str) {
         *listing += "\n    ";
         *listing += &printable(line);
     }
-}
-
-/// Keeps one agent's text from sending escape sequences to the terminal of whoever lists it.
-fn printable(line: &str) -> String {
-    line.replace(|c: char| c.is_control() && c != '\t', "\u{fffd}")
 }

@@ -1,7 +1,5 @@
 //! What callers ask the ledger to record, and the checks on it.
 
-use handover_brief::MAX_BYTES;
-
 use crate::{Error, Result, State};
 
 /// What a handoff can ask of its recipient.
@@ -10,6 +8,7 @@ pub const ACTIONS: [&str; 4] = ["review", "continue", "approve", "execute"];
 /// What feedback can say. Each of them closes the handoff.
 pub const VERDICTS: [&str; 4] = ["approve", "request_changes", "block", "acknowledge"];
 
+const MAX_BYTES: usize = 4 << 20;
 const LONGEST_NAME: usize = 256;
 
 /// A note to send.
@@ -20,13 +19,14 @@ pub struct NewHandoff {
     pub(crate) content: String,
     pub(crate) action: String,
     pub(crate) task_id: String,
+    pub(crate) is_automatic: bool,
 }
 
 impl NewHandoff {
     /// A note that asks `to` to continue.
     pub fn new(from: &str, to: &str, content: &str) -> Self {
         let [from, to, content] = [from, to, content].map(|text| text.trim().to_owned());
-        Self { from, to, content, action: "continue".into(), task_id: String::new() }
+        Self { from, to, content, action: "continue".into(), task_id: String::new(), is_automatic: false }
     }
 
     /// Asks for one of [`ACTIONS`] instead. An empty string changes nothing.
@@ -39,6 +39,12 @@ impl NewHandoff {
     #[must_use]
     pub fn task(self, task_id: &str) -> Self {
         Self { task_id: task_id.trim().into(), ..self }
+    }
+
+    /// Marks the note as filed by a hook, and not sent on purpose, so that pruning may close it.
+    #[must_use]
+    pub fn automatic(self) -> Self {
+        Self { is_automatic: true, ..self }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -96,7 +102,7 @@ impl NewFeedback {
     }
 }
 
-fn check_choice(state: State, flag: &str, value: &str, choices: &[&str]) -> Result<()> {
+pub(crate) fn check_choice(state: State, flag: &str, value: &str, choices: &[&str]) -> Result<()> {
     if choices.contains(&value) {
         return Ok(());
     }

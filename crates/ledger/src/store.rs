@@ -3,18 +3,22 @@
 //! Writers take a lock that the system releases when its holder dies. Readers take none and
 //! write nothing.
 
-use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
-use std::io::{self, BufRead, BufReader, ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::os::unix::fs::{FileExt, MetadataExt, fchown};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use handover_sys::files::{self, Owner, if_present};
+use handover_sys::text::printable_line;
+use handover_sys::{Held, Lock};
 
 use crate::entry::{CurrentRun, Entry, SCHEMA_VERSION};
 use crate::run::RunId;
 use crate::{Error, Result, State};
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(30);
-const LOCK_RETRY: Duration = Duration::from_millis(2);
+const PRIVATE: Owner = Owner::User { mode: 0o600 };
 
 #[derive(Clone, Debug)]
 pub(crate) struct Store {
@@ -24,7 +28,7 @@ pub(crate) struct Store {
 /// The right to write, for as long as this lives.
 pub(crate) struct Writer<'a> {
     store: &'a Store,
-    lock: File,
+    lock: Held,
 }
 
 impl Store {
@@ -68,31 +72,46 @@ impl Store {
 
     /// Creates the folder if need be, hides it from git, and waits for other writers.
     pub(crate) fn writer(&self) -> Result<Writer<'_>> {
-        DirBuilder::new().recursive(true).mode(0o700).create(&self.folder).map_err(failure(&self.folder))?;
+        files::make_folder(&self.folder, Owner::User { mode: 0o700 }).map_err(storage_error)?;
         // A repository can bring a link with it, and our `.gitignore` would then hide another folder.
         if self.folder.is_symlink() {
             return Err(failure(&self.folder)(io::Error::other("it is a symbolic link")));
         }
         let path = self.folder.join("lock");
-        let lock = open_to_append(&path).and_then(wait_for_lock).map_err(failure(&path))?;
-        let writer = Writer { store: self, lock };
-        if !self.folder.join(".gitignore").exists() {
-            writer.replace(".gitignore", |file| file.write_all(b"*\n"))?;
+        self.open_to_append(&path).map_err(failure(&path))?;
+        let lock = Lock::file(&path).wait_blocking(LOCK_PATIENCE).map_err(storage_error)?;
+        let lock = lock.ok_or_else(|| failure(&path)(io::Error::other("another process keeps it locked")))?;
+        // A repository can also bring a rule of its own, which hides nothing.
+        let rule = self.folder.join(".gitignore");
+        if !files::read_regular(&rule, 1 << 20).is_ok_and(|(text, _)| text.starts_with("*\n")) {
+            files::replace(&rule, "*\n", PRIVATE).map_err(storage_error)?;
         }
-        Ok(writer)
+        Ok(Writer { store: self, lock })
+    }
+
+    /// A new file belongs to the folder's owner, so that a send as root does not lock them out.
+    fn open_to_append(&self, path: &Path) -> io::Result<File> {
+        let (file, folder) = (files::open_own(path)?, self.folder.metadata()?);
+        let found = file.metadata()?;
+        if found.len() == 0 && found.nlink() == 1 && found.uid() != folder.uid() {
+            // Only root may.
+            let _ = fchown(&file, Some(folder.uid()), Some(folder.gid()));
+        }
+        Ok(file)
     }
 }
 
 impl Writer<'_> {
     pub(crate) fn set_current_run(&self, run: &RunId) -> Result<()> {
         let current = CurrentRun { schema_version: SCHEMA_VERSION, run_id: run.as_str().into() };
-        self.replace("current.json", |file| file.write_all(&json_line(&current)?))
+        let path = self.store.folder.join("current.json");
+        files::replace(&path, json_line(&current).map_err(failure(&path))?, PRIVATE).map_err(storage_error)
     }
 
-    pub(crate) fn append(self, run: &RunId, entry: &Entry) -> Result<()> {
+    pub(crate) fn append(self, run: &RunId, entries: &[Entry]) -> Result<()> {
         let path = self.store.folder.join(run.file_name());
         let append = || {
-            let mut file = open_to_append(&path)?;
+            let mut file = self.store.open_to_append(&path)?;
             let mut last_byte = [b'\n'];
             if let Some(last) = file.metadata()?.len().checked_sub(1) {
                 file.read_exact_at(&mut last_byte, last)?;
@@ -101,24 +120,12 @@ impl Writer<'_> {
             if last_byte != [b'\n'] {
                 file.write_all(b"\n")?;
             }
-            file.write_all(&json_line(entry)?)?;
+            entries.iter().try_for_each(|entry| file.write_all(&json_line(entry)?))?;
             // Others need not wait for the disk.
-            self.lock.unlock()?;
+            drop(self.lock);
             file.sync_data()
         };
         append().map_err(failure(&path))
-    }
-
-    fn replace(&self, name: &str, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
-        let path = self.store.folder.join(name);
-        let replace = || {
-            let mut draft = tempfile::NamedTempFile::new_in(&self.store.folder)?;
-            write(draft.as_file_mut())?;
-            draft.as_file().sync_data()?;
-            draft.persist(&path)?;
-            Ok(())
-        };
-        replace().map_err(failure(&path))
     }
 }
 
@@ -128,46 +135,18 @@ fn json_line(value: &impl serde::Serialize) -> io::Result<Vec<u8>> {
     Ok(line)
 }
 
-fn wait_for_lock(file: File) -> io::Result<File> {
-    let deadline = Instant::now() + LOCK_PATIENCE;
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::WouldBlock) if Instant::now() < deadline => std::thread::sleep(LOCK_RETRY),
-            Err(TryLockError::WouldBlock) => return Err(io::Error::other("another process keeps it locked")),
-            Err(TryLockError::Error(error)) => return Err(error),
-        }
-    }
-}
-
 fn open_to_read(path: &Path) -> Result<Option<BufReader<File>>> {
-    let file = require_regular_file(path).and_then(|()| if_present(File::open(path)));
-    Ok(file.map_err(failure(path))?.map(BufReader::new))
-}
-
-fn open_to_append(path: &Path) -> io::Result<File> {
-    require_regular_file(path)?;
-    OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(path)
-}
-
-/// A link would send our writes elsewhere, and a FIFO would hang a reader.
-fn require_regular_file(path: &Path) -> io::Result<()> {
-    match if_present(path.symlink_metadata())? {
-        Some(metadata) if !metadata.is_file() => Err(io::Error::other("it is not a regular file")),
-        _ => Ok(()),
-    }
-}
-
-fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        other => other.map(Some),
-    }
+    Ok(if_present(files::open_regular(path)).map_err(failure(path))?.map(BufReader::new))
 }
 
 fn failure(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |error| {
-        let detail = format!("Cannot use {}: {error}. Put that right, or use another --data-dir.", path.display());
-        Error::new(State::StorageError, detail)
-    }
+    move |error| unusable(&format!("Cannot use {}: {error}", path.display()))
+}
+
+fn storage_error(error: handover_sys::Error) -> Error {
+    unusable(&format!("The ledger failed: {}", error.message()))
+}
+
+fn unusable(cause: &str) -> Error {
+    Error::new(State::StorageError, format!("{}. Put that right, or use another --data-dir.", printable_line(cause)))
 }

@@ -8,10 +8,11 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 
 use handover_display_testkit::Sandbox;
 use handover_ledger::{Ledger, NewFeedback, NewHandoff, State, VERDICTS};
+use handover_sys::{Redactor, Vars};
 
 fn project() -> (Sandbox, Ledger) {
     let sandbox = Sandbox::new();
-    let ledger = Ledger::in_project(&sandbox.project());
+    let ledger = Ledger::in_project(&sandbox.project(), &sandbox.vars());
     (sandbox, ledger)
 }
 
@@ -88,7 +89,7 @@ fn it_is_shared_from_subdirectories_private_and_hidden_from_git() {
     let (sandbox, ledger) = project();
     sandbox.init_repository();
     fs::create_dir(sandbox.path("project/sub")).unwrap();
-    let sent = Ledger::in_project(&sandbox.path("project/sub")).send(&note("text")).unwrap();
+    let sent = Ledger::in_project(&sandbox.path("project/sub"), &sandbox.vars()).send(&note("text")).unwrap();
     assert_eq!(contents(&ledger), ["text"]);
     assert_eq!(sandbox.git(&["status", "--short"]), "");
     let file = sandbox.path(format!("project/.omx/ledger/{}.jsonl", sent.run_id));
@@ -150,8 +151,9 @@ fn texts_for_people_are_printable_and_the_digest_is_bounded() {
         ledger.send(&note(&text)).unwrap();
     }
     let listed = ledger.list_open().unwrap();
+    let digest = ledger.news().unwrap().digest(&Redactor::new(&Vars::new()));
     assert_eq!(listed.handoffs[0].content, text);
-    assert!(!listed.detail.contains('\x1b') && !listed.digest().contains('\x1b'));
-    assert_eq!(listed.digest().lines().count(), 11);
-    assert!(listed.digest().len() < 4000 && listed.digest().ends_with("- and 2 more"));
+    assert!(!listed.detail.contains('\x1b') && !digest.contains('\x1b'));
+    assert_eq!(digest.lines().count(), 11);
+    assert!(digest.len() < 4000 && digest.ends_with("- and 2 more"));
 }

@@ -1,8 +1,8 @@
 use std::path::Path;
 
 use handover_agents::launch::{Command, Config, LaunchRequest, Target};
-use handover_sys::shell::join;
 use handover_display_testkit::{Sandbox, system_tool};
+use handover_sys::shell::join;
 
 use crate::{launch, load, vars};
 

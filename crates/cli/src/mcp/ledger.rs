@@ -95,7 +95,7 @@ async fn feedback(call: Call, input: Feedback) -> Result<CallToolResult> {
 }
 
 fn ledger(app: &App, run: &str) -> Ledger {
-    Ledger::in_project(app.context.cwd()).with_run(run)
+    Ledger::in_project(app.context.cwd(), app.context.vars()).with_run(run)
 }
 
 fn conclude(result: handover_ledger::Result<impl Serialize>) -> Result<CallToolResult> {

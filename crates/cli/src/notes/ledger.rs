@@ -97,7 +97,7 @@ pub(super) fn run(mut args: LedgerArgs, app: &App) -> Result<Exit> {
     let as_json = app.json || args.json;
     let ledger = match &args.data_dir {
         Some(folder) => Ledger::in_data_dir(&app.context.cwd().join(Path::new(folder))),
-        None => Ledger::in_project(app.context.cwd()),
+        None => Ledger::in_project(app.context.cwd(), app.context.vars()),
     };
     let ledger = ledger.with_run(or_empty(&args.run));
     let sender = || speaker(app, args.from.as_deref());
