@@ -19,8 +19,8 @@ pub struct World {
 impl World {
     /// Use the [`world!`](crate::world) macro, which knows the binary.
     pub fn new(sandbox: Sandbox, binary: impl AsRef<Path>) -> Self {
-        let binary = binary.as_ref().canonicalize().unwrap();
-        sandbox.link("handover-display", &binary);
+        sandbox.link("handover-display", binary.as_ref().canonicalize().unwrap());
+        let binary = sandbox.path("bin/handover-display");
         // The system's login files put its own folders first, where a real agent could take a script's place.
         for profile in ["home/.profile", "home/.zprofile"] {
             sandbox.write(profile, format!("PATH='{}'\n{}", sandbox.path("bin").display(), sandbox.read(profile)));
@@ -28,7 +28,7 @@ impl World {
         Self { sandbox, binary }
     }
 
-    /// The command's real path, as prompts name it.
+    /// The command's link on `PATH`, by which prompts name it.
     pub fn binary(&self) -> &Path {
         &self.binary
     }

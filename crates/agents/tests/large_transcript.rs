@@ -39,7 +39,7 @@ fn five_hundred_megabytes_are_read_in_under_fifty() {
     drop(file);
     assert!(path.metadata().unwrap().len() > 500_000_000);
 
-    let session = Session::from_transcript(&path, &sandbox.project()).unwrap();
+    let session = Session::from_transcript(&path, &sandbox.project(), &sandbox.vars()).unwrap();
     let brief = Checkpoint::read(&session, &sandbox.vars(), &CheckpointOptions::default()).unwrap().brief;
     assert_eq!(brief.task, "Match this picture");
     assert_eq!(brief.current_state.last().unwrap(), "Ran `step 10000`, which failed");

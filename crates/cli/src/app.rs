@@ -1,8 +1,9 @@
 //! What every verb is given. Each part is made only when a verb asks, to keep start-up short.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use handover_agents::install::lasting_path;
 use handover_agents::launch::Config;
 use handover_display_artifact::ArtifactFactory;
 use handover_display_cmux::CmuxFactory;
@@ -56,11 +57,16 @@ impl App {
         }))
     }
 
-    /// This program's absolute path, through which receivers answer.
+    /// The absolute path of this program that outlasts an upgrade, through which receivers answer.
+    ///
+    /// The first answer is kept, since after an upgrade no link leads to the file that is running.
     pub(crate) fn helper(&self) -> Result<PathBuf> {
-        std::env::current_exe()
-            .and_then(|path| path.canonicalize())
-            .map_err(|error| Error::io("find this program's own path", &error))
+        static FOUND: OnceLock<PathBuf> = OnceLock::new();
+        if let Some(path) = FOUND.get() {
+            return Ok(path.clone());
+        }
+        let path = lasting_path(self.context.vars())?;
+        Ok(FOUND.get_or_init(|| path).clone())
     }
 
     /// A handover that reports its progress on stderr.

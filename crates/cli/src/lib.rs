@@ -92,7 +92,8 @@ fn dispatch(verb: Verb, app: &App) -> Result<Exit> {
         Verb::Tabs(verb) => tabs::run(verb, app),
         Verb::Notes(verb) => notes::run(verb, app),
         Verb::Sessions(verb) => sessions::run(verb, app),
-        Verb::Mcp(flags) => mcp::run(&flags, app),
+        // The path is learnt now, before an upgrade can take the file away.
+        Verb::Mcp(flags) => app.helper().and_then(|_| mcp::run(&flags, app)),
         Verb::Completions(flags) => manual::run(&flags, app),
     };
     result.map_err(|error| sandbox_hint::explain(error, has_rule, app))

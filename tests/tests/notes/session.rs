@@ -26,7 +26,9 @@ fn it_binds_to_the_sessions_own_id_at_the_top_of_the_repository() {
 #[test]
 fn taking_the_newest_session_is_said() {
     let mut world = project();
-    claude_session(&world);
+    let transcript = claude_session(&world);
+    // Its last record makes it recent.
+    world.write(&transcript, world.read(&transcript) + "{\"timestamp\":\"2999-01-01T00:00:00Z\"}\n");
     world.set("CLAUDECODE", "1");
     let saved = world.sh(SAVE).ok().json();
     assert_eq!(saved["session_id"], CLAUDE_SESSION);

@@ -1,17 +1,22 @@
 //! Carrying a checkpoint over a compaction or a `/clear` in the same tab.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{fs, io};
 
 use handover_brief::markdown::inline_code;
-use handover_sys::{Result, Vars};
+use handover_sys::files::{self, Owner};
+use handover_sys::git::project_of;
+use handover_sys::process::Process;
+use handover_sys::{Result, Sweep, Vars, folders, var};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::Hook;
-use crate::files::{self, failed, project_root, var};
-use crate::sessions::checkpoint::{BRIEF_FILE, FOLDER, keep::clip};
+use super::cache::is_safe_id;
+use crate::files::checksum;
+use crate::sessions::checkpoint::keep::clip;
+use crate::sessions::checkpoint::stored::{BRIEF_FILE, FOLDER};
 use crate::sessions::{Checkpoint, CheckpointOptions, Harness, Saved, Session};
 
 /// Both agents replace a hook's text with a preview from about 10,000 bytes on.
@@ -44,7 +49,7 @@ pub(crate) struct Offer {
 }
 
 /// Has the hook mention `saved` after the next `/clear` in the tab that `vars` name.
-pub fn offer_after_clear(vars: &Vars, saved: &Saved) -> io::Result<()> {
+pub fn offer_after_clear(vars: &Vars, saved: &Saved) -> Result<()> {
     let folder = saved.path.parent().unwrap_or(&saved.path);
     let Some(path) = folder.parent().and_then(|checkpoints| offer_file(vars, checkpoints)) else { return Ok(()) };
     let offer = Offer {
@@ -53,14 +58,14 @@ pub fn offer_after_clear(vars: &Vars, saved: &Saved) -> io::Result<()> {
         at: jiff::Timestamp::now().as_second(),
         claude_pid: var(vars, "CLAUDE_PID").map(str::to_owned),
     };
-    files::replace(&path, &serde_json::to_vec(&offer)?)
+    files::replace(&path, json!(offer).to_string(), Owner::Us)
 }
 
 fn offer_file(vars: &Vars, checkpoints: &Path) -> Option<PathBuf> {
     let tab: String =
         TAB_VARIABLES.split_whitespace().filter_map(|name| Some(format!("{name}={}\n", var(vars, name)?))).collect();
     let tab = if tab.is_empty() { var(vars, "CLAUDE_PID")? } else { &tab };
-    Some(checkpoints.join(format!("tab-{}.json", files::checksum(tab))))
+    Some(checkpoints.join(format!("tab-{}.json", checksum(tab))))
 }
 
 impl Hook<'_> {
@@ -76,14 +81,11 @@ impl Hook<'_> {
         };
         // Left by a compaction that was cancelled.
         let _ = fs::remove_file(&pending);
-        let session = Session::from_transcript(transcript, self.directory().unwrap_or(Path::new("/")))?;
+        let session = Session::from_transcript(transcript, self.directory().unwrap_or(Path::new("/")), self.vars)?;
         let Some(directory) = self.directory().or(session.directory.as_deref()) else { return Ok(()) };
-        let saved = Checkpoint::read(&session, self.vars, &CheckpointOptions::default())?.save(directory)?;
-        let write = || {
-            pending.parent().map_or(Ok(()), files::create_private_directory)?;
-            files::replace(&pending, &serde_json::to_vec(&Pending { version: 1, text: reminder(saved) })?)
-        };
-        write().map_err(failed("write", &pending))
+        let saved = Checkpoint::read(&session, self.vars, &CheckpointOptions::default())?.save(directory, self.vars)?;
+        pending.parent().map_or(Ok(()), |folder| files::make_folder(folder, Owner::Us))?;
+        files::replace(&pending, json!(Pending { version: 1, text: reminder(saved) }).to_string(), Owner::Us)
     }
 
     pub(super) fn hand_back(&mut self) {
@@ -96,12 +98,14 @@ impl Hook<'_> {
     }
 
     pub(super) fn offer(&mut self, parent: u32) {
-        let Some(checkpoints) = self.directory().map(|directory| project_root(directory).join(FOLDER)) else { return };
+        let Some(checkpoints) = self.directory().map(|directory| project_of(directory, self.vars).join(FOLDER)) else {
+            return;
+        };
         let Some(path) = offer_file(self.vars, &checkpoints) else { return };
         let Some(offer) = read::<Offer>(&path) else { return };
         let brief = checkpoints.join(&offer.checkpoint).join(BRIEF_FILE);
         let other_terminal = offer.claude_pid.zip(var(self.vars, "CLAUDE_PID")).is_some_and(|(then, now)| then != now);
-        let valid = super::cache::is_safe_id(&offer.checkpoint)
+        let valid = is_safe_id(&offer.checkpoint)
             && jiff::Timestamp::now().as_second().saturating_sub(offer.at) < OFFER_LIFETIME
             && brief.is_file();
         let shared = || self.harness == Harness::Codex && under_shared_daemon(parent);
@@ -114,9 +118,12 @@ impl Hook<'_> {
     }
 
     fn pending_file(&self) -> Option<PathBuf> {
-        let state = files::directory(self.vars, "XDG_STATE_HOME", ".local/state")?;
-        Some(state.join(format!("handover-display/compactions/{}.json", self.input.session_id)))
+        Some(pending_folder(self.vars)?.join(format!("{}.json", self.input.session_id)))
     }
+}
+
+fn pending_folder(vars: &Vars) -> Option<PathBuf> {
+    Some(folders::state(vars).ok()?.join("compactions"))
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
@@ -144,16 +151,18 @@ fn reminder(saved: Saved) -> String {
 
 /// Codex's shared server gives every tab's hooks the variables of the tab that started it.
 fn under_shared_daemon(parent: u32) -> bool {
-    let mut pid = parent.to_string();
     // A shell may stand between the two.
-    (0..2).any(|_| {
-        let Ok(listing) = Command::new("/bin/ps").args(["-ww", "-o", "ppid=", "-o", "args=", "-p", &pid]).output()
-        else {
-            return false;
-        };
-        let listing = String::from_utf8_lossy(&listing.stdout);
-        let mut words = listing.split_whitespace();
-        pid = words.next().unwrap_or_default().to_owned();
-        words.any(|word| word == "app-server")
-    })
+    Process::lineage(parent).take(2).any(|process| process.arguments().iter().any(|word| word == "app-server"))
+}
+
+/// Clears old reminders, and the old offers among `beside_checkpoints`. Returns those that stay.
+pub(super) fn prune(beside_checkpoints: &[PathBuf], vars: &Vars, sweep: &mut Sweep) -> Vec<PathBuf> {
+    let stem = |path: &Path| files::name(path).strip_suffix(".json").filter(|id| is_safe_id(id)).map(str::to_owned);
+    let is_offer =
+        |path: &&PathBuf| stem(path).is_some_and(|stem| stem.starts_with("tab-")) && read::<Offer>(path).is_some();
+    let reminders = pending_folder(vars).and_then(|folder| files::entries(&folder).ok()).unwrap_or_default();
+    let reminders = reminders.into_iter().filter(|path| stem(path).is_some() && path.is_file());
+    let mut owed: Vec<_> = beside_checkpoints.iter().filter(is_offer).cloned().chain(reminders).collect();
+    owed.retain(|path| !(sweep.is_old(path) && sweep.remove(path)));
+    owed
 }

@@ -11,15 +11,14 @@ pub(crate) mod usage;
 
 use std::path::{Path, PathBuf};
 
-use handover_sys::Vars;
+use handover_sys::text::{printable, printable_line};
+use handover_sys::{Redactor, Sweep, Vars, files, shell};
 use serde::{Deserialize, Serialize};
 
 pub use self::continuation::offer_after_clear;
 pub use self::statusline::StatusLine;
 use crate::sessions::Harness;
-use crate::sessions::checkpoint::keep::clip;
-use crate::{files, shell};
-use handover_sys::Redactor;
+use crate::sessions::checkpoint::keep::clip_unredacted;
 
 /// The most of a subagent's result that is filed, in bytes.
 const LONGEST_RESULT: usize = 16_000;
@@ -60,7 +59,7 @@ pub struct Hook<'a> {
     input: Input,
     harness: Harness,
     vars: &'a Vars,
-    helper: &'a Path,
+    helper: fn(&Vars) -> PathBuf,
     warnings: Vec<String>,
     context: Vec<String>,
 }
@@ -77,11 +76,20 @@ pub struct SubagentResult {
     pub text: String,
 }
 
+/// Clears the hooks' old files, among them those in `beside_checkpoints`. Returns those that stay and name a checkpoint.
+pub(crate) fn prune(beside_checkpoints: &[PathBuf], vars: &Vars, sweep: &mut Sweep) -> Vec<PathBuf> {
+    if let Some(cache) = cache::Cache::of(vars) {
+        cache.prune(sweep);
+    }
+    continuation::prune(beside_checkpoints, vars, sweep)
+}
+
 impl<'a> Hook<'a> {
     /// Reads a hook's standard input; `None` if it is not an event that we act on.
     ///
-    /// `helper` is the program that texts for the model name. Without `harness`, the input says which agent sent it.
-    pub fn parse(input: &[u8], harness: Option<Harness>, vars: &'a Vars, helper: &'a Path) -> Option<Self> {
+    /// `helper` finds the program that texts for the model name, and is called only for such a text. Without
+    /// `harness`, the input says which agent sent it.
+    pub fn parse(input: &[u8], harness: Option<Harness>, vars: &'a Vars, helper: fn(&Vars) -> PathBuf) -> Option<Self> {
         let input = serde_json::from_slice::<Input>(input).ok().filter(|input| cache::is_safe_id(&input.session_id))?;
         let is_rollout = input.transcript_path.as_deref().is_some_and(|path| files::name(path).starts_with("rollout-"));
         let sender = if is_rollout || input.turn_id.is_some() { Harness::Codex } else { Harness::ClaudeCode };
@@ -106,7 +114,7 @@ impl<'a> Hook<'a> {
 
     /// The helper as the first word of a shell line.
     pub fn helper_word(&self) -> String {
-        shell::quote(&self.helper.to_string_lossy())
+        shell::quote(&(self.helper)(self.vars).to_string_lossy())
     }
 
     /// Nudges, and saves or hands back a checkpoint, as the event asks. `parent` is the process that ran the hook.
@@ -137,16 +145,20 @@ impl<'a> Hook<'a> {
     pub fn subagent_result(&self) -> Option<SubagentResult> {
         let kind = self.input.agent_type.as_deref().unwrap_or("subagent");
         let text = self.input.last_assistant_message.as_deref()?.trim();
-        (self.event() == HookEvent::SubagentStop && !kind.is_empty() && !text.is_empty()).then(|| SubagentResult {
-            kind: kind.to_owned(),
-            id: self.input.agent_id.clone().unwrap_or_default(),
-            text: Redactor::new(self.vars).clean(&clip(text, LONGEST_RESULT)),
+        (self.event() == HookEvent::SubagentStop && !kind.is_empty() && !text.is_empty()).then(|| {
+            let redactor = Redactor::new(self.vars);
+            let line = |text| printable_line(&redactor.clean(text));
+            SubagentResult {
+                kind: line(kind),
+                id: line(self.input.agent_id.as_deref().unwrap_or_default()),
+                text: redactor.clean(&clip_unredacted(text, LONGEST_RESULT, &redactor)),
+            }
         })
     }
 
     /// Adds a paragraph to what the model is told.
     pub fn tell(&mut self, text: String) {
-        self.context.push(text);
+        self.context.push(printable(&text));
     }
 
     /// Lines for standard error.

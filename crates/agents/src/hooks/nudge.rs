@@ -1,9 +1,10 @@
 //! Telling the agent, once, to write a note while it still can.
 
+use handover_sys::var;
+
 use super::Hook;
 use super::cache::{self, Cache};
 use super::usage::{self, Usage};
-use crate::files::var;
 use crate::sessions::Harness;
 
 /// Before this many replies there is nothing worth handing over.
@@ -29,7 +30,7 @@ impl Hook<'_> {
         // A nudge that cannot be recorded would come with every prompt.
         crossings.retain(|crossing| {
             let recorded = cache.write(&crossing.marker, &crossing.content);
-            recorded.map_err(|error| self.warnings.push(format!("cannot write {}: {error}", crossing.marker))).is_ok()
+            recorded.map_err(|error| self.warnings.push(error.to_string())).is_ok()
         });
         if crossings.is_empty() {
             return;
@@ -58,7 +59,7 @@ impl Hook<'_> {
             (Harness::Codex, None) => Usage::default(),
             _ => Usage::cached(cache, &self.input.session_id),
         };
-        let marker = format!("handoff-notified-{}", self.input.session_id);
+        let marker = cache::marker_file(&self.input.session_id);
         let mut crossings = Vec::new();
         if let (Some(threshold), Some(percent)) = (self.threshold("HANDOFF_USAGE_THRESHOLD", 90.0), usage.context) {
             if percent < threshold {

@@ -1,9 +1,8 @@
 //! Passing the figures that Claude Code gives its status line on to the hook.
 
-use std::io;
-
-use handover_sys::Vars;
-use serde_json::{Number, Value};
+use handover_sys::text::printable_line;
+use handover_sys::{Result, Vars};
+use serde_json::{Number, Value, json};
 
 use super::cache::{self, Cache};
 use super::usage::{self, ContextFile, RateLimitsFile, Window};
@@ -19,15 +18,15 @@ impl StatusLine {
     }
 
     /// Writes the figures that the input holds to the caches, and leaves the others as they were.
-    pub fn write_caches(&self, vars: &Vars) -> io::Result<()> {
+    pub fn write_caches(&self, vars: &Vars) -> Result<()> {
         let Some(cache) = Cache::of(vars) else { return Ok(()) };
         let session = self.0["session_id"].as_str().filter(|id| cache::is_safe_id(id));
         if let (Some(session), Some(used_percentage)) = (session, self.context()) {
-            cache.write(&cache::context_file(session), &serde_json::to_string(&ContextFile { used_percentage })?)?;
+            cache.write(&cache::context_file(session), &json!(ContextFile { used_percentage }).to_string())?;
         }
         if self.0["rate_limits"].as_object().is_some_and(|windows| !windows.is_empty()) {
             let file = RateLimitsFile { rate_limits: self.0["rate_limits"].clone() };
-            cache.write(cache::RATE_LIMITS, &serde_json::to_string(&file)?)?;
+            cache.write(cache::RATE_LIMITS, &json!(file).to_string())?;
         }
         Ok(())
     }
@@ -39,7 +38,7 @@ impl StatusLine {
         let context = self.context().and_then(|number| number.as_f64());
         let figures = [("context", context), ("5h", limit("five_hour")), ("week", limit("seven_day"))];
         let figures = figures.into_iter().filter_map(|(name, percent)| Some(format!("{name} {}%", percent?.floor())));
-        model.map(str::to_owned).into_iter().chain(figures).collect::<Vec<_>>().join(" · ")
+        model.map(printable_line).into_iter().chain(figures).collect::<Vec<_>>().join(" · ")
     }
 
     fn context(&self) -> Option<Number> {

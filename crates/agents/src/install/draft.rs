@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use handover_sys::files::{self, Owner, failed};
 use handover_sys::{Error, ErrorKind, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::json::Json;
-use crate::files::{self, failed};
 
 /// In the agent's own folder, so that it travels with the settings that it describes.
 const RECORD_FILE: &str = "handover-display.json";
@@ -198,11 +198,9 @@ impl Edit {
             return Err(Error::new(ErrorKind::Io, message).with_hint("run the command again"));
         }
         let Some(new) = new else { return fs::remove_file(path).map_err(failed("remove", path)) };
-        let write = || {
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            files::replace(&if path.is_symlink() { path.canonicalize()? } else { path.clone() }, new.as_bytes())
-        };
-        write().map_err(failed("write", path))
+        path.parent().map_or(Ok(()), |folder| files::make_folder(folder, Owner::User { mode: 0o777 }))?;
+        let file = if path.is_symlink() { path.canonicalize().map_err(failed("write", path))? } else { path.clone() };
+        files::replace(&file, new, Owner::User { mode: 0o600 })
     }
 }
 

@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use handover_sys::Result;
+use handover_sys::{Result, files, shell};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::draft::{Draft, Settings};
 use super::{NAME, Target};
 use crate::sessions::Harness;
-use crate::{files, shell};
 
 const EVENTS: [&str; 4] = ["SessionStart", "UserPromptSubmit", "PreCompact", "SubagentStop"];
 const STATUS_LINE: [&str; 2] = ["statusLine", "command"];

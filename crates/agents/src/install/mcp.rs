@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use handover_sys::Result;
+use handover_sys::{Result, var};
 use serde_json::json;
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
 use super::draft::Draft;
 use super::{NAME, Target};
-use crate::files::var;
 use crate::sessions::Harness;
 
 const WHAT: &str = "MCP server";

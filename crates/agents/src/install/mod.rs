@@ -4,17 +4,18 @@ pub(crate) mod draft;
 mod hooks;
 mod json;
 mod mcp;
+mod program;
 mod skills;
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use handover_sys::{Error, Result, Vars};
+use handover_sys::{Error, Result, Vars, files};
 use serde::Serialize;
 
 use self::draft::Draft;
-use crate::files;
+pub use self::program::lasting_path;
 use crate::sessions::Harness;
 
 /// The command's name in the skills' texts, and the MCP server's name.
@@ -76,6 +77,13 @@ impl Plan {
         }
         if extras.mcp {
             mcp::install(&mut draft, &target)?;
+        }
+        if [helper.to_owned()].into_iter().chain(helper.canonicalize()).any(|path| program::is_throwaway(&path, vars)) {
+            draft.notes.push(format!(
+                "{} is in a cache or a temporary folder, and what was installed stops working when it goes. Install \
+                 the program for good, and run this again.",
+                helper.display()
+            ));
         }
         draft.keep_record()?;
         Ok(Self(draft))

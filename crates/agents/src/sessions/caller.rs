@@ -1,14 +1,13 @@
 //! The session that a command was run from.
 
-use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use handover_sys::Vars;
+use handover_sys::git::project_of;
+use handover_sys::{Vars, shell, var};
 
+use super::process::{Runner, runners};
 use super::{Harness, Session};
-use crate::files::{project_root, var};
-use crate::shell;
 
 /// A session that has been silent for longer is not taken for the caller's.
 const RECENT: Duration = Duration::from_secs(6 * 3600);
@@ -25,48 +24,64 @@ pub struct Caller {
     pub transcript: Option<PathBuf>,
     /// The shell line that reopens the session from the top of the project.
     pub resume: Option<String>,
-    /// No variable named the session, so the project's newest was taken.
+    /// Nothing named the session, so the agent's only one of the last six hours in this project was taken.
     pub took_newest: bool,
     /// The session itself, if it was found.
     pub session: Option<Session>,
+    /// The sessions that it might be, when there are several. None of them is taken.
+    pub candidates: Vec<Session>,
+    /// The agent's own id for the session, which may have no transcript yet.
+    pub(super) own_id: Option<String>,
+    /// Some agent runs this process, even if it is not known which.
+    pub(super) is_agent: bool,
+}
+
+/// The id of the session whose tool call runs this process. `None` from a shell, or where it cannot be learnt.
+pub fn own_session_id(vars: &Vars, directory: &Path) -> Option<String> {
+    let caller = Caller::detect(vars, directory);
+    caller.session.map(|session| session.id).or(caller.own_id)
 }
 
 impl Caller {
-    /// Finds the session from the variables of a command run in `directory`.
+    /// Finds the session from the processes above this one, and the variables of a command run in `directory`.
     pub fn detect(vars: &Vars, directory: &Path) -> Self {
-        let root = project_root(directory);
         let named_file = var(vars, "HANDOFF_SESSION_FILE").map(|file| directory.join(file));
-        let marked = Harness::ALL.into_iter().filter(|harness| harness.marks(vars));
-        // Of nested agents, the one that is calling has just written the call to its transcript.
-        let mut caller = marked
-            .map(|harness| Self::under(harness, vars, &root, named_file.as_deref()))
-            .min_by_key(|caller| Reverse(caller.session.as_ref().map(|session| session.updated)))
-            .unwrap_or_default();
+        let under = |runner| Self::under(runner, vars, &project_of(directory, vars), named_file.as_deref());
+        let mut callers: Vec<_> = runners(vars).into_iter().map(under).collect();
+        let mut caller = if callers.len() > 1 {
+            let candidates = callers.into_iter().flat_map(|one| one.session.into_iter().chain(one.candidates));
+            Self { candidates: candidates.collect(), is_agent: true, ..Self::default() }
+        } else {
+            callers.pop().unwrap_or_default()
+        };
         caller.id = var(vars, "HANDOFF_SESSION_ID").map(str::to_owned).or(caller.id);
         caller.transcript = named_file.or(caller.transcript);
         caller
     }
 
-    fn under(harness: Harness, vars: &Vars, root: &Path, named_file: Option<&Path>) -> Self {
-        let own_id = harness.own_id(vars);
-        let session = match (named_file, own_id) {
-            (Some(file), _) => Session::from_transcript(file, root).ok(),
-            (None, Some(id)) => Session::with_id(harness, vars, id),
-            (None, None) => Session::newest(harness, vars, root)
-                .filter(|session| !session.updated.elapsed().is_ok_and(|age| age > RECENT)),
+    fn under(Runner { harness, id: own_id }: Runner, vars: &Vars, root: &Path, named_file: Option<&Path>) -> Self {
+        let is_recent = |session: &Session| !session.updated.elapsed().is_ok_and(|age| age > RECENT);
+        let mut candidates: Vec<_> = match (named_file, &own_id) {
+            (Some(file), _) => Session::from_transcript(file, root, vars).into_iter().collect(),
+            (None, Some(id)) => Session::with_id(harness, vars, id).into_iter().collect(),
+            (None, None) => Session::in_project(&[harness], vars, root).take_while(is_recent).collect(),
         };
-        let id = own_id.or(session.as_ref().map(|session| session.id.as_str()));
+        let session = if candidates.len() == 1 { candidates.pop() } else { None };
+        let id = own_id.clone().or(session.as_ref().map(|session| session.id.clone()));
         let started_in = session.as_ref().and_then(|session| session.directory.as_deref());
         let enter = started_in
             .filter(|folder| folder.canonicalize().is_ok_and(|folder| folder != root))
             .map(|folder| format!("cd {} && ", shell::quote(&folder.to_string_lossy())));
         Self {
             harness: Some(harness),
-            id: id.map(str::to_owned),
             transcript: session.as_ref().map(|session| session.transcript.clone()),
-            resume: id.map(|id| enter.unwrap_or_default() + &harness.resume_command(id)),
+            resume: id.as_ref().map(|id| enter.unwrap_or_default() + &harness.resume_command(id)),
             took_newest: own_id.is_none() && named_file.is_none() && session.is_some(),
+            id,
             session,
+            candidates,
+            own_id,
+            is_agent: true,
         }
     }
 }

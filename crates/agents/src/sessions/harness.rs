@@ -3,11 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use handover_sys::Vars;
+use handover_sys::{Vars, folders, shell, var};
 use serde::{Deserialize, Serialize};
-
-use crate::files::{directory, var};
-use crate::shell;
 
 /// An agent program that keeps sessions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +48,16 @@ impl Harness {
             }
     }
 
+    /// Whether its marks came from a run of the agent, which sets more than anyone would by hand.
+    pub(crate) fn has_set_its_own(self, vars: &Vars) -> bool {
+        match self {
+            Self::ClaudeCode => var(vars, "CLAUDE_PID").is_some(),
+            Self::Codex => var(vars, "CODEX_CI").or(var(vars, "CODEX_VERSION")).is_some(),
+            Self::Opencode => var(vars, "OPENCODE_PID").is_some(),
+            Self::Omp => var(vars, "GPG_TTY") == Some("not a tty"),
+        }
+    }
+
     pub(crate) fn own_id(self, vars: &Vars) -> Option<&str> {
         match self {
             Self::ClaudeCode => var(vars, "CLAUDE_CODE_SESSION_ID"),
@@ -61,11 +68,16 @@ impl Harness {
 
     /// The folder that holds the user's settings for this agent.
     pub(crate) fn home(self, vars: &Vars) -> Option<PathBuf> {
+        // The agents take a relative path in their own variables, so it is not passed over.
+        let directory = |name, below_home| match var(vars, name) {
+            Some(folder) => std::path::absolute(folder).ok(),
+            None => Some(folders::home(vars)?.join(below_home)),
+        };
         match self {
-            Self::ClaudeCode => directory(vars, "CLAUDE_CONFIG_DIR", ".claude"),
-            Self::Codex => directory(vars, "CODEX_HOME", ".codex"),
-            Self::Opencode => Some(directory(vars, "XDG_CONFIG_HOME", ".config")?.join("opencode")),
-            Self::Omp => directory(vars, "PI_CODING_AGENT_DIR", ".omp/agent"),
+            Self::ClaudeCode => directory("CLAUDE_CONFIG_DIR", ".claude"),
+            Self::Codex => directory("CODEX_HOME", ".codex"),
+            Self::Opencode => Some(folders::named_or(vars, "XDG_CONFIG_HOME", ".config")?.join("opencode")),
+            Self::Omp => directory("PI_CODING_AGENT_DIR", ".omp/agent"),
         }
     }
 

@@ -6,10 +6,15 @@
 mod caller;
 pub(crate) mod checkpoint;
 mod harness;
+mod last;
+mod process;
 mod session;
 pub(crate) mod transcript;
 
-pub use caller::Caller;
+pub use caller::{Caller, own_session_id};
 pub use checkpoint::{Checkpoint, CheckpointOptions, Saved};
 pub use harness::Harness;
+pub use process::session_of_process;
 pub use session::Session;
+
+pub use crate::prune::prune_checkpoints;

@@ -1,15 +1,18 @@
 //! Finding a session by its id, its transcript or its project.
 
-use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use handover_sys::files::{self, failed};
+use handover_sys::git::project_of;
+use handover_sys::text::printable_line;
 use handover_sys::{Error, Result, Vars};
 
 use super::Harness;
 use super::transcript::{self, claude, codex, omp, opencode};
-use crate::files::{self, children, failed, project_root};
+use crate::files::children;
 
 /// One conversation with an agent.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,44 +26,30 @@ pub struct Session {
     pub transcript: PathBuf,
     /// Where the agent was started.
     pub directory: Option<PathBuf>,
-    /// When the session was last written to.
+    /// The time of its last record.
     pub updated: SystemTime,
 }
 
 impl Session {
-    /// The session with the id `name`, or for `last` the newest one of the project that holds `directory`.
-    ///
-    /// `last` passes over subagents, and sessions in which the user has said nothing.
-    pub fn find(vars: &Vars, directory: &Path, name: &str) -> Result<Self> {
-        let root = project_root(directory);
-        let found = Harness::ALL.into_iter().filter_map(|harness| match name {
-            "last" => Self::newest(harness, vars, &root),
-            id => Self::with_id(harness, vars, id),
-        });
-        found.max_by_key(|session| session.updated).ok_or_else(|| {
-            let (what, hint) = match name {
-                "last" => (format!("in {}", root.display()), "run this in the project, or give a session's id"),
-                id => (format!("with the id {id:?}"), "give the whole id, or `last` for this project's newest session"),
-            };
-            Error::invalid(format!("found no Claude Code, Codex, opencode or omp session {what}"), hint)
-        })
-    }
-
     /// The session in a transcript, whose content says which agent wrote it.
     ///
     /// From an opencode database it is the newest session of the project that holds `directory`,
     /// or else the only one.
-    pub fn from_transcript(path: &Path, directory: &Path) -> Result<Self> {
+    pub fn from_transcript(path: &Path, directory: &Path, vars: &Vars) -> Result<Self> {
         let path = directory.join(path).canonicalize().map_err(failed("read", path))?;
         if !path.is_file() {
             let message = format!("{} is not a regular file", path.display());
             return Err(Error::invalid(message, "name the transcript itself"));
         }
         let found = if opencode::is_database(&path) {
-            let root = project_root(directory);
+            let root = project_of(directory, vars);
             let mut sessions = opencode::sessions(&path)?;
             let only = (sessions.len() == 1).then_some(0);
-            sessions.iter().position(|session| session.is_in(&root)).or(only).map(|index| sessions.swap_remove(index))
+            sessions
+                .iter()
+                .position(|session| session.is_in(&root, vars))
+                .or(only)
+                .map(|index| sessions.swap_remove(index))
         } else {
             transcript::head(&path).map_err(failed("read", &path))?.map(|head| head.session)
         };
@@ -90,22 +79,33 @@ impl Session {
         })
     }
 
-    pub(crate) fn newest(harness: Harness, vars: &Vars, root: &Path) -> Option<Self> {
-        if harness == Harness::Opencode {
-            return opencode_sessions(vars).find(|session| session.is_in(root));
-        }
-        let heads = newest_first(transcripts(harness, vars, Some(root)).into_iter())
-            .filter_map(|(_, path)| transcript::head(&path).ok().flatten());
-        heads
+    /// The project's sessions, newest first, but for subagents and those in which the user has said nothing.
+    pub(super) fn in_project<'a>(
+        harnesses: &[Harness],
+        vars: &'a Vars,
+        root: &'a Path,
+    ) -> impl Iterator<Item = Self> + use<'a> {
+        let paths = harnesses.iter().flat_map(|&harness| transcripts(harness, vars, Some(root)));
+        let mut seen = BTreeSet::new();
+        let mut in_files = newest_first(paths)
+            .filter_map(|(_, path)| transcript::head(&path).ok().flatten())
             .filter(|head| !head.of_subagent)
             .map(|head| head.session)
-            .find(|session| session.is_in(root) && transcript::has_prompt(session))
+            .filter(move |session| session.is_in(root, vars) && transcript::first_prompt(session).is_some())
+            .filter(move |session| seen.insert(session.id.clone()))
+            .peekable();
+        let rows = harnesses.contains(&Harness::Opencode).then(|| opencode_sessions(vars)).into_iter().flatten();
+        let mut rows = rows.filter(move |session| session.is_in(root, vars)).peekable();
+        std::iter::from_fn(move || {
+            let next_file = in_files.peek().map(|session| session.updated);
+            rows.next_if(|row| Some(row.updated) > next_file).or_else(|| in_files.next())
+        })
     }
 
-    fn is_in(&self, root: &Path) -> bool {
+    fn is_in(&self, root: &Path, vars: &Vars) -> bool {
         match &self.directory {
             Some(directory) => {
-                directory.starts_with(root) && project_root(directory) == root
+                directory.starts_with(root) && project_of(directory, vars) == root
                     || directory.canonicalize().is_ok_and(|real| real == root)
             }
             None => self.transcript.parent().is_some_and(|folder| files::name(folder) == claude::folder_name(root)),
@@ -115,7 +115,7 @@ impl Session {
 
 impl fmt::Display for Session {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} session {}", self.harness, self.id)?;
+        write!(formatter, "{} session {}", self.harness, printable_line(&self.id))?;
         match jiff::Timestamp::try_from(self.updated) {
             Ok(time) => write!(formatter, ", last active {time:.0}"),
             Err(_) => Ok(()),
@@ -123,13 +123,13 @@ impl fmt::Display for Session {
     }
 }
 
-fn opencode_sessions(vars: &Vars) -> impl Iterator<Item = Session> {
+fn opencode_sessions(vars: &Vars) -> impl Iterator<Item = Session> + use<> {
     opencode::database(vars).and_then(|path| opencode::sessions(&path).ok()).into_iter().flatten()
 }
 
 /// The agent's transcripts. `root` narrows the search where the layout allows.
 fn transcripts(harness: Harness, vars: &Vars, root: Option<&Path>) -> Vec<PathBuf> {
-    let Some(home) = harness.home(vars).and_then(|home| std::path::absolute(home).ok()) else { return Vec::new() };
+    let Some(home) = harness.home(vars) else { return Vec::new() };
     let mut paths: Vec<_> = match harness {
         Harness::ClaudeCode => {
             let prefix = root.map(claude::folder_name).unwrap_or_default();
@@ -144,10 +144,8 @@ fn transcripts(harness: Harness, vars: &Vars, root: Option<&Path>) -> Vec<PathBu
     paths
 }
 
-fn newest_first(paths: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = (SystemTime, PathBuf)> {
-    let dated =
-        |path: PathBuf| Some(Reverse((path.metadata().ok().filter(|file| file.is_file())?.modified().ok()?, path)));
-    let mut paths: Vec<_> = paths.filter_map(dated).collect();
-    paths.sort();
-    paths.into_iter().map(|Reverse(dated)| dated)
+fn newest_first(paths: impl Iterator<Item = PathBuf>) -> std::vec::IntoIter<(SystemTime, PathBuf)> {
+    let mut paths: Vec<_> = paths.filter_map(|path| Some((transcript::updated(&path)?, path))).collect();
+    paths.sort_by(|one, other| other.cmp(one));
+    paths.into_iter()
 }

@@ -1,33 +1,139 @@
 //! Which session `last`, an id and a caller's variables name.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use handover_agents::sessions::{Caller, Harness, Session};
+use handover_agents::sessions::{Caller, Harness, Session, own_session_id, session_of_process};
 use handover_display_testkit::Sandbox;
+use handover_sys::process::Process;
 use serde_json::json;
 
 use crate::{ALL, append, place};
 
 const HOUR: Duration = Duration::from_secs(3600);
 
-/// Places a session, as last written to at `time`.
+/// Places a session, all of whose records are of `time`. Each recorded session ends at a usage limit.
 fn place_at(sandbox: &Sandbox, harness: Harness, time: SystemTime) -> Session {
     let path = place(sandbox, harness);
     if harness == Harness::Opencode {
         let millis = time.duration_since(SystemTime::UNIX_EPOCH).unwrap().as_millis();
-        let update = format!("UPDATE session SET time_updated = {millis}; UPDATE message SET time_created = 1");
-        rusqlite::Connection::open(&path).unwrap().execute_batch(&update).unwrap();
+        let update = |table| format!("UPDATE {table} SET time_created = {millis}, time_updated = {millis};");
+        let in_order = "UPDATE message SET time_created = time_created + rowid - 1000";
+        let updates = update("session") + &update("message") + in_order;
+        rusqlite::Connection::open(&path).unwrap().execute_batch(&updates).unwrap();
+    } else {
+        let times = regex::Regex::new(r#""timestamp":"[^"]+""#).unwrap();
+        for file in fs::read_dir(path.parent().unwrap()).unwrap().map(|file| file.unwrap().path()) {
+            let text = fs::read_to_string(&file).unwrap();
+            fs::write(file, &*times.replace_all(&text, format!(r#""timestamp":"{}""#, stamp(time)))).unwrap();
+        }
     }
-    for file in fs::read_dir(path.parent().unwrap()).unwrap() {
-        touch(&file.unwrap().path(), time);
-    }
-    Session::from_transcript(&path, &sandbox.project()).unwrap()
+    Session::from_transcript(&path, &sandbox.project(), &sandbox.vars()).unwrap()
+}
+
+fn stamp(time: SystemTime) -> String {
+    format!("{:.3}", jiff::Timestamp::try_from(time).unwrap())
+}
+
+/// A Claude Code session that was asked something and answered, so many hours ago.
+fn claude(sandbox: &Sandbox, id: &str, asked: u32, answered: u32) -> PathBuf {
+    let (project, ago) = (sandbox.project(), |hours| stamp(SystemTime::now() - hours * HOUR));
+    let path =
+        sandbox.write(format!("home/.claude/projects/{}/{id}.jsonl", project.to_str().unwrap().replace('/', "-")), "");
+    let record =
+        |kind, time, text| json!({"type": kind, "cwd": project, "timestamp": time, "message": {"content": text}});
+    append(
+        &path,
+        &[record("user", ago(asked), format!("Task of {id}")), record("assistant", ago(answered), "Yes".into())],
+    );
+    path
+}
+
+fn last(sandbox: &Sandbox) -> Result<String, String> {
+    Session::find(&sandbox.vars(), &sandbox.project(), "last").map(|found| found.id).map_err(|error| error.to_string())
 }
 
 fn touch(path: &Path, time: SystemTime) {
     File::open(path).unwrap().set_modified(time).unwrap();
+}
+
+#[test]
+fn from_a_shell_the_last_record_decides_and_not_the_files_time() {
+    let sandbox = Sandbox::new();
+    touch(&claude(&sandbox, "spoke-last", 9, 1), SystemTime::now() - 100 * HOUR);
+    append(&claude(&sandbox, "copied-just-now", 3, 2), &[json!({"type": "mode"})]);
+    assert_eq!(last(&sandbox).unwrap(), "spoke-last");
+    assert_eq!(own_session_id(&sandbox.vars(), &sandbox.project()), None);
+}
+
+#[test]
+fn from_a_shell_a_limit_met_since_the_newest_began_is_a_refusal_that_lists_both() {
+    for harness in ALL {
+        let sandbox = Sandbox::new();
+        let stopped = place_at(&sandbox, harness, SystemTime::now() - 3 * HOUR);
+        claude(&sandbox, "newest", 4, 1);
+        let refusal = last(&sandbox).unwrap_err();
+        assert!(refusal.contains(&format!("{stopped}, stopped at a limit")), "{refusal}");
+        assert!(refusal.contains("session newest") && refusal.contains("Task of newest"), "{refusal}");
+
+        claude(&sandbox, "newest", 2, 1);
+        assert_eq!(last(&sandbox).unwrap(), "newest", "{harness}");
+    }
+}
+
+#[test]
+fn throttling_and_a_limit_that_was_got_over_are_no_reason_to_refuse() {
+    let time = stamp(SystemTime::now() - 2 * HOUR);
+    let error = |is_transient| json!({"type": "assistant", "timestamp": time, "isApiErrorMessage": true, "error": "rate_limit", "apiErrorIsTransient": is_transient});
+    let (answer, exit) = (json!({"type": "assistant", "timestamp": time}), json!({"type": "user", "timestamp": time}));
+    for (ending, is_refused) in
+        [(vec![error(true)], false), (vec![error(false), answer], false), (vec![error(false), exit], true)]
+    {
+        let sandbox = Sandbox::new();
+        claude(&sandbox, "newest", 4, 1);
+        append(&claude(&sandbox, "other", 5, 3), &ending);
+        assert_eq!(last(&sandbox).is_err(), is_refused, "{ending:?}");
+    }
+}
+
+#[test]
+fn run_by_an_agent_last_is_its_own_session_though_another_spoke_later() {
+    let mut sandbox = Sandbox::new();
+    claude(&sandbox, "a", 3, 2);
+    claude(&sandbox, "b", 3, 1);
+    let own = |sandbox: &Sandbox| own_session_id(&sandbox.vars(), &sandbox.project());
+    sandbox.set("CLAUDECODE", "1");
+    let refusal = last(&sandbox).unwrap_err();
+    assert!(refusal.contains("Task of a") && refusal.contains("Task of b"), "{refusal}");
+    assert_eq!((own(&sandbox), Caller::detect(&sandbox.vars(), &sandbox.project()).resume), (None, None));
+
+    sandbox.set("CLAUDE_CODE_SESSION_ID", "a");
+    assert_eq!((last(&sandbox).unwrap(), own(&sandbox).unwrap()), ("a".into(), "a".into()));
+}
+
+#[test]
+fn an_agent_with_no_recent_session_never_gets_another_agents() {
+    let mut sandbox = Sandbox::new();
+    claude(&sandbox, "a", 2, 1);
+    sandbox.set("OPENCODE", "1");
+    assert!(last(&sandbox).unwrap_err().contains("opencode runs this, and has no session"));
+    let own = place_at(&sandbox, Harness::Opencode, SystemTime::now() - 5 * HOUR);
+    assert_eq!(last(&sandbox).unwrap(), own.id);
+}
+
+#[test]
+fn claudes_status_file_counts_for_the_very_process_that_wrote_it() {
+    let mut sandbox = Sandbox::new();
+    let this = Process::of(std::process::id()).unwrap();
+    // As an MCP server has it after `/clear`.
+    sandbox.set("CLAUDE_CODE_SESSION_ID", "before-clear");
+    let file = format!("home/.claude/sessions/{}.json", this.pid());
+    sandbox.write(&file, json!({"sessionId": "now", "procStart": this.id.started().replace('-', " ")}).to_string());
+    assert_eq!(session_of_process(&this, &sandbox.vars()).unwrap(), "now");
+    assert_eq!(own_session_id(&sandbox.vars(), &sandbox.project()).unwrap(), "now");
+    sandbox.write(&file, json!({"sessionId": "now", "procStart": "1"}).to_string());
+    assert_eq!(session_of_process(&this, &sandbox.vars()), None);
 }
 
 #[test]
@@ -88,7 +194,7 @@ fn a_caller_is_bound_by_its_id_and_never_to_another_session() {
 }
 
 #[test]
-fn a_caller_without_an_id_gets_the_newest_recent_session_and_is_told() {
+fn a_caller_without_an_id_gets_its_only_recent_session_and_is_told() {
     let marks = [&["CLAUDECODE"][..], &["CODEX_SANDBOX"], &["OPENCODE"], &["CLAUDECODE", "OMPCODE"]];
     for (harness, marks) in ALL.into_iter().zip(marks) {
         for (age, found) in [(5, true), (7, false)] {
@@ -101,16 +207,6 @@ fn a_caller_without_an_id_gets_the_newest_recent_session_and_is_told() {
             assert_eq!(caller.id, found.then_some(session.id), "{harness}");
         }
     }
-}
-
-#[test]
-fn of_nested_agents_the_caller_is_the_one_that_wrote_last() {
-    let mut sandbox = Sandbox::new();
-    let outer = place_at(&sandbox, Harness::ClaudeCode, SystemTime::now() - HOUR);
-    let inner = place_at(&sandbox, Harness::Codex, SystemTime::now());
-    sandbox.set("CLAUDE_CODE_SESSION_ID", &outer.id);
-    sandbox.set("CODEX_THREAD_ID", &inner.id);
-    assert_eq!(Caller::detect(&sandbox.vars(), &sandbox.project()).session, Some(inner));
 }
 
 #[test]

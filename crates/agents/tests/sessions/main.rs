@@ -54,7 +54,7 @@ fn append(path: &Path, records: &[Value]) {
 }
 
 fn checkpoint_with(sandbox: &Sandbox, transcript: &Path, options: &CheckpointOptions) -> Checkpoint {
-    let session = Session::from_transcript(transcript, &sandbox.project()).unwrap();
+    let session = Session::from_transcript(transcript, &sandbox.project(), &sandbox.vars()).unwrap();
     let checkpoint = Checkpoint::read(&session, &sandbox.vars(), options).unwrap();
     checkpoint.brief.check().unwrap();
     checkpoint

@@ -135,7 +135,7 @@ fn parallel_calls_and_words_typed_during_a_turn_are_kept_and_the_programs_own_ar
 fn a_session_without_a_request_is_an_error() {
     let sandbox = Sandbox::new();
     let path = sandbox.write("t.jsonl", r#"{"type":"session_meta","payload":{"id":"a"}}"#);
-    let session = Session::from_transcript(&path, &sandbox.project()).unwrap();
+    let session = Session::from_transcript(&path, &sandbox.project(), &sandbox.vars()).unwrap();
     let error = Checkpoint::read(&session, &sandbox.vars(), &CheckpointOptions::default()).unwrap_err();
     assert!(error.message().contains("nothing to checkpoint"), "{error}");
 }

@@ -139,7 +139,7 @@ impl BriefArgs {
 fn read_session(app: &App, project: &Path, session: &Session, dry_run: bool) -> Result<Brief> {
     output::note(&output::printable(&format!("Brief from the {session}")));
     let checkpoint = Checkpoint::read(session, app.context.vars(), &CheckpointOptions::default())?;
-    Ok(if dry_run { checkpoint.brief } else { checkpoint.save(project)?.brief })
+    Ok(if dry_run { checkpoint.brief } else { checkpoint.save(project, app.context.vars())?.brief })
 }
 
 /// `"$(cat file)"` takes the newline off a Windows line end, and leaves the rest of it.

@@ -4,19 +4,20 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use handover_agents::hooks::offer_after_clear;
-use handover_agents::sessions::{Caller, Checkpoint, CheckpointOptions, Harness, Session};
+use handover_agents::sessions::{Checkpoint, CheckpointOptions, Harness, Session};
 use handover_display_core::{Result, shell};
+use handover_sys::text::printable_line;
 use serde::Serialize;
 
 use crate::app::App;
-use crate::output::{self, Exit, printable};
+use crate::output::{self, Exit};
 
 #[derive(Args)]
 pub(crate) struct Flags {
     /// A transcript of Claude Code, Codex or omp, or opencode's database
     #[arg(long, value_name = "F", conflicts_with = "session")]
     transcript: Option<PathBuf>,
-    /// A session's id, or `last` [default: the calling agent's session, else `last`]
+    /// A session's id, or `last`: the calling agent's own session, or from a shell the newest [default: last]
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     /// Keep what mentions these words first; they are not a new task
@@ -48,7 +49,7 @@ pub(super) fn run(flags: Flags, app: &App) -> Result<Exit> {
     let mut options = CheckpointOptions::default();
     options.focus = flags.focus.unwrap_or_default();
     options.keep_recent_tokens = flags.keep_recent_tokens;
-    let saved = Checkpoint::read(&session, vars, &options).and_then(|read| read.save(cwd))?;
+    let saved = Checkpoint::read(&session, vars, &options).and_then(|read| read.save(cwd, vars))?;
     if let Err(error) = offer_after_clear(vars, &saved) {
         output::warn(&format!("the checkpoint will not be offered after /clear: {error}"));
     }
@@ -63,28 +64,21 @@ pub(super) fn run(flags: Flags, app: &App) -> Result<Exit> {
     };
     app.print(&report, || {
         let path = saved.path.to_string_lossy();
-        printable(&format!(
-            "Saved {path}\nFrom the {session}{}\nTo hand it over: handover-display start --target AGENT --brief {}",
+        format!(
+            "Saved {}\nFrom the {session}{}\nTo hand it over: handover-display start --target AGENT --brief {}",
+            printable_line(&path),
             if took_newest { " (this project's newest session)" } else { "" },
-            shell::quote(&path),
-        ))
+            printable_line(&shell::quote(&path)),
+        )
     })
 }
 
 /// The session, and whether it was taken for being the newest.
 fn choose(flags: &Flags, app: &App) -> Result<(Session, bool)> {
     let (vars, cwd) = (app.context.vars(), app.context.cwd());
-    let named = |name: &str| Ok((Session::find(vars, cwd, name)?, name == "last"));
-    let in_file = |path: &Path| Ok((Session::from_transcript(path, cwd)?, false));
-    match (&flags.transcript, &flags.session) {
-        (Some(path), _) => in_file(path),
-        (_, Some(name)) => named(name),
-        _ => match Caller::detect(vars, cwd) {
-            Caller { session: Some(session), took_newest, .. } => Ok((session, took_newest)),
-            Caller { transcript: Some(path), .. } => in_file(&path),
-            // A caller that has an id of its own never gets another session.
-            Caller { resume: Some(_), id: Some(id), .. } => named(&id),
-            _ => named("last"),
-        },
+    match (&flags.transcript, flags.session.as_deref()) {
+        (Some(path), _) => Ok((Session::from_transcript(path, cwd, vars)?, false)),
+        (_, None | Some("last")) => Session::last(vars, cwd),
+        (_, Some(id)) => Ok((Session::find(vars, cwd, id)?, false)),
     }
 }

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 
 use clap::ValueEnum;
 use handover_agents::hooks::{Hook, HookEvent, StatusLine};
+use handover_agents::install::lasting_path;
 use handover_display_core::{Error, Result};
 use handover_ledger::{Ledger, NewHandoff, State};
 use handover_sys::{Redactor, Vars};
@@ -31,8 +32,8 @@ pub(crate) fn shortcut(words: &[OsString]) -> Option<Exit> {
 
 pub(super) fn answer(agent: Option<Agent>) -> Exit {
     let (input, vars) = (read_input(), std::env::vars_os().collect());
-    let helper = std::env::current_exe().unwrap_or_else(|_| "handover-display".into());
-    let Some(mut hook) = Hook::parse(&input, agent.map(Into::into), &vars, &helper) else { return Exit::Done };
+    let helper = |vars: &Vars| lasting_path(vars).unwrap_or_else(|_| "handover-display".into());
+    let Some(mut hook) = Hook::parse(&input, agent.map(Into::into), &vars, helper) else { return Exit::Done };
     hook.act(std::os::unix::process::parent_id());
     match hook.event() {
         HookEvent::SessionStart => tell_what_is_open(&mut hook, &vars),

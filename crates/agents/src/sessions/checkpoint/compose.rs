@@ -2,10 +2,14 @@
 
 use handover_brief::markdown::{fenced, inline_code};
 use handover_brief::{Brief, Quote, Section};
+use handover_sys::Redactor;
 
 use super::digest::Digest;
-use crate::sessions::Session;
-use handover_sys::Redactor;
+use crate::sessions::{Harness, Session};
+
+pub(super) fn title(harness: Harness) -> String {
+    format!("Checkpoint of a session with {harness}")
+}
 
 /// Every text from the transcript passes through `redactor` here, before it is cut or marked up.
 pub(super) fn brief(digest: &Digest<'_>, session: &Session, focus: &str, redactor: &Redactor) -> Brief {
@@ -18,7 +22,7 @@ pub(super) fn brief(digest: &Digest<'_>, session: &Session, focus: &str, redacto
     if brief.task.is_empty() && !summary.is_empty() {
         brief.task = "Continue the work that the earlier summary describes.".into();
     }
-    brief.title = format!("Checkpoint of a session with {}", session.harness);
+    brief.title = title(session.harness);
     // In the order in which they were said, since a later one overrides an earlier one.
     brief.decisions.extend(left_out(digest.later_prompts.left_out, "earlier messages from the user"));
     brief.decisions.extend(later.iter().map(|prompt| format!("The user later said: {prompt}")));

@@ -3,7 +3,9 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use super::keep::{Focus, Kept, clip};
+use handover_sys::Redactor;
+
+use super::keep::{Focus, Kept, clip_unredacted};
 use crate::sessions::transcript::{Event, Step};
 
 /// Limits in bytes.
@@ -44,6 +46,7 @@ pub(super) struct Passage {
 
 pub(super) struct Digest<'a> {
     focus: &'a Focus,
+    redactor: &'a Redactor,
     /// Where the session ran; files below it are named from there.
     directory: Option<PathBuf>,
     tail_bytes: usize,
@@ -69,9 +72,10 @@ pub(super) struct Digest<'a> {
 }
 
 impl<'a> Digest<'a> {
-    pub(super) fn new(focus: &'a Focus, directory: Option<PathBuf>, tail_bytes: usize) -> Self {
+    pub(super) fn new(focus: &'a Focus, redactor: &'a Redactor, directory: Option<PathBuf>, tail_bytes: usize) -> Self {
         Self {
             focus,
+            redactor,
             directory,
             tail_bytes,
             goal: String::new(),
@@ -100,7 +104,7 @@ impl<'a> Digest<'a> {
             Prompt(text) => self.prompt(text.trim()),
             Reply(text) => {
                 self.agent_acted("Agent", text);
-                self.last_reply = clip(text.trim(), MESSAGE).into();
+                self.last_reply = self.clip(text.trim(), MESSAGE);
                 self.remarks.push(self.last_reply.clone(), 1, self.focus.score(&self.last_reply));
             }
             // Codex reports some commands twice.
@@ -121,25 +125,29 @@ impl<'a> Digest<'a> {
                 steps.into_iter().for_each(|step| self.step(step));
             }
             Event::Step(step) => self.step(step),
-            Proposal(text) => self.proposal = clip(text, GOAL).into(),
-            Summary(text) => self.summary = clip(text, SUMMARY).into(),
+            Proposal(text) => self.proposal = self.clip(text, GOAL),
+            Summary(text) => self.summary = self.clip(text, SUMMARY),
             Stopped(text) => {
                 self.remember("Error", text);
-                self.stopped = clip(text, LINE).into();
+                self.stopped = self.clip(text, LINE);
             }
-            Event::Cleared => *self = Self::new(self.focus, self.directory.take(), self.tail_bytes),
+            Event::Cleared => *self = Self::new(self.focus, self.redactor, self.directory.take(), self.tail_bytes),
             Event::Unreadable => self.unreadable += 1,
         }
+    }
+
+    fn clip(&self, text: &str, limit: usize) -> String {
+        clip_unredacted(text, limit, self.redactor)
     }
 
     fn prompt(&mut self, text: &str) {
         self.remember("User", text);
         self.unanswered = true;
         if self.goal.is_empty() {
-            self.goal = clip(text, GOAL).into();
+            self.goal = self.clip(text, GOAL);
             return;
         }
-        let text = clip(text, MESSAGE).into_owned();
+        let text = self.clip(text, MESSAGE);
         self.later_prompts.remove(|earlier| *earlier == text);
         // The constant stands for the item's own line, and bounds the number of very short ones.
         let (cost, score) = (text.len() + 100, self.focus.score(&text));
@@ -154,7 +162,7 @@ impl<'a> Digest<'a> {
 
     /// No passage may push everything else out of the tail.
     fn remember(&mut self, label: &'static str, text: &str) {
-        let text = clip(text, self.tail_bytes / 2).into_owned();
+        let text = self.clip(text, self.tail_bytes / 2);
         let cost = text.len() + label.len() + 24;
         self.tail.push(Passage { label, text }, cost, 0);
     }
@@ -164,7 +172,7 @@ impl<'a> Digest<'a> {
             self.running.pop_front();
         }
         let files = files.iter().map(|&path| path.to_owned()).collect();
-        self.running.push_back(Running { id: id.into(), what: clip(what, LINE).into(), is_command, files });
+        self.running.push_back(Running { id: id.into(), what: self.clip(what, LINE), is_command, files });
     }
 
     fn end(&mut self, id: &str, output: &str, failed: bool) {
@@ -173,7 +181,7 @@ impl<'a> Digest<'a> {
             return;
         };
         self.remember(if failed { "Output of a failure (quoted data)" } else { "Output (quoted data)" }, output);
-        let action = Action { what, failed, output: if failed { clip(output, OUTPUT).into() } else { String::new() } };
+        let action = Action { what, failed, output: if failed { self.clip(output, OUTPUT) } else { String::new() } };
         let score = self.focus.score(&action.what) + self.focus.score(&action.output);
         self.failures.remove(|earlier| earlier.what == action.what);
         if failed {
@@ -189,14 +197,14 @@ impl<'a> Digest<'a> {
 
     fn changed(&mut self, path: &str) {
         let inside = self.directory.as_ref().and_then(|directory| Path::new(path).strip_prefix(directory).ok());
-        let path = clip(inside.and_then(Path::to_str).unwrap_or(path).trim_start_matches("./"), 1024).into_owned();
+        let path = self.clip(inside.and_then(Path::to_str).unwrap_or(path).trim_start_matches("./"), 1024);
         self.files.remove(|earlier| *earlier == path);
         let score = self.focus.score(&path);
         self.files.push(path, 1, score);
     }
 
     fn step(&mut self, mut step: Step) {
-        step.text = clip(&step.text, MESSAGE).into();
+        step.text = self.clip(&step.text, MESSAGE);
         match self.steps.iter_mut().find(|known| !step.id.is_empty() && known.id == step.id) {
             Some(known) => {
                 for (field, value) in [(&mut known.text, step.text), (&mut known.status, step.status)] {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
+use handover_sys::Redactor;
 use regex::{RegexSet, RegexSetBuilder};
 
 /// Words of a focus that say nothing about its subject.
@@ -24,6 +25,18 @@ pub(crate) fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     let tail =
         tail.find('\n').filter(|&at| at < limit / 4).map_or(tail.trim_start_matches(in_word), |at| &tail[at + 1..]);
     Cow::Owned(format!("{head}\n[… {} bytes left out …]\n{tail}", text.len() - head.len() - tail.len()))
+}
+
+/// As [`clip`], for text that is yet to be redacted. The cut could part a credential from the word that gives it
+/// away, such as `Bearer`, so where one stands near it the redacting comes first.
+pub(crate) fn clip_unredacted(text: &str, limit: usize, redactor: &Redactor) -> String {
+    const NEAR: usize = 256;
+    if text.len() <= limit {
+        return text.to_owned();
+    }
+    let cut = text.len() - limit / 2;
+    let around = &text[text.floor_char_boundary(cut.saturating_sub(NEAR))..text.ceil_char_boundary(cut + NEAR)];
+    if redactor.text(around) == around { clip(text, limit).into() } else { clip(&redactor.clean(text), limit).into() }
 }
 
 /// The subject that the user wants kept first.

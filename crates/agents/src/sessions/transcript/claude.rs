@@ -74,6 +74,16 @@ pub(super) fn events(record: &Value, sink: Sink<'_>) {
     }
 }
 
+/// Whether an answer of the model's server is a usage limit. `None` for any other record.
+pub(super) fn answer_is_limit(record: &Value) -> Option<bool> {
+    let is_error = record["isApiErrorMessage"] == true;
+    let is_answer = record["type"] == "assistant" && (is_error || record["message"]["model"] != "<synthetic>");
+    // With an API key there is no `apiError`, and throttling is marked as transient.
+    let is_limit = record["apiError"] == "usage_limit_reached"
+        || matches!(text(&record["error"]), "rate_limit" | "billing_error") && record["apiErrorIsTransient"] != true;
+    (is_answer && record["isSidechain"] != true).then_some(is_error && is_limit)
+}
+
 fn user_turn(content: &Value, origin: &Value, sink: Sink<'_>) {
     if origin["kind"].as_str().is_some_and(|kind| kind != "human") {
         return;

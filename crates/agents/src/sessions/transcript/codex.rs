@@ -7,14 +7,14 @@ use std::io;
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
+use handover_sys::{files, shell};
 use memchr::memmem::Finder;
 use serde_json::Value;
 
 use super::lines::Lines;
 use super::{Event, Sink, find, holds_prompt, is_injected, items, joined, parse, patched_files, plan, replay};
 use super::{tagged, text, texts};
-use crate::files::{self, children};
-use crate::shell;
+use crate::files::children;
 
 /// The files of every day's folder below `sessions`.
 pub(crate) fn rollouts(sessions: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -22,8 +22,10 @@ pub(crate) fn rollouts(sessions: &Path) -> impl Iterator<Item = PathBuf> + use<>
     months.flat_map(|month| children(&month)).flat_map(|day| children(&day))
 }
 
-pub(super) fn read(path: &Path, sink: Sink<'_>) -> io::Result<()> {
-    // Taking a turn back starts a new file, which names the part of an older one that it continues.
+/// The files of a thread, newest first, each with where its part ends.
+///
+/// Taking a turn back starts a new file, which names the part of an older one that it continues.
+pub(super) fn parts(path: &Path, sink: Sink<'_>) -> io::Result<Vec<(PathBuf, u64)>> {
     let mut parts = vec![(path.to_owned(), u64::MAX)];
     while let Some((earliest, _)) = parts.last() {
         let base = find(earliest, |record| Some(record["payload"]["history_base"].clone()))?.unwrap_or_default();
@@ -39,7 +41,11 @@ pub(super) fn read(path: &Path, sink: Sink<'_>) -> io::Result<()> {
             }
         }
     }
-    parts.iter().rev().try_for_each(|(path, end)| {
+    Ok(parts)
+}
+
+pub(super) fn read(path: &Path, sink: Sink<'_>) -> io::Result<()> {
+    parts(path, sink)?.iter().rev().try_for_each(|(path, end)| {
         let mut lines = Lines::open(path)?;
         lines.len = lines.len.min(*end);
         replay(&lines, &rolled_back(&lines)?, events, sink)
@@ -77,6 +83,19 @@ pub(super) fn events(record: &Value, sink: Sink<'_>) {
         ("event_msg", "error") => sink(Event::Stopped(text(&payload["message"]))),
         _ => {}
     }
+}
+
+/// Whether an answer of the model's server is a usage limit. `None` for any other record.
+pub(super) fn answer_is_limit(record: &Value) -> Option<bool> {
+    let payload = &record["payload"];
+    let error = match (text(&record["type"]), text(&payload["type"])) {
+        ("event_msg", "task_complete") if payload["error"].is_object() => &payload["error"],
+        // Older versions report it in an event of its own.
+        ("event_msg", "error") => payload,
+        ("response_item", kind) if payload["role"] == "assistant" || kind.ends_with("_call") => return Some(false),
+        _ => return None,
+    };
+    Some(error["codex_error_info"] == "usage_limit_exceeded")
 }
 
 fn message(payload: &Value, sink: Sink<'_>) {

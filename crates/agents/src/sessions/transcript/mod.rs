@@ -6,17 +6,19 @@ pub(crate) mod codex;
 pub(crate) mod lines;
 pub(crate) mod omp;
 pub(crate) mod opencode;
+mod timeline;
 
 use std::io;
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
 use handover_sys::Result;
+use handover_sys::files::failed;
 use serde_json::Value;
 
 use self::lines::Lines;
+pub(crate) use self::timeline::{began, stopped_at_limit, updated};
 use super::{Harness, Session};
-use crate::files::failed;
 
 /// Something that happened in a session.
 pub(crate) enum Event<'a> {
@@ -77,7 +79,7 @@ pub(crate) struct Head {
 
 /// `None` if no known agent wrote the file.
 pub(crate) fn head(path: &Path) -> io::Result<Option<Head>> {
-    let updated = path.metadata()?.modified()?;
+    let updated = updated(path).unwrap_or(std::time::UNIX_EPOCH);
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     find(path, |record| {
         let (harness, header, id, of_subagent) = match text(&record["type"]) {
@@ -101,23 +103,30 @@ pub(crate) fn head(path: &Path) -> io::Result<Option<Head>> {
     })
 }
 
-/// Whether the user has said anything in a session that is kept in a file of its own.
-pub(crate) fn has_prompt(session: &Session) -> bool {
-    let found = find(&session.transcript, |record| {
-        let found = match session.harness {
-            Harness::ClaudeCode => holds_prompt(record, claude::events),
-            Harness::Codex => holds_prompt(record, codex::events) || record["payload"]["history_base"].is_object(),
-            _ => holds_prompt(record, omp::events),
-        };
-        found.then_some(())
+/// What the user said first in a session that is kept in a file of its own. Empty if that is in an earlier file.
+pub(crate) fn first_prompt(session: &Session) -> Option<String> {
+    let events = match session.harness {
+        Harness::ClaudeCode => claude::events,
+        Harness::Codex => codex::events,
+        Harness::Omp => omp::events,
+        Harness::Opencode => return None,
+    };
+    let continued = |record: &Value| record["payload"]["history_base"].is_object().then(String::new);
+    find(&session.transcript, |record| prompt_in(record, events).or_else(|| continued(record))).ok()?
+}
+
+fn prompt_in(record: &Value, events: fn(&Value, Sink<'_>)) -> Option<String> {
+    let mut found = None;
+    events(record, &mut |event| {
+        if let Event::Prompt(text) = event {
+            found.get_or_insert_with(|| text.to_owned());
+        }
     });
-    matches!(found, Ok(Some(())))
+    found
 }
 
 fn holds_prompt(record: &Value, events: fn(&Value, Sink<'_>)) -> bool {
-    let mut found = false;
-    events(record, &mut |event| found |= matches!(event, Event::Prompt(_)));
-    found
+    prompt_in(record, events).is_some()
 }
 
 /// The first value that `pick` makes of a record.

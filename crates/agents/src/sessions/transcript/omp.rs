@@ -4,14 +4,15 @@ use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use handover_sys::Vars;
+use handover_sys::{Vars, var};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::branch::{self, Link};
 use super::lines::Lines;
+use super::timeline::is_limit_error;
 use super::{Event, Sink, items, joined, plan, replay, text, texts};
-use crate::files::{children, var};
+use crate::files::children;
 
 /// The files of every project's folder. omp moves them to the XDG data directory on request.
 pub(crate) fn transcripts(home: &Path, vars: &Vars) -> impl Iterator<Item = PathBuf> + use<> {
@@ -48,6 +49,12 @@ pub(super) fn events(entry: &Value, sink: Sink<'_>) {
         ("reset_boundary", _) => sink(Event::Cleared),
         _ => {}
     }
+}
+
+/// Whether an answer of the model's server is a usage limit. `None` for any other entry.
+pub(super) fn answer_is_limit(entry: &Value) -> Option<bool> {
+    let message = &entry["message"];
+    (message["role"] == "assistant").then(|| is_limit_error(&message["errorStatus"], text(&message["errorMessage"])))
 }
 
 fn message(message: &Value, sink: Sink<'_>) {

@@ -3,21 +3,21 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use handover_sys::{Error, ErrorKind, Result, Vars};
+use handover_sys::{Error, ErrorKind, Result, Vars, folders, var};
 use rusqlite::{Connection, OpenFlags};
 use serde_json::Value;
 
+use super::timeline::is_limit_error;
 use super::{Event, Sink, items, joined, parse, patched_files, plan, text};
-use crate::files::{directory, var};
 use crate::sessions::{Harness, Session};
 
 /// A larger row is an attached file, and is not loaded.
 const LARGEST_ROW: i64 = 4 << 20;
 
 pub(crate) fn database(vars: &Vars) -> Option<PathBuf> {
-    let folder = directory(vars, "XDG_DATA_HOME", ".local/share")?.join("opencode");
+    let folder = folders::named_or(vars, "XDG_DATA_HOME", ".local/share")?.join("opencode");
     folder.join(var(vars, "OPENCODE_DB").unwrap_or("opencode.db")).canonicalize().ok()
 }
 
@@ -40,11 +40,29 @@ pub(crate) fn sessions(path: &Path) -> Result<Vec<Session>> {
                 id: row.get(0)?,
                 transcript: path.to_owned(),
                 directory: Some(row.get::<_, String>(1)?.into()),
-                updated: UNIX_EPOCH + Duration::from_millis(row.get::<_, i64>(2)?.unsigned_abs()),
+                updated: time(row.get(2)?),
             })
         })?;
         rows.collect()
     })
+}
+
+pub(super) fn began(path: &Path, session: &str) -> Option<SystemTime> {
+    let created = "SELECT time_created FROM session WHERE id = ?1";
+    query(path, |database| database.query_row(created, [session], |row| row.get(0))).ok().map(time)
+}
+
+pub(super) fn stopped_at_limit(path: &Path, session: &str) -> Option<SystemTime> {
+    let last_answer = "SELECT data, time_updated FROM message
+         WHERE session_id = ?1 AND json_valid(data) AND data ->> 'role' = 'assistant' ORDER BY time_created DESC LIMIT 1";
+    let read = |row: &rusqlite::Row<'_>| Ok((row.get::<_, String>(0)?, row.get(1)?));
+    let (answer, updated) = query(path, |database| database.query_row(last_answer, [session], read)).ok()?;
+    let error = &parse(answer.as_bytes())?["error"]["data"];
+    is_limit_error(&error["statusCode"], text(&error["message"])).then(|| time(updated))
+}
+
+fn time(milliseconds: i64) -> SystemTime {
+    UNIX_EPOCH + Duration::from_millis(milliseconds.unsigned_abs())
 }
 
 pub(super) fn read(path: &Path, session: &str, sink: Sink<'_>) -> Result<()> {
