@@ -1,21 +1,16 @@
 //! Calls on a pane that a handle names.
 
-use std::time::Duration;
-
-use handover_display_core::process::ProcessId;
 use handover_display_core::{
-    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Key, Poll,
-    ReadOptions, Result, Screen, Surface, SurfaceSpec, async_trait, random_token,
+    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Key,
+    ReadOptions, Result, Screen, Surface, SurfaceSpec, Terminal, async_trait, random_token,
 };
 
-use crate::client::{Client, Reply};
+use crate::client::{Client, FINISH, Reply};
 use crate::pane::{Identity, Pane, is_pane_id};
-use crate::{NAME, create};
+use crate::{NAME, create, sessions};
 
-/// Printed by the server when a guarded action is taken.
-const DONE: &str = "done";
-/// A server stops listening a moment before its process ends.
-const SERVER_EXIT_WAIT: Duration = Duration::from_millis(500);
+/// Printed by the server before a guarded action.
+const BEGUN: &str = "begun";
 
 pub(crate) struct Tmux {
     client: Client,
@@ -29,6 +24,9 @@ impl Tmux {
         capabilities.resolve = true;
         capabilities.focus = true;
         capabilities.sessions = true;
+        capabilities.has_focus = true;
+        capabilities.terminals = true;
+        capabilities.styles = true;
         Self { client, info: BackendInfo::new(NAME, capabilities) }
     }
 
@@ -42,45 +40,41 @@ impl Tmux {
         Identity::of(surface)
     }
 
-    /// The pane's state, followed by the output of `then`, from one moment on the server.
-    async fn inspect(&self, surface: &Surface, then: Option<&[&str]>) -> Result<(Pane, String)> {
-        let identity = self.identify(surface)?;
-        let describe = ["display-message", "-p", "-t", &identity.pane_id, Pane::FORMAT];
-        let commands: Vec<_> = std::iter::once(&describe[..]).chain(then).collect();
-        let reply = self.client.run(&commands, b"").await?;
-        if let Some(failure) = reply.failure {
-            return Err(gone_if_server_ended(failure, &identity).await);
+    /// The pane's state now.
+    async fn inspect(&self, identity: &Identity) -> Result<Pane> {
+        described(identity, &self.client.run(&[&describe(identity)], b"").await?).await
+    }
+
+    /// Every row of the server, once it has shown that it holds these panes.
+    async fn rows_with(&self, identities: &[&Identity]) -> Result<Vec<Pane>> {
+        let rows = sessions::rows(&self.client).await;
+        for identity in identities {
+            if !rows.iter().flatten().any(|pane| pane.identity == **identity) {
+                self.inspect(identity).await?;
+            }
         }
-        let (first, rest) = reply.stdout.split_once('\n').unwrap_or((&reply.stdout, ""));
-        let pane = Pane::parse(first).filter(|pane| pane.identity == identity).ok_or_else(Error::gone)?;
-        Ok((pane, rest.to_owned()))
+        rows
+    }
+
+    /// The pane as the session that the user is in shows it.
+    async fn in_use(&self, surface: &Surface) -> Result<Pane> {
+        let identity = self.identify(surface)?;
+        let rows = self.rows_with(&[&identity]).await?;
+        sessions::in_use(rows_of(&rows, &identity), |pane| pane.is_current).cloned().ok_or_else(Error::gone)
     }
 
     /// Runs `action` only if the pane is still the handle's.
-    ///
-    /// For a missing pane tmux would run it on the current one, so it names its own target too.
     async fn guarded(&self, identity: &Identity, action: &str) -> Result<()> {
-        let action = format!("display-message -p {DONE} ; {action}");
-        let reply = self
-            .client
-            .run(&[&["if-shell", "-F", "-t", &identity.pane_id, &identity.condition(), &action]], b"")
-            .await?;
-        match (was_done(&reply), reply.failure) {
-            // Closing the last pane ends the server, which may then not answer.
-            (true, Some(failure)) if failure.kind() == ErrorKind::Unavailable => Ok(()),
-            (_, Some(failure)) => Err(gone_if_server_ended(failure, identity).await),
-            (true, None) => Ok(()),
-            (false, None) => Err(Error::gone()),
+        let (condition, (action, otherwise)) = (identity.condition(), branches(identity, action));
+        let guard = ["if-shell", "-F", "-t", &identity.pane_id, &condition, &action, &otherwise];
+        let reply = self.client.run(&[&guard], b"").await?;
+        if !has_begun(&reply) {
+            return described(identity, &reply).await.and_then(|_| Err(reply.why_unfinished()));
         }
-    }
-
-    async fn why_refused(&self, surface: &Surface) -> Error {
-        match self.inspect(surface, None).await {
-            Ok((pane, _)) if pane.health.has_ended() => Error::new(ErrorKind::Refused, "the pane's program has exited")
-                .with_hint("read its last screen, then close the tab"),
-            Ok(_) => Error::new(ErrorKind::Refused, "input to the pane is turned off")
-                .with_hint(format!("turn it on with `tmux select-pane -e -t {}`", surface.id())),
-            Err(error) => error,
+        match reply.finished().map(drop).ok_or_else(|| reply.why_unfinished()) {
+            // Closing the last pane ends the server, which may then not answer.
+            Err(failure) if failure.kind() == ErrorKind::Unavailable => Ok(()),
+            result => result,
         }
     }
 }
@@ -99,7 +93,7 @@ impl DisplayBackend for Tmux {
         let identity = self.identify(surface)?;
         let (id, buffer) = (&identity.pane_id, format!("handover-{}", random_token()?));
         // In copy mode keys would drive the mode, and a paste would lose its markers.
-        let mut steps = vec![format!("display-message -p {DONE}"), format!("copy-mode -q -t {id}")];
+        let mut steps = vec![format!("copy-mode -q -t {id}")];
         let (text, key) = match input {
             Input::Text { text, submit } => (text.as_str(), submit.then_some(Key::Enter)),
             Input::Key { key } => ("", Some(*key)),
@@ -109,33 +103,49 @@ impl DisplayBackend for Tmux {
 
         // On 3.3a a paste into a dead pane crashes the server.
         let can_take_input = format!("#{{&&:{},#{{==:#{{pane_dead}}#{{pane_input_off}},00}}}}", identity.condition());
-        let (deliver, discard) = (steps.join(" ; "), format!("delete-buffer -b {buffer}"));
-        let guard = ["if-shell", "-F", "-t", id, &can_take_input, &deliver, &discard];
+        let (deliver, mut otherwise) = branches(&identity, &steps.join(" ; "));
+        otherwise.extend((!text.is_empty()).then(|| format!(" ; delete-buffer -b {buffer}")));
+        let guard = ["if-shell", "-F", "-t", id, &can_take_input, &deliver, &otherwise];
         let load = ["load-buffer", "-b", &buffer, "-"];
-        let commands = if text.is_empty() { vec![&guard[..6]] } else { vec![&load[..], &guard] };
+        let commands = if text.is_empty() { vec![&guard[..]] } else { vec![&load[..], &guard] };
 
         let reply = self.client.run(&commands, text.as_bytes()).await.map_err(|error| match error.kind() {
             ErrorKind::Timeout => error.possibly_delivered(),
             _ => error,
         })?;
-        match (was_done(&reply), reply.failure) {
-            (true, None) => Ok(Delivery::Accepted),
-            (true, Some(failure)) => Err(failure.possibly_delivered()),
-            (false, Some(failure)) => Err(gone_if_server_ended(failure, &identity).await),
-            (false, None) => Err(self.why_refused(surface).await),
+        if has_begun(&reply) {
+            return reply
+                .finished()
+                .map(|_| Delivery::Accepted)
+                .ok_or_else(|| reply.why_unfinished().possibly_delivered());
         }
+        Err(if described(&identity, &reply).await?.health.has_ended() {
+            Error::new(ErrorKind::Refused, "the pane's program has exited")
+                .with_hint("read its last screen, then close the tab")
+        } else {
+            Error::new(ErrorKind::Refused, "input to the pane is turned off")
+                .with_hint(format!("turn it on with `tmux select-pane -e -t {id}`"))
+        })
     }
 
     async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {
+        let identity = self.identify(surface)?;
         let first_line = options.lines.map_or("0".to_owned(), |lines| format!("-{}", lines.min(i32::MAX as usize)));
-        let capture = ["capture-pane", "-p", "-J", "-S", &first_line, "-t", surface.id()];
-        Ok(Screen::new(&self.inspect(surface, Some(&capture)).await?.1, options))
+        let flags = if options.styles { "-pJe" } else { "-pJ" };
+        let capture = ["capture-pane", flags, "-S", &first_line, "-t", &identity.pane_id];
+        let reply = self.client.run(&[&describe(&identity), &capture, &FINISH], b"").await?;
+        described(&identity, &reply).await?;
+        match reply.finished().and_then(|printed| printed.split_once('\n')) {
+            Some((_, drawn)) if options.styles => Ok(Screen::from_styled(drawn, options)),
+            Some((_, text)) => Ok(Screen::new(text, options)),
+            None => Err(identity.server.unreached(reply.why_unfinished(), identity.root_pid).await),
+        }
     }
 
     async fn health(&self, surface: &Surface) -> Result<Health> {
-        match self.inspect(surface, None).await {
+        match self.inspect(&self.identify(surface)?).await {
             Err(error) if error.kind() == ErrorKind::Gone => Ok(Health::Gone),
-            result => Ok(result?.0.health),
+            result => Ok(result?.health),
         }
     }
 
@@ -155,7 +165,7 @@ impl DisplayBackend for Tmux {
                 "pass an id such as %3, from `tmux list-panes -a`",
             ));
         }
-        let panes = create::list_panes(&self.client).await?;
+        let panes = sessions::rows_if_any(&self.client).await?;
         let pane = panes.iter().find(|pane| pane.identity.pane_id == host_id);
         pane.map(|pane| pane.identity.surface(self.client.server())).ok_or_else(|| {
             Error::new(ErrorKind::Gone, format!("there is no pane {host_id}"))
@@ -165,16 +175,69 @@ impl DisplayBackend for Tmux {
 
     async fn focus(&self, surface: &Surface) -> Result<()> {
         let identity = self.identify(surface)?;
-        self.guarded(&identity, &format!("select-window -t {0} ; select-pane -t {0}", identity.pane_id)).await
+        let rows = self.rows_with(&[&identity]).await?;
+        let shows_the_caller = |pane: &Pane| {
+            let mut in_session = rows.iter().filter(|row| row.session_id == pane.session_id);
+            in_session.any(|row| row.is_current && sessions::is_callers(&self.client, row))
+        };
+        let pane = sessions::in_use(rows_of(&rows, &identity), shows_the_caller).ok_or_else(Error::gone)?;
+        let window = format!("{}:{}", pane.session_id, pane.window_id);
+        self.guarded(&identity, &format!("select-window -t '{window}' ; select-pane -t {}", identity.pane_id)).await
     }
 
     async fn session_of(&self, surface: &Surface) -> Result<String> {
-        Ok(self.inspect(surface, None).await?.0.session_id)
+        Ok(self.in_use(surface).await?.session_id)
+    }
+
+    async fn shares_session(&self, surface: &Surface, other: &Surface) -> Result<bool> {
+        let (one, other) = (self.identify(surface)?, self.identify(other)?);
+        let rows = self.rows_with(&[&one, &other]).await?;
+        Ok(rows_of(&rows, &one).any(|one| rows_of(&rows, &other).any(|other| other.session_id == one.session_id)))
+    }
+
+    async fn has_focus(&self, surface: &Surface) -> Result<bool> {
+        Ok(self.in_use(surface).await?.is_current)
+    }
+
+    async fn terminal_of(&self, surface: &Surface) -> Result<Terminal> {
+        let pane = self.inspect(&self.identify(surface)?).await?;
+        // A dead pane keeps the name of its device, which the system gives to the next terminal.
+        Ok(if pane.health.has_ended() { Terminal::Unknown } else { Terminal::Tty(pane.tty.into()) })
     }
 }
 
-fn was_done(reply: &Reply) -> bool {
-    reply.stdout.lines().any(|line| line == DONE)
+fn rows_of<'a>(rows: &'a [Pane], identity: &'a Identity) -> impl Iterator<Item = &'a Pane> {
+    rows.iter().filter(move |pane| pane.identity == *identity)
+}
+
+fn describe(identity: &Identity) -> [&str; 5] {
+    ["display-message", "-p", "-t", &identity.pane_id, Pane::FORMAT]
+}
+
+/// The pane that [`describe`] printed, or else why it is not the handle's.
+async fn described(identity: &Identity, reply: &Reply) -> Result<Pane> {
+    let Identity { server, root_pid, .. } = *identity;
+    let Some((line, answering)) = reply.stdout.lines().find_map(|line| Some((line, Pane::server_in(line)?))) else {
+        return Err(server.unreached(reply.why_unfinished(), root_pid).await);
+    };
+    match Pane::parse(line).filter(|pane| pane.identity == *identity) {
+        Some(pane) => Ok(pane),
+        None => Err(server.missing_from(answering, root_pid).await),
+    }
+}
+
+/// The two branches of a guard: `action` between its marks, and what describes the pane in its place.
+///
+/// For a missing pane tmux would run `action` on the current one, so it names its own target too.
+fn branches(identity: &Identity, action: &str) -> (String, String) {
+    (
+        format!("display-message -p {BEGUN} ; {action} ; {}", FINISH.join(" ")),
+        format!("display-message -p -t {} '{}'", identity.pane_id, Pane::FORMAT),
+    )
+}
+
+fn has_begun(reply: &Reply) -> bool {
+    reply.stdout.lines().any(|line| line == BEGUN)
 }
 
 /// The commands that press a key in this pane and in no other.
@@ -200,18 +263,4 @@ fn press(key: Key, id: &str, buffer: &str) -> Result<String> {
     let set = format!("set-option -p -t {id}");
     let rejoin = format!("{set} -u synchronize-panes ; {is_synchronised} {{ }} {{ {set} synchronize-panes on }}");
     Ok(format!("{is_synchronised} {{ {set} synchronize-panes off ; {send} ; {rejoin} }} {{ {send} }}"))
-}
-
-/// A silent socket alone does not show that the pane is gone, but the end of its server does.
-async fn gone_if_server_ended(failure: Error, identity: &Identity) -> Error {
-    if failure.kind() != ErrorKind::Unavailable {
-        return failure;
-    }
-    let poll = Poll::within(SERVER_EXIT_WAIT);
-    while ProcessId::try_of(identity.server_pid) != Ok(None) {
-        if !poll.again().await {
-            return failure;
-        }
-    }
-    Error::gone()
 }

@@ -3,13 +3,23 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use handover_display_core::{Context, Error, ErrorKind, Result, ServerId, process, shell};
+use handover_display_core::{Context, Error, ErrorKind, Poll, Result, ServerId, process, shell};
+
+use crate::server::EXIT_WAIT;
 
 /// purplemux keeps its tabs on a tmux server of this name. Windows opened there are never shown.
 const PURPLEMUX_SOCKET: &str = "purple";
+/// A command that goes last. A failing hook of the user's also fails the client, so only this line shows that ours ran.
+pub(crate) const FINISH: [&str; 3] = ["display-message", "-p", FINISHED];
+const FINISHED: &str = "handover-display-finished";
+/// What a login sets, and what tmux itself needs in order to run. Names that begin with `LC_` or `XDG_` count too.
+const LOGIN_VARIABLES: &str = "HOME USER LOGNAME SHELL PATH MAIL TERM LANG LANGUAGE TZ TMPDIR DISPLAY WAYLAND_DISPLAY \
+    XAUTHORITY DBUS_SESSION_BUS_ADDRESS SSH_AUTH_SOCK __CF_USER_TEXT_ENCODING \
+    TMUX_TMPDIR TERMINFO TERMINFO_DIRS LOCALE_ARCHIVE LD_LIBRARY_PATH";
 
+#[derive(Clone)]
 pub(crate) struct Client {
-    pub(crate) context: Context,
+    context: Context,
     program: PathBuf,
     socket: PathBuf,
     is_default_socket: bool,
@@ -18,7 +28,24 @@ pub(crate) struct Client {
 /// What the client printed. A chain of commands can print and then fail.
 pub(crate) struct Reply {
     pub(crate) stdout: String,
-    pub(crate) failure: Option<Error>,
+    pub(crate) stderr: String,
+}
+
+impl Reply {
+    /// What was printed before [`FINISH`], if that was reached.
+    pub(crate) fn finished(&self) -> Option<&str> {
+        self.stdout.rsplit_once(FINISHED).map(|(before, _)| before)
+    }
+
+    /// Why the commands stopped early.
+    pub(crate) fn why_unfinished(&self) -> Error {
+        classify(&self.stderr)
+    }
+
+    fn was_turned_away(&self) -> bool {
+        let refusals = ["server exited unexpectedly", "protocol version mismatch"];
+        self.stdout.is_empty() && refusals.iter().any(|refusal| self.stderr.contains(refusal))
+    }
 }
 
 /// The pane that `TMUX` and `TMUX_PANE` name.
@@ -73,8 +100,45 @@ impl Client {
         shell::join(["tmux"].iter().chain(choose_socket).chain(&["attach", "-t", pane_id]))
     }
 
+    /// This client for a command that may start the server, which hands its variables to every later tab of the user's.
+    pub(crate) fn as_after_login(&self) -> Self {
+        let is_kept = |name: &str| {
+            name.starts_with("LC_") || name.starts_with("XDG_") || LOGIN_VARIABLES.split(' ').any(|kept| kept == name)
+        };
+        let vars = self.context.vars().iter().filter(|(name, _)| name.to_str().is_some_and(is_kept));
+        let context = Context::new(vars, self.context.cwd()).with_call_timeout(self.context.call_timeout());
+        Self { context, ..self.clone() }
+    }
+
+    /// The client's own version, such as `tmux 3.3a`.
+    pub(crate) async fn version(&self) -> Result<String> {
+        let reply = self.run_once(&[&["-V"]], b"").await?;
+        if reply.stdout.is_empty() { Err(reply.why_unfinished()) } else { Ok(reply.stdout.trim().to_owned()) }
+    }
+
     /// Runs commands in one go. Every word is data: none can end its command or start another.
     pub(crate) async fn run(&self, commands: &[&[&str]], stdin: &[u8]) -> Result<Reply> {
+        let reply = self.run_once(commands, stdin).await?;
+        // A server that is ending hangs up on a client just as one of another version does, but not for long.
+        let (poll, mut is_turned_away) = (Poll::within(EXIT_WAIT), reply.was_turned_away());
+        while is_turned_away {
+            let is_last_try = !poll.again().await;
+            is_turned_away = self.run_once(&[&FINISH], b"").await?.was_turned_away();
+            if is_turned_away && is_last_try {
+                return Err(self.mismatch().await?.with_host_words(reply.stderr));
+            }
+        }
+        Ok(reply)
+    }
+
+    async fn mismatch(&self) -> Result<Error> {
+        let (program, version) = (self.program.display(), self.version().await?);
+        let message = format!("a version mismatch: the tmux server runs, but hangs up on {program} ({version})");
+        Ok(Error::new(ErrorKind::Protocol, message)
+            .with_hint("put the tmux that started the server first on PATH, or restart the server with this one"))
+    }
+
+    async fn run_once(&self, commands: &[&[&str]], stdin: &[u8]) -> Result<Reply> {
         let mut client = self.context.command(&self.program);
         // Without -u, a caller in the C locale gets `_` for everything beyond ASCII.
         client.env_remove("TMUX").env_remove("TMUX_PANE").arg("-u");
@@ -91,14 +155,15 @@ impl Client {
             );
         }
         let output = process::run(&mut client, stdin, self.context.call_timeout()).await?;
-        let failure = (!output.status.success()).then(|| classify(&String::from_utf8_lossy(&output.stderr)));
-        Ok(Reply { stdout: String::from_utf8_lossy(&output.stdout).into_owned(), failure })
+        let [stdout, stderr] =
+            [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+        Ok(Reply { stdout, stderr })
     }
 
     /// Runs one command that must succeed.
     pub(crate) async fn output(&self, command: &[&str]) -> Result<String> {
-        let reply = self.run(&[command], b"").await?;
-        reply.failure.map_or(Ok(reply.stdout), Err)
+        let reply = self.run(&[command, &FINISH], b"").await?;
+        reply.finished().map(str::to_owned).ok_or_else(|| reply.why_unfinished())
     }
 }
 
@@ -137,8 +202,6 @@ fn classify(stderr: &str) -> Error {
         Error::new(ErrorKind::Unavailable, "no tmux server answers")
             .with_hint("check that the server is running")
             .retryable()
-    } else if says(&["duplicate session"]) {
-        Error::new(ErrorKind::Conflict, "that session exists already").retryable()
     } else if says(&["can't find", "no current target", "no such"]) {
         Error::gone()
     } else {

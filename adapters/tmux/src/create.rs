@@ -4,35 +4,18 @@ use handover_display_core::{Created, Error, ErrorKind, Result, SurfaceSpec, rand
 
 use crate::client::{Client, literal};
 use crate::pane::Pane;
+use crate::sessions::{callers_pane, rows_if_any};
 
 /// The session for tabs that have no other to go to.
 const OWN_SESSION: &str = "handover";
 /// Another opener may make the session, or close its last window, between our look and our command.
 const ATTEMPTS: usize = 4;
 
-/// Every pane of the server; none if no server is running.
-pub(crate) async fn list_panes(client: &Client) -> Result<Vec<Pane>> {
-    match client.output(&["list-panes", "-a", "-F", Pane::FORMAT]).await {
-        Ok(lines) => Ok(lines.lines().filter_map(Pane::parse).collect()),
-        Err(error) if matches!(error.kind(), ErrorKind::Unavailable | ErrorKind::Gone) => Ok(Vec::new()),
-        Err(error) => Err(error),
-    }
-}
-
-/// The pane that the caller's variables name, unless they are left from an earlier server.
-pub(crate) fn callers_pane<'a>(client: &Client, panes: &'a [Pane]) -> Option<&'a Pane> {
-    let nominee = client.nominee()?;
-    let is_named = |pane: &&Pane| {
-        pane.identity.pane_id == nominee.pane_id && pane.identity.server_pid.to_string() == nominee.server_pid
-    };
-    // A window can be linked into several sessions.
-    panes.iter().filter(is_named).max_by_key(|pane| (pane.is_watched, pane.session_activity))
-}
-
 pub(crate) async fn create(client: &Client, spec: &SurfaceSpec) -> Result<Created> {
+    let mut name = spec.workspace.as_deref().unwrap_or(OWN_SESSION).to_owned();
     let mut attempt = 1;
     loop {
-        match try_create(client, spec).await {
+        match try_create(client, spec, &mut name).await {
             Err(error)
                 if attempt < ATTEMPTS
                     && matches!(error.kind(), ErrorKind::Conflict | ErrorKind::Gone | ErrorKind::Unavailable) =>
@@ -44,16 +27,18 @@ pub(crate) async fn create(client: &Client, spec: &SurfaceSpec) -> Result<Create
     }
 }
 
-async fn try_create(client: &Client, spec: &SurfaceSpec) -> Result<Created> {
-    let panes = list_panes(client).await?;
+/// Each version of tmux respells a session's name in its own way. When it says that the session exists, it gives
+/// that spelling, which is left in `name` for the next attempt.
+async fn try_create(client: &Client, spec: &SurfaceSpec, name: &mut String) -> Result<Created> {
+    let panes = rows_if_any(client).await?;
     let callers = callers_pane(client, &panes);
-    // tmux stores these characters of a session's name in this way.
-    let name = spec.workspace.as_deref().unwrap_or(OWN_SESSION).replace([':', '.'], "_");
-    let named = panes.iter().find(|pane| pane.session_id == name || pane.session_name == name.replace('\\', r"\\"));
+    let named = panes.iter().find(|pane| pane.session_id == *name || pane.session_name == *name);
     let watched = panes.iter().filter(|pane| pane.is_watched).max_by_key(|pane| pane.session_activity);
     let session = if spec.workspace.is_some() { named } else { callers.or(watched).or(named) };
 
-    let (title, cwd, new_name) = (literal(&spec.title), literal(&spec.cwd.to_string_lossy()), literal(&name));
+    let (title, cwd) = (literal(&spec.title), literal(&spec.cwd.to_string_lossy()));
+    // These two would part the name in a target.
+    let new_name = literal(&spec.workspace.as_deref().unwrap_or(OWN_SESSION).replace([':', '.'], "_"));
     let last_window = session.map(|pane| format!("{}:{{end}}", pane.session_id));
     let mut open = match &last_window {
         Some(last_window) => vec!["new-window", "-a", "-t", last_window],
@@ -75,11 +60,14 @@ async fn try_create(client: &Client, spec: &SurfaceSpec) -> Result<Created> {
     let settings = format!("set-option -p {quoted_target} remain-on-exit off{keep_session}");
     let configure = [&["if-shell", "-F"], target.as_slice(), &[&is_marked, &settings]].concat();
 
-    let reply = client.run(&[&open, &configure], b"").await?;
+    let opener = if session.is_some() { client } else { &client.as_after_login() };
+    let reply = opener.run(&[&open, &configure], b"").await?;
     let Some(pane) = reply.stdout.lines().find_map(Pane::parse) else {
-        return Err(reply.failure.unwrap_or_else(|| {
-            Error::new(ErrorKind::Protocol, "tmux named no new pane").with_host_words(&reply.stdout)
-        }));
+        if let Some(existing) = reply.stderr.lines().find_map(|line| line.strip_prefix("duplicate session: ")) {
+            existing.clone_into(name);
+            return Err(Error::new(ErrorKind::Conflict, "that session exists already").with_host_words(existing));
+        }
+        return Err(reply.why_unfinished());
     };
     let is_in_view = pane.is_watched && callers.is_some_and(|callers| callers.session_id == pane.session_id);
     let attach = (!is_in_view).then(|| client.attach_command(&pane.identity.pane_id));

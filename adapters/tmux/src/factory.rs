@@ -9,7 +9,7 @@ use handover_display_core::{
 use crate::NAME;
 use crate::backend::Tmux;
 use crate::client::Client;
-use crate::create::{callers_pane, list_panes};
+use crate::sessions::{callers_pane, rows_if_any};
 
 const OLDEST_VERSION: (u32, u32) = (3, 3);
 
@@ -40,9 +40,9 @@ impl BackendFactory for TmuxFactory {
 }
 
 async fn examine(client: &Client) -> Result<Probe> {
-    let panes = list_panes(client).await?;
+    let panes = rows_if_any(client).await?;
     let Some(any) = panes.first() else {
-        check_version(client.output(&["-V"]).await?.trim())?;
+        check_version(&client.version().await?)?;
         return Ok(Probe::Startable { reason: "tmux is installed, and would start a detached session".to_owned() });
     };
     check_version(&any.version)?;

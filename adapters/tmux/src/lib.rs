@@ -8,6 +8,8 @@ mod client;
 mod create;
 mod factory;
 mod pane;
+mod server;
+mod sessions;
 
 pub use factory::TmuxFactory;
 

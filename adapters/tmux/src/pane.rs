@@ -3,15 +3,15 @@
 use handover_display_core::{Error, Health, Result, ServerId, Surface};
 
 use crate::NAME;
+use crate::server::Server;
 
 /// A pane as a handle names it. Ids restart with each server, and `respawn-pane` keeps the id for a
 /// new program, so the server and the pane's first process are part of the name.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Identity {
     pub(crate) pane_id: String,
-    pub(crate) server_pid: u32,
-    server_started: u64,
-    root_pid: u32,
+    pub(crate) server: Server,
+    pub(crate) root_pid: u32,
 }
 
 impl Identity {
@@ -30,27 +30,19 @@ impl Identity {
     fn parse(pane_id: &str, server_pid: &str, server_started: &str, root_pid: &str) -> Option<Self> {
         Some(Self {
             pane_id: is_pane_id(pane_id).then(|| pane_id.to_owned())?,
-            server_pid: server_pid.parse().ok()?,
-            server_started: server_started.parse().ok()?,
+            server: Server::parse(server_pid, server_started)?,
             root_pid: root_pid.parse().ok()?,
         })
     }
 
     pub(crate) fn surface(&self, server: ServerId) -> Surface {
-        Surface::new(
-            NAME,
-            server,
-            &self.pane_id,
-            format!("{}.{}.{}", self.server_pid, self.server_started, self.root_pid),
-        )
+        Surface::new(NAME, server, &self.pane_id, format!("{}.{}", self.server, self.root_pid))
     }
 
     /// A format that is true for this pane alone.
     pub(crate) fn condition(&self) -> String {
-        let Self { pane_id, server_pid, server_started, root_pid } = self;
-        format!(
-            "#{{==:#{{pane_id}}.#{{pid}}.#{{start_time}}.#{{pane_pid}},{pane_id}.{server_pid}.{server_started}.{root_pid}}}"
-        )
+        let Self { pane_id, server, root_pid } = self;
+        format!("#{{==:#{{pane_id}}.#{{pid}}.#{{start_time}}.#{{pane_pid}},{pane_id}.{server}.{root_pid}}}")
     }
 }
 
@@ -64,6 +56,9 @@ pub(crate) struct Pane {
     pub(crate) identity: Identity,
     pub(crate) health: Health,
     pub(crate) tty: String,
+    pub(crate) window_id: String,
+    /// It is the active pane of its session's current window.
+    pub(crate) is_current: bool,
     pub(crate) version: String,
     pub(crate) session_id: String,
     pub(crate) is_watched: bool,
@@ -73,16 +68,25 @@ pub(crate) struct Pane {
 
 impl Pane {
     pub(crate) const FORMAT: &str = "#{pane_id} #{pid} #{start_time} #{pane_pid} #{pane_dead} #{pane_dead_status} \
-        #{pane_tty} #{version} #{session_id} #{session_attached} #{session_activity} #{session_name}";
+        #{pane_tty} #{window_id} #{window_active}#{pane_active} #{version} \
+        #{session_id} #{session_attached} #{session_activity} #{session_name}";
+
+    /// The server that printed the line, whether or not it has the pane.
+    pub(crate) fn server_in(line: &str) -> Option<Server> {
+        let mut fields = line.split(' ').skip(1);
+        Server::parse(fields.next()?, fields.next()?)
+    }
 
     /// `None` for a missing pane, for which tmux prints empty fields and succeeds.
     pub(crate) fn parse(line: &str) -> Option<Self> {
-        let [id, pid, started, root, dead, status, tty, version, session, clients, activity, name] =
-            line.splitn(12, ' ').collect::<Vec<_>>().try_into().ok()?;
+        let [id, pid, started, root, dead, status, tty, window, active, version, session, clients, activity, name] =
+            line.splitn(14, ' ').collect::<Vec<_>>().try_into().ok()?;
         Some(Self {
             identity: Identity::parse(id, pid, started, root)?,
             health: if dead == "1" { Health::Exited { code: status.parse().ok() } } else { Health::Running },
             tty: tty.to_owned(),
+            window_id: window.to_owned(),
+            is_current: active == "11",
             version: version.to_owned(),
             session_id: session.to_owned(),
             is_watched: clients != "0",

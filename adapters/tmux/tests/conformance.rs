@@ -79,6 +79,9 @@ enum Fault {
     NeverConfirms,
     LosesAReplyAfterAClose,
     LosesInputAfterAClose,
+    AlwaysHasTheFocus,
+    NamesTheFirstTerminal,
+    LosesDimness,
 }
 
 /// Real tmux, with one fault.
@@ -179,7 +182,11 @@ impl DisplayBackend for Faulty {
 
     async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {
         let options = if self.fault == Fault::IgnoresLines { ReadOptions::default() } else { *options };
-        self.tmux.read_screen(surface, &options).await
+        let mut screen = self.tmux.read_screen(surface, &options).await?;
+        if self.fault == Fault::LosesDimness {
+            screen.styled = screen.styled.map(|styled| styled.replace("[2m", "[1m"));
+        }
+        Ok(screen)
     }
 
     async fn health(&self, surface: &Surface) -> Result<Health> {
@@ -202,6 +209,15 @@ impl DisplayBackend for Faulty {
     async fn focus(&self, surface: &Surface) -> Result<()> {
         *self.focused.lock().unwrap() = Some(surface.clone());
         self.tmux.focus(surface).await
+    }
+
+    async fn has_focus(&self, surface: &Surface) -> Result<bool> {
+        Ok(self.fault == Fault::AlwaysHasTheFocus || self.tmux.has_focus(surface).await?)
+    }
+
+    async fn terminal_of(&self, surface: &Surface) -> Result<Terminal> {
+        let id = if self.fault == Fault::NamesTheFirstTerminal { "%0" } else { surface.id() };
+        self.tmux.terminal_of(&self.tmux.resolve(id).await?).await
     }
 
     async fn changed(&self, surface: &Surface) -> Result<()> {
@@ -256,4 +272,7 @@ caught! {
     catches_a_closed_neighbour: ClosesANeighbour by "wrong-tab-close" saying "another tab's";
     catches_a_reused_id: IgnoresTheProof by "wrong-tab-reused-id" saying "input to another tab";
     catches_an_unclaimed_call_that_succeeds: PretendsToWatch by "unclaimed" saying "`changed`";
+    catches_a_focus_that_is_everywhere: AlwaysHasTheFocus by "has-focus" saying "said to have the focus";
+    catches_another_tabs_terminal: NamesTheFirstTerminal by "terminal" saying "is not the terminal";
+    catches_lost_dimness: LosesDimness by "styles" saying "the dim text";
 }

@@ -12,7 +12,7 @@ while [ $line -le 300 ]; do
   echo "line-$line"
   line=$((line + 1))
 done
-echo '한글 🙂 end'
+printf '한글 🙂 \033[2mend\033[0m\n'
 command -p stty raw -echo
 [ "$mode" != paste ] || printf '\033[?2004h'
 # Once the host shows this, it has also seen the request for bracketed paste.

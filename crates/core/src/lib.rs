@@ -24,6 +24,7 @@ mod probe;
 pub mod process;
 mod registry;
 mod select;
+mod styles;
 mod surface;
 mod surface_spec;
 mod tab;

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::styles;
+
 /// What became of input. None of these proves that the program has read it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -123,5 +125,12 @@ impl Screen {
             text.trim_end().lines().rev().take(options.lines.unwrap_or(usize::MAX)).map(str::trim_end).collect();
         lines.reverse();
         Self { text: lines.join("\n"), styled: None }
+    }
+
+    /// As [`new`](Self::new), from lines that hold escape sequences. All but the styles are dropped, and those are
+    /// kept if `options` asks for them.
+    pub fn from_styled(drawn: &str, options: &ReadOptions) -> Self {
+        let (text, styled) = styles::last_lines(drawn, options.lines.unwrap_or(usize::MAX));
+        Self { text, styled: options.styles.then_some(styled) }
     }
 }

@@ -53,4 +53,7 @@ pub(crate) const CASES: &[Case] = cases! {
     22 "sessions" true optional::sessions;
     23 "unclaimed" false optional::unclaimed;
     24 "no-tab-claimed" false optional::no_tab_claimed;
+    25 "has-focus" true optional::has_focus;
+    26 "terminal" true optional::terminal;
+    27 "styles" true optional::styles;
 };

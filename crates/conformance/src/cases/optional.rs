@@ -1,6 +1,7 @@
 //! What a backend claims works, and what it does not claim is refused.
 
-use handover_display_core::{Delivery, ErrorKind, Health, Input, Key, ReadOptions};
+use handover_display_core::{Delivery, ErrorKind, Health, Input, Key, ReadOptions, Terminal};
+use handover_sys::process::{Process, device_number};
 
 use super::Pending;
 use crate::bench::{Bench, Checked, Stop, require, require_equal, require_error};
@@ -55,8 +56,74 @@ pub(super) async fn sessions(bench: &Bench) -> Checked {
         bench.backend.session_of(&second.surface).await?,
         session,
     )?;
+    let shares = || bench.backend.shares_session(&second.surface, &first.surface);
+    require(shares().await?, "tabs opened in the same way are said to share no session")?;
     first.close().await?;
+    require_error("sharing a session with a closed tab", shares().await, ErrorKind::Gone)?;
     require_error("the session of a closed tab", bench.backend.session_of(&first.surface).await, ErrorKind::Gone)
+}
+
+pub(super) async fn has_focus(bench: &Bench) -> Checked {
+    let first = open_if(bench, bench.claims().has_focus, "has_focus").await?;
+    let second = Recorder::open(bench, Mode::Plain).await?;
+    let has_focus = async |tab: &Recorder<'_>| bench.backend.has_focus(&tab.surface).await;
+    require(!has_focus(&second).await?, "a tab that was opened beside another is said to have the focus")?;
+    if bench.claims().focus {
+        for (shown, hidden) in [(&second, &first), (&first, &second)] {
+            bench.focus(&shown.surface).await?;
+            let is_seen = || async { bench.backend.has_focus(&shown.surface).await == Ok(true) };
+            bench.wait_until("the focused tab to have the focus", is_seen).await?;
+            require(!has_focus(hidden).await?, "a tab is said to have the focus after it has moved to another")?;
+        }
+    }
+    first.close().await?;
+    require_error("the focus of a closed tab", has_focus(&first).await, ErrorKind::Gone)
+}
+
+pub(super) async fn terminal(bench: &Bench) -> Checked {
+    let first = open_if(bench, bench.claims().terminals, "terminals").await?;
+    let second = Recorder::open(bench, Mode::Plain).await?;
+    let tty_of = |pid| Process::of(pid).and_then(|process| process.tty);
+    for tab in [&first, &second] {
+        let named = bench.backend.terminal_of(&tab.surface).await?;
+        let device = match &named {
+            Terminal::Tty(path) => device_number(path),
+            Terminal::RootProcess(pid) => tty_of(*pid),
+            _ => None,
+        };
+        let is_its_own = device.is_some() && device == tty_of(tab.process.pid());
+        require(is_its_own, format!("{named:?} is not the terminal of the tab's process"))?;
+    }
+    first.close().await?;
+    require_error("the terminal of a closed tab", bench.backend.terminal_of(&first.surface).await, ErrorKind::Gone)
+}
+
+pub(super) async fn styles(bench: &Bench) -> Checked {
+    let tab = open_if(bench, bench.claims().styles, "styles").await?;
+    for options in [ReadOptions::default(), ReadOptions::last(3), ReadOptions::last(252)] {
+        let plain = bench.backend.read_screen(&tab.surface, &options).await?;
+        require_equal("what a plain read has of styles", plain.styled, None)?;
+        let screen = bench.backend.read_screen(&tab.surface, &options.with_styles()).await?;
+        require_equal("the text of a read with styles", &screen.text, &plain.text)?;
+        let (text, dim) = text_and_dim_part(&screen.styled.unwrap_or_default());
+        require_equal("the styled text without its styles", text, plain.text)?;
+        require_equal("the dim text", dim.trim(), "end")?;
+    }
+    Ok(())
+}
+
+/// The recorder sets no colour, so every parameter stands for itself.
+fn text_and_dim_part(styled: &str) -> (String, String) {
+    let mut runs = styled.split("\x1b[");
+    let (mut text, mut dim, mut is_dim) = (runs.next().unwrap_or_default().to_owned(), String::new(), false);
+    for (parameters, run) in runs.map(|run| run.split_once('m').unwrap_or(("", run))) {
+        for parameter in parameters.split(';') {
+            is_dim = parameter == "2" || (is_dim && !matches!(parameter, "" | "0" | "22"));
+        }
+        text.push_str(run);
+        dim.extend(is_dim.then_some(run));
+    }
+    (text, dim)
 }
 
 pub(super) async fn unclaimed(bench: &Bench) -> Checked {
@@ -66,13 +133,15 @@ pub(super) async fn unclaimed(bench: &Bench) -> Checked {
         false => bench.create("handover-check", vec!["true".to_owned()]).await?,
     };
     let (key, text) = (Input::from(Key::Escape), Input::paste("x")?);
-    let calls: [(&str, bool, Pending<_>); 6] = [
+    let calls: [(&str, bool, Pending<_>); 8] = [
         ("text", claims.text, Box::pin(async { backend.send(&surface, &text).await.map(drop) })),
         ("keys", claims.keys, Box::pin(async { backend.send(&surface, &key).await.map(drop) })),
         ("resolve", claims.resolve, Box::pin(async { backend.resolve(surface.id()).await.map(drop) })),
         ("focus", claims.focus, Box::pin(async { backend.focus(&surface).await })),
         ("changed", claims.changed, Box::pin(async { backend.changed(&surface).await })),
         ("sessions", claims.sessions, Box::pin(async { backend.session_of(&surface).await.map(drop) })),
+        ("has_focus", claims.has_focus, Box::pin(async { backend.has_focus(&surface).await.map(drop) })),
+        ("terminals", claims.terminals, Box::pin(async { backend.terminal_of(&surface).await.map(drop) })),
     ];
     let mut result = Err(Stop::Skip("everything is claimed".to_owned()));
     for (what, _, call) in calls.into_iter().filter(|(_, is_claimed, _)| !is_claimed) {

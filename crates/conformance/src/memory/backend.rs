@@ -1,8 +1,8 @@
 //! The in-memory host's calls, each passed through any fault that is waiting for it.
 
 use handover_display_core::{
-    BackendInfo, Capabilities, Closed, Context, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input,
-    ReadOptions, Result, Screen, Surface, SurfaceSpec, async_trait, random_token,
+    self as core, BackendInfo, Capabilities, Closed, Context, Created, Delivery, DisplayBackend, Error, ErrorKind,
+    Health, Input, ReadOptions, Result, Screen, Surface, SurfaceSpec, async_trait, random_token,
 };
 
 use super::terminal::Terminal;
@@ -18,6 +18,7 @@ impl Connection {
     pub(super) fn new(memory: Memory, context: Context) -> Self {
         let mut claims = Capabilities::default();
         (claims.scrollback, claims.resolve, claims.focus) = (true, true, true);
+        (claims.has_focus, claims.terminals, claims.styles) = (true, true, true);
         Self { memory, context, info: BackendInfo::new(NAME, claims) }
     }
 
@@ -95,8 +96,9 @@ impl DisplayBackend for Connection {
 
     async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {
         self.call(Call::Read, |state, pretend| {
-            let text = if pretend { String::new() } else { state.terminal(surface)?.text(options.lines.unwrap_or(0)) };
-            Ok(Screen::new(&text, options))
+            let drawn =
+                if pretend { String::new() } else { state.terminal(surface)?.drawn(options.lines.unwrap_or(0)) };
+            Ok(Screen::from_styled(&drawn, options))
         })
         .await
     }
@@ -134,6 +136,21 @@ impl DisplayBackend for Connection {
                 state.focused = Some(surface.clone());
             }
             Ok(())
+        })
+        .await
+    }
+
+    async fn has_focus(&self, surface: &Surface) -> Result<bool> {
+        self.call(Call::HasFocus, |state, pretend| {
+            Ok(pretend || state.terminal(surface).map(|_| state.focused.as_ref() == Some(surface))?)
+        })
+        .await
+    }
+
+    async fn terminal_of(&self, surface: &Surface) -> Result<core::Terminal> {
+        self.call(Call::Terminal, |state, pretend| {
+            let root_pid = if pretend { None } else { state.terminal(surface)?.root_pid };
+            Ok(root_pid.map_or(core::Terminal::Unknown, core::Terminal::RootProcess))
         })
         .await
     }

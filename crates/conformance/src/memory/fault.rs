@@ -24,6 +24,10 @@ pub enum Call {
     Resolve,
     /// Focusing a tab.
     Focus,
+    /// Asking whether a tab has the focus.
+    HasFocus,
+    /// Asking for a tab's terminal.
+    Terminal,
 }
 
 /// What goes wrong with one call.
@@ -40,6 +44,6 @@ pub enum Fault {
     Delay(Duration),
     /// The host says "OK" and does nothing: a new tab never runs its command, input is dropped, a
     /// screen is blank, a tab is said to be running, or it is neither closed nor focused.
-    /// [`Call::Resolve`] gives a handle that names no tab.
+    /// [`Call::Resolve`] gives a handle that names no tab, [`Call::HasFocus`] says yes, and [`Call::Terminal`] does not know.
     Pretend,
 }

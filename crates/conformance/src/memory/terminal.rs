@@ -21,11 +21,16 @@ pub(super) struct Terminal {
     emulator: Arc<Mutex<vt100::Parser>>,
     /// The program's input, and the task that serves it. An idle terminal has no program.
     program: Option<(UnboundedSender<Vec<u8>>, AbortHandle)>,
+    pub(super) root_pid: Option<u32>,
 }
 
 impl Terminal {
     pub(super) fn idle() -> Self {
-        Self { emulator: Arc::new(Mutex::new(vt100::Parser::new(ROWS, COLUMNS, SCROLLBACK_ROWS))), program: None }
+        Self {
+            emulator: Arc::new(Mutex::new(vt100::Parser::new(ROWS, COLUMNS, SCROLLBACK_ROWS))),
+            program: None,
+            root_pid: None,
+        }
     }
 
     pub(super) fn start(spec: &SurfaceSpec, context: &Context) -> Result<Self> {
@@ -40,6 +45,7 @@ impl Terminal {
         let (pty, child) = spawn()
             .map_err(|error| Error::new(ErrorKind::Io, format!("cannot run {program} in a terminal: {error}")))?;
         let mut terminal = Self::idle();
+        terminal.root_pid = child.id();
         let (input, queued) = mpsc::unbounded_channel();
         let task = tokio::spawn(serve(pty, child, queued, terminal.emulator.clone()));
         terminal.program = Some((input, task.abort_handle()));
@@ -58,8 +64,8 @@ impl Terminal {
         }
     }
 
-    /// The screen with wrapped rows joined, below enough scrollback to make `lines` lines.
-    pub(super) fn text(&self, lines: usize) -> String {
+    /// The screen with its styles and with wrapped rows joined, below enough scrollback to make `lines` lines.
+    pub(super) fn drawn(&self, lines: usize) -> String {
         let mut emulator = lock(&self.emulator);
         let screen = emulator.screen_mut();
         let mut earlier = Vec::new();
@@ -71,12 +77,39 @@ impl Terminal {
             if whole_lines > lines {
                 break;
             }
-            let row = screen.rows(0, COLUMNS.get()).next().unwrap_or_default();
-            earlier.push(if ends_a_line { row + "\n" } else { row });
+            earlier.push(drawn_row(screen, 0));
         }
         screen.set_scrollback(0);
-        earlier.into_iter().rev().chain([screen.contents()]).collect()
+        earlier.into_iter().rev().chain((0..ROWS.get()).map(|row| drawn_row(screen, row))).collect()
     }
+}
+
+/// One row, and a line break unless it was wrapped. The emulator's own formatting moves the cursor over blanks.
+fn drawn_row(screen: &vt100::Screen, row: u16) -> String {
+    let (mut drawn, mut current) = (String::new(), String::new());
+    let cells = (0..COLUMNS.get()).filter_map(|column| screen.cell(row, column));
+    for cell in cells.filter(|cell| !cell.is_wide_continuation()) {
+        let style = parameters(cell);
+        if style != current {
+            drawn.extend(["\x1b[0", &style, "m"]);
+            current = style;
+        }
+        drawn.push_str(if cell.has_contents() { cell.contents() } else { " " });
+    }
+    drawn.extend((!current.is_empty()).then_some("\x1b[0m"));
+    drawn.extend((!screen.row_wrapped(row)).then_some('\n'));
+    drawn
+}
+
+/// A cell's SGR parameters, each after a semicolon.
+fn parameters(cell: &vt100::Cell) -> String {
+    let flags = [(cell.bold(), 1), (cell.dim(), 2), (cell.italic(), 3), (cell.underline(), 4), (cell.inverse(), 7)];
+    let colours = [(cell.fgcolor(), 38), (cell.bgcolor(), 48)].map(|(colour, code)| match colour {
+        vt100::Color::Default => String::new(),
+        vt100::Color::Idx(index) => format!(";{code};5;{index}"),
+        vt100::Color::Rgb(red, green, blue) => format!(";{code};2;{red};{green};{blue}"),
+    });
+    flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, code)| format!(";{code}")).chain(colours).collect()
 }
 
 impl Drop for Terminal {

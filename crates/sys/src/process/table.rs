@@ -1,8 +1,9 @@
 //! The one reader of the process table: `/proc` on Linux, and `ps` elsewhere.
 
 use std::io;
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use nix::errno::Errno;
 
@@ -14,6 +15,8 @@ const SHELLS: [&str; 12] = ["sh", "bash", "zsh", "dash", "fish", "ksh", "mksh", 
 const IS_LINUX: bool = cfg!(target_os = "linux");
 /// Ends a walk if ids are reused under it and form a cycle.
 const MAX_ANCESTORS: usize = 256;
+/// The unit of times in `/proc`, whatever the kernel's own tick is.
+const TICK_MILLISECONDS: u64 = 10;
 
 /// A live process.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -76,6 +79,17 @@ impl Process {
         SHELLS.contains(&self.name.as_str())
     }
 
+    /// How long ago it started, to the second, for comparing with a start time that another program gives by the clock.
+    pub fn age(&self) -> Option<Duration> {
+        if !IS_LINUX {
+            return parse_elapsed(&ps(PS, &["etime="], &["-p", &self.pid().to_string()]).ok()?);
+        }
+        let uptime = std::fs::read_to_string("/proc/uptime").ok()?;
+        let uptime = Duration::try_from_secs_f64(uptime.split(' ').next()?.parse().ok()?).ok()?;
+        let ticks: u64 = self.id.started().parse().ok()?;
+        Some(uptime.saturating_sub(Duration::from_millis(ticks.checked_mul(TICK_MILLISECONDS)?)))
+    }
+
     /// Its command line, which may hold secrets. Empty if it cannot be read. Except on Linux, an argument
     /// with spaces comes as several.
     pub fn arguments(&self) -> Vec<String> {
@@ -91,6 +105,13 @@ impl Process {
 /// The number of the device at `path`, to compare with [`Process::tty`].
 pub fn device_number(path: &Path) -> Option<u64> {
     std::fs::metadata(path).ok().map(|metadata| metadata.rdev()).filter(|device| *device != 0)
+}
+
+/// The path of the terminal whose number is [`Process::tty`].
+pub fn terminal_path(device: u64) -> Option<PathBuf> {
+    let entries = std::fs::read_dir(if IS_LINUX { "/dev/pts" } else { "/dev" }).ok()?;
+    let is_it = |file: std::fs::Metadata| file.file_type().is_char_device() && file.rdev() == device;
+    entries.flatten().find(|entry| entry.metadata().is_ok_and(is_it)).map(|entry| entry.path())
 }
 
 /// A Linux sandbox has a table of its own, in which nothing that started before its first process can appear.
@@ -152,6 +173,12 @@ fn ps(program: &str, columns: &[&str], which: &[&str]) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
+/// `[[days-]hours:]minutes:seconds`
+fn parse_elapsed(text: &str) -> Option<Duration> {
+    let parts = text.trim().rsplit([':', '-']).zip([1, 60, 3600, 86_400]);
+    parts.map(|(count, unit)| count.parse::<u64>().ok()?.checked_mul(unit)).sum::<Option<_>>().map(Duration::from_secs)
+}
+
 fn parse_row(row: &str) -> Option<Process> {
     let fields: Vec<_> = row.split_whitespace().collect();
     let (&[pid, state, parent, group, foreground, tty], rest) = fields.split_first_chunk()?;
@@ -187,6 +214,7 @@ mod tests {
         let pid = pid.parse().unwrap();
         let by_proc = eventually("sleep to start", || Process::of(pid).filter(|process| process.name == "sleep"));
         assert_eq!((by_proc.tty, by_proc.foreground), (device_number(Path::new(tty)), Some(pid)));
+        assert_eq!(terminal_path(by_proc.tty.unwrap()), Some(tty.into()));
         let by_ps = from_ps(PS, pid).unwrap().unwrap();
         assert_eq!(Process { id: by_proc.id.clone(), ..by_ps.clone() }, by_proc);
         assert_eq!(by_ps.id.started().matches('-').count(), 4);
@@ -212,6 +240,18 @@ mod tests {
         ] {
             assert!(from_ps(ps.to_str().unwrap(), std::process::id()).is_err(), "{ps:?}");
         }
+    }
+
+    #[test]
+    fn a_process_is_as_old_as_the_time_since_it_was_started() {
+        let before = std::time::Instant::now();
+        let mut child = Sandbox::new().command("/bin/sleep").arg("600").spawn().unwrap();
+        let process = Process::of(child.id()).unwrap();
+        let age = eventually("it to age", || process.age().filter(|age| age.as_secs() >= 1));
+        child.kill().and_then(|()| child.wait()).unwrap();
+        assert!(age <= before.elapsed() + Duration::from_secs(1), "{age:?}");
+        let seconds = ["  00:07\n", "01:02:03", "2-00:00:01", ""].map(|text| Some(parse_elapsed(text)?.as_secs()));
+        assert_eq!(seconds, [Some(7), Some(3723), Some(172_801), None]);
     }
 
     #[test]

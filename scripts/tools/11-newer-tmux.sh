@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# A second, newer tmux, for the tests of a client and a server that differ.
+# shellcheck source=scripts/tools/common.sh
+. "$(dirname "$0")/common.sh"
+
+if [ -x "$TOOLS/bin/newer-tmux" ]; then
+  exit
+elif command -v micromamba >/dev/null; then
+  micromamba create --yes --quiet --prefix "$TOOLS/newer-tmux" --override-channels --channel conda-forge tmux=3.6a
+  ln -sf ../newer-tmux/bin/tmux "$TOOLS/bin/newer-tmux"
+else
+  echo "skipped: a newer tmux is installed only with micromamba" >&2
+fi
