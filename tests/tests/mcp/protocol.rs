@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
-use handover_display_tests::{eventually, repository};
+use handover_display_tests::{PATIENCE, eventually, repository};
 use serde_json::{Value, json};
 
 use crate::client::Client;
@@ -107,4 +107,72 @@ fn stdout_holds_only_protocol_and_the_end_of_input_ends_the_server() {
     assert!(eventually("the server's exit", || server.try_wait().unwrap()).success());
     let errors = world.read("stderr");
     assert!(errors.contains("no next step") && errors.contains("host_call"), "{errors}");
+}
+
+#[test]
+fn a_line_that_cannot_be_read_gets_a_parse_error_and_the_session_goes_on() {
+    let world = project();
+    let hello =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+    let hello = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}).to_string();
+    let save = |id, task| {
+        let params = format!(r#"{{"name":"save_note","arguments":{{"task":"{task}"}}}}"#);
+        format!(r#"{{"jsonrpc":"2.0","method":"tools/call","params":{params},"id":{id}}}"#).into_bytes()
+    };
+    let mut server = world.cli_command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
+    let (sender, replies) = std::sync::mpsc::channel();
+    std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+    for (line, id, code) in [
+        (b"{".to_vec(), json!(null), json!(-32700)),
+        (hello.into_bytes(), json!(1), json!(null)),
+        (b"\r\nthis is not JSON".to_vec(), json!(null), json!(-32700)),
+        (b"\xff\xfe".to_vec(), json!(null), json!(-32700)),
+        (save(2, r"\ud83d"), json!(2), json!(-32700)),
+        (save(3, r"\ud83d\ude00"), json!(3), json!(null)),
+    ] {
+        input.write_all(&[&line[..], b"\n"].concat()).unwrap();
+        let reply: Value = serde_json::from_str(&replies.recv_timeout(PATIENCE).unwrap()).unwrap();
+        assert_eq!((reply.get("id"), &reply["error"]["code"]), (Some(&id), &code), "{reply}");
+    }
+    drop(input);
+    assert!(eventually("the server's exit", || server.try_wait().unwrap()).success());
+    assert!(world.read("project/HANDOFF.md").contains('😀'));
+}
+
+#[test]
+fn an_empty_text_for_an_optional_argument_is_the_same_as_none() {
+    let world = project();
+    let Some(mut client) = Client::connect(&world, &[]) else { return };
+    let note = json!({"task": "Ship", "brief": "", "from_session": "", "status": "", "remaining": "", "session": ""});
+    assert_eq!(client.ok("save_note", note)["status"], "in_progress");
+    assert_eq!(client.ok("resume_note", json!({"path": ""}))["goal"], "Ship");
+    assert_eq!(client.ok("inspect_handover", json!({"run_dir": ""})), json!({"runs": []}));
+    assert_eq!(client.fails("ledger_send", json!({"to": "", "text": "x"}))["state"], "no_recipient");
+}
+
+#[test]
+fn other_calls_go_on_while_one_waits_for_git() {
+    let world = project();
+    let run = world.cli(&["init", "--task", "Ship", "--target", "demo"]).ok().json();
+    let receipt = world.read(run["handoff_md"].as_str().unwrap());
+    let receipt = receipt.lines().last().unwrap().rsplit(' ').next().unwrap().trim_matches('`');
+    let [asked, gate] = ["tmp/asked", "tmp/gate"].map(|name| world.path(name));
+    let git = std::fs::read_link(world.path("bin/git")).unwrap();
+    let wait = format!("while [ -e {} ]; do sleep 0.05; done", gate.display());
+    world.script("git", &format!("touch {}; {wait}; exec {} \"$@\"", asked.display(), git.display()));
+    world.write(&gate, "");
+
+    let Some(mut client) = Client::connect(&world, &[]) else { return };
+    let answer =
+        json!({"run_dir": world.run_dir(), "target": "demo", "summary": "S", "next_action": "N", "receipt": receipt});
+    let slow = client.begin("answer_handover", answer);
+    eventually("git to be asked", || asked.exists().then_some(()));
+    client.ok("ledger_send", json!({"to": "codex", "text": "Meanwhile"}));
+    assert_eq!(client.ok("ledger_list", json!({"to": "omp"}))["handoffs"], json!([]));
+    let ready = format!("{}/targets/demo/ready.json", world.run_dir());
+    assert_eq!(world.read(&ready), "", "the other calls waited until git was given up");
+    std::fs::remove_file(gate).unwrap();
+    client.document(slow, false);
+    assert_eq!(world.json_file(ready)["git"]["branch"], "main");
 }

@@ -9,12 +9,15 @@ use rmcp::RoleServer;
 use rmcp::model::{CallToolResult, JsonObject, ProgressNotificationParam};
 use rmcp::service::RequestContext;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::sync::oneshot;
 
 use super::tool::{Tool, failure};
 use crate::app::App;
 
 /// Some clients give up on a call that is silent for long.
 const HEARTBEAT: Duration = Duration::from_secs(10);
+/// What the main thread has, on which the verbs do the same work.
+const STACK_BYTES: usize = 8 << 20;
 
 /// What a tool is given besides its arguments.
 #[derive(Clone)]
@@ -35,7 +38,7 @@ impl Call {
         self.must_finish.store(true, Ordering::Relaxed);
     }
 
-    /// Runs work that waits for files, locks or git, while other calls go on.
+    /// Runs work that waits for files, locks or git, so that cancelling need not wait for it.
     pub(super) async fn blocking<T: Send + 'static>(
         &self,
         work: impl FnOnce(&App) -> Result<T> + Send + 'static,
@@ -59,37 +62,58 @@ pub(super) async fn run(
     }
     let (progress, mut messages) = unbounded_channel();
     let call = Call { app, progress, must_finish: Arc::default() };
-    let mut work = std::pin::pin!(tool.call(call.clone(), arguments));
+    let (cancelled, (sender, mut outcome)) = (request.ct.clone().cancelled_owned(), oneshot::channel());
+    // Whatever a tool waits for, it holds up neither the other calls nor the protocol.
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        let _ = sender.send(work(&tool, arguments, &call, cancelled).unwrap_or_else(|error| failure(&error)));
+    });
+    if let Err(error) = thread {
+        return failure(&Error::io("start the call", &error));
+    }
 
     let mut sent = 0.0;
     let mut notify = async |message: String| {
-        let Some(token) = request.meta.get_progress_token() else { return };
+        let Some(token) = request.meta.get_progress_token().filter(|_| !request.ct.is_cancelled()) else { return };
         sent += 1.0;
         let _ = request.peer.notify_progress(ProgressNotificationParam::new(token, sent).with_message(message)).await;
     };
     let mut latest = "working".to_owned();
     let relay = async {
         loop {
-            if let Ok(Some(message)) = tokio::time::timeout(HEARTBEAT, messages.recv()).await {
-                latest = message;
+            match tokio::time::timeout(HEARTBEAT, messages.recv()).await {
+                Ok(Some(message)) => latest = message,
+                Ok(None) => std::future::pending().await,
+                Err(_) => {}
             }
             notify(latest.clone()).await;
         }
     };
-    let finished = tokio::select! {
+    let result = tokio::select! {
         biased;
-        () = request.ct.cancelled() => None,
-        result = &mut work => Some(result),
+        result = &mut outcome => result,
         never = relay => never,
     };
-    match finished {
-        Some(result) => {
-            while let Ok(message) = messages.try_recv() {
-                notify(message).await;
-            }
-            result
-        }
-        None if call.must_finish.load(Ordering::Relaxed) => work.await,
-        None => failure(&Error::new(ErrorKind::Refused, "the call was cancelled")),
+    while let Ok(message) = messages.try_recv() {
+        notify(message).await;
     }
+    result.unwrap_or_else(|_| failure(&Error::new(ErrorKind::Io, "the call ended without a result")))
+}
+
+/// Runs a tool on a runtime of its own, until it ends or is cancelled.
+fn work(tool: &Tool, arguments: JsonObject, call: &Call, cancelled: impl Future) -> Result<CallToolResult> {
+    let runtime = call.app.runtime()?;
+    let result = runtime.block_on(async {
+        let mut work = std::pin::pin!(tool.call(call.clone(), arguments));
+        tokio::select! {
+            biased;
+            _ = cancelled => {}
+            result = &mut work => return Ok(result),
+        }
+        if call.must_finish.load(Ordering::Relaxed) {
+            return Ok(work.await);
+        }
+        Err(Error::new(ErrorKind::Refused, "the call was cancelled"))
+    });
+    runtime.shutdown_background();
+    result
 }

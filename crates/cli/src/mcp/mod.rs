@@ -6,6 +6,7 @@ mod call;
 mod handover;
 mod ledger;
 mod notes;
+mod stdio;
 mod tabs;
 mod tool;
 
@@ -70,15 +71,16 @@ async fn serve(server: Server) -> Result<Exit> {
     let watch = |kind| signal(kind).map_err(|error| Error::io("watch for signals", &error));
     let (mut interrupt, mut hangup, mut terminate) =
         (watch(SignalKind::interrupt())?, watch(SignalKind::hangup())?, watch(SignalKind::terminate())?);
+    let (transport, relay) = stdio::connect();
     let session = async {
-        match server.serve((tokio::io::stdin(), tokio::io::stdout())).await {
+        match server.serve(transport).await {
             Ok(running) => running.waiting().await.map(drop).map_err(protocol_error),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(protocol_error(error)),
         }
     };
     tokio::select! {
-        result = session => result.map(|()| Exit::Done),
+        (result, ()) = async { tokio::join!(session, relay) } => result.map(|()| Exit::Done),
         _ = interrupt.recv() => Ok(Exit::Interrupted),
         _ = hangup.recv() => Ok(Exit::Done),
         _ = terminate.recv() => Ok(Exit::Done),

@@ -50,8 +50,10 @@ impl Tool {
 
     /// A failure is a result too, so that the model reads it.
     pub(super) async fn call(&self, call: Call, mut arguments: JsonObject) -> CallToolResult {
-        // Models write null for what they leave out.
-        arguments.retain(|_, value| !value.is_null());
+        // Models write null, or an empty text, for what they leave out.
+        let required = self.listing.input_schema.get("required").and_then(Value::as_array);
+        let is_required = |name: &String| required.is_some_and(|names| names.iter().any(|known| known == name));
+        arguments.retain(|name, value| !value.is_null() && (value != "" || is_required(name)));
         let work = async {
             self.check_names(&arguments)?;
             (self.run)(call, arguments)?.await
