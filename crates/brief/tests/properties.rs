@@ -4,7 +4,7 @@
 
 use handover_brief::note::{Note, Notebook, SessionRef};
 use handover_brief::{Brief, Quote};
-use handover_sys::Vars;
+use handover_display_testkit::Sandbox;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -58,8 +58,12 @@ proptest! {
 
     #[test]
     fn a_brief_survives_any_chain_of_formats(brief in brief(), formats in vec(0..5, 1..5)) {
-        let (folder, vars) = (tempfile::tempdir().unwrap(), Vars::new());
-        let (notebook, mut note) = (Notebook::open(folder.path(), &vars).unwrap(), Note::new(brief.clone()));
+        let sandbox = Sandbox::new();
+        // Only a note that git ignores is written whole.
+        sandbox.git(&["init", "-q"]);
+        sandbox.write("project/.gitignore", "*\n");
+        let vars = sandbox.vars();
+        let (notebook, mut note) = (Notebook::open(&sandbox.project(), &vars).unwrap(), Note::new(brief.clone()));
         for format in formats {
             let markdown = format!("# Importer\n\n{}", note.brief.to_markdown());
             let read = |text: String| Note::read_from(text.as_bytes(), "note".as_ref());

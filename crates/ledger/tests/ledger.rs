@@ -5,10 +5,11 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::time::Duration;
 
 use handover_display_testkit::Sandbox;
 use handover_ledger::{Ledger, NewFeedback, NewHandoff, State, VERDICTS};
-use handover_sys::{Redactor, Vars};
+use handover_sys::{Redactor, Sweep, Vars};
 
 fn project() -> (Sandbox, Ledger) {
     let sandbox = Sandbox::new();
@@ -156,4 +157,44 @@ fn texts_for_people_are_printable_and_the_digest_is_bounded() {
     assert!(!listed.detail.contains('\x1b') && !digest.contains('\x1b'));
     assert_eq!(digest.lines().count(), 11);
     assert!(digest.len() < 4000 && digest.ends_with("- and 2 more"));
+}
+
+#[test]
+fn pruning_closes_only_old_entries_that_a_hook_filed() {
+    let (sandbox, ledger) = project();
+    let ledger = ledger.with_run("r");
+    let unmarked = |id: &str, from: &str, task: &str| {
+        let keys = format!(r#""id":"{id}","content":"{id}","from":"{from}","task_id":"{task}""#);
+        format!(r#"{{"kind":"handoff","at":"2020-01-01T00:00:00Z","to":"claude-code","action":"review",{keys}}}"#)
+            + "\n"
+    };
+    let lines = [
+        unmarked("old hook", "finder", "a0123456789abcdef"),
+        unmarked("old agent", "codex", "a0123456789abcdef"),
+        unmarked("old person", "ann", "T-1"),
+    ];
+    sandbox.write("project/.omx/ledger/r.jsonl", lines.concat());
+    let review = |text| NewHandoff::new("Explore", "claude-code", text).action("review").task("a0123456789abcdef");
+    ledger.send(&review("new hook").automatic()).unwrap();
+    ledger.send(&review("on purpose")).unwrap();
+
+    let prune = |seconds, dry_run| {
+        let mut sweep = Sweep::new(Duration::from_secs(seconds), dry_run);
+        ledger.prune(&mut sweep);
+        let open: Vec<_> = ledger.list_open().unwrap().handoffs.into_iter().map(|handoff| handoff.content).collect();
+        (sweep.removed.len(), open.join(", "))
+    };
+    assert_eq!(prune(0, true), (2, "on purpose, new hook, old person, old agent, old hook".into()));
+    assert_eq!(prune(3600, false), (1, "on purpose, new hook, old person, old agent".into()));
+    assert_eq!(prune(0, false), (1, "on purpose, old person, old agent".into()));
+    assert_eq!(contents(&ledger).len(), 5);
+}
+
+#[test]
+fn a_rule_that_the_repository_ships_does_not_show_the_ledger_to_git() {
+    let (sandbox, ledger) = project();
+    sandbox.write("project/.omx/ledger/.gitignore", "");
+    sandbox.init_repository();
+    ledger.send(&note("text")).unwrap();
+    assert!(!sandbox.git(&["status", "--short"]).contains("??"));
 }

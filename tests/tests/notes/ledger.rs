@@ -113,3 +113,76 @@ fn killed_writers_cost_no_acknowledged_entry() {
     }
     assert!(listed_ids(&world).is_superset(&acknowledged));
 }
+
+#[test]
+fn list_filters_by_each_flag_of_send() {
+    let world = project();
+    ledger(&world, "send --to codex --from ann --action review --task T-1 one --json");
+    ledger(&world, "send --to claude-code --from bob two --json");
+    for (flags, contents) in [
+        ("--to Codex", &["one"][..]),
+        ("--to claude", &["two"]),
+        ("--from bob --open", &["two"]),
+        ("--action review", &["one"]),
+        ("--task T-1", &["one"]),
+        ("--to codex --from bob", &[]),
+        ("", &["two", "one"]),
+    ] {
+        let listed = ledger(&world, &format!("list {flags} --json"));
+        let found: Vec<_> = listed["handoffs"].as_array().unwrap().iter().map(|handoff| &handoff["content"]).collect();
+        assert_eq!(json!(found), json!(contents), "{flags}");
+    }
+}
+
+#[test]
+fn no_flag_and_no_word_is_dropped_in_silence() {
+    let world = project();
+    let id = &ledger(&world, "send --to codex one --json")["handoff_id"];
+    for (line, cause) in [
+        ("send --to codex use --open here".into(), "--open"),
+        ("send --to codex --verdict block text".into(), "--verdict"),
+        ("send --to codex --to omp text".into(), "twice"),
+        ("snd --to codex text".into(), "snd"),
+        ("list --comments x".into(), "--comments"),
+        ("list --too codex".into(), "--too"),
+        ("list --to".into(), "no value"),
+        (format!("feedback {id} --verdict block --task T"), "--task"),
+    ] {
+        let refusal = ledger(&world, &format!("--json {line}"));
+        assert!(
+            refusal["state"] == "invalid_request" && refusal["detail"].as_str().unwrap().contains(cause),
+            "{refusal}"
+        );
+    }
+    assert_eq!(ledger(&world, "list --action merge --json")["state"], "bad_action");
+    ledger(&world, &format!("feedback {id} --verdict block --comments It drops rows --json"));
+    let listed = ledger(&world, "list --json");
+    assert_eq!(
+        (listed_ids(&world).len(), &listed["handoffs"][0]["feedback"][0]["comments"]),
+        (1, &json!("It drops rows"))
+    );
+}
+
+#[test]
+fn a_session_is_told_the_last_days_entries_and_counts_only_older_ones_sent_on_purpose() {
+    let world = project();
+    let hook = |mut event: Value| {
+        (event["session_id"], event["cwd"]) = (json!("s"), json!(world.project()));
+        world.write("tmp/event", event.to_string());
+        world.sh("handover-display hook --agent claude <../tmp/event").ok().stdout
+    };
+    let start = || hook(json!({"hook_event_name": "SessionStart", "source": "startup"}));
+    let age = |run: &Value| {
+        let file = format!("project/.omx/ledger/{}.jsonl", run.as_str().unwrap());
+        world.write(&file, world.read(&file).replace(r#""at":"2"#, r#""at":"1"#));
+    };
+    hook(json!({"hook_event_name": "SubagentStop", "agent_type": "finder", "last_assistant_message": "Found it"}));
+    assert!(start().contains("Found it"));
+    age(&ledger(&world, "list --json")["run_id"]);
+    assert!(start().contains("with nothing open."), "{}", start());
+
+    let sent = ledger(&world, "send --to claude-code Try TOKEN=abc123 --json");
+    assert!(start().contains("Try TOKEN=[redacted]"));
+    age(&sent["run_id"]);
+    assert!(start().contains("still open: 1.") && !start().contains("Try"), "{}", start());
+}

@@ -4,6 +4,7 @@
 
 mod into_handover;
 mod ledger;
+mod saving;
 mod session;
 mod shared;
 

@@ -1,7 +1,7 @@
 use std::fs;
 use std::time::{Duration, SystemTime};
 
-use handover_brief::{GitSnapshot, work_tree_top};
+use handover_brief::GitSnapshot;
 use handover_display_testkit::Sandbox;
 
 fn snapshot(sandbox: &Sandbox) -> GitSnapshot {
@@ -95,14 +95,4 @@ fn drift_gives_both_values() {
     assert_eq!(drift(at("main", ""), at("main", "abc1234")), ["the commit was (none) and is now abc1234"]);
     assert!(drift(at("HEAD", "abc1234def"), at("", "abc1234")).is_empty());
     assert!(drift(at("", ""), at("main", "abc1234")).is_empty());
-}
-
-#[test]
-fn the_top_is_found_from_below_and_in_a_linked_worktree() {
-    let sandbox = repository();
-    sandbox.write("project/x/y/z.txt", "");
-    sandbox.git(&["worktree", "add", "-q", "linked"]);
-    assert_eq!(work_tree_top(&sandbox.path("project/x/y")), Some(sandbox.project()));
-    assert_eq!(work_tree_top(&sandbox.path("project/linked")), Some(sandbox.path("project/linked")));
-    assert_eq!(work_tree_top(&sandbox.path("home")), None);
 }

@@ -3,6 +3,8 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod git;
+mod git_facts;
+mod kept;
 mod model;
 mod notebook;
 mod read;

@@ -159,3 +159,32 @@ fn a_session_rewrites_its_own_note_under_a_safe_name() {
         assert_eq!((&*resumed.goal, &*resumed.tool, resumed.drift.len()), ("Two", "claude-code", 1));
     });
 }
+
+#[test]
+fn comparing_many_names_in_another_alphabet_costs_about_what_plain_ones_do() {
+    let time = |word: &str| {
+        let sandbox = repository();
+        let names: Vec<_> = (0..10_000).map(|index| format!("{word}-{index}.txt")).collect();
+        names.iter().for_each(|name| fs::write(sandbox.project().join(name), "").unwrap());
+        // A long note, which a search for each name in turn would read again and again.
+        sandbox.write("project/HANDOFF.md", format!("{}\n{}", "данные-и.txt ".repeat(100_000), names[1..].join(" ")));
+        let runs = (0..2).map(|_| {
+            let started = std::time::Instant::now();
+            assert_eq!(drift(&sandbox), [format!("uncommitted, and not in the note: {}", names[0])]);
+            started.elapsed()
+        });
+        runs.min().unwrap()
+    };
+    let (plain, cyrillic) = (time("data"), time("данные"));
+    assert!(cyrillic < 10 * plain, "{cyrillic:?} against {plain:?}");
+}
+
+#[test]
+fn a_name_in_another_alphabet_is_not_listed_by_being_part_of_another() {
+    let sandbox = repository();
+    for file in ["файл", "файл2", "说明.txt"] {
+        sandbox.write(format!("project/{file}"), "");
+    }
+    sandbox.write("project/HANDOFF.md", "Изменён файл2. 改了说明.txt和别的");
+    assert_eq!(drift(&sandbox), ["uncommitted, and not in the note: файл"]);
+}

@@ -165,8 +165,12 @@ proptest! {
         let brief = full_brief(&text);
         prop_assert_eq!(&Note::parse(&format!("# Title\n\n{}", brief.to_markdown())).brief, &brief);
 
-        let (folder, vars) = (tempfile::tempdir().unwrap(), handover_sys::Vars::new());
-        let (notebook, note) = (Notebook::open(folder.path(), &vars).unwrap(), Note::new(brief.clone()));
+        let sandbox = Sandbox::new();
+        // Only a note that git ignores is written whole.
+        sandbox.git(&["init", "-q"]);
+        sandbox.write("project/.gitignore", "*\n");
+        let vars = sandbox.vars();
+        let (notebook, note) = (Notebook::open(&sandbox.project(), &vars).unwrap(), Note::new(brief.clone()));
         prop_assert_eq!(&Note::read(&notebook.save(&note).unwrap().path).unwrap().brief, &brief);
         let mut session = Note::read(&notebook.save_session(&note, &SessionRef::default()).unwrap().path).unwrap().brief;
         prop_assert_eq!(session.other_sections.remove(0).heading, "Session");

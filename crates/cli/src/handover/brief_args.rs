@@ -1,5 +1,6 @@
 //! The flags that make a brief. They are the arguments of the MCP tools too.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -7,9 +8,13 @@ use handover_agents::sessions::{Checkpoint, CheckpointOptions, Session};
 use handover_brief::Brief;
 use handover_brief::note::{Note, STATUSES};
 use handover_display_core::{Error, Result};
+use handover_sys::text::printable_line;
 
 use crate::app::App;
 use crate::output;
+
+/// A brief has no status of its own, and its reader must know that the work was blocked or done.
+const NOTED_STATUS: &str = "Status when it was noted: ";
 
 // The short aliases keep prefixes that `handover.py` accepts from becoming ambiguous with newer flags.
 #[derive(Args, Default, PartialEq, serde::Deserialize, schemars::JsonSchema)]
@@ -85,18 +90,43 @@ impl BriefArgs {
 
     /// The brief of the project in `cwd`, or else of the caller's. A dry run saves no checkpoint.
     pub(crate) fn into_brief(self, app: &App, cwd: Option<&Path>, dry_run: bool) -> Result<Briefed> {
-        let mut session = None;
-        let mut brief = match (&self.brief, &self.from_session) {
-            (Some(file), _) => self.read_file(app, file)?,
+        let (mut note, session) = self.read_source(app, cwd, dry_run)?;
+        if note.status != STATUSES[0] {
+            state_status(&mut note);
+        }
+        self.add_to(&mut note.brief);
+        Ok(Briefed { brief: note.brief, session })
+    }
+
+    /// The same for a note, which keeps the facts of the note that it starts from.
+    pub(crate) fn into_note(self, app: &App, cwd: Option<&Path>) -> Result<Note> {
+        let (mut note, _) = self.read_source(app, cwd, false)?;
+        if !STATUSES.contains(&note.status.as_str()) {
+            state_status(&mut note);
+        }
+        self.add_to(&mut note.brief);
+        Ok(note)
+    }
+
+    /// What `--brief` or `--from-session` gives, and the id of that session.
+    fn read_source(&self, app: &App, cwd: Option<&Path>, dry_run: bool) -> Result<(Note, Option<String>)> {
+        match (&self.brief, &self.from_session) {
+            (Some(file), _) => Ok((self.read_file(app, file)?, None)),
             (None, Some(name)) => {
                 let project = cwd.map_or_else(|| app.context.cwd().to_owned(), |cwd| app.context.cwd().join(cwd));
-                let found = session.insert(Session::find(app.context.vars(), &project, name)?);
-                read_session(app, &project, found, dry_run)?
+                let session = Session::find(app.context.vars(), &project, name)?;
+                Ok((read_session(app, &project, &session, dry_run)?, Some(session.id)))
             }
-            (None, None) => Brief::default(),
-        };
-        brief.task = self.task.map_or(brief.task, without_final_return);
-        brief.title = self.title.map_or(brief.title, without_final_return);
+            (None, None) => Ok((Note::default(), None)),
+        }
+    }
+
+    fn add_to(self, brief: &mut Brief) {
+        for (field, text) in [(&mut brief.task, self.task), (&mut brief.title, self.title)] {
+            if let Some(text) = text {
+                *field = without_final_return(text);
+            }
+        }
         for (field, texts) in [
             (&mut brief.success_criteria, self.success),
             (&mut brief.completed_steps, self.completed),
@@ -109,37 +139,52 @@ impl BriefArgs {
             (&mut brief.how_to_verify, self.verify),
             (&mut brief.notes, self.note),
         ] {
-            field.extend(texts.into_iter().filter(|text| !text.trim().is_empty()).map(without_final_return));
+            // What was read may come from an earlier run of this very command.
+            let read: HashSet<_> = field.iter().cloned().collect();
+            let is_new = |text: &String| !text.trim().is_empty() && !read.contains(text.trim());
+            field.extend(texts.into_iter().filter(is_new).map(without_final_return));
         }
-        Ok(Briefed { brief, session: session.map(|session| session.id) })
     }
 
-    fn read_file(&self, app: &App, file: &Path) -> Result<Brief> {
+    fn read_file(&self, app: &App, file: &Path) -> Result<Note> {
         let note = match file.to_str() {
             Some("-") => Note::read_from(std::io::stdin().lock(), Path::new("standard input")),
             _ => Note::read(&app.context.cwd().join(file)),
         };
-        let Note { mut brief, status, warnings, .. } = note?;
-        if brief.task.is_empty() && self.task.is_none() {
-            let message = format!("no goal was found in {}", file.display());
+        let (mut note, name) = (note?, printable_line(&file.to_string_lossy()));
+        if note.brief.task.is_empty() && self.task.is_none() {
+            let message = format!("no goal was found in {name}");
             return Err(Error::invalid(message, "give it a `## Goal` section, or add --task"));
         }
-        warnings.iter().for_each(|warning| output::warn(&format!("{}: {warning}", file.display())));
-        if brief.remaining_steps.is_empty() && self.remaining.is_empty() {
-            output::warn(&format!("no next step was found in {}; --remaining adds one", file.display()));
+        note.warnings.iter().for_each(|warning| output::warn(&format!("{name}: {warning}")));
+        if note.brief.remaining_steps.is_empty() && self.remaining.is_empty() {
+            output::warn(&format!("no next step was found in {name}; --remaining adds one"));
         }
-        // A brief has no status of its own, and its reader must know that the work was blocked or done.
-        if !status.is_empty() && status != STATUSES[0] {
-            brief.current_state.push(format!("Status when it was noted: {status}"));
+        // The note's own status is the later word.
+        let is_outdated = |item: &String| item.strip_prefix(NOTED_STATUS).is_some_and(|old| STATUSES.contains(&old));
+        if !note.status.is_empty() {
+            note.brief.current_state.retain(|item| !is_outdated(item));
         }
-        Ok(brief)
+        Ok(note)
     }
 }
 
-fn read_session(app: &App, project: &Path, session: &Session, dry_run: bool) -> Result<Brief> {
-    output::note(&output::printable(&format!("Brief from the {session}")));
+/// Moves a note's status into its brief.
+fn state_status(note: &mut Note) {
+    let status = std::mem::take(&mut note.status);
+    note.brief.current_state.extend((!status.is_empty()).then(|| format!("{NOTED_STATUS}{status}")));
+}
+
+fn read_session(app: &App, project: &Path, session: &Session, dry_run: bool) -> Result<Note> {
+    output::note(&printable_line(&format!("Brief from the {session}")));
     let checkpoint = Checkpoint::read(session, app.context.vars(), &CheckpointOptions::default())?;
-    Ok(if dry_run { checkpoint.brief } else { checkpoint.save(project, app.context.vars())?.brief })
+    if dry_run {
+        return Ok(Note::new(checkpoint.brief));
+    }
+    let saved = checkpoint.save(project, app.context.vars())?;
+    let mut note = Note::new(saved.brief);
+    note.quotes_file = Some(saved.path);
+    Ok(note)
 }
 
 /// `"$(cat file)"` takes the newline off a Windows line end, and leaves the rest of it.

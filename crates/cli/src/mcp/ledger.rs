@@ -1,7 +1,7 @@
 //! The tools of the ledger. It checks their values itself, and a refusal has its own form.
 
 use handover_display_core::Result;
-use handover_ledger::{Ledger, NewFeedback, NewHandoff};
+use handover_ledger::{Filter, Ledger, NewFeedback, NewHandoff};
 use rmcp::model::CallToolResult;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -57,17 +57,26 @@ struct List {
     /// Only messages that have no feedback
     #[serde(default)]
     open: bool,
+    /// Only messages for this agent
+    #[serde(default)]
+    to: String,
+    /// Only messages from this agent
+    #[serde(default)]
+    from: String,
+    /// Only messages that ask for this: review, continue, approve or execute
+    #[serde(default)]
+    action: String,
+    /// Only messages with this id of a task
+    #[serde(default)]
+    task: String,
     /// The ledger's run. Default: the project's current one
     #[serde(default)]
     run: String,
 }
 
 async fn list(call: Call, input: List) -> Result<CallToolResult> {
-    call.blocking(move |app| {
-        let ledger = ledger(app, &input.run);
-        conclude(if input.open { ledger.list_open() } else { ledger.list() })
-    })
-    .await
+    let List { open, to, from, action, task, run } = input;
+    call.blocking(move |app| conclude(ledger(app, &run).list_matching(&Filter { open, to, from, action, task }))).await
 }
 
 #[derive(Deserialize, JsonSchema)]

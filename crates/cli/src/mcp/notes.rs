@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use handover_brief::note::{Mode, Note, Notebook, STATUSES};
+use handover_brief::note::{Mode, Notebook, STATUSES};
 use handover_display_core::{Error, Result};
 use rmcp::model::CallToolResult;
 use schemars::JsonSchema;
@@ -12,7 +12,7 @@ use super::call::Call;
 use super::tool::{Effect, Tool, reply};
 use crate::app::App;
 use crate::handover::brief_args::BriefArgs;
-use crate::notes::{calling_agent, save_note};
+use crate::notes::{Details, save_note};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -40,9 +40,9 @@ struct Save {
     /// Finished work, and dead ends, that must not be repeated
     #[serde(default)]
     do_not_redo: Vec<String>,
-    /// How the work stands. Default: the first of these
-    #[schemars(with = "String", extend("enum" = STATUSES))]
-    #[serde(default = "first_status")]
+    /// How the work stands. Default: that of `brief`, else the first of these
+    #[schemars(extend("enum" = STATUSES))]
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     status: String,
     /// Write this session's own note, with the command that resumes it, in place of HANDOFF.md
     #[serde(default)]
@@ -50,12 +50,7 @@ struct Save {
     /// The agent that is writing. Default: the client, if it is known
     tool: Option<String>,
     /// That agent's model
-    #[serde(default)]
-    model: String,
-}
-
-fn first_status() -> String {
-    STATUSES[0].to_owned()
+    model: Option<String>,
 }
 
 fn notebook(app: &App) -> Result<Notebook<'_>> {
@@ -64,15 +59,14 @@ fn notebook(app: &App) -> Result<Notebook<'_>> {
 
 async fn save(call: Call, input: Save) -> Result<CallToolResult> {
     input.content.check_sources()?;
-    if !STATUSES.contains(&input.status.as_str()) {
+    let status = Some(input.status).filter(|status| !status.is_empty());
+    if let Some(status) = status.as_deref().filter(|status| !STATUSES.contains(status)) {
         let hint = format!("use one of: {}", STATUSES.join(", "));
-        return Err(Error::invalid(format!("{:.80?} is not a status", input.status), hint));
+        return Err(Error::invalid(format!("{status:.80?} is not a status"), hint));
     }
     call.blocking(move |app| {
-        let mut note = Note::new(input.content.into_brief(app, None, false)?.brief);
-        input.do_not_redo.iter().for_each(|work| note.do_not_redo(work));
-        note.tool = input.tool.or_else(|| calling_agent(app).map(Into::into)).unwrap_or_default();
-        (note.model, note.status) = (input.model, input.status);
+        let details = Details { do_not_redo: input.do_not_redo, status, tool: input.tool, model: input.model };
+        let note = details.add_to(input.content.into_note(app, None)?, app);
         let mode = if input.session { Mode::Session } else { Mode::Save };
         reply(&save_note(app, &notebook(app)?, app.context.cwd(), mode, &note)?, true)
     })

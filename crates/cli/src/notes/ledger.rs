@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::{Args, Parser};
 use handover_display_core::Result;
-use handover_ledger::{Ledger, NewFeedback, NewHandoff};
+use handover_ledger::{Error, Filter, Ledger, NewFeedback, NewHandoff};
 use serde::Serialize;
 
 use super::calling_agent;
@@ -18,13 +18,13 @@ pub(crate) struct LedgerArgs {
     /// send, list (ls) or feedback (answer), then the text or the handoff's id
     #[arg(value_name = "VERB", allow_hyphen_values = true)]
     words: Vec<String>,
-    /// send: the recipient
+    /// send: the recipient; list: only handoffs for this agent
     #[arg(long, value_name = "AGENT")]
     to: Option<String>,
-    /// send: review, continue, approve or execute [default: continue]
+    /// send: review, continue, approve or execute [default: continue]; list: only those
     #[arg(long)]
     action: Option<String>,
-    /// send: your own id for the task
+    /// send: your own id for the task; list: only its handoffs
     #[arg(long, value_name = "ID")]
     task: Option<String>,
     /// list: only handoffs that have no feedback
@@ -39,7 +39,7 @@ pub(crate) struct LedgerArgs {
     /// The run [default: the project's current one]
     #[arg(long, value_name = "ID")]
     run: Option<String>,
-    /// Who is speaking [default: the agent that runs this, else user]
+    /// Who is speaking [default: the agent that runs this, else user]; list: only handoffs from this agent
     #[arg(long, value_name = "AGENT")]
     from: Option<String>,
     /// The folder that holds `ledger` [default: the project's .omx]
@@ -53,13 +53,22 @@ pub(crate) struct LedgerArgs {
 
 impl LedgerArgs {
     /// Takes the known flags out of `words`. An unknown flag is text, which clap can only allow by
-    /// leaving us everything from the verb on.
-    fn take_flags_from_words(&mut self) {
+    /// leaving us everything from the verb on. Returns the first mistake, if there is one.
+    fn take_flags_from_words(&mut self) -> Option<String> {
+        let mut mistakes = Vec::new();
         let mut words = std::mem::take(&mut self.words).into_iter();
         while let Some(word) = words.next() {
             let (name, attached) = word.split_once('=').map_or((&*word, None), |(name, value)| (name, Some(value)));
             if let Some(slot) = self.value_of(name) {
-                *slot = attached.map(str::to_owned).or_else(|| words.next());
+                match attached.map(str::to_owned).or_else(|| words.next()) {
+                    None => {
+                        mistakes.push(format!("{name} has no value. Give one, or put `--` before it if it is text."))
+                    }
+                    Some(value) if slot.as_ref().is_some_and(|earlier| *earlier != value) => {
+                        mistakes.push(format!("{name} is given twice. Give it once, or put `--` before the text."));
+                    }
+                    value => *slot = value,
+                }
                 continue;
             }
             match word.as_str() {
@@ -70,6 +79,21 @@ impl LedgerArgs {
                 _ => self.words.push(word),
             }
         }
+        mistakes.into_iter().next()
+    }
+
+    /// Why a flag that was given does not go with `verb`, if one does not.
+    fn stray_flag(&self, verb: &str) -> Option<String> {
+        let flags = [
+            ("--to", self.to.is_some(), "send and list"),
+            ("--action", self.action.is_some(), "send and list"),
+            ("--task", self.task.is_some(), "send and list"),
+            ("--open", self.open, "list"),
+            ("--verdict", self.verdict.is_some(), "feedback"),
+            ("--comments", self.comments.is_some(), "feedback"),
+        ];
+        let (flag, _, verbs) = flags.into_iter().find(|(_, is_given, verbs)| *is_given && !verbs.contains(verb))?;
+        Some(format!("{flag} is for {verbs}, and not for {verb}. Leave it out, or put `--` before it if it is text."))
     }
 
     fn value_of(&mut self, flag: &str) -> Option<&mut Option<String>> {
@@ -88,7 +112,7 @@ impl LedgerArgs {
 }
 
 pub(super) fn run(mut args: LedgerArgs, app: &App) -> Result<Exit> {
-    args.take_flags_from_words();
+    let mistake = args.take_flags_from_words();
     if args.help
         && let Err(help) = Arguments::try_parse_from(["handover-display", "ledger", "--help"])
     {
@@ -101,26 +125,41 @@ pub(super) fn run(mut args: LedgerArgs, app: &App) -> Result<Exit> {
     };
     let ledger = ledger.with_run(or_empty(&args.run));
     let sender = || speaker(app, args.from.as_deref());
-    let (verb, rest) = args.words.split_first().map_or(("list", &[][..]), |(verb, rest)| (verb.as_str(), rest));
+    let (word, rest) = args.words.split_first().map_or(("list", &[][..]), |(word, rest)| (word.as_str(), rest));
+    let known = match word.to_lowercase().as_str() {
+        "send" => Some("send"),
+        "feedback" | "answer" => Some("feedback"),
+        "list" | "ls" => Some("list"),
+        _ => None,
+    };
+    let verb = known.unwrap_or("list");
+    let stray_text = (verb == "list" && !rest.is_empty()).then(|| match known {
+        Some(_) => format!("list takes no text, and {:?} is none of its flags. `ledger --help` shows them.", rest[0]),
+        None => format!("{word:?} is not a verb, so nothing was recorded. Use send, list or feedback."),
+    });
+    if let Some(mistake) = mistake.or(stray_text).or_else(|| args.stray_flag(verb)) {
+        return reply::<()>(&Err(Error::invalid_request(mistake)), as_json, |()| "");
+    }
 
-    match verb.to_lowercase().as_str() {
+    match verb {
         "send" => {
             let handoff = NewHandoff::new(sender(), or_empty(&args.to), &rest.join(" "));
             let sent = ledger.send(&handoff.action(or_empty(&args.action)).task(or_empty(&args.task)));
             reply(&sent, as_json, |sent| &sent.detail)
         }
-        "feedback" | "answer" => {
-            if rest.len() > 1 {
-                output::warn("the words after the handoff's id are not recorded; --comments takes a text");
-            }
+        "feedback" => {
+            // Comments that were not quoted go on in the words after the id.
+            let comments: Vec<_> = args.comments.iter().chain(rest.iter().skip(1)).map(String::as_str).collect();
             let feedback = NewFeedback::new(sender(), rest.first().map_or("", String::as_str), or_empty(&args.verdict));
-            reply(&ledger.feedback(&feedback.comments(or_empty(&args.comments))), as_json, |answered| &answered.detail)
+            reply(&ledger.feedback(&feedback.comments(&comments.join(" "))), as_json, |answered| &answered.detail)
         }
-        verb => {
-            if !matches!(verb, "list" | "ls") {
-                output::warn(&format!("{verb:?} is not send, list or feedback, so this only lists"));
+        _ => {
+            if known.is_none() {
+                output::warn(&format!("{word:?} is not send, list or feedback, so this only lists"));
             }
-            reply(&if args.open { ledger.list_open() } else { ledger.list() }, as_json, |listed| &listed.detail)
+            let [to, from, action, task] = [args.to, args.from, args.action, args.task].map(Option::unwrap_or_default);
+            let listed = ledger.list_matching(&Filter { open: args.open, to, from, action, task });
+            reply(&listed, as_json, |listed| &listed.detail)
         }
     }
 }
@@ -139,7 +178,7 @@ fn reply<T: Serialize>(result: &handover_ledger::Result<T>, as_json: bool, detai
     match (result, as_json) {
         (Ok(done), true) => output::json_line(done),
         (Err(error), true) => output::json_line(error),
-        (Ok(done), false) => output::line(detail(done)),
+        (Ok(done), false) => output::line(&output::printable(detail(done))),
         (Err(error), false) => output::line(&output::printable(&error.detail)),
     }?;
     Ok(Exit::done_if(result.is_ok()))

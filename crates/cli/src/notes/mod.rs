@@ -7,7 +7,7 @@ use clap::Subcommand;
 use handover_agents::sessions::{Caller, Harness};
 use handover_display_core::Result;
 pub(crate) use ledger::speaker;
-pub(crate) use note::save_note;
+pub(crate) use note::{Details, save_note};
 
 use crate::app::App;
 use crate::output::Exit;
