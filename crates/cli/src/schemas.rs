@@ -23,7 +23,7 @@ pub const SCHEMAS: &[(&str, Generate)] = &[
     ("output/expect", SchemaGenerator::into_root_schema_for::<crate::tabs::actions::Expected>),
     ("output/health", SchemaGenerator::into_root_schema_for::<crate::tabs::actions::TabState>),
     ("output/outcome", SchemaGenerator::into_root_schema_for::<crate::tabs::actions::Acted>),
-    ("output/list", SchemaGenerator::into_root_schema_for::<crate::tabs::hosts::Listed>),
+    ("output/list", SchemaGenerator::into_root_schema_for::<crate::tabs::list::Listed>),
     ("output/resolve", SchemaGenerator::into_root_schema_for::<crate::tabs::hosts::Resolved>),
     ("output/check", SchemaGenerator::into_root_schema_for::<handover_display_conformance::Report>),
     (

@@ -1,6 +1,7 @@
 //! Running the cases, each on a bench of its own.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use handover_display_core::{BackendFactory, Context};
@@ -26,11 +27,12 @@ pub async fn check(factory: impl BackendFactory + 'static, context: &Context) ->
 pub struct Suite {
     patience: Duration,
     only: Option<Vec<String>>,
+    stop: Arc<AtomicBool>,
 }
 
 impl Default for Suite {
     fn default() -> Self {
-        Self { patience: Duration::from_secs(20), only: None }
+        Self { patience: Duration::from_secs(20), only: None, stop: Arc::default() }
     }
 }
 
@@ -52,6 +54,12 @@ impl Suite {
         self
     }
 
+    /// Starts no further case once `stop` is set. Unlike dropping the run, this leaves no tab behind.
+    pub fn stop_when(mut self, stop: Arc<AtomicBool>) -> Self {
+        self.stop = stop;
+        self
+    }
+
     /// Runs the cases one after another.
     pub async fn run(&self, factory: impl BackendFactory + 'static, context: &Context) -> Report {
         let factory: Arc<dyn BackendFactory> = Arc::new(factory);
@@ -69,6 +77,9 @@ impl Suite {
     }
 
     async fn run_case(&self, case: &Case, factory: &Arc<dyn BackendFactory>, context: &Context) -> Result<(), Stop> {
+        if self.stop.load(Ordering::Relaxed) {
+            return Err(Stop::Skip("the run was stopped".to_owned()));
+        }
         let bench = self.bounded(Bench::new(factory.clone(), context, self.patience)).await?;
         if case.needs_tabs && !bench.claims().shows_tabs {
             return Err(Stop::Skip("the backend shows no tabs".to_owned()));

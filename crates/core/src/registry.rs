@@ -8,10 +8,9 @@ use futures_util::future::join_all;
 use tracing::Instrument;
 
 use crate::select::unknown_backend;
-use crate::surface::{is_backend_name, looks_like_handle};
+use crate::surface::is_backend_name;
 use crate::{
-    BackendFactory, Context, Error, ErrorKind, Finding, Host, Preference, Probe, Result, ServerId, Surface, Tab,
-    TabRecord, select,
+    BackendFactory, Context, Error, ErrorKind, Finding, Host, Preference, Probe, Result, ServerId, Surface, Tab, select,
 };
 
 const PROBE_DEADLINE: Duration = Duration::from_secs(3);
@@ -101,20 +100,6 @@ impl Registry {
     /// The tab that a handle names, on whichever backend and server made it.
     pub async fn tab(&self, context: &Context, surface: &Surface) -> Result<Tab> {
         Ok(Tab::attach(self.connect(context, surface.backend(), Some(surface.server())).await?, surface.clone()))
-    }
-
-    /// The tab for a handle's string form, or for the name that it was opened with.
-    pub async fn find(&self, context: &Context, handle_or_name: &str) -> Result<Tab> {
-        if looks_like_handle(handle_or_name.trim()) {
-            return self.tab(context, &handle_or_name.parse()?).await;
-        }
-        match TabRecord::named(context, handle_or_name)? {
-            Some(record) => self.tab(context, &record.surface).await,
-            None => Err(Error::invalid(
-                format!("{handle_or_name:.80?} is neither a handle nor the name of an open tab"),
-                "`list` shows the open tabs, and `resolve` turns a host's own id into a handle",
-            )),
-        }
     }
 }
 

@@ -13,7 +13,7 @@ fn a_tab_is_opened_used_and_closed_by_name_or_handle() {
         .json();
     let handle = text(&opened["surface"]);
     assert!(handle.starts_with("hd1.tmux.") && opened["backend"] == "tmux" && opened["attach"].is_string(), "{opened}");
-    assert_eq!(world.cli(&["open", "--name", "w"]).ok().text(), handle);
+    assert_eq!(world.cli(&["open", "--name", "w", "--", "sh", "-c", RECORD]).ok().text(), handle);
     assert_eq!(
         world.cli(&["expect", "w", "--json", "--pattern", "ready a=b"]).ok().json(),
         json!({"matched": true, "text": "ready a=b"})

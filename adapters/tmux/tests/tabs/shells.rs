@@ -86,7 +86,7 @@ async fn a_question_in_a_start_up_file_is_left_for_a_person(shell: Shell) {
     let tab = open(&shell.sandbox, spec).await;
     shows(&tab, "Update now?").await;
     assert_eq!(tab.health().await.unwrap(), Health::Starting);
-    say(&tab, "no").await;
+    tab.force_send(&Input::line("no").unwrap()).await.unwrap();
     shows(&tab, "begun").await;
     assert_eq!((tab.health().await.unwrap(), shell.sandbox.read("home/answer")), (Health::Running, "no\n".to_owned()));
 }

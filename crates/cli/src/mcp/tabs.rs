@@ -5,14 +5,14 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use handover_display_core::{Closed, Error, ErrorKind, Health, Input, ReadOptions, Result, Tab, TabSpec};
+use handover_display_core::{Closed, Error, ErrorKind, Health, Input, Result, Tab, TabSpec};
 use rmcp::model::CallToolResult;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::call::Call;
 use super::tool::{Effect, Tool, reply, seconds};
-use crate::tabs::{Acted, Expected, Listed, Opened, Sent, screen_pattern};
+use crate::tabs::{Acted, Expected, Listed, Opened, Sent, open_tab, read_tab, screen_pattern};
 
 const EXPECT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -31,7 +31,7 @@ pub(super) fn tools() -> Vec<Tool> {
             send,
         ),
         Tool::new("read_tab", Effect::Reads, "Read a tab's screen as text.", read),
-        Tool::new("expect_in_tab", Effect::Reads, "Wait until a tab's screen matches a pattern.", expect),
+        Tool::new("expect_in_tab", Effect::Reads, "Wait until a tab's screen or scrollback matches a pattern.", expect),
         Tool::new("close_tab", Effect::Acts, "Close a tab, which ends its program.", close),
         Tool::new("list_tabs", Effect::Reads, "List the tabs that these tools can act on, with their states.", list),
     ]
@@ -39,7 +39,7 @@ pub(super) fn tools() -> Vec<Tool> {
 
 #[derive(Deserialize, JsonSchema)]
 struct Which {
-    /// The tab's handle, or the name given to open_tab
+    /// The tab's handle, the name given to open_tab, or its title
     surface: String,
 }
 
@@ -63,7 +63,7 @@ struct Open {
     /// The program and its arguments. Default: the user's shell
     #[serde(default)]
     argv: Vec<String>,
-    /// Name the tab; if a live tab has this name, return it and open nothing
+    /// Name the tab; if a live tab has this name, directory and command, return it and open nothing
     name: Option<String>,
     /// The tab's title
     title: Option<String>,
@@ -82,11 +82,12 @@ struct Open {
 }
 
 async fn open(call: Call, input: Open) -> Result<CallToolResult> {
+    let through_shell = input.shell && !input.argv.is_empty();
     let mut spec = if input.argv.is_empty() { TabSpec::shell() } else { TabSpec::command(input.argv) };
     spec = input.env.iter().fold(spec, |spec, (name, value)| spec.env(name, value));
     spec = input.title.into_iter().fold(spec, TabSpec::title);
     spec = input.name.into_iter().fold(spec, TabSpec::name);
-    spec = input.cwd.into_iter().fold(spec, TabSpec::cwd).through_shell(input.shell);
+    spec = input.cwd.into_iter().fold(spec, TabSpec::cwd);
 
     let context = call.app.context_for(input.backend.as_deref(), input.in_workspace.as_deref())?;
     let host = call.app.registry()?.select(&context).await?;
@@ -95,7 +96,7 @@ async fn open(call: Call, input: Open) -> Result<CallToolResult> {
             .with_hint("`handover-display detect` says why no terminal host was chosen"));
     }
     call.report("waiting for the tab to start");
-    reply(&Opened::from(&host.open(spec).await?), true)
+    reply(&Opened::from(&open_tab(&host, &context, spec, through_shell).await?), true)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -109,19 +110,24 @@ struct Typed {
     no_submit: bool,
     /// enter, escape, tab, shift+tab, backspace, up, down, left, right or ctrl+LETTER
     key: Option<String>,
+    /// Send text at once, even if a shell start-up file would read it in place of the program
+    #[serde(default)]
+    force: bool,
 }
 
 async fn send(call: Call, typed: Typed) -> Result<CallToolResult> {
     let input = match (typed.text, typed.key) {
         (Some(text), None) if typed.no_submit => Input::paste(text)?,
         (Some(text), None) => Input::line(text)?,
+        (None, Some(_)) if typed.no_submit => return Err(Error::invalid("`no_submit` is for `text`", "leave it out")),
         (None, Some(key)) => Input::Key { key: key.parse()? },
         _ => return Err(Error::invalid("exactly one of `text` and `key` is needed", "make one call for each")),
     };
     let tab = ours(typed.tab.find(&call).await?)?;
     // Stopping between the paste and its Enter would leave the text half sent.
     call.see_through();
-    reply(&Sent { delivery: tab.send(&input).await? }, true)
+    let delivery = if typed.force { tab.force_send(&input).await? } else { tab.send(&input).await? };
+    reply(&Sent { delivery }, true)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -130,11 +136,13 @@ struct Read {
     tab: Which,
     /// Read the last N lines, from scrollback too where the host has it
     lines: Option<NonZeroUsize>,
+    /// Also return `styled`: the same lines with their styles as SGR sequences
+    #[serde(default)]
+    styles: bool,
 }
 
 async fn read(call: Call, input: Read) -> Result<CallToolResult> {
-    let options = input.lines.map(|lines| ReadOptions::last(lines.get())).unwrap_or_default();
-    reply(&ours(input.tab.find(&call).await?)?.read(&options).await?, true)
+    reply(&read_tab(&ours(input.tab.find(&call).await?)?, input.lines, input.styles).await?, true)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -155,14 +163,27 @@ async fn expect(call: Call, input: Expect) -> Result<CallToolResult> {
     reply(&Expected { matched: true, text: screen.text }, true)
 }
 
-async fn close(call: Call, which: Which) -> Result<CallToolResult> {
-    let tab = which.find(&call).await?;
+#[derive(Deserialize, JsonSchema)]
+struct Close {
+    #[serde(flatten)]
+    tab: Which,
+    /// Drop its record and free its name, even if its host does not answer
+    #[serde(default)]
+    forget: bool,
+}
+
+async fn close(call: Call, input: Close) -> Result<CallToolResult> {
+    if input.forget {
+        call.see_through();
+        return reply(&Acted::from(call.app.registry()?.forget(&call.app.context, &input.tab.surface).await?), true);
+    }
+    let tab = input.tab.find(&call).await?;
     // Closing removes the record, and a second close must not be an error.
     if tab.record().is_none() && tab.health().await? == Health::Gone {
         return reply(&Acted::from(Closed::AlreadyGone), true);
     }
     call.see_through();
-    reply(&Acted::from(ours(tab)?.close().await?), true)
+    reply(&Acted::from(ours(tab)?.close_and_report().await?), true)
 }
 
 #[derive(Deserialize, JsonSchema)]

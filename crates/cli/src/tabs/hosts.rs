@@ -1,15 +1,16 @@
 //! Asking hosts: which one wins, what it holds, and whether it keeps the contract.
 
 use std::io::stdout;
-use std::path::PathBuf;
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use handover_display_core::{
-    Candidate, Error, ErrorKind, Health, Preference, Probe, Result, Surface, TabRecord, Tier, select,
-};
+use handover_display_conformance::Suite;
+use handover_display_core::{Candidate, Error, ErrorKind, Preference, Probe, Result, Surface, Tier, select};
 use serde::Serialize;
+use tokio::signal::unix::{SignalKind, signal};
 
 use super::Resolve;
-use super::actions::TabState;
 use crate::app::App;
 use crate::output::{self, Colour, Exit, paint, printable};
 
@@ -27,27 +28,6 @@ pub(crate) struct Detected {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Resolved {
     surface: Surface,
-}
-
-/// What `list` prints.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub(crate) struct Listed {
-    tabs: Vec<ListedTab>,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-struct ListedTab {
-    surface: Surface,
-    backend: String,
-    name: Option<String>,
-    title: String,
-    cwd: PathBuf,
-    attach: Option<String>,
-    /// `unknown` if its host cannot be reached.
-    #[serde(flatten)]
-    state: TabState,
 }
 
 pub(super) async fn detect(app: &App, backend: Option<&str>) -> Result<Exit> {
@@ -82,8 +62,23 @@ fn diagnosis(candidates: &[Candidate], winner: Option<&str>) -> String {
 pub(super) async fn check(app: &App, backend: Option<&str>, workspace: Option<&str>) -> Result<Exit> {
     let (context, registry) = (app.context_for(backend, workspace)?, app.registry()?);
     let name = registry.select(&context).await?.info().name.clone();
+    let mut interrupt = signal(SignalKind::interrupt()).map_err(|error| Error::io("watch for Ctrl-C", &error))?;
     app.progress.waiting(format!("checking {name}"));
-    let report = handover_display_conformance::check(registry.factory(&name)?, &context).await;
+    let stop = Arc::new(AtomicBool::new(false));
+    let suite = Suite::new().stop_when(stop.clone());
+    let mut run = pin!(suite.run(registry.factory(&name)?, &context));
+    let report = tokio::select! {
+        report = &mut run => report,
+        _ = interrupt.recv() => {
+            stop.store(true, Ordering::Relaxed);
+            app.progress.waiting("closing the check's tabs; Ctrl-C again leaves them");
+            tokio::select! {
+                _ = run => {}
+                _ = interrupt.recv() => {}
+            }
+            return Ok(app.progress.interrupted(None));
+        }
+    };
     app.print(&report, || printable(&report.to_string()))?;
     Ok(Exit::done_if(report.passed()))
 }
@@ -111,29 +106,4 @@ pub(super) async fn resolve(app: &App, args: Resolve) -> Result<Exit> {
 fn unproven(why: &str) -> Error {
     Error::new(ErrorKind::Refused, format!("no tab is proven to be this command's own ({why})"))
         .with_hint("run it in the tab itself, or pass the tab's full id; Codex needs --no-daemon")
-}
-
-impl Listed {
-    pub(crate) async fn of(app: &App) -> Result<Self> {
-        let (registry, mut tabs) = (app.registry()?, Vec::new());
-        for record in TabRecord::all(&app.context)? {
-            let state = match async { registry.tab(&app.context, &record.surface).await?.health().await }.await {
-                Ok(Health::Gone) => continue,
-                Ok(health) => health.into(),
-                Err(_) => TabState { state: "unknown", exit_code: None },
-            };
-            let TabRecord { surface, name, title, cwd, attach, .. } = record;
-            tabs.push(ListedTab { backend: surface.backend().to_owned(), surface, name, title, cwd, attach, state });
-        }
-        Ok(Self { tabs })
-    }
-}
-
-pub(super) async fn list(app: &App) -> Result<Exit> {
-    let listed = Listed::of(app).await?;
-    let row = |tab: &ListedTab| format!("{:13} {:24} {}", tab.state.state, tab.title, tab.surface);
-    app.print(&listed, || match listed.tabs.as_slice() {
-        [] => "no open tabs".to_owned(),
-        tabs => tabs.iter().map(row).collect::<Vec<_>>().join("\n"),
-    })
 }

@@ -2,14 +2,15 @@
 
 pub(crate) mod actions;
 pub(crate) mod hosts;
+pub(crate) mod list;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub(crate) use actions::{Acted, Expected, Opened, Sent, screen_pattern};
+pub(crate) use actions::{Acted, Expected, Opened, Sent, open_tab, read_tab, screen_pattern};
 use clap::{ArgGroup, Args, Subcommand};
 use handover_display_core::Result;
-pub(crate) use hosts::Listed;
+pub(crate) use list::Listed;
 
 use crate::app::App;
 use crate::args::seconds;
@@ -37,8 +38,11 @@ pub(crate) enum Verb {
         /// Print the last N lines, from scrollback too where the host has it
         #[arg(long, value_name = "N")]
         lines: Option<std::num::NonZeroUsize>,
+        /// Keep colours and other styles, as SGR sequences
+        #[arg(long)]
+        styles: bool,
     },
-    /// Wait until a tab's screen matches a pattern
+    /// Wait until a tab's screen or scrollback matches a pattern
     #[command(after_help = "Example:\n  handover-display expect tests --pattern '^test result' --timeout 600")]
     Expect {
         #[command(flatten)]
@@ -54,8 +58,16 @@ pub(crate) enum Verb {
     #[command(after_help = "Example:\n  handover-display health tests")]
     Health(TabArgument),
     /// Close a tab
-    #[command(after_help = "Example:\n  handover-display close tests")]
-    Close(TabArgument),
+    #[command(
+        after_help = "A program that `open` started and that outlives the hang-up gets SIGTERM after 2 s, and SIGKILL 3 s later.\n\nExample:\n  handover-display close tests"
+    )]
+    Close {
+        #[command(flatten)]
+        tab: TabArgument,
+        /// Drop its record and free its name, even if its host does not answer
+        #[arg(long)]
+        forget: bool,
+    },
     /// Show a tab to the user
     #[command(after_help = "Example:\n  handover-display focus tests")]
     Focus(TabArgument),
@@ -89,7 +101,7 @@ pub(crate) struct BackendFlag {
 
 #[derive(Args)]
 pub(crate) struct TabArgument {
-    /// A handle, or the name given to `open`
+    /// A handle, the name given to `open`, or a title that `list` shows
     surface: String,
 }
 
@@ -106,7 +118,7 @@ pub(crate) struct Open {
     /// Set a variable; K alone passes on its present value, which keeps a secret out of the arguments
     #[arg(long, value_name = "K=V")]
     env: Vec<String>,
-    /// Name the tab; if a live tab has this name, print its handle and open nothing
+    /// Name the tab; if a live tab has this name, directory and command, print its handle and open nothing
     #[arg(long, value_name = "N")]
     name: Option<String>,
     /// The workspace or session to open in
@@ -121,13 +133,16 @@ pub(crate) struct Open {
 }
 
 #[derive(Args)]
-#[command(group(ArgGroup::new("input").required(true)), override_usage = "handover-display send <SURFACE> [--no-submit] (--key <K> | --file <F> | [--] <TEXT>)")]
+#[command(group(ArgGroup::new("input").required(true)), override_usage = "handover-display send <SURFACE> [--no-submit] [--force] (--key <K> | --file <F> | [--] <TEXT>)")]
 pub(crate) struct Send {
     #[command(flatten)]
     tab: TabArgument,
     /// Paste the text, and do not press Enter
     #[arg(long, conflicts_with = "key")]
     no_submit: bool,
+    /// Send text at once, even if a shell start-up file would read it in place of the program
+    #[arg(long)]
+    force: bool,
     /// Press enter, escape, tab, shift+tab, backspace, up, down, left, right or ctrl+LETTER
     #[arg(long, value_name = "K", group = "input")]
     key: Option<String>,
@@ -155,18 +170,19 @@ pub(crate) struct Resolve {
 pub(crate) fn run(verb: Verb, app: &App) -> Result<Exit> {
     match verb {
         Verb::Detect(flag) => app.block_on(hosts::detect(app, flag.backend.as_deref())),
+        // It takes Ctrl-C itself, to close its tabs first.
         Verb::Check { backend, in_workspace } => {
-            app.block_on(hosts::check(app, backend.backend.as_deref(), in_workspace.as_deref()))
+            app.runtime()?.block_on(hosts::check(app, backend.backend.as_deref(), in_workspace.as_deref()))
         }
         Verb::Resolve(resolve) => app.block_on(hosts::resolve(app, resolve)),
-        Verb::List => app.block_on(hosts::list(app)),
+        Verb::List => app.block_on(list::list(app)),
         Verb::Open(open) => app.block_on(actions::open(app, open)),
         // The input is read before the runtime takes over Ctrl-C, as stdin may block.
-        Verb::Send(send) => app.block_on(actions::send(app, &send.tab, actions::input(&send)?)),
-        Verb::Read { tab, lines } => app.block_on(actions::read(app, &tab, lines)),
+        Verb::Send(send) => app.block_on(actions::send(app, &send, actions::input(&send)?)),
+        Verb::Read { tab, lines, styles } => app.block_on(actions::read(app, &tab, lines, styles)),
         Verb::Expect { tab, pattern, timeout } => app.block_on(actions::expect(app, &tab, &pattern, timeout)),
         Verb::Health(tab) => app.block_on(actions::health(app, &tab)),
-        Verb::Close(tab) => app.block_on(actions::close(app, &tab)),
+        Verb::Close { tab, forget } => app.block_on(actions::close(app, &tab, forget)),
         Verb::Focus(tab) => app.block_on(actions::focus(app, &tab)),
     }
 }

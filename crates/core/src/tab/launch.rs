@@ -1,11 +1,13 @@
 //! One tab's private folder: its script, gate, progress and record.
 
 use std::fs;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+
+use handover_sys::files::failed;
 
 use super::TabRecord;
 use super::progress::Progress;
-use super::store::failed;
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,9 +20,18 @@ impl Launch {
 
     /// Writes the launch script, and returns the command that runs it.
     pub(super) fn write_script(&self) -> Result<Vec<String>> {
-        let path = self.0.join("launch.sh");
+        let path = self.script_path();
         fs::write(&path, include_str!("launch.sh")).map_err(failed("write", &path))?;
         Ok(vec!["/bin/sh".to_owned(), utf8(&path)?.to_owned()])
+    }
+
+    pub(super) fn script_path(&self) -> PathBuf {
+        self.0.join("launch.sh")
+    }
+
+    /// Whether the opener or the script has the gate open. With no reader a FIFO refuses a writer.
+    pub(super) fn is_gate_held(&self) -> bool {
+        fs::OpenOptions::new().write(true).custom_flags(nix::libc::O_NONBLOCK).open(self.gate_path()).is_ok()
     }
 
     pub(super) fn gate_path(&self) -> PathBuf {
@@ -48,6 +59,11 @@ impl Launch {
         let text = fs::read_to_string(self.progress_path()).ok()?;
         let line = text.split_inclusive('\n').find_map(|line| line.strip_prefix("unclaimed ")?.strip_suffix('\n'))?;
         line.split_once(' ').map(|(backend, id)| (backend.to_owned(), id.to_owned()))
+    }
+
+    /// Whether it has a record that cannot be read, as after a power cut.
+    pub(super) fn is_damaged(&self) -> bool {
+        self.record_path().exists() && self.record().is_none()
     }
 
     pub(super) fn record(&self) -> Option<TabRecord> {

@@ -3,6 +3,26 @@
 # the FIFO "gate", and appends what happens to the file "progress".
 _hd_folder=${0%/*}
 
+# Prints "KIND PID START". Only a process in the tab can be sure that the pid is
+# still the one meant. The start time has the form that our process table gives.
+_hd_describe() {
+  # shellcheck disable=SC2046,SC2086
+  if [ -r "/proc/$2/stat" ]; then
+    IFS= read -r _hd_line <"/proc/$2/stat"
+    set -- "$1" "$2" ${_hd_line##*) }
+    [ $# -lt 22 ] || echo "$1 $2 ${22}"
+  else
+    set -- "$1" "$2" $(TZ=UTC LC_ALL=C /bin/ps -o lstart= -p "$2")
+    [ $# -ne 7 ] || echo "$1 $2 $3-$4-$5-$6-$7"
+  fi
+}
+
+# Run again by the process that lasts as long as the program does.
+if [ "${1-}" = job ]; then
+  _hd_describe job "$PPID" 2>/dev/null >>"$_hd_folder/progress"
+  exit 0
+fi
+
 # The /bin/sh of macOS is bash 3.2, which in a script never notices that a job
 # has stopped, so Ctrl-Z would freeze the program. macOS also has dash.
 case ${BASH_VERSION-} in
@@ -14,7 +34,7 @@ unset HANDOVER_DISPLAY_IDENTIFY
 
 # Run at most once: a second run cannot create the file.
 set -C
-{ echo "pid $$" >"$_hd_folder/progress"; } 2>/dev/null || exit 1
+{ { echo "pid $$"; _hd_describe root $$; :; } >"$_hd_folder/progress"; } 2>/dev/null || exit 1
 set +C
 
 _hd_note() {
@@ -27,7 +47,7 @@ _hd_hold() {
   _hd_note "exited $1"
   printf '\n[exited with status %s] Ctrl-D closes this tab\n' "$1"
   command -p stty sane -echo
-  command -p cat >/dev/null
+  command -p cat >/dev/null 4<&-
   exit "$1"
 }
 
@@ -37,11 +57,10 @@ exec 3<>"$_hd_folder/gate"
 exec 4<"$_hd_folder/gate" 3>&-
 
 # The orders come through the FIFO, so that no argument or variable is on disk.
-# The folder's random name ends them.
+# The folder's random name ends them. The FIFO stays open as a sign of life.
 _hd_orders=
 while IFS= read -r _hd_line <&4; do
   if [ "$_hd_line" = "${_hd_folder##*/}" ]; then
-    exec 4<&-
     eval "$_hd_orders"
   fi
   _hd_orders="$_hd_orders$_hd_line

@@ -1,10 +1,17 @@
 //! [`Tab`]: a surface and its launch record, written once for every backend.
 
+mod close;
+mod dialect;
+mod family;
 mod gate;
+mod inherit;
 mod launch;
+mod life;
+mod list;
 mod open;
 mod orders;
 mod progress;
+mod prune;
 mod record;
 mod spec;
 mod store;
@@ -13,21 +20,25 @@ mod unclaimed;
 use std::ops::Deref;
 use std::time::Duration;
 
+pub use close::{Closing, Survivor};
 use launch::Launch;
+pub use list::{TabList, TabStatus};
 use progress::Progress;
 pub use record::TabRecord;
 pub use spec::TabSpec;
 use store::Store;
 
 use crate::process::Life;
-use crate::{
-    Closed, Delivery, Error, ErrorKind, Health, Host, Input, Poll, ReadOptions, Result, Screen, Surface, Terminal,
-};
+use crate::{Delivery, Error, ErrorKind, Health, Host, Input, Poll, ReadOptions, Result, Screen, Surface, Terminal};
 
 /// The end of the line that the launch script prints last.
 const EXIT_NOTICE: &str = "Ctrl-D closes this tab";
 /// How long the host gets to draw that line after the exit was recorded.
 const EXIT_NOTICE_WAIT: Duration = Duration::from_secs(1);
+/// How long text waits for the user's start-up files to reach the program.
+const START_UP_WAIT: Duration = Duration::from_secs(10);
+/// How far back `expect` looks.
+const SCROLLBACK_LINES: usize = 10_000;
 
 /// A terminal tab. It outlives this value, which is cheap to clone and can be shared between tasks.
 ///
@@ -80,7 +91,30 @@ impl Tab {
     }
 
     /// Sends one paste or one key. It is refused once the program has exited.
+    ///
+    /// Text waits up to 10 s for the user's start-up files to reach the program and is then refused, since they
+    /// may be asking a question. A key does not wait.
     pub async fn send(&self, input: &Input) -> Result<Delivery> {
+        let is_starting = |progress: Progress| !progress.running && progress.exit_code.is_none();
+        if matches!(input, Input::Text { .. })
+            && self.progress().is_some_and(is_starting)
+            && is_starting(self.wait_for(START_UP_WAIT, |progress| progress.running).await?)
+        {
+            if self.host_health().await? == Health::Gone {
+                return Err(Error::gone());
+            }
+            let cause = self.start_up_fault().unwrap_or_else(|| {
+                "the program has not started, and a shell start-up file may be asking a question".to_owned()
+            });
+            return Err(Error::new(ErrorKind::Refused, cause)
+                .with_hint("nothing was sent; to answer what is on the screen, use --key or --force")
+                .with_screen(self.last_screen().await));
+        }
+        self.force_send(input).await
+    }
+
+    /// As [`send`](Self::send), but text goes at once to whatever reads the terminal, a start-up file included.
+    pub async fn force_send(&self, input: &Input) -> Result<Delivery> {
         let capabilities = &self.host.info().capabilities;
         let send = async {
             match input {
@@ -113,12 +147,14 @@ impl Tab {
         self.host.call("read", self.host.backend.read_screen(&self.surface, options)).await
     }
 
-    /// Waits until the screen satisfies `matches`, and returns that screen.
+    /// Waits until the screen satisfies `matches`, and returns that screen. Where the host has scrollback, the
+    /// last 10,000 lines are tried too, and are returned if only they match.
     ///
     /// It fails with `Timeout`, or at once with `Refused` if the program exits first. Both errors
     /// carry the last screen.
     pub async fn expect(&self, timeout: Duration, matches: impl Fn(&str) -> bool) -> Result<Screen> {
         let poll = Poll::within(timeout);
+        let mut previous = None;
         loop {
             let exit_code = self.exit_code();
             let screen = if exit_code.is_some() {
@@ -129,12 +165,25 @@ impl Tab {
             if matches(&screen.text) {
                 return Ok(screen);
             }
+            // Scrollback is long, so it is read when the screen has moved, and at the end.
+            let has_moved = previous.replace(screen.text.clone()).as_ref() != Some(&screen.text);
+            let is_last = exit_code.is_some() || poll.remaining().is_zero();
+            if self.host.info().capabilities.scrollback
+                && (has_moved || is_last)
+                && let Ok(longer) = self.read(&ReadOptions::last(SCROLLBACK_LINES)).await
+                && matches(&longer.text)
+            {
+                return Ok(longer);
+            }
             let error = match exit_code {
                 Some(code) => Error::new(
                     ErrorKind::Refused,
                     format!("the program exited with status {code} before the text appeared"),
                 ),
-                None if poll.again().await => continue,
+                None if !is_last => {
+                    poll.again().await;
+                    continue;
+                }
                 None => {
                     Error::new(ErrorKind::Timeout, format!("the text did not appear within {timeout:?}")).retryable()
                 }
@@ -160,7 +209,8 @@ impl Tab {
     /// [`health`](Self::health). It is always false for a tab that somebody else opened.
     pub fn seems_ended(&self) -> bool {
         // Signal 0 only asks whether the process exists.
-        let is_missing = |pid| nix::sys::signal::kill(nix::unistd::Pid::from_raw(pid), None).is_err();
+        let is_missing =
+            |pid: u32| nix::sys::signal::kill(nix::unistd::Pid::from_raw(pid.cast_signed()), None).is_err();
         self.progress().is_some_and(|progress| progress.exit_code.is_some() || progress.pid.is_some_and(is_missing))
     }
 
@@ -204,15 +254,6 @@ impl Tab {
         screen.map(|screen| screen.text).unwrap_or_default()
     }
 
-    /// Closes the tab and forgets its record. Closing twice is no error.
-    pub async fn close(&self) -> Result<Closed> {
-        let closed = self.host.call("close", self.host.backend.close(&self.surface)).await?;
-        if let Some(launch) = &self.launch {
-            Store::of(&self.host.context)?.forget(launch);
-        }
-        Ok(closed)
-    }
-
     /// Shows the tab to the user.
     pub async fn focus(&self) -> Result<()> {
         self.host.call("focus", self.host.backend.focus(&self.surface)).await
@@ -235,24 +276,36 @@ impl Tab {
         self.host.call("focus", self.host.backend.has_focus(&self.surface)).await
     }
 
-    /// The tab's terminal, from its own first process or else from the host.
+    /// The tab's terminal, from the host, or for a tab of ours from its first process while that is seen to run.
     pub async fn terminal(&self) -> Result<Terminal> {
-        match self.progress().and_then(|progress| u32::try_from(progress.pid?).ok()) {
-            Some(pid) => Ok(Terminal::RootProcess(pid)),
+        match self
+            .launch
+            .as_ref()
+            .and_then(|launch| Some(launch.root(&launch.progress().filter(|noted| noted.pid.is_some())?)))
+        {
+            Some(Ok(root)) => Ok(Terminal::RootProcess(root.pid())),
+            Some(Err(_)) => Ok(Terminal::Unknown),
             None if !self.host.info().capabilities.terminals => Ok(Terminal::Unknown),
             None => self.host.call("terminal", self.host.backend.terminal_of(&self.surface)).await,
         }
     }
 
     /// What the system says of the program that we started here, whatever the host says of its tab.
-    /// `None` for a tab that somebody else opened.
+    /// `None` for a tab that somebody else opened, or in which nothing was run.
+    ///
+    /// It runs from the moment its start-up files do. Its end can show here a moment before
+    /// [`health`](Self::health) has its status, which [`wait`](Self::wait) waits for.
     pub fn program_life(&self) -> Option<Life> {
-        let progress = self.progress()?;
-        Some(match progress.pid {
-            _ if self.seems_ended() => Life::Ended,
-            Some(_) => Life::Running,
-            None => Life::Unknown,
-        })
+        self.launch.as_ref()?.program_life()
+    }
+
+    /// Why the program will never be reached, if the user's start-up files have replaced their shell with
+    /// another program. It is `None` while they are only slow, or ask a question.
+    pub fn start_up_fault(&self) -> Option<String> {
+        let usurper = handover_sys::text::printable_line(&self.launch.as_ref()?.usurper()?);
+        Some(format!(
+            "a shell start-up file replaced the shell with {usurper} (by `exec`), so the program never starts"
+        ))
     }
 
     /// Closes the tab when the returned guard is dropped.

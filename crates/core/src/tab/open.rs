@@ -2,15 +2,19 @@
 
 use std::time::Duration;
 
+use handover_sys::files::failed;
 use tokio::time::Instant;
 
+use super::family::HANG_UP_GRACE;
 use super::gate::Gate;
 use super::launch::Launch;
+use super::list::forget_hint;
 use super::orders::{Orders, missing_program};
 use super::progress::Progress;
 use super::spec::Program;
-use super::store::{Store, failed};
+use super::store::Store;
 use super::{Tab, TabRecord, TabSpec};
+use crate::process::Life;
 use crate::{Created, Error, ErrorKind, Health, Host, Poll, Result, SurfaceSpec};
 
 /// While a tab starts, its file is read often and its host is asked rarely.
@@ -86,13 +90,49 @@ impl Tab {
         Self { is_new: true, ..Self::new(host.clone(), record.surface.clone(), launch, Some(record)) }
     }
 
-    /// The live tab that has the spec's name. Any other holder of the name is closed first.
+    /// The live tab that has the spec's name. A holder of the name whose program has ended is closed first.
     async fn adopt(host: &Host, store: &Store, spec: &TabSpec) -> Result<Option<Self>> {
-        let Some(name) = &spec.name else { return Ok(None) };
-        let Some(record) = store.by_name(name).and_then(|launch| launch.record()) else { return Ok(None) };
-        let tab = host.tab(&record.surface).await?;
-        if tab.settle(spec.timeout).await? && !tab.health().await?.has_ended() {
-            return Ok(Some(tab));
+        let Some((name, launch)) = spec.name.as_ref().and_then(|name| Some((name, store.by_name(name)?))) else {
+            return Ok(None);
+        };
+        let conflict = |what: &str| Error::new(ErrorKind::Conflict, format!("the tab named {name:?} {what}"));
+        let stuck = |what: &str| conflict(what).with_hint(forget_hint(name));
+        let Some(record) = launch.record() else {
+            if launch.may_still_run() {
+                return Err(stuck("has a damaged record, and its program may still run"));
+            }
+            store.forget(&launch);
+            return Ok(None);
+        };
+        let ask = async {
+            let tab = host.tab(&record.surface).await?;
+            Ok::<_, Error>((tab.settle(spec.timeout).await?, tab.health().await?, tab))
+        };
+        let (has_started, health, tab) = ask.await.map_err(|error| {
+            let remedy = error.hint().map(|hint| format!("{hint}; ")).unwrap_or_default();
+            error.with_hint(format!(
+                "{remedy}if the host of the tab named {name:?} is gone for good, {}",
+                forget_hint(name)
+            ))
+        })?;
+        if health == Health::NotDisplayed && host.info().capabilities.shows_tabs {
+            return Err(stuck(&format!("was only recorded, by the backend {}", record.surface.backend())));
+        }
+        if has_started && !health.has_ended() {
+            return match record.difference_from(spec) {
+                Some(difference) => Err(conflict(&difference).with_hint("choose another name, or close that tab")),
+                None => Ok(Some(tab)),
+            };
+        }
+        // A tab that was closed a moment ago has a program that is about to end.
+        let poll = Poll::within(HANG_UP_GRACE);
+        while launch.may_still_run() {
+            if !poll.again().await {
+                return Err(stuck(match launch.program_life() {
+                    Some(Life::Running) => "can no longer be shown, but its program still runs",
+                    _ => "can no longer be shown, and whether its program still runs cannot be seen from here",
+                }));
+            }
         }
         tab.close().await?;
         Ok(None)
@@ -109,8 +149,8 @@ impl Tab {
         Ok(self.wait_for(timeout, |progress| progress.started).await?.started)
     }
 
-    /// The progress once `reached` holds, the script or its tab has ended, or `timeout` has passed.
-    async fn wait_for(&self, timeout: Duration, reached: impl Fn(&Progress) -> bool) -> Result<Progress> {
+    /// The progress once `reached` holds, it no longer can, or `timeout` has passed.
+    pub(super) async fn wait_for(&self, timeout: Duration, reached: impl Fn(&Progress) -> bool) -> Result<Progress> {
         let poll = Poll::within(timeout);
         let mut host_checked = Instant::now();
         let mut has_ended = false;
@@ -120,7 +160,7 @@ impl Tab {
                 return Ok(progress);
             }
             if host_checked.elapsed() >= HOST_CHECK_INTERVAL {
-                has_ended = self.host_health().await.map(Health::has_ended)?;
+                has_ended = self.host_health().await?.has_ended() || self.start_up_fault().is_some();
                 host_checked = Instant::now();
             }
         }

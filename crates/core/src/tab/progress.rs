@@ -1,10 +1,16 @@
 //! What a tab's own process has reported.
 
+use crate::process::ProcessId;
+
 /// The lines of a launch's `progress` file.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct Progress {
     /// The launch script's process.
-    pub(super) pid: Option<i32>,
+    pub(super) pid: Option<u32>,
+    /// The same with its start time, which older records lack.
+    pub(super) root: Option<ProcessId>,
+    /// The program's process, or the subshell that waits for it. fish has none.
+    pub(super) job: Option<ProcessId>,
     /// The smoke marker: the directory and the variables are as asked.
     pub(super) started: bool,
     /// The program was reached, past any start-up files.
@@ -23,13 +29,21 @@ impl Progress {
                 ("started", marker) if marker == nonce => progress.started = true,
                 ("running", marker) if marker == nonce => (progress.started, progress.running) = (true, true),
                 ("pid", pid) => progress.pid = pid.parse().ok(),
+                ("root", process) => progress.root = process_id(process),
+                ("job", process) => progress.job = process_id(process),
                 ("missing", _) => progress.missing = true,
-                ("exited", code) => progress.exit_code = code.parse().ok(),
+                // The first is the program's own. The second is that of its shell, after any exit hook.
+                ("exited", code) => progress.exit_code = progress.exit_code.or(code.parse().ok()),
                 _ => {}
             }
         }
         progress
     }
+}
+
+fn process_id(words: &str) -> Option<ProcessId> {
+    let (pid, started) = words.split_once(' ')?;
+    serde_json::from_value(serde_json::json!({"pid": pid.parse::<u32>().ok()?, "started": started})).ok()
 }
 
 #[cfg(test)]
@@ -41,7 +55,7 @@ mod tests {
         for text in ["", "started \n", "running other\n", "running n", "exited 1"] {
             assert_eq!(Progress::parse(text, "n"), Progress::default(), "{text:?}");
         }
-        let whole = Progress { pid: Some(7), started: true, running: true, missing: false, exit_code: Some(12) };
-        assert_eq!(Progress::parse("pid 7\nrunning n\nexited 12\n", "n"), whole);
+        let whole = Progress { pid: Some(7), started: true, running: true, exit_code: Some(12), ..Progress::default() };
+        assert_eq!(Progress::parse("pid 7\nrunning n\nexited 12\nexited 0\n", "n"), whole);
     }
 }

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use handover_sys::token::short_digest;
 use serde::{Deserialize, Serialize};
 
 use super::launch::Launch;
+use super::spec::Program;
 use super::store::Store;
 use crate::{Context, Created, Result, Surface, TabSpec};
 
@@ -29,6 +31,9 @@ pub struct TabRecord {
     pub attach: Option<String>,
     /// When it was opened, in milliseconds since 1970.
     pub opened_at_ms: u64,
+    /// A digest that tells its command from another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    command_digest: Option<String>,
 }
 
 impl TabRecord {
@@ -36,6 +41,7 @@ impl TabRecord {
         let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         Self {
             version: RECORD_VERSION,
+            command_digest: Some(command_digest(spec, &created.surface)),
             surface: created.surface,
             name: spec.name.clone(),
             title: spec.shown_title(),
@@ -43,6 +49,15 @@ impl TabRecord {
             attach: created.attach,
             opened_at_ms: since_1970.as_millis().try_into().unwrap_or(u64::MAX),
         }
+    }
+
+    /// How the tab differs from what `spec` asks for. A record with no digest is compared by its directory alone.
+    pub(super) fn difference_from(&self, spec: &TabSpec) -> Option<String> {
+        if self.cwd != spec.cwd {
+            return Some(format!("is open in {}", self.cwd.display()));
+        }
+        let is_other = self.command_digest.as_ref().is_some_and(|own| *own != command_digest(spec, &self.surface));
+        is_other.then(|| "runs another command".to_owned())
     }
 
     /// Every tab that this user opened and has not closed through a [`Tab`](crate::Tab), oldest
@@ -61,6 +76,16 @@ impl TabRecord {
     /// Removes what openers that were killed left in the state directory.
     #[doc(hidden)]
     pub fn sweep(context: &Context) -> Result<()> {
-        Store::of(context)?.sweep()
+        Store::of(context)?.sweep(&mut handover_sys::Sweep::new(std::time::Duration::ZERO, false))
     }
+}
+
+/// The handle is mixed in, so that equal commands do not show as such.
+fn command_digest(spec: &TabSpec, surface: &Surface) -> String {
+    let command = match &spec.program {
+        Program::UserShell => "shell".to_owned(),
+        Program::Words(words) => format!("words\0{}", words.join("\0")),
+        Program::Line { line, args } => format!("line\0{line}\0{}", args.join("\0")),
+    };
+    short_digest(format!("{surface}\0{command}"), 32)
 }

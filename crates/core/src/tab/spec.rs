@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::dialect::Dialect;
 use super::orders::Orders;
 use crate::surface::looks_like_handle;
 use crate::{Context, Error, Result};
@@ -31,6 +32,8 @@ pub struct TabSpec {
     pub(super) cwd: PathBuf,
     pub(super) set: Vec<(String, String)>,
     pub(super) remove: Vec<String>,
+    /// What is held back of the caller's variables, if the program gets them.
+    pub(super) inherit_except: Option<Vec<String>>,
     pub(super) name: Option<String>,
     pub(super) workspace: Option<String>,
     pub(super) through_shell: bool,
@@ -61,6 +64,7 @@ impl TabSpec {
             cwd: PathBuf::new(),
             set: Vec::new(),
             remove: Vec::new(),
+            inherit_except: None,
             name: None,
             workspace: None,
             through_shell: false,
@@ -95,8 +99,18 @@ impl TabSpec {
         self
     }
 
+    /// Gives the program the context's variables in place of the host's, less those named in `except`.
+    ///
+    /// Those that describe a terminal, a tab or a shell, such as `TERM`, `TMUX` and `PWD`, are the new tab's own.
+    /// Start-up files see the rest and cannot override them, except that they may add to `PATH` and reorder it.
+    /// [`env`](Self::env) and [`env_remove`](Self::env_remove) win over all. A name that no shell can set is dropped.
+    pub fn inherit_env(mut self, except: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.inherit_except.get_or_insert_default().extend(except.into_iter().map(Into::into));
+        self
+    }
+
     /// Names the tab for this user. Opening a name again returns the live tab that has it, and
-    /// replaces one whose program has ended.
+    /// replaces one whose program has ended. A live one with another directory or command is a `Conflict`.
     pub fn name(mut self, name: impl Into<String>) -> Self {
         self.name = Some(name.into());
         self
@@ -116,6 +130,11 @@ impl TabSpec {
         self
     }
 
+    /// Whether the context's `SHELL` is one that [`through_shell`](Self::through_shell) can use.
+    pub fn supports_shell_of(context: &Context) -> bool {
+        Dialect::of(context.var("SHELL").unwrap_or("/bin/sh")).is_some()
+    }
+
     /// How long the tab has to show that it started. The default is 20 s.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = timeout;
@@ -131,7 +150,7 @@ impl TabSpec {
 
     /// A command that runs this spec in the caller's own terminal, in place of a new tab.
     pub fn into_local_command(self, context: &Context) -> Result<std::process::Command> {
-        Orders::new(&self.checked(context)?, context)?.local_command(context)
+        Ok(Orders::new(&self.checked(context)?, context)?.local_command(context))
     }
 
     /// The program's name, never its arguments or a line, which may hold secrets.

@@ -3,14 +3,15 @@
 //! `tabs/<nonce>/` holds one tab's script, gate, progress and record. `index/` holds links to those
 //! folders, by handle and by name.
 
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs;
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
+use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use handover_sys::files::{self, Owner};
+use handover_sys::files::{self, Owner, entries, failed};
 use handover_sys::token::short_digest;
+use handover_sys::{Held, Lock, Sweep};
 
 use super::TabRecord;
 use super::launch::Launch;
@@ -28,17 +29,19 @@ impl Store {
     }
 
     /// Takes the locks that an open holds: its name's, and a shared one that keeps `sweep` away.
-    pub(super) async fn begin(&self, name: Option<&str>, timeout: Duration) -> Result<Vec<File>> {
+    pub(super) async fn begin(&self, name: Option<&str>, timeout: Duration) -> Result<Vec<Held>> {
         make_private(&self.tabs)?;
         make_private(&self.index)?;
-        let poll = Poll::within(timeout);
-        let opening = File::open(&self.tabs).map_err(failed("open", &self.tabs))?;
-        wait_for_lock(|| opening.try_lock_shared(), &poll, &self.tabs).await?;
-        let Some(name) = name else { return Ok(vec![opening]) };
-        let path = self.name_link(name).with_extension("lock");
-        let naming = File::create(&path).map_err(failed("create", &path))?;
-        wait_for_lock(|| naming.try_lock(), &poll, &path).await?;
-        Ok(vec![opening, naming])
+        let naming = name.map(|name| self.name_link(name).with_extension("lock"));
+        let (poll, mut held) = (Poll::within(timeout), Vec::new());
+        for lock in std::iter::once(Lock::existing(&self.tabs).shared()).chain(naming.as_deref().map(Lock::file)) {
+            held.push(lock.wait(poll.remaining()).await?.ok_or_else(|| {
+                Error::new(ErrorKind::Conflict, "another process is still opening a tab with this name")
+                    .with_hint("try again when it has finished")
+                    .retryable()
+            })?);
+        }
+        Ok(held)
     }
 
     pub(super) fn new_launch(&self) -> Result<Launch> {
@@ -82,15 +85,20 @@ impl Store {
         let _ = fs::remove_dir_all(&launch.0);
     }
 
-    pub(super) fn sweep(&self) -> Result<()> {
+    /// Removes the folders that have no record or a damaged one, and the links and locks that lead nowhere.
+    pub(super) fn sweep(&self, sweep: &mut Sweep) -> Result<()> {
         // While any open is under way, its folder has no record yet and its lock file is in use.
-        let Some(_alone) = File::open(&self.tabs).ok().filter(|tabs| tabs.try_lock().is_ok()) else { return Ok(()) };
-        let is_debris = |launch: &&Launch| !launch.record_path().exists() && launch.unclaimed().is_none();
-        for launch in self.launches()?.iter().filter(is_debris) {
-            self.forget(launch);
+        let Ok(Some(_alone)) = Lock::existing(&self.tabs).try_take() else { return Ok(()) };
+        for launch in self.launches()?.iter().filter(|launch| launch.record().is_none() && launch.unclaimed().is_none())
+        {
+            if launch.may_still_run() {
+                sweep.keep(&launch.0, "its record is damaged, and its program may still run");
+            } else {
+                sweep.remove(&launch.0);
+            }
         }
-        for path in entries(&self.index)?.into_iter().filter(|path| !path.is_dir()) {
-            fs::remove_file(&path).map_err(failed("remove", &path))?;
+        for path in entries(&self.index)?.into_iter().filter(|path| !sweep.dry_run && !path.is_dir()) {
+            files::remove_file(&path)?;
         }
         Ok(())
     }
@@ -118,40 +126,13 @@ impl Store {
     }
 }
 
-pub(super) fn failed(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
-    move |error| Error::io(format_args!("{action} {}", path.display()), &error)
-}
-
-fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    match fs::read_dir(folder) {
-        Ok(entries) => Ok(entries.flatten().map(|entry| entry.path()).collect()),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        Err(error) => Err(failed("list", folder)(error)),
-    }
-}
-
 /// Scripts are run from here, so nobody else may be able to write to it.
 fn make_private(folder: &Path) -> Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(failed("create", folder))?;
+    files::make_folder(folder, Owner::Us)?;
     let metadata = fs::metadata(folder).map_err(failed("inspect", folder))?;
     if metadata.uid() != nix::unistd::geteuid().as_raw() || metadata.mode() & 0o022 != 0 {
         return Err(Error::new(ErrorKind::Denied, format!("others can write to {}", folder.display()))
             .with_hint("make it yours with mode 700, or set XDG_STATE_HOME to a private directory"));
     }
     Ok(())
-}
-
-async fn wait_for_lock(try_lock: impl Fn() -> Result<(), TryLockError>, poll: &Poll, path: &Path) -> Result<()> {
-    loop {
-        match try_lock() {
-            Ok(()) => return Ok(()),
-            Err(TryLockError::Error(error)) => return Err(failed("lock", path)(error)),
-            Err(TryLockError::WouldBlock) if poll.again().await => {}
-            Err(TryLockError::WouldBlock) => {
-                return Err(Error::new(ErrorKind::Conflict, "another process is still opening a tab with this name")
-                    .with_hint("try again when it has finished")
-                    .retryable());
-            }
-        }
-    }
 }

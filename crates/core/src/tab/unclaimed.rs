@@ -10,15 +10,7 @@ impl Registry {
         let store = Store::of(context)?;
         for launch in store.launches()? {
             let Some((backend, id)) = launch.unclaimed() else { continue };
-            let close = async {
-                let tab = self.connect(context, &backend, None).await?.resolve(&id).await?;
-                // One that runs has been given a new shell by its user.
-                if tab.host_health().await?.has_ended() {
-                    tab.close().await?;
-                }
-                Ok(())
-            };
-            let closed: Result<()> = close.await;
+            let closed = self.close_if_ended(context, &backend, &id).await;
             // A host that cannot be asked is asked again next time.
             if closed.err().is_none_or(|error| matches!(error.kind(), ErrorKind::Gone | ErrorKind::InvalidInput)) {
                 store.forget(&launch);

@@ -84,10 +84,15 @@ impl Process {
         if !IS_LINUX {
             return parse_elapsed(&ps(PS, &["etime="], &["-p", &self.pid().to_string()]).ok()?);
         }
-        let uptime = std::fs::read_to_string("/proc/uptime").ok()?;
-        let uptime = Duration::try_from_secs_f64(uptime.split(' ').next()?.parse().ok()?).ok()?;
         let ticks: u64 = self.id.started().parse().ok()?;
-        Some(uptime.saturating_sub(Duration::from_millis(ticks.checked_mul(TICK_MILLISECONDS)?)))
+        Some(uptime()?.saturating_sub(Duration::from_millis(ticks.checked_mul(TICK_MILLISECONDS)?)))
+    }
+
+    /// Whether a process of this age could be running out of sight: the system is older, and this table is younger.
+    pub fn may_be_hidden(age: Duration) -> bool {
+        let started =
+            || uptime()?.checked_sub(age).map(|since_boot| since_boot.as_millis() / u128::from(TICK_MILLISECONDS));
+        IS_LINUX && started().is_some_and(|started| predates_this_table(&started.to_string()))
     }
 
     /// Its command line, which may hold secrets. Empty if it cannot be read. Except on Linux, an argument
@@ -118,6 +123,11 @@ pub fn terminal_path(device: u64) -> Option<PathBuf> {
 pub(super) fn predates_this_table(started: &str) -> bool {
     let first = || Process::of(1)?.id.started().parse::<u64>().ok();
     IS_LINUX && started.parse::<u64>().is_ok_and(|started| first().is_some_and(|first| started < first))
+}
+
+fn uptime() -> Option<Duration> {
+    let uptime = std::fs::read_to_string("/proc/uptime").ok()?;
+    Duration::try_from_secs_f64(uptime.split(' ').next()?.parse().ok()?).ok()
 }
 
 fn unreadable(action: &str, error: io::Error) -> Error {
