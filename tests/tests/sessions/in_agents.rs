@@ -7,9 +7,9 @@ use serde_json::json;
 use crate::scene::{Pane, Scene};
 use crate::{helper, json_of, run, text};
 
-const CLAUDE: &str = "claude --permission-mode manual --allowedTools=Bash,Agent";
+pub(crate) const CLAUDE: &str = "claude --permission-mode manual --allowedTools=Bash,Agent";
 
-fn ours(arguments: &str) -> Reply {
+pub(crate) fn ours(arguments: &str) -> Reply {
     Reply::run(format!("{} {arguments}", helper().display()))
 }
 
@@ -22,7 +22,7 @@ fn installed(agents: &[Agent]) -> Option<Scene> {
 }
 
 /// Starts Claude Code or Codex with a prompt, and trusts the hooks where it asks.
-fn start<'a>(scene: &'a Scene, agent: Agent, prompt: &str) -> Pane<'a> {
+pub(crate) fn start<'a>(scene: &'a Scene, agent: Agent, prompt: &str) -> Pane<'a> {
     if agent == Agent::Claude {
         return scene.open(&format!("{CLAUDE} -- '{prompt}'"));
     }

@@ -6,10 +6,15 @@ mod checkpoint;
 mod continuation;
 mod in_agents;
 mod install;
+mod install_mishaps;
+mod leaks;
 mod nudge;
+mod own_session;
+mod prune;
 mod recording;
 mod scene;
 mod skills;
+mod upgrade;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

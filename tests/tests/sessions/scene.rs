@@ -29,7 +29,7 @@ impl Scene {
     pub(crate) fn with(agents: &[Agent]) -> Option<Self> {
         let _slot = slot();
         let mut sandbox = Sandbox::new();
-        let (home, has_claude) = (sandbox.path("home"), agents.contains(&Agent::Claude));
+        let home = sandbox.path("home");
         let script: Arc<Mutex<Vec<(String, Answer)>>> = Arc::default();
         let shared = Arc::clone(&script);
         let model = Model::start(move |request| {
@@ -43,7 +43,8 @@ impl Scene {
                 // omp puts a reminder before a prompt, and `opencode run` puts quotes around it.
                 let text = text.rsplit("</system-reminder>").next()?.trim().trim_matches('"');
                 let (prompt, answer) = script.iter().find(|(prompt, _)| text.starts_with(prompt))?;
-                if has_claude && request.wire == Wire::Messages {
+                // opencode and omp speak the same protocol, and spell the tool in small letters.
+                if request.wire == Wire::Messages && request.tools().contains(&"Bash") {
                     wait_until_claude_saved(&home, prompt);
                 }
                 Some(answer(request, answers))
@@ -147,6 +148,11 @@ impl Pane<'_> {
     #[track_caller]
     pub(crate) fn settles_on(&self, text: &str) -> &Self {
         self.wait_until(text, |screen| screen.contains(text) && !screen.contains("esc to interrupt"))
+    }
+
+    /// The id of the tab's first process.
+    pub(crate) fn pid(&self) -> u32 {
+        self.sandbox.tmux(&["display", "-p", "-t", &self.id, "#{pane_pid}"]).parse().unwrap()
     }
 
     pub(crate) fn press(&self, key: &str) -> &Self {

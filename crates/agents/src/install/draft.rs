@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use handover_sys::files::{self, Owner, failed};
-use handover_sys::{Error, ErrorKind, Result};
+use handover_sys::files::failed;
+use handover_sys::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -13,6 +13,7 @@ use super::json::Json;
 
 /// In the agent's own folder, so that it travels with the settings that it describes.
 const RECORD_FILE: &str = "handover-display.json";
+const RECORD: &str = "the record of what was added";
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// What `install` made that was not there before. Paths are relative to the agent's folder where they can be.
@@ -27,6 +28,21 @@ pub(crate) struct Record {
     paths: BTreeSet<PathBuf>,
     /// Keys of settings, joined by dots, each with its file.
     keys: BTreeSet<(PathBuf, String)>,
+    /// The variables that were listed for Codex's MCP server. One that the user has taken out since stays out.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    variables: BTreeSet<String>,
+    /// Any other agent that was installed into the same skills has a record. Without this, it may have none.
+    sharers_have_records: bool,
+}
+
+impl Record {
+    fn new() -> Self {
+        Self { version: 1, sharers_have_records: true, ..Self::default() }
+    }
+
+    fn text(&self, path: &Path) -> Result<String> {
+        Ok(serde_json::to_string_pretty(self).map_err(|error| unusable(path, &error.to_string()))? + "\n")
+    }
 }
 
 /// One file's content, where `None` is no file.
@@ -37,6 +53,7 @@ pub(super) struct Edit {
     pub(super) what: String,
 }
 
+#[derive(Default)]
 pub(super) struct Draft {
     pub(super) home: PathBuf,
     record: Record,
@@ -54,11 +71,45 @@ pub(super) struct Settings<'a> {
 }
 
 impl Draft {
-    pub(super) fn new(home: PathBuf) -> Result<Self> {
+    /// Turns to an agent's folder. The edits so far stay.
+    pub(super) fn enter(&mut self, home: PathBuf) -> Result<()> {
         let path = home.join(RECORD_FILE);
-        let record = read(&path)?.map(|text| serde_json::from_str(&text)).transpose();
-        let record = record.map_err(|error| unusable(&path, &error.to_string()))?.unwrap_or_default();
-        Ok(Self { home, record, edits: Vec::new(), folders: BTreeSet::new(), notes: Vec::new() })
+        let record = self.read(&path)?.map(|text| serde_json::from_str(&text)).transpose();
+        self.record = record.map_err(|error| unusable(&path, &error.to_string()))?.unwrap_or_else(Record::new);
+        self.home = home;
+        Ok(())
+    }
+
+    /// A file's text once the edits so far are made. Links can give one file to two agents.
+    pub(super) fn read(&self, path: &Path) -> Result<Option<String>> {
+        self.edit_of(path).map_or_else(|| read(path), |index| Ok(self.edits[index].after.clone()))
+    }
+
+    fn edit_of(&self, path: &Path) -> Option<usize> {
+        let file = real(path);
+        self.edits.iter().position(|edit| real(&edit.path) == file)
+    }
+
+    /// Whether the agent in `home` may have had the skills installed, which it shares with this one.
+    ///
+    /// In doubt it gets a record, so that the answer stays the same until it is uninstalled itself.
+    pub(super) fn is_installed_too(&mut self, home: &Path) -> Result<bool> {
+        let path = home.join(RECORD_FILE);
+        if self.read(&path)?.is_none() && !self.record.sharers_have_records {
+            self.edits.push(Edit { after: Some(Record::new().text(&path)?), before: None, path, what: RECORD.into() });
+            return Ok(true);
+        }
+        Ok(self.read(&path)?.is_some())
+    }
+
+    pub(super) fn had_hooks(&self) -> bool {
+        !self.record.helpers.is_empty()
+    }
+
+    /// Those of `names` that no earlier `install` listed for the MCP server.
+    pub(super) fn new_variables(&mut self, mut names: Vec<String>) -> Vec<String> {
+        names.retain(|name| self.record.variables.insert(name.clone()));
+        names
     }
 
     /// Every path that the helper has had, now with this one.
@@ -79,6 +130,10 @@ impl Draft {
         if before == after {
             return;
         }
+        if let Some(index) = self.edit_of(path) {
+            self.edits[index].after = after;
+            return;
+        }
         let missing: Vec<_> = path.ancestors().take_while(|path| path.symlink_metadata().is_err()).collect();
         self.record.paths.extend(missing.into_iter().map(|path| relative(&self.home, path)));
         self.edits.push(Edit { path: path.to_owned(), before, after, what: what.to_owned() });
@@ -91,7 +146,7 @@ impl Draft {
         what: &str,
         edit: impl FnOnce(&mut Self, &str) -> std::result::Result<String, String>,
     ) -> Result<()> {
-        let before = read(path)?;
+        let before = self.read(path)?;
         let whole = before.as_deref().unwrap_or_default();
         let text = whole.strip_prefix(BYTE_ORDER_MARK).unwrap_or(whole);
         let edited = edit(self, text).map_err(|cause| unusable(path, &cause))?;
@@ -115,6 +170,9 @@ impl Draft {
             let json = Json::parse(if blank { "{}\n" } else { text }, comments)?;
             let mut settings = Settings { json, file: draft.relative(path), record: &mut draft.record };
             edit(&mut settings)?;
+            if settings.json.text() == text {
+                return Ok(text.to_owned());
+            }
             let empty = settings.json.text().trim() == "{}";
             if blank && !empty {
                 settings.record_key(&[]);
@@ -130,22 +188,19 @@ impl Draft {
     /// The record is written first, so that whatever follows can be undone.
     pub(super) fn keep_record(&mut self) -> Result<()> {
         let path = self.home.join(RECORD_FILE);
-        if self.edits.is_empty() {
-            return Ok(());
-        }
         self.record.version = 1;
-        let text = serde_json::to_string_pretty(&self.record).map_err(|error| unusable(&path, &error.to_string()))?;
-        let (before, after) = (read(&path)?, Some(text + "\n"));
-        if before != after {
-            self.edits.insert(0, Edit { path, before, after, what: "the record of what was added".into() });
+        let (before, after) = (read(&path)?, Some(self.record.text(&path)?));
+        // Also with nothing else to do, as when another agent's skills are this one's too.
+        if before != after && (before.is_none() || !self.edits.is_empty()) {
+            self.edits.insert(0, Edit { path, before, after, what: RECORD.into() });
         }
         Ok(())
     }
 
     pub(super) fn drop_record(&mut self) -> Result<()> {
         let path = self.home.join(RECORD_FILE);
-        self.write(&path, read(&path)?, None, "the record of what was added");
-        self.folders = self.record.paths.iter().map(|path| self.home.join(path).components().collect()).collect();
+        self.write(&path, self.read(&path)?, None, RECORD);
+        self.folders.extend(self.record.paths.iter().map(|path| self.home.join(path).components().collect()));
         Ok(())
     }
 
@@ -189,19 +244,10 @@ impl Settings<'_> {
     }
 }
 
-impl Edit {
-    /// Changes the file's content from `old` to `new`, through a link if it is one.
-    pub(super) fn change(&self, old: Option<&str>, new: Option<&str>) -> Result<()> {
-        let path = &self.path;
-        if read(path)?.as_deref() != old {
-            let message = format!("{} was changed by another program just now", path.display());
-            return Err(Error::new(ErrorKind::Io, message).with_hint("run the command again"));
-        }
-        let Some(new) = new else { return fs::remove_file(path).map_err(failed("remove", path)) };
-        path.parent().map_or(Ok(()), |folder| files::make_folder(folder, Owner::User { mode: 0o777 }))?;
-        let file = if path.is_symlink() { path.canonicalize().map_err(failed("write", path))? } else { path.clone() };
-        files::replace(&file, new, Owner::User { mode: 0o600 })
-    }
+/// `path` with links resolved as far as it exists, so that two names of one file are equal.
+pub(super) fn real(path: &Path) -> PathBuf {
+    let resolved = |above: &Path| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?));
+    path.ancestors().find_map(resolved).unwrap_or_else(|| path.to_owned())
 }
 
 fn relative(home: &Path, path: &Path) -> PathBuf {

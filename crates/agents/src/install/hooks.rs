@@ -73,28 +73,38 @@ fn flag(harness: Harness) -> &'static str {
     if harness == Harness::Codex { "--agent=codex" } else { "--agent=claude" }
 }
 
-pub(super) fn install(draft: &mut Draft, target: &Target<'_>) -> Result<()> {
+/// Renews the hooks that are there, and if `adds` puts in the others.
+pub(super) fn install(draft: &mut Draft, target: &Target<'_>, adds: bool) -> Result<()> {
+    if !adds && !draft.had_hooks() {
+        return Ok(());
+    }
     let (helper, flag) = (shell::quote(target.helper), flag(target.harness));
     let command = format!("{helper} hook {flag}");
     let edits = draft.edits.len();
     edit(draft, target, |settings, helpers| {
-        settings.ensure(&["hooks"], &json!({}))?;
         for event in EVENTS {
-            settings.ensure(&["hooks", event], &json!([]))?;
             match helpers.hooks(settings, event).first() {
                 Some((group, index, arguments)) if *arguments == [flag] => {
                     settings.json.set(&["hooks", event, group, "hooks", index, "command"], &command)?;
                 }
                 // The user has added it by hand.
                 Some(_) => {}
+                None if !adds => {}
                 None => {
+                    settings.ensure(&["hooks"], &json!({}))?;
+                    settings.ensure(&["hooks", event], &json!([]))?;
                     let end = settings.json.get(&["hooks", event]).and_then(Value::as_array).map_or(0, Vec::len);
                     let group = Group { hooks: [Command { r#type: "command", command: &command }] };
                     settings.json.set(&["hooks", event, &end.to_string()], &group)?;
                 }
             }
         }
-        if target.harness == Harness::ClaudeCode { wrap_status_line(settings, helpers, &helper) } else { Ok(()) }
+        let is_ours = helpers.arguments(settings.json.get(&STATUS_LINE), "statusline").is_some();
+        if target.harness == Harness::ClaudeCode && (adds || is_ours) {
+            wrap_status_line(settings, helpers, &helper)
+        } else {
+            Ok(())
+        }
     })?;
     let note = match target.harness {
         Harness::Opencode => "opencode has no command hooks, so none were installed.",

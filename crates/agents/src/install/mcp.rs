@@ -35,13 +35,20 @@ fn places(draft: &Draft, target: &Target<'_>) -> (Vec<PathBuf>, &'static str) {
     }
 }
 
-pub(super) fn install(draft: &mut Draft, target: &Target<'_>) -> Result<()> {
+/// Renews our entry if it is there, and otherwise if `adds` puts it in.
+pub(super) fn install(draft: &mut Draft, target: &Target<'_>, adds: bool) -> Result<()> {
     let (files, key) = places(draft, target);
     let ours = files.iter().find(|file| draft.added(file, &format!("{key}.{NAME}")));
     let Some(file) = ours.or(files.iter().find(|file| file.exists())).or(files.first()) else { return Ok(()) };
     let (added, helper, mut taken) = (ours.is_some(), target.helper, false);
+    if !adds && !added {
+        return Ok(());
+    }
     if target.harness == Harness::Codex {
         edit_toml(draft, file, |draft, document| {
+            if !adds && document.get(key).and_then(|servers| servers.get(NAME)).is_none() {
+                return Ok(());
+            }
             let mut implicit = Table::new();
             implicit.set_implicit(true);
             let servers = document.entry(key).or_insert(Item::Table(implicit));
@@ -51,10 +58,16 @@ pub(super) fn install(draft: &mut Draft, target: &Target<'_>) -> Result<()> {
                     if server.get("command").and_then(Item::as_str) != Some(helper) {
                         server.insert("command", value(helper));
                     }
+                    if let Some(listed) = server.get_mut("env_vars").and_then(Item::as_array_mut) {
+                        let mut new = draft.new_variables(codex_variables());
+                        new.retain(|name| listed.iter().all(|item| item.as_str() != Some(name)));
+                        listed.extend(new);
+                    }
                 }
                 Some(_) => taken = true,
                 None => {
                     servers.insert(NAME, Item::Table(codex_server(helper)));
+                    draft.new_variables(codex_variables());
                     draft.record_key(file, &format!("{key}.{NAME}"));
                 }
             }
@@ -68,9 +81,12 @@ pub(super) fn install(draft: &mut Draft, target: &Target<'_>) -> Result<()> {
             _ => (json!({"type": "local", "command": [helper, "mcp"]}), vec![key, NAME, "command", "0"]),
         };
         draft.edit_json(file, target.harness == Harness::Opencode, WHAT, |settings| {
-            settings.ensure(&[key], &json!({}))?;
             match settings.json.get(&[key, NAME]) {
-                None => settings.add(&[key, NAME], &server)?,
+                None if !adds => {}
+                None => {
+                    settings.ensure(&[key], &json!({}))?;
+                    settings.add(&[key, NAME], &server)?;
+                }
                 // Any arguments that the user has added stay.
                 Some(_) if added => settings.json.set(&program, &helper)?,
                 Some(_) => taken = true,
@@ -97,14 +113,17 @@ pub(super) fn uninstall(draft: &mut Draft, target: &Target<'_>) -> Result<()> {
     })
 }
 
-fn codex_server(helper: &str) -> Table {
+fn codex_variables() -> Vec<String> {
     let of_targets =
         TARGETS.iter().flat_map(|target| ["ARGS", "COMMAND"].map(|end| format!("HANDOVER_{target}_{end}")));
-    let variables = PASSED_ON.split_whitespace().map(str::to_owned).chain(of_targets);
+    PASSED_ON.split_whitespace().map(str::to_owned).chain(of_targets).collect()
+}
+
+fn codex_server(helper: &str) -> Table {
     Table::from_iter([
         ("command", value(helper)),
         ("args", value(Array::from_iter(["mcp"]))),
-        ("env_vars", value(Array::from_iter(variables))),
+        ("env_vars", value(Array::from_iter(codex_variables()))),
         ("tool_timeout_sec", value(TIMEOUT_SECONDS)),
     ])
 }

@@ -1,5 +1,6 @@
 //! Adding the skills, the hooks and the MCP server to an agent's settings, and taking them out again.
 
+mod apply;
 pub(crate) mod draft;
 mod hooks;
 mod json;
@@ -7,19 +8,20 @@ mod mcp;
 mod program;
 mod skills;
 
-use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use handover_sys::{Error, Result, Vars, files};
+use handover_sys::{Error, ErrorKind, Held, Lock, Result, Vars, folders};
 use serde::Serialize;
 
-use self::draft::Draft;
+use self::draft::{Draft, real};
 pub use self::program::lasting_path;
 use crate::sessions::Harness;
 
 /// The command's name in the skills' texts, and the MCP server's name.
 const NAME: &str = "handover-display";
+/// How long a plan waits for its turn.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// What to install besides the skills.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,7 +61,12 @@ pub struct Change {
 }
 
 /// The changes that installing or uninstalling takes. Making a plan writes nothing.
-pub struct Plan(Draft);
+///
+/// One user's plans take turns: the next one waits until this one is dropped.
+pub struct Plan {
+    draft: Draft,
+    _turn: Held,
+}
 
 struct Target<'a> {
     harness: Harness,
@@ -68,35 +75,49 @@ struct Target<'a> {
 }
 
 impl Plan {
-    /// Adds what is missing, and points what is there at `helper`, an absolute path.
+    /// Adds what is missing, and renews all that an earlier `install` added, to name `helper`, an absolute path.
     pub fn install(harness: Harness, vars: &Vars, helper: &Path, extras: Extras) -> Result<Self> {
-        let (mut draft, target) = begin(harness, vars, helper)?;
+        let (target, home) = (Target::new(harness, vars, helper)?, home_of(harness, vars)?);
+        let (_turn, mut draft) = (take_turn(vars, &home)?, Draft::default());
+        draft.enter(home)?;
         skills::install(&mut draft, &target)?;
-        if extras.hooks {
-            hooks::install(&mut draft, &target)?;
-        }
-        if extras.mcp {
-            mcp::install(&mut draft, &target)?;
-        }
+        hooks::install(&mut draft, &target, extras.hooks)?;
+        mcp::install(&mut draft, &target, extras.mcp)?;
         if [helper.to_owned()].into_iter().chain(helper.canonicalize()).any(|path| program::is_throwaway(&path, vars)) {
             draft.notes.push(format!(
                 "{} is in a cache or a temporary folder, and what was installed stops working when it goes. Install \
-                 the program for good, and run this again.",
+                 the program in a lasting place, and run this again.",
                 helper.display()
             ));
         }
         draft.keep_record()?;
-        Ok(Self(draft))
+        draft.edits.iter().try_for_each(apply::check)?;
+        Ok(Self { draft, _turn })
     }
 
-    /// Removes all that `install` added, and nothing else.
-    pub fn uninstall(harness: Harness, vars: &Vars, helper: &Path) -> Result<Self> {
-        let (mut draft, target) = begin(harness, vars, helper)?;
-        skills::uninstall(&mut draft)?;
-        hooks::uninstall(&mut draft, &target)?;
-        mcp::uninstall(&mut draft, &target)?;
-        draft.drop_record()?;
-        Ok(Self(draft))
+    /// Removes all that `install` added for these agents, and nothing else.
+    pub fn uninstall(harnesses: &[Harness], vars: &Vars, helper: &Path) -> Result<Self> {
+        let first = harnesses.first().ok_or_else(|| Error::invalid("no agent was named", "name one"))?;
+        let (_turn, mut draft) = (take_turn(vars, &home_of(*first, vars)?)?, Draft::default());
+        let staying = Harness::ALL.into_iter().filter(|harness| !harnesses.contains(harness));
+        let staying: Vec<_> = staying.filter_map(|harness| Some((harness, home_of(harness, vars).ok()?))).collect();
+        for &harness in harnesses {
+            let target = Target::new(harness, vars, helper)?;
+            draft.enter(home_of(harness, vars)?)?;
+            skills::uninstall(&mut draft, &staying)?;
+            hooks::uninstall(&mut draft, &target)?;
+            mcp::uninstall(&mut draft, &target)?;
+            draft.drop_record()?;
+        }
+        // Another agent's link would be left leading nowhere.
+        draft.folders.retain(|folder| staying.iter().all(|(_, home)| real(&home.join(skills::FOLDER)) != real(folder)));
+        if !draft.edits.is_empty() {
+            draft.notes.push(format!(
+                "Runs, notes, checkpoints and usage figures stay. `{NAME} prune` in a project clears the old ones."
+            ));
+        }
+        draft.edits.iter().try_for_each(apply::check)?;
+        Ok(Self { draft, _turn })
     }
 
     /// The files that change; none if all is as it should be.
@@ -109,50 +130,43 @@ impl Plan {
             };
             Change { path: edit.path.clone(), action, what: edit.what.clone() }
         };
-        self.0.edits.iter().map(change).collect()
+        self.draft.edits.iter().map(change).collect()
     }
 
     /// What was left alone, and what the user still has to do.
     pub fn notes(&self) -> &[String] {
-        &self.0.notes
+        &self.draft.notes
     }
 
-    /// Makes the changes. If one fails, those before it are taken back.
+    /// Makes all the changes, or none.
     pub fn apply(&self) -> Result<()> {
-        let Draft { edits, folders, .. } = &self.0;
-        let parents = edits.iter().flat_map(|edit| edit.path.ancestors().skip(1));
-        let new_folders: BTreeSet<_> = parents.filter(|folder| !folder.exists()).map(Path::to_owned).collect();
-        files::uninterrupted(|| {
-            for (done, edit) in edits.iter().enumerate() {
-                edit.change(edit.before.as_deref(), edit.after.as_deref()).inspect_err(|_| {
-                    for edit in edits[..done].iter().rev() {
-                        let _ = edit.change(edit.after.as_deref(), edit.before.as_deref());
-                    }
-                    remove_if_empty(&new_folders);
-                })?;
-            }
-            remove_if_empty(folders);
-            Ok(())
-        })
+        apply::all(&self.draft.edits, &self.draft.folders)
     }
 }
 
-fn remove_if_empty(folders: &BTreeSet<PathBuf>) {
-    // Backwards, a folder comes before its parent.
-    for folder in folders.iter().rev() {
-        let _ = fs::remove_dir(folder);
+impl<'a> Target<'a> {
+    fn new(harness: Harness, vars: &'a Vars, helper: &'a Path) -> Result<Self> {
+        let helper = helper.to_str().filter(|path| !path.contains(char::is_control)).ok_or_else(|| {
+            Error::invalid("this program's path cannot be written in settings", "move it to a plainer path")
+        })?;
+        Ok(Self { harness, vars, helper })
     }
 }
 
-fn begin<'a>(harness: Harness, vars: &'a Vars, helper: &'a Path) -> Result<(Draft, Target<'a>)> {
-    let invalid = |message: &str, hint: &str| Error::invalid(message, hint);
+fn home_of(harness: Harness, vars: &Vars) -> Result<PathBuf> {
     if harness == Harness::Omp {
-        return Err(invalid("there is no installer for omp", "choose claude, codex or opencode"));
+        return Err(Error::invalid("there is no installer for omp", "choose claude, codex or opencode"));
     }
-    let home = harness.home(vars).and_then(|home| std::path::absolute(home).ok());
-    let home = home.ok_or_else(|| invalid("HOME is not set", "set it, so that the agent's settings can be found"))?;
-    let helper = helper.to_str().filter(|path| !path.contains(char::is_control));
-    let helper = helper
-        .ok_or_else(|| invalid("this program's path cannot be written in settings", "move it to a plainer path"))?;
-    Ok((Draft::new(home)?, Target { harness, vars, helper }))
+    let unset = || Error::invalid("HOME is not an absolute path", "set it, so that the agent's settings can be found");
+    harness.home(vars).ok_or_else(unset)
+}
+
+/// The lock is on the user's home: agents can share files, their own folders may not exist, and it leaves no file.
+fn take_turn(vars: &Vars, agents_folder: &Path) -> Result<Held> {
+    let mut above = folders::home(vars).into_iter().chain(agents_folder.ancestors().skip(1));
+    let folder = above.find(|folder| folder.is_dir()).unwrap_or(agents_folder);
+    Lock::existing(folder).wait_blocking(LONGEST_WAIT)?.ok_or_else(|| {
+        let message = format!("another install or uninstall still holds the lock on {}", folder.display());
+        Error::new(ErrorKind::Io, message).with_hint("let it end, and run the command again")
+    })
 }

@@ -159,7 +159,10 @@ fn this_session(app: &App, directory: &Path) -> SessionRef {
     let caller = Caller::detect(app.context.vars(), directory);
     let mut session = SessionRef::default();
     session.caution = if caller.took_newest {
-        Some("no variable names this session, so the project's newest was taken; check that it is this one".into())
+        Some("no variable names this session, so the agent's newest and only recent one was taken".into())
+    } else if !caller.candidates.is_empty() {
+        let ids: Vec<_> = caller.candidates.iter().map(|session| session.id.as_str()).collect();
+        Some(format!("no variable names this session, which may be any of: {}", ids.join(", ")))
     } else {
         (caller.harness.is_some() && caller.transcript.is_none())
             .then(|| "this session's transcript was not found".into())

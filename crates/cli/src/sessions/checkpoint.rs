@@ -39,7 +39,7 @@ pub(crate) struct Report<'a> {
     agent: Harness,
     session_id: &'a str,
     transcript: &'a Path,
-    /// Nothing named the session, so the project's newest was taken.
+    /// Nothing named the session, so its time chose it: the newest, or an agent's only recent one.
     took_newest: bool,
 }
 
@@ -67,7 +67,7 @@ pub(super) fn run(flags: Flags, app: &App) -> Result<Exit> {
         format!(
             "Saved {}\nFrom the {session}{}\nTo hand it over: handover-display start --target AGENT --brief {}",
             printable_line(&path),
-            if took_newest { " (this project's newest session)" } else { "" },
+            if took_newest { " (nothing named it, so it was taken as the newest session)" } else { "" },
             printable_line(&shell::quote(&path)),
         )
     })

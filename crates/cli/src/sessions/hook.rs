@@ -20,17 +20,25 @@ const LONGEST_INPUT: u64 = 32 << 20;
 
 /// Runs the hook if that is what `words` ask for, without building the command line's parser.
 ///
-/// Unknown arguments are passed over, since the exit code of a usage error would block the prompt.
+/// Unknown arguments get a warning and no more, since the exit code of a usage error would block the prompt.
 pub(crate) fn shortcut(words: &[OsString]) -> Option<Exit> {
     let (verb, arguments) = words.get(1..)?.split_first()?;
     if verb != "hook" || arguments.iter().any(|word| word == "--help" || word == "-h") {
         return None;
     }
     let agent = |word: &OsString| Agent::from_str(word.to_str()?.trim_start_matches("--agent="), false).ok();
+    // Its answer is JSON in any case.
+    for word in arguments.iter().filter(|word| agent(word).is_none() && *word != "--agent" && *word != "--json") {
+        output::warn(&format!("`hook` does not know {word:?}, and goes on without it"));
+    }
     Some(answer(arguments.iter().find_map(agent)))
 }
 
 pub(super) fn answer(agent: Option<Agent>) -> Exit {
+    if matches!(agent, Some(Agent::Opencode)) {
+        output::warn("opencode has no command hooks, so there is nothing to answer");
+        return Exit::Done;
+    }
     let (input, vars) = (read_input(), std::env::vars_os().collect());
     let helper = |vars: &Vars| lasting_path(vars).unwrap_or_else(|_| "handover-display".into());
     let Some(mut hook) = Hook::parse(&input, agent.map(Into::into), &vars, helper) else { return Exit::Done };
@@ -92,6 +100,9 @@ fn file_result(hook: &Hook<'_>, vars: &Vars) {
 }
 
 pub(super) fn status_line(wrapped: Option<&str>, app: &App) -> Result<Exit> {
+    if app.json {
+        return Err(Error::invalid("a status line has no JSON form", "leave out --json"));
+    }
     let input = read_input();
     let status = StatusLine::parse(&input);
     if let Err(error) = status.write_caches(app.context.vars()) {

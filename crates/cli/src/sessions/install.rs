@@ -3,11 +3,12 @@
 use clap::{Args, ValueEnum};
 use handover_agents::install::{Change, Extras, FileAction, Plan};
 use handover_display_core::Result;
+use handover_sys::text::printable_line;
 use serde::Serialize;
 
 use super::Agent;
 use crate::app::App;
-use crate::output::{Exit, printable};
+use crate::output::Exit;
 
 #[derive(Args)]
 pub(crate) struct InstallFlags {
@@ -49,22 +50,20 @@ pub(super) fn install(flags: &InstallFlags, app: &App) -> Result<Exit> {
     let mut extras = Extras::default();
     (extras.hooks, extras.mcp) = (flags.hooks, flags.mcp);
     let plan = Plan::install(flags.agent.into(), app.context.vars(), &app.helper()?, extras)?;
-    carry_out(&[plan], flags.dry_run, app)
+    carry_out(&plan, flags.dry_run, app)
 }
 
 pub(super) fn uninstall(flags: &UninstallFlags, app: &App) -> Result<Exit> {
-    let helper = app.helper()?;
     let agents = if flags.agent.is_some() { flags.agent.as_slice() } else { Agent::value_variants() };
-    let plan = |&agent: &Agent| Plan::uninstall(agent.into(), app.context.vars(), &helper);
-    carry_out(&agents.iter().map(plan).collect::<Result<Vec<_>>>()?, flags.dry_run, app)
+    let agents: Vec<_> = agents.iter().map(|&agent| agent.into()).collect();
+    carry_out(&Plan::uninstall(&agents, app.context.vars(), &app.helper()?)?, flags.dry_run, app)
 }
 
-fn carry_out(plans: &[Plan], dry_run: bool, app: &App) -> Result<Exit> {
+fn carry_out(plan: &Plan, dry_run: bool, app: &App) -> Result<Exit> {
     if !dry_run {
-        plans.iter().try_for_each(Plan::apply)?;
+        plan.apply()?;
     }
-    let changes = plans.iter().flat_map(Plan::changes).collect();
-    let report = Report { dry_run, changes, notes: plans.iter().flat_map(Plan::notes).cloned().collect() };
+    let report = Report { dry_run, changes: plan.changes(), notes: plan.notes().to_vec() };
     app.print(&report, || {
         let line = |change: &Change| {
             let [done, planned] = match change.action {
@@ -76,6 +75,6 @@ fn carry_out(plans: &[Plan], dry_run: bool, app: &App) -> Result<Exit> {
         };
         let unchanged = report.changes.is_empty().then(|| "Nothing to change.".to_owned());
         let lines = report.changes.iter().map(line).chain(unchanged).chain(report.notes.iter().cloned());
-        printable(&lines.collect::<Vec<_>>().join("\n"))
+        lines.map(|line| printable_line(&line)).collect::<Vec<_>>().join("\n")
     })
 }

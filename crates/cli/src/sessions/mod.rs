@@ -16,7 +16,7 @@ pub(crate) enum Verb {
     /// Make a brief from a session's transcript, without a model
     #[command(after_help = "Example:\n  handover-display checkpoint --focus \"the importer tests\"")]
     Checkpoint(checkpoint::Flags),
-    /// Add the skills, and if asked the hooks and the MCP server, to an agent's settings
+    /// Add the skills, and if asked the hooks and the MCP server, to an agent's settings, and renew those that are there
     #[command(after_help = "Example:\n  handover-display install claude --hooks --dry-run")]
     Install(install::InstallFlags),
     /// Take out what `install` added
