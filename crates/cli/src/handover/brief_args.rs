@@ -27,7 +27,7 @@ pub(crate) struct BriefArgs {
     #[arg(long, value_name = "FILE", conflicts_with = "from_session")]
     #[schemars(description = "Start from this file: a note, a checkpoint, omp's brief or a handoff.md")]
     brief: Option<PathBuf>,
-    /// Start from an agent's transcript; `last` is this project's newest session
+    /// Start from an agent's transcript; `last` is the calling agent's own session, or from a shell the newest
     #[arg(long, value_name = "ID|last")]
     from_session: Option<String>,
     /// A short name for the work

@@ -11,7 +11,7 @@ use super::{claude, codex, find, omp, opencode, parse};
 use crate::sessions::{Harness, Session};
 
 /// How many records from the end are looked at. The agents end a file with a few that have no time.
-const REACH: usize = 1_000;
+const REACH: usize = 200;
 
 /// The time of a transcript's last record, or else of the file. `None` if it is no regular file.
 pub(crate) fn updated(path: &Path) -> Option<SystemTime> {
