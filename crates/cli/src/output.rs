@@ -5,7 +5,9 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use handover_display_core::{Error, Result};
+use handover_sys::Redactor;
 pub(crate) use handover_sys::text::printable;
+use handover_sys::text::printable_line;
 use serde::Serialize;
 
 /// The exit codes. Scripts depend on these numbers.
@@ -77,7 +79,11 @@ pub(crate) fn json_line(value: &impl Serialize) -> Result<Exit> {
 
 pub(crate) fn to_json(value: &impl Serialize, indented: bool) -> Result<String> {
     let text = if indented { serde_json::to_string_pretty(value) } else { serde_json::to_string(value) };
-    text.map_err(|error| Error::io("write JSON", &error.into()))
+    let text = text.map_err(|error| Error::io("write JSON", &error.into()))?;
+    // JSON lets DEL and the C1 controls stand as they are, and a terminal acts on them.
+    let is_raw = |c: char| c.is_control() && c != '\n';
+    let escaped = |c: char| if is_raw(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    Ok(if text.contains(is_raw) { text.chars().map(escaped).collect() } else { text })
 }
 
 /// Prints a line on stderr. If that fails there is nobody left to tell.
@@ -86,7 +92,18 @@ pub(crate) fn note(text: &str) {
 }
 
 pub(crate) fn warn(text: &str) {
-    note(&format!("{}: {}", paint(&io::stderr(), Colour::Yellow, "warning"), printable(text)));
+    note(&format!("{}: {}", paint(&io::stderr(), Colour::Yellow, "warning"), printable_line(text)));
+}
+
+/// Names each flag that was given and has no effect, as in "with --here".
+pub(crate) fn warn_unused(when: &str, flags: &[(&str, bool)]) {
+    flags.iter().filter(|(_, is_given)| *is_given).for_each(|(flag, _)| warn(&format!("{flag} has no effect {when}")));
+}
+
+/// An error that is fit to be shown. A host's words and a tab's screen may hold a key.
+pub(crate) fn redacted(error: &Error) -> Error {
+    let redactor = Redactor::new(&std::env::vars_os().collect());
+    error.clone().map_text(|text| redactor.text(text))
 }
 
 pub(crate) fn indented(text: &str, prefix: &str) -> String {
@@ -94,6 +111,7 @@ pub(crate) fn indented(text: &str, prefix: &str) -> String {
 }
 
 pub(crate) fn fail(error: &Error, as_json: bool) -> Exit {
+    let error = &redacted(error);
     if as_json {
         note(&to_json(&Failure { error }, false).unwrap_or_default());
         return Exit::Failed;
@@ -114,6 +132,9 @@ pub(crate) fn usage(error: &clap::Error, words: &[OsString]) -> Exit {
         let text = error.render().to_string();
         let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
         fail(&Error::invalid(cause, "run the command with --help"), true);
+    } else if error.use_stderr() && words.iter().any(|word| word.to_string_lossy().contains(char::is_control)) {
+        // The parser quotes the word that it refuses.
+        note(printable(&error.render().to_string()).trim_end());
     } else {
         let _ = error.print();
     }

@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use handover_display_core::shell;
-use handover_run::{Event, TargetState};
+use handover_run::{Event, LaunchOptions, TargetState};
+use handover_sys::text::printable_line;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::output::{self, Exit, printable};
+use crate::output::{self, Exit};
 
 const SPINNER_TICK: Duration = Duration::from_millis(250);
 
@@ -21,6 +22,8 @@ struct State {
     spinner: Option<ProgressBar>,
     /// The verb and the run that continue what is under way.
     continuation: Option<(&'static str, PathBuf)>,
+    /// The flags with which it goes on in the same way.
+    flags: Vec<String>,
 }
 
 impl Progress {
@@ -37,7 +40,7 @@ impl Progress {
             spinner.enable_steady_tick(SPINNER_TICK);
             spinner
         });
-        spinner.set_message(what.into());
+        spinner.set_message(printable_line(&what.into()));
     }
 
     pub(crate) fn finish(&self) {
@@ -50,6 +53,11 @@ impl Progress {
         self.state().continuation = Some((verb, run_dir.to_owned()));
     }
 
+    pub(crate) fn continues_as(&self, options: &LaunchOptions) {
+        let into = options.into.iter().flat_map(|(target, tab)| ["--into".to_owned(), format!("{target}={tab}")]);
+        self.state().flags = options.flags().into_iter().chain(into).collect();
+    }
+
     /// The run that is under way, once there is one.
     pub(crate) fn run_dir(&self) -> Option<PathBuf> {
         self.state().continuation.as_ref().map(|(_, run_dir)| run_dir.clone())
@@ -60,11 +68,15 @@ impl Progress {
             Event::Run { dir, continued, .. } => {
                 self.continues_with("launch", &dir);
                 self.say(|| {
-                    output::note(&format!("{}: {}", if continued { "continuing run" } else { "run" }, dir.display()))
+                    output::note(&format!(
+                        "{}: {}",
+                        if continued { "continuing run" } else { "run" },
+                        printable_line(&dir.to_string_lossy())
+                    ))
                 });
             }
             Event::Launching { target, command, bypasses_approvals, .. } => {
-                self.say(|| output::note(&format!("starting {target}: {}", printable(&command))));
+                self.say(|| output::note(&format!("starting {target}: {}", printable_line(&command))));
                 if bypasses_approvals {
                     self.say(|| output::warn(&format!("{target} bypasses approvals: it will act without asking")));
                 }
@@ -72,7 +84,7 @@ impl Progress {
             }
             Event::Target { target, state, detail, .. } => {
                 if let Some(detail) = detail {
-                    self.say(|| output::note(&format!("{target} is {}; {}", state.as_str(), printable(&detail))));
+                    self.say(|| output::note(&format!("{target} is {}; {}", state.as_str(), printable_line(&detail))));
                 }
                 let waiting = if state == TargetState::Ready { "the other targets" } else { "READY" };
                 self.waiting(format!("{target} is {}; waiting for {waiting}", state.as_str()));
@@ -92,11 +104,16 @@ impl Progress {
     pub(crate) fn interrupted(&self, helper: Option<&Path>) -> Exit {
         self.finish();
         output::note("interrupted");
-        if let Some((verb, run_dir)) = &self.state().continuation {
+        let state = self.state();
+        if let Some((verb, run_dir)) = &state.continuation {
             let helper = helper.map_or("handover-display".into(), Path::to_string_lossy);
             output::note(&format!(
                 "Receivers keep running. To continue: {}",
-                shell::join([&helper, *verb, "--run-dir", &run_dir.to_string_lossy()])
+                printable_line(&shell::join(
+                    [&helper, *verb, "--run-dir", &run_dir.to_string_lossy()]
+                        .into_iter()
+                        .chain(state.flags.iter().map(String::as_str))
+                ))
             ));
         }
         Exit::Interrupted

@@ -10,7 +10,7 @@ pub const SCHEMAS: &[(&str, Generate)] = &[
     ("output/report", SchemaGenerator::into_root_schema_for::<handover_run::Report>),
     ("output/start-dry-run", SchemaGenerator::into_root_schema_for::<handover_run::internal::Plan>),
     ("output/status-list", SchemaGenerator::into_root_schema_for::<crate::handover::drive::Runs>),
-    ("output/prune", SchemaGenerator::into_root_schema_for::<handover_run::internal::Pruned>),
+    ("output/prune", SchemaGenerator::into_root_schema_for::<crate::handover::prune::Report>),
     ("output/init", SchemaGenerator::into_root_schema_for::<handover_run::internal::Initialised>),
     ("output/step", SchemaGenerator::into_root_schema_for::<crate::handover::steps::Step>),
     ("output/confirm-refused", SchemaGenerator::into_root_schema_for::<crate::handover::steps::NotConfirmed>),

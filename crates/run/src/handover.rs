@@ -5,13 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use handover_agents::launch::{Command, Config, Launch, LaunchRequest, Target};
-use handover_display_core::{Context, Error, Finding, Preference, Registry, Result, TabSpec, shell};
+use handover_agents::launch::{Command, Config, Launch, LaunchRequest, Target, is_under_shared_daemon};
+use handover_display_core::{Context, Error, ErrorKind, Finding, Preference, Registry, Result, TabSpec, shell};
+
+use handover_sys::Redactor;
 
 use crate::coordinator::Coordinator;
 use crate::directory::Run;
+use crate::observer::{Observation, Observer};
 use crate::prepare::Verb;
-use crate::{LaunchOptions, Report, Request, TargetState, files, prompt};
+use crate::state::{Record, RunState};
+use crate::{Environment, LaunchOptions, Report, Request, TargetState, files, prompt};
 
 /// Progress, as it happens.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -92,9 +96,12 @@ impl Handover {
     /// An error means that nothing was launched. Whatever goes wrong later is in the report.
     pub async fn start(&self, request: &Request, options: &LaunchOptions) -> Result<Report> {
         let draft = self.draft(request, Verb::Start).await?;
-        let host = self.choose_host(&draft.findings, options, &draft.record, &draft.run).await?.0;
-        let (run, record) = self.find_or_publish(draft, options, host.info().capabilities.shows_tabs).await?;
-        Coordinator::new(self, run, Some(record), options).await?.drive(Some(host)).await
+        let destinations = self.destinations(options, &draft.record, &draft.run).await?;
+        let to_open = draft.record.without(&destinations);
+        let chosen = self.choose_host(&draft.findings, options, &to_open, &draft.run).await?;
+        let is_live = chosen.host.info().capabilities.shows_tabs || !destinations.is_empty();
+        let (run, record) = self.find_or_publish(draft, options, is_live).await?;
+        Coordinator::new(self, run, Some(record), options).await?.drive(Some((chosen, destinations))).await
     }
 
     /// Drives an existing run to its end. It adopts receivers that are running, retries those that
@@ -113,6 +120,45 @@ impl Handover {
         self.registry.probe_for(&self.context, &chosen).await
     }
 
+    pub(crate) fn observer<'a>(&'a self, state: Option<&'a RunState>, run: Option<&'a Run>) -> Observer<'a> {
+        Observer { context: &self.context, registry: &self.registry, config: &self.config, state, run }
+    }
+
+    pub(crate) fn redactor(&self) -> Redactor {
+        self.config.redactor(self.context.vars())
+    }
+
+    /// Clears away a receiver that has ended, so that its successor has its place and must answer for itself.
+    pub(crate) async fn make_room(&self, run: &Run, target: &str, seen: &Observation) -> Result<()> {
+        if seen.leaves_tab_in_use().await {
+            return Err(Error::new(ErrorKind::Conflict, "its agent has ended, but its tab is still in use")
+                .with_hint("close that tab, then run `launch` again"));
+        }
+        if let Some(receiver) = &seen.receiver {
+            receiver.close().await?;
+        }
+        if seen.standing.presence == crate::observer::Presence::Ended {
+            run.clear_markers(target).await?;
+        }
+        Ok(())
+    }
+
+    /// Whose variables receivers really get.
+    pub(crate) fn environment(&self, options: &LaunchOptions) -> Environment {
+        match options.environment {
+            Environment::Callers if is_under_shared_daemon(self.context.vars(), self.context.pid()) => {
+                Environment::Hidden
+            }
+            asked => asked,
+        }
+    }
+
+    pub(crate) fn environment_risk(&self, options: &LaunchOptions) -> Option<String> {
+        let risk = "Codex's shared daemon or MCP server hides the caller's variables, so receivers get the host's, \
+            and may work on another account";
+        (self.environment(options) == Environment::Hidden).then(|| risk.to_owned())
+    }
+
     pub(crate) fn tell(&self, event: Event) {
         (self.on_event)(event);
     }
@@ -122,7 +168,7 @@ impl Handover {
         shell::join([&self.helper, verb, "--run-dir", &run.dir.to_string_lossy()].iter().chain(rest))
     }
 
-    pub(crate) fn plan_launch(&self, run: &Run, target: &Target, cwd: &Path) -> Result<Launch> {
+    pub(crate) fn plan_launch(&self, run: &Run, target: &Target, record: &Record) -> Result<Launch> {
         files::path_text(&run.dir)?;
         let prompt = prompt::prompt(run, target.name(), &self.helper);
         let request = LaunchRequest {
@@ -130,22 +176,39 @@ impl Handover {
             target,
             helper: Path::new(&self.helper),
             run_dir: &run.dir,
-            cwd,
+            cwd: &record.cwd,
             prompt: &prompt,
+            writes_result: run
+                .offer
+                .targets
+                .iter()
+                .any(|offered| offered.name == target.name() && offered.role.is_some()),
+            // The offer tells it of a run that has no record, and can only make us more careful.
+            is_our_choice: record.is_our_choice
+                || run.offer.target_source == "default" && !self.config.is_default_target(target),
         };
         self.config.launch(&request)
     }
 
     /// Shows the command, and turns it into a tab's spec.
-    pub(crate) fn announce(&self, target: &Target, launch: &Launch, cwd: &Path, through_shell: bool) -> TabSpec {
+    pub(crate) fn announce(&self, target: &Target, launch: &Launch, cwd: &Path, options: &LaunchOptions) -> TabSpec {
         let (target, command) = (target.name().to_owned(), launch.shown.clone());
         self.tell(Event::Launching { target, command, bypasses_approvals: launch.bypasses_approvals });
         let spec = match &launch.command {
             Command::Argv(words) => TabSpec::command(words),
             Command::Line { line, args } => TabSpec::shell_line(line, args),
         };
+        let spec = match self.environment(options) {
+            Environment::Callers => spec.inherit_env(&launch.not_inherited),
+            _ => spec,
+        };
         let spec = launch.remove.iter().fold(spec, TabSpec::env_remove);
-        launch.set.iter().fold(spec, |spec, (name, value)| spec.env(name, value)).cwd(cwd).through_shell(through_shell)
+        launch
+            .set
+            .iter()
+            .fold(spec, |spec, (name, value)| spec.env(name, value))
+            .cwd(cwd)
+            .through_shell(!options.no_shell)
     }
 }
 

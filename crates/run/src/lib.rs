@@ -19,11 +19,12 @@ mod coordinator;
 mod directory;
 mod files;
 mod handover;
+mod jobs;
 mod maintenance;
+mod observer;
 mod prepare;
 mod prompt;
 mod receiver;
-mod record;
 mod report;
 mod request;
 mod role;
@@ -31,20 +32,23 @@ mod role;
 #[doc(hidden)]
 pub mod schemas;
 mod source;
+mod state;
 mod status;
+mod waiting;
 
 pub use directory::{Handshake, TargetMarkers, Validation};
 pub use handover::{Event, Handover};
 pub use handover_brief::Brief;
 pub use report::{Outcome, Report, TargetReport, TargetState};
-pub use request::{LaunchOptions, Request};
+pub use request::{Environment, LaunchOptions, Request};
 pub use role::{Assignment, Role};
+pub use waiting::{Setback, WaitOptions};
 
 /// What the command line needs beyond the kept API. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::directory::{Answer, Marked, Run, Watcher};
-    pub use crate::maintenance::{Pruned, RunSummary};
+    pub use crate::maintenance::{Kept, Pruned, RunSummary};
     pub use crate::prepare::{Initialised, Plan};
     pub use crate::prompt::{NEXT_ACTION_PLACEHOLDER, RECEIPT_PLACEHOLDER, SUMMARY_PLACEHOLDER};
 }

@@ -1,101 +1,82 @@
-//! The agent that stands for a target: where it is, and whether it still runs.
+//! What our records hold of the agent that stands for a target.
 
-use std::time::Duration;
+use handover_display_core::{Context, Registry, Result, Surface, Tab, TabRecord};
+use handover_sys::process::Life;
 
-use handover_display_core::process::ProcessId;
-use handover_display_core::{Health, Result, Surface, Tab, TabRecord};
-use serde::{Deserialize, Serialize};
-
-use crate::Handover;
-use crate::record::{RECORD_VERSION, RunState};
-
-/// How long a tab whose opener was killed gets to start or to close itself.
-const SETTLE_TIMEOUT: Duration = Duration::from_secs(20);
-
-/// `receiver-<target>.json`.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub(crate) struct ReceiverRecord {
-    version: u32,
-    /// The command, without its prompt and secrets.
-    pub(crate) command: Option<String>,
-    pub(crate) place: Place,
-}
-
-impl ReceiverRecord {
-    pub(crate) fn new(place: Place, command: Option<&str>) -> Self {
-        Self { version: RECORD_VERSION, command: command.map(str::to_owned), place }
-    }
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub(crate) enum Place {
-    /// A tab that we opened.
-    Opened { surface: Surface },
-    /// The user's own tab, into which the prompt was pasted.
-    Pasted { surface: Surface },
-    /// A terminal that `launch --here` took over.
-    Here { process: ProcessId, surface: Option<Surface> },
-}
+use crate::state::{Place, ReceiverRecord, RunState};
+use crate::{TargetReport, TargetState};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Receiver {
-    pub(crate) place: Place,
-    pub(crate) command: Option<String>,
-    /// Absent for a receiver started with `--here`.
-    pub(crate) tab: Option<Tab>,
+    pub(crate) saved: ReceiverRecord,
+    /// Its tab, or why its backend cannot be used. Absent for a receiver started with `--here`.
+    pub(crate) tab: Option<Result<Tab>>,
 }
 
 impl Receiver {
-    pub(crate) async fn find(handover: &Handover, state: &RunState, target: &str) -> Result<Option<Self>> {
-        let saved = state.receiver(target)?;
-        let command = saved.as_ref().and_then(|saved| saved.command.clone());
+    /// Fails only if its record is damaged, and nothing else says where it is.
+    pub(crate) async fn find(
+        context: &Context,
+        registry: &Registry,
+        state: &RunState,
+        target: &str,
+    ) -> Result<Option<Self>> {
         // Core records the name before the program starts, so it is there even if we were killed.
-        let opened = TabRecord::named(&handover.context, &state.tab_name(target))?
-            .map(|record| Place::Opened { surface: record.surface });
-        let Some(place) = opened.or(saved.map(|saved| saved.place)) else { return Ok(None) };
-        let tab = match &place {
-            Place::Opened { surface } | Place::Pasted { surface } => {
-                Some(handover.registry.tab(&handover.context, surface).await?)
-            }
+        let opened = TabRecord::named(context, &state.tab_name(target)).ok().flatten();
+        let saved = match (state.receiver(target), opened) {
+            (Ok(Some(saved)), Some(opened)) if saved.place.surface() == Some(&opened.surface) => saved,
+            (_, Some(opened)) => ReceiverRecord {
+                since_ms: opened.opened_at_ms,
+                ..ReceiverRecord::new(Place::Opened { surface: opened.surface }, None)
+            },
+            (Ok(Some(saved)), None) => saved,
+            (Ok(None), None) => return Ok(None),
+            (Err(damage), None) => return Err(damage),
+        };
+        let tab = match &saved.place {
+            Place::Opened { surface } | Place::Pasted { surface } => Some(registry.tab(context, surface).await),
             Place::Here { .. } => None,
         };
-        Ok(Some(Self { place, command, tab }))
+        Ok(Some(Self { saved, tab }))
     }
 
     pub(crate) fn surface(&self) -> Option<&Surface> {
-        match &self.place {
-            Place::Opened { surface } | Place::Pasted { surface } => Some(surface),
-            Place::Here { surface, .. } => surface.as_ref(),
-        }
+        self.saved.place.surface()
     }
 
-    pub(crate) async fn health(&self) -> Result<Health> {
-        match (&self.tab, &self.place) {
-            (Some(tab), _) => tab.health().await,
-            (None, Place::Here { process, .. }) if ProcessId::try_of(process.pid())?.as_ref() == Some(process) => {
-                Ok(Health::Running)
-            }
-            (None, _) => Ok(Health::Exited { code: None }),
-        }
+    /// Its tab, whoever opened it.
+    pub(crate) fn shown_in(&self) -> Option<&Tab> {
+        self.tab.as_ref()?.as_ref().ok()
     }
 
-    /// Whether its program runs or is about to.
-    pub(crate) async fn is_live(&self) -> Result<bool> {
-        let has_started = match &self.tab {
-            Some(tab) => tab.settle(SETTLE_TIMEOUT).await?,
-            None => true,
-        };
-        Ok(has_started && !self.health().await?.has_ended())
+    /// Its tab, if we opened it.
+    pub(crate) fn own_tab(&self) -> Option<&Tab> {
+        self.shown_in().filter(|_| matches!(self.saved.place, Place::Opened { .. }))
+    }
+
+    /// The life of the command that we started for it.
+    pub(crate) fn program_life(&self) -> Option<Life> {
+        match &self.saved.place {
+            Place::Here { process, .. } => Some(process.life()),
+            _ => self.own_tab()?.program_life(),
+        }
     }
 
     /// Closes its tab if we opened it. The user's own terminals are never closed.
     pub(crate) async fn close(&self) -> Result<()> {
-        if let (Place::Opened { .. }, Some(tab)) = (&self.place, &self.tab) {
-            tab.close().await?;
+        if let (Place::Opened { .. }, Some(tab)) = (&self.saved.place, &self.tab) {
+            tab.clone()?.close().await?;
         }
         Ok(())
+    }
+
+    pub(crate) fn report(&self) -> TargetReport {
+        TargetReport {
+            state: TargetState::Running,
+            surface: self.surface().cloned(),
+            command: self.saved.command.clone(),
+            attach: self.shown_in().and_then(|tab| tab.record()?.attach.clone()),
+            ..TargetReport::default()
+        }
     }
 }

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use handover_display_core::Surface;
+use handover_sys::Redactor;
 use serde::Serialize;
 
 use crate::directory::Run;
-use crate::receiver::Receiver;
 use crate::{Role, TargetMarkers, Validation};
 
 /// Where a run stands, and what to do next.
@@ -101,6 +101,8 @@ pub enum TargetState {
     Gone,
     /// It could not be started, or its host could not be reached.
     Failed,
+    /// It was launched, and nothing shows whether it still runs.
+    Unknown,
 }
 
 impl TargetState {
@@ -115,33 +117,21 @@ impl TargetState {
             Self::Exited => "exited",
             Self::Gone => "gone",
             Self::Failed => "failed",
+            Self::Unknown => "unknown",
         }
     }
 
-    pub(crate) fn has_failed(self) -> bool {
-        matches!(self, Self::Exited | Self::Gone | Self::Failed)
+    /// Whether it will not answer, or nothing shows that it still can.
+    pub fn has_failed(self) -> bool {
+        matches!(self, Self::Exited | Self::Gone | Self::Failed | Self::Unknown)
     }
 }
 
 impl TargetReport {
-    pub(crate) fn running(receiver: &Receiver) -> Self {
-        Self {
-            state: TargetState::Running,
-            surface: receiver.surface().cloned(),
-            command: receiver.command.clone(),
-            attach: receiver.tab.as_ref().and_then(|tab| tab.record()?.attach.clone()),
-            ..Self::default()
-        }
-    }
-
-    pub(crate) fn set(&mut self, state: TargetState, reason: impl Into<String>, screen: Option<String>) {
-        (self.state, self.reason, self.screen) =
-            (state, Some(reason.into()), screen.filter(|screen| !screen.is_empty()));
-    }
-
-    pub(crate) fn fail(&mut self, error: &handover_display_core::Error) {
-        let hint = error.hint().map(|hint| format!("; {hint}")).unwrap_or_default();
-        self.set(TargetState::Failed, format!("{error}{hint}"), error.screen().map(str::to_owned));
+    /// The only way in for a reason or a screen, either of which may show a key.
+    pub(crate) fn set(&mut self, state: TargetState, reason: Option<&str>, screen: Option<&str>, redactor: &Redactor) {
+        let hide = |text: Option<&str>| text.filter(|text| !text.is_empty()).map(|text| redactor.text(text));
+        (self.state, self.reason, self.screen) = (state, hide(reason), hide(screen));
     }
 }
 
@@ -176,6 +166,7 @@ pub(crate) fn warnings(run: &Run) -> Vec<String> {
         let names = executors.join(", ");
         warnings.push(format!("several executors share one checkout and may overwrite each other: {names}"));
     }
+    warnings.extend(offer.git_warnings.iter().cloned());
     warnings.extend(offer.dropped_targets.iter().map(|target| format!("the target {target} was dropped")));
     warnings
 }

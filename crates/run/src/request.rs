@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use handover_brief::Brief;
 
+use crate::state::DEFAULT_BLOCKED_TIMEOUT;
 use crate::{Assignment, Handshake};
 
 /// A new handover. Start from [`Request::new`], and set what differs.
@@ -84,6 +85,8 @@ pub struct LaunchOptions {
     pub no_wait: bool,
     /// Starts agents directly, not through the user's shell.
     pub no_shell: bool,
+    /// Whose variables receivers get. The default is the caller's.
+    pub environment: Environment,
     /// Launches these targets alone, each as `NAME` or `NAME=PROFILE`. A run that the state
     /// directory does not know is launched for no others.
     pub targets: Vec<String>,
@@ -97,16 +100,43 @@ pub struct LaunchOptions {
     pub close_source: bool,
 }
 
+/// Whose variables a receiver gets.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Environment {
+    /// The caller's, so that it works on the same account.
+    Callers,
+    /// The host's, with the caller's `PATH`.
+    Hosts,
+    /// The same, because the context does not hold the caller's, as in an MCP server that Codex started.
+    /// The report names that as a risk.
+    Hidden,
+}
+
+impl LaunchOptions {
+    /// The flags of `launch` that start a receiver where and how these options do.
+    pub fn flags(&self) -> Vec<String> {
+        let valued = [("--backend", &self.backend), ("--in-workspace", &self.workspace)];
+        let valued = valued.into_iter().filter_map(|(flag, value)| Some([flag, value.as_ref()?])).flatten();
+        let switches = [("--no-shell", self.no_shell), ("--clean-env", self.environment == Environment::Hosts)];
+        valued
+            .chain(switches.into_iter().filter_map(|(flag, is_on)| is_on.then_some(flag)))
+            .map(str::to_owned)
+            .collect()
+    }
+}
+
 impl Default for LaunchOptions {
     fn default() -> Self {
         Self {
             backend: None,
             workspace: None,
             timeout: Duration::from_secs(900),
-            blocked_timeout: Duration::from_secs(30),
+            blocked_timeout: DEFAULT_BLOCKED_TIMEOUT,
             delay: Duration::from_secs(2),
             no_wait: false,
             no_shell: false,
+            environment: Environment::Callers,
             targets: Vec::new(),
             drop: Vec::new(),
             resend: Vec::new(),

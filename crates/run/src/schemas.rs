@@ -16,7 +16,7 @@ pub const SCHEMAS: &[(&str, Generate)] = &[
     ("stored/source-confirmed", SchemaGenerator::into_root_schema_for::<crate::directory::markers::Confirmation>),
     ("stored/aborted", SchemaGenerator::into_root_schema_for::<crate::directory::markers::Abortion>),
     ("stored/state-line", SchemaGenerator::into_root_schema_for::<crate::directory::LogLine>),
-    ("stored/record", SchemaGenerator::into_root_schema_for::<crate::record::Record>),
-    ("stored/receiver", SchemaGenerator::into_root_schema_for::<crate::receiver::ReceiverRecord>),
+    ("stored/record", SchemaGenerator::into_root_schema_for::<crate::state::Record>),
+    ("stored/receiver", SchemaGenerator::into_root_schema_for::<crate::state::ReceiverRecord>),
     ("stored/tab", SchemaGenerator::into_root_schema_for::<handover_display_core::TabRecord>),
 ];

@@ -94,6 +94,8 @@ fn claude_may_read_a_run_outside_its_directory_and_write_its_own_folder_alone(fo
         run_dir: &run_dir,
         cwd: &scene.world.project(),
         prompt: &format!("The run is {}", run_dir.display()),
+        writes_result: false,
+        is_our_choice: false,
     });
     scene.world.sh(&launch.unwrap().command.to_line()).ok();
     assert!(scene.model.requests()[1].calls()[0].1.contains("The text of the brief"));

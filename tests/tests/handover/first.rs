@@ -98,9 +98,9 @@ fn an_agent_that_bypasses_approvals_starts_no_unseen_server_unless_tmux_is_named
     let Some(_) = system_tool("tmux") else { return };
     let world = in_repository();
     world.script("omx", r#"for prompt; do :; done; exec handover-display demo-receiver -- "$prompt""#);
-    assert_eq!(start(&world, &[]).exits(4).json()["backend"], "artifact");
+    assert_eq!(start(&world, &["--target", "omx"]).exits(4).json()["backend"], "artifact");
     assert!(world.panes().is_empty());
-    let ran = start(&world, &["--backend", "tmux"]).ok();
+    let ran = start(&world, &["--target", "omx", "--backend", "tmux"]).ok();
     assert_has(&ran.stderr, "starting omx: omx --direct --xhigh --madmax\nwarning: omx bypasses approvals");
 }
 

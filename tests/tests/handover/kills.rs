@@ -37,9 +37,9 @@ fn survive_kills(seed: u64, handshake: &str) {
             world.cli(&["health", text(&report["targets"][name]["surface"])]).ok();
         }
         wait_until(&format!("no stray tab ({context})"), || world.panes().len() == 1 + TARGETS.len());
-        run.verb("abort", &[]).ok();
+        run.verb("abort", &["--force"]).ok();
     }
-    world.cli(&["prune"]).ok();
+    world.cli(&["prune", "--older-than", "0"]).ok();
     assert_eq!((world.panes(), TARGETS.map(|name| world.starts(name))), (vec!["%0".to_owned()], [rounds; 2]));
     assert_eq!(world.sh("find .omx \"$HOME/.local/state\" ! -type d").ok().stdout, "");
 }

@@ -2,14 +2,20 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod agreement;
 mod bad_input;
 mod closing;
+mod defaults;
+mod evidence;
 mod first;
 mod kills;
+mod leaks;
+mod occupants;
 mod pasting;
 mod predecessor;
 mod recovery;
 mod roles;
+mod shell;
 mod tabs;
 mod tidying;
 mod untrusted;
@@ -17,8 +23,10 @@ mod weaknesses;
 
 use std::ops::Deref;
 
-use handover_display_tests::{Ran, World, eventually, system_tool, wait_until, world};
+use handover_display_core::process::ProcessId;
+use handover_display_tests::{Ran, World, eventually, repository, system_tool, wait_until, world};
 use serde_json::{Value, json};
+use shell::Shell;
 
 /// A repository, and a tmux server whose one pane, `%0`, stands for the user's own.
 fn with_tmux() -> Option<World> {

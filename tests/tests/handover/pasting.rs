@@ -72,7 +72,7 @@ fn into_pastes_once_into_the_users_own_tab_and_abort_leaves_that_tab() {
     run.answer("ready", "agent", &[]).ok();
     run.launch(&[]).ok();
     assert_pasted_once(&run);
-    run.verb("abort", &[]).ok();
+    run.verb("abort", &["--force"]).ok();
     assert_eq!(world.panes(), ["%0", &pane]);
 }
 

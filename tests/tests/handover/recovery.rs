@@ -135,7 +135,7 @@ fn a_receiver_started_with_here_is_adopted_and_keeps_its_terminal() {
     assert_eq!(run.launch(&["--no-wait"]).ok().json()["targets"]["manual"]["surface"], tab);
     world.write("project/go", "");
     run.launch(&[]).ok();
-    run.verb("abort", &[]).ok();
+    run.verb("abort", &["--force"]).ok();
     world.cli(&["health", &tab]).ok();
     assert_eq!(world.starts("manual"), 1);
 }

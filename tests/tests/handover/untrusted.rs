@@ -28,7 +28,7 @@ fn a_run_that_a_repository_ships_launches_and_closes_nothing_by_itself() {
     run.launch(&["--target", "claude", "--delay", "0"]).exits(3);
     assert_eq!(world.read("project/started-in").trim_end(), world.project().to_str().unwrap());
     run.verb("close-current", &["--execute", "--delay", "0"]).exits(3);
-    run.verb("abort", &[]).ok();
+    run.verb("abort", &["--force"]).ok();
     assert_eq!(
         (world.panes(), world.read("home/precious"), world.path("project/ran").exists()),
         (vec!["%0".to_owned()], "mine".to_owned(), false)

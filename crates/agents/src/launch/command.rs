@@ -4,25 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use handover_sys::Redactor;
-
 use super::profile::{PROMPT, Profile};
-use super::variables::{Setting, setting, variable_name};
-use super::{Config, Error, Target, Vars, var};
+use super::variables::{Setting, commanded, setting, variable_name};
+use super::{Config, Error, Target, Vars, environment, var};
 use crate::shell;
-
-/// Variables that describe one agent's session. A receiver that inherited them would pass for the source.
-const SESSION_VARIABLES: &str = "AGENT AI_AGENT \
-    CLAUDECODE CLAUDE_CODE_CHILD_NOTES_DIR CLAUDE_CODE_CHILD_SESSION CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_EXECPATH \
-    CLAUDE_CODE_MESSAGING_SOCKET CLAUDE_CODE_MESSAGING_TOKEN CLAUDE_CODE_SESSION_ATTENDED CLAUDE_CODE_SESSION_ID \
-    CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS CLAUDE_EFFORT CLAUDE_PID \
-    CODEX_CI CODEX_PERMISSION_PROFILE CODEX_SANDBOX CODEX_SANDBOX_NETWORK_DISABLED CODEX_SESSION_ID CODEX_THREAD_ID \
-    CODEX_TOOL_CALL_ID CODEX_VERSION \
-    GEMINI_CLI OMPCODE OPENCODE OPENCODE_PID \
-    OMXBOX_ACTIVE OMX_CODEGRAPH_PROJECT_PATH OMX_CODEX_LAUNCH_ID OMX_ENTRY_PATH OMX_GIT_COMMON_DIR \
-    OMX_MADMAX_DETACHED_CONTEXT OMX_REPO_ROOT OMX_ROOT OMX_SESSION_ID OMX_SOURCE_CWD OMX_STARTUP_CWD OMX_STATE_ROOT \
-    OMX_TEAM_INTERNAL_WORKER OMX_TEAM_LEADER_CWD OMX_TEAM_STATE_ROOT OMX_TEAM_WORKER OMX_TEAM_WORKER_LAUNCH_ARGS \
-    OMX_TMUX_HUD_LEADER_PANE OMX_TMUX_HUD_OWNER OMX_WORKTREE_ROOT OMX_WORKTREE_SCOPE";
 
 /// Flags, and values of flags, with which some agent acts without asking.
 const BYPASS_WORDS: [&str; 9] = [
@@ -52,6 +37,10 @@ pub struct LaunchRequest<'a> {
     pub cwd: &'a Path,
     /// The first prompt.
     pub prompt: &'a str,
+    /// Whether the prompt tells it to write an answer into its own folder of the run.
+    pub writes_result: bool,
+    /// Whether we chose this agent because the user named none. Nobody then asked it to act without asking.
+    pub is_our_choice: bool,
 }
 
 /// A command, with the prompt in it. It may hold secrets.
@@ -88,6 +77,8 @@ pub struct Launch {
     pub set: BTreeMap<String, String>,
     /// Variables to remove. None of them is in `set`.
     pub remove: Vec<String>,
+    /// The caller's variables that are not passed on, although the host or a start-up file may set them.
+    pub not_inherited: Vec<String>,
     /// Whether the agent will act without asking, as far as its command and profile tell.
     pub bypasses_approvals: bool,
     /// The command as a shell line with no prompt and no secrets, to show and to store.
@@ -119,7 +110,7 @@ impl Config {
 
         let (command, words, shown) = match setting(vars, target, "COMMAND")? {
             Some(Setting { line, words }) => {
-                let shown = Redactor::new(vars).line(&line, &words);
+                let shown = self.redactor(vars).line(&line, &words);
                 (Command::Line { line, args: prompt }, words, shown)
             }
             None => {
@@ -131,7 +122,7 @@ impl Config {
                         words.push(word);
                     }
                 }
-                let shown = shell::join(Redactor::new(vars).words(&words));
+                let shown = shell::join(self.redactor(vars).words(&words));
                 (Command::Argv([words.as_slice(), &prompt].concat()), words, shown)
             }
         };
@@ -141,12 +132,10 @@ impl Config {
         if let Some(root) = omx_root(&words, target, vars) {
             set.entry("OMX_ROOT".to_owned()).or_insert(root);
         }
-        // Codex turns colour off for its tool calls, which is not the user's wish for the next agent.
-        let colour = var(vars, "CODEX_CI").map(|_| "NO_COLOR");
-        let remove = SESSION_VARIABLES.split_whitespace().chain(colour).chain(profile.unset.iter().map(String::as_str));
+        let remove = environment::OF_A_SESSION.split_whitespace().chain(profile.unset.iter().map(String::as_str));
         let remove = remove.filter(|name| !set.contains_key(*name)).map(str::to_owned).collect();
         let bypasses_approvals = profile.bypasses_approvals == Some(true) || bypasses(&words, profile);
-        Ok(Launch { command, set, remove, bypasses_approvals, shown })
+        Ok(Launch { command, set, remove, not_inherited: environment::of_this_call(vars), bypasses_approvals, shown })
     }
 
     /// Whether `target` has a profile or a `HANDOVER_<T>_COMMAND`.
@@ -154,11 +143,22 @@ impl Config {
         self.profiles.contains_key(target.profile()) || !matches!(setting(vars, target, "COMMAND"), Ok(None))
     }
 
-    /// The profiles whose program is on the `PATH` of `vars`, sorted. `demo` needs none and is not listed.
-    pub fn installed(&self, vars: &Vars) -> Vec<&str> {
+    /// The agents whose program is on the `PATH` of `vars`, or that have a `HANDOVER_<T>_COMMAND`, sorted.
+    /// `demo` needs no program and is not listed.
+    pub fn installed(&self, vars: &Vars) -> Vec<String> {
         let found = |program: &String| which::which_in(expand_home(program, vars), var(vars, "PATH"), "/").is_ok();
-        let installed = self.profiles.iter().filter(|(_, profile)| profile.command.first().is_some_and(found));
-        installed.map(|(name, _)| name.as_str()).collect()
+        let on_path = self.profiles.iter().filter(|(_, profile)| profile.command.first().is_some_and(found));
+        // A variable spells `-` and `.` as `_`, so a profile's own name is preferred.
+        let spelt = |name: String| {
+            let mut profiles = self.profile_names();
+            let profile = profiles.find(|profile| variable_name(profile, "COMMAND") == variable_name(&name, "COMMAND"));
+            profile.map_or(name, str::to_owned)
+        };
+        let mut names: Vec<_> = on_path.map(|(name, _)| name.clone()).chain(commanded(vars).map(spelt)).collect();
+        names.retain(|name| name != "demo");
+        names.sort();
+        names.dedup();
+        names
     }
 
     /// A sentence for a hint, which names the agents that are installed.
@@ -199,9 +199,15 @@ fn text(path: &Path) -> Result<&str, Error> {
 /// The profile's command, with what lets the receiver answer unattended.
 fn profile_words(profile: &Profile, request: &LaunchRequest<'_>, places: &Places<'_>) -> Vec<String> {
     let mut words: Vec<String> = profile.command.iter().map(|word| places.fill(word)).collect();
+    if request.is_our_choice {
+        words.retain(|word| !(word.starts_with("--") && BYPASS_WORDS.contains(&word.as_str())));
+        if runs(&words, "omp") && bypasses(&[words.as_slice(), &profile.args].concat(), profile) {
+            words.push("--approval-mode=always-ask".to_owned());
+        }
+    }
     let is_outside = !request.run_dir.starts_with(request.cwd);
     if profile.allow_rules {
-        words.extend(claude_allow_rules(places, is_outside.then_some(request.target)));
+        words.extend(claude_allow_rules(places, request, is_outside));
     }
     if is_outside {
         words.extend(profile.add_dir.iter().map(|word| places.fill(word)));
@@ -209,9 +215,9 @@ fn profile_words(profile: &Profile, request: &LaunchRequest<'_>, places: &Places
     words
 }
 
-/// Lets Claude Code run `<helper> ack` and `<helper> ready` unasked. For a target that starts
-/// away from its run, it may also read the run and write in its own folder there.
-fn claude_allow_rules(places: &Places<'_>, away: Option<&Target>) -> Vec<String> {
+/// Lets Claude Code run `<helper> ack` and `<helper> ready` unasked, and write an answer into its own folder of the
+/// run. Where it starts away from its run, it may always write there, and read the run.
+fn claude_allow_rules(places: &Places<'_>, request: &LaunchRequest<'_>, is_away: bool) -> Vec<String> {
     let escape = |text: &str, special: &str| -> String {
         text.chars().flat_map(|c| (c == '\\' || special.contains(c)).then_some('\\').into_iter().chain([c])).collect()
     };
@@ -219,10 +225,11 @@ fn claude_allow_rules(places: &Places<'_>, away: Option<&Target>) -> Vec<String>
     let rule = |tool: &str, pattern: String| format!("{tool}({})", escape(&pattern, "()"));
     let helper = escape(&shell::quote(places.helper), "*");
     let mut rules = vec![rule("Bash", format!("{helper} ack *")), rule("Bash", format!("{helper} ready *"))];
-    if let Some(target) = away {
-        // One slash would mean the project's root.
-        let run = format!("/{}", escape(places.run_dir, "*?[]"));
-        rules.extend([rule("Read", format!("{run}/**")), rule("Edit", format!("{run}/targets/{}/**", target.name()))]);
+    // One slash would mean the project's root.
+    let run = format!("/{}", escape(places.run_dir, "*?[]"));
+    rules.extend(is_away.then(|| rule("Read", format!("{run}/**"))));
+    if is_away || request.writes_result {
+        rules.push(rule("Edit", format!("{run}/targets/{}/**", request.target.name())));
     }
     if rules.iter().any(|rule| rule.contains(r"\)")) {
         // `--allowedTools` ends a rule at any closing bracket, escaped or not.

@@ -5,12 +5,13 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use handover_sys::Redactor;
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::profile::{Mistake, Profile, Table};
 use super::target::{canonical_name, parse_list};
-use super::{Error, Target, Vars, var};
+use super::{Error, Target, Vars, looks};
 
 const BUILT_IN: &str = include_str!("profiles.toml");
 const MAX_BYTES: u64 = 4 << 20;
@@ -47,6 +48,7 @@ impl Default for Config {
             Self { backend: None, workspace: None, default_targets: Vec::new(), profiles: BTreeMap::new() };
         let added = parse_document(BUILT_IN).and_then(|document| config.add_profiles(&document.profiles));
         debug_assert!(added.is_ok(), "profiles.toml has a mistake");
+        config.profiles.iter_mut().for_each(|(name, profile)| profile.look = looks::of(name));
         config
     }
 }
@@ -54,10 +56,7 @@ impl Default for Config {
 impl Config {
     /// `$XDG_CONFIG_HOME/handover-display/config.toml`, or the same under `~/.config`.
     pub fn path(vars: &Vars) -> Option<PathBuf> {
-        // A relative path would let a repository supply the commands that we run.
-        let folder = |name| var(vars, name).map(PathBuf::from).filter(|path| path.is_absolute());
-        let base = folder("XDG_CONFIG_HOME").or_else(|| Some(folder("HOME")?.join(".config")))?;
-        Some(base.join("handover-display/config.toml"))
+        Some(handover_sys::folders::config(vars)?.join("config.toml"))
     }
 
     /// Reads the file at [`Config::path`].
@@ -97,6 +96,12 @@ impl Config {
     /// The names of all profiles, sorted.
     pub fn profile_names(&self) -> impl Iterator<Item = &str> {
         self.profiles.keys().map(String::as_str)
+    }
+
+    /// A redactor that knows the secrets among `vars`, and those in the profiles' own variables.
+    pub fn redactor(&self, vars: &Vars) -> Redactor {
+        let of_profiles = self.profiles.values().flat_map(|profile| &profile.env);
+        of_profiles.fold(Redactor::new(vars), |redactor, (name, value)| redactor.knowing(name, value))
     }
 
     fn parse(text: &str) -> Result<Self, Mistake> {

@@ -5,8 +5,12 @@
 
 mod command;
 pub(crate) mod config;
+mod environment;
+mod looks;
 mod profile;
+pub mod programs;
 mod screen;
+mod styles;
 mod tags;
 mod target;
 mod variables;
@@ -16,6 +20,7 @@ use std::ffi::{OsStr, OsString};
 
 pub use command::{Command, Launch, LaunchRequest};
 pub use config::Config;
+pub use environment::is_under_shared_daemon;
 use handover_sys::Vars;
 pub use screen::ScreenState;
 pub use target::{Choice, MAX_TARGETS, Target, TargetSource};

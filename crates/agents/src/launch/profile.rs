@@ -7,6 +7,7 @@ use handover_sys::is_variable_name;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::looks::Look;
 use super::screen::Pattern;
 use crate::shell;
 
@@ -24,6 +25,8 @@ pub(super) struct Profile {
     pub(super) bypasses_approvals: Option<bool>,
     pub(super) env: BTreeMap<String, String>,
     pub(super) unset: Vec<String>,
+    /// The screens of the built-in agent that it is or extends. The three lists are the user's own.
+    pub(super) look: Option<&'static Look>,
     pub(super) dialog: Vec<Pattern>,
     pub(super) busy: Vec<Pattern>,
     pub(super) idle: Vec<Pattern>,
@@ -40,6 +43,7 @@ impl Default for Profile {
             bypasses_approvals: None,
             env: BTreeMap::new(),
             unset: Vec::new(),
+            look: None,
             dialog: Vec::new(),
             busy: Vec::new(),
             idle: Vec::new(),
@@ -145,7 +149,6 @@ impl Table {
         Ok(profile)
     }
 
-    /// Kept apart from [`Table::apply`], so that the built-in regexes are not compiled at every start.
     pub(super) fn check_patterns(&self) -> Result<(), Mistake> {
         for pattern in self.dialog.iter().chain(&self.busy).chain(&self.idle) {
             if let Some(fault) = pattern.get_ref().fault() {

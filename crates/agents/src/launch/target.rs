@@ -42,6 +42,11 @@ impl Target {
         Ok(Self { name: canonical_name(name)?, profile: canonical_name(profile)? })
     }
 
+    /// The target that a run lists as `name`, with the profile of the same name.
+    pub fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), profile: name.to_owned() }
+    }
+
     /// Its name, which is safe as a folder's name.
     pub fn name(&self) -> &str {
         &self.name
@@ -98,7 +103,7 @@ impl TargetSource {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Choice {
-    /// At least one, with distinct names, in the order given.
+    /// With distinct names, in the order given. Empty if nothing named one and the user has no default.
     pub targets: Vec<Target>,
     /// What named them.
     pub source: TargetSource,
@@ -108,7 +113,7 @@ pub struct Choice {
 
 impl Config {
     /// Chooses from the `--target` values plus the tags in `text`; with neither, from its plain words;
-    /// and last the default. Words that could mean something else are refused, with the tag to use.
+    /// and last the user's default. Words that could mean something else are refused, with the tag to use.
     ///
     /// `backends` are the names that a tag takes for a backend and not for a target.
     pub fn choose_targets(
@@ -135,9 +140,30 @@ impl Config {
             if targets.is_empty() { TargetSource::Default } else { TargetSource::TextInferred }
         };
         if targets.is_empty() {
-            targets = if self.default_targets.is_empty() { parse_list("omx")? } else { self.default_targets.clone() };
+            targets.clone_from(&self.default_targets);
         }
         Ok(Choice { targets: distinct(targets)?, source, backend: tags.backend })
+    }
+
+    /// Whether the user's `default_target` names `target`.
+    pub fn is_default_target(&self, target: &Target) -> bool {
+        self.default_targets.contains(target)
+    }
+
+    /// The agent to start when the user named none: omx if it is installed, or else the only other one that is.
+    pub fn only_choice(&self, vars: &Vars) -> Result<Target, Error> {
+        let installed = self.installed(vars);
+        match installed.as_slice() {
+            _ if installed.iter().any(|name| name == "omx") => Target::parse("omx"),
+            [only] => Target::parse(only),
+            _ => Err(Error::invalid(
+                "nothing names the agent that should receive the work",
+                format!(
+                    "{} Name one with --target, or set default_target in config.toml.",
+                    self.installed_sentence(vars)
+                ),
+            )),
+        }
     }
 }
 

@@ -15,6 +15,13 @@ pub(super) fn variable_name(target: &str, suffix: &str) -> String {
     format!("HANDOVER_{}_{suffix}", target.to_uppercase().replace(['-', '.'], "_"))
 }
 
+/// The targets that have a `HANDOVER_<T>_COMMAND`.
+pub(super) fn commanded(vars: &Vars) -> impl Iterator<Item = String> {
+    let set = vars.iter().filter(|(_, value)| !value.to_string_lossy().trim().is_empty());
+    let names = set.filter_map(|(name, _)| name.to_str()?.strip_prefix("HANDOVER_")?.strip_suffix("_COMMAND"));
+    names.filter_map(|name| Some(Target::parse(&name.replace('_', "-")).ok()?.name().to_owned()))
+}
+
 /// The target's own variable, or else that of its profile.
 pub(super) fn setting(vars: &Vars, target: &Target, suffix: &str) -> Result<Option<Setting>, Error> {
     // `handover.py` kept hyphens in the name, which `env` can set although no shell can.

@@ -3,10 +3,8 @@
 //! An agent's name counts only where the clause around it is understood to send the work there, or to rule that
 //! agent out. Any other mention is refused, since a wrong guess starts an agent that may act without asking.
 
+use super::programs::AGENTS;
 use super::{Config, Error, Target, Vars};
-
-/// Names that mean an agent wherever they stand. Other profiles, such as `demo`, may be ordinary words.
-const AGENTS: [&str; 6] = ["omx", "claude", "codex", "opencode", "gemini", "omp"];
 
 pub(super) const KOREAN_AND: [&str; 7] = ["이랑", "랑", "하고", "그리고", "와", "과", "및"];
 pub(super) const KOREAN_TO: [&str; 7] = ["으로", "로", "에게", "한테", "에게로", "한테로", "에"];
@@ -21,8 +19,14 @@ const PLAIN: &str = "a agent agents also and another ask both but can continue c
     ok okay on open our over pass please pls rest resume run send session sessions so spawn start switch tab tabs \
     take task terminal thanks that the then this to transfer up us use using want we window with work would you \
     새 새로 새로운 새탭 탭 창 세션 이 이거 이걸 지금 이제 현재 작업 둘 다 둘다 모두 각각 좀 줘 주세요 해줘 해 \
-    을 를 도 탭에서 탭으로 탭을 탭에 창에서 세션으로 세션을 작업을 쪽으로";
+    을 를 도 탭에서 탭으로 탭을 탭에 창에서 세션으로 세션을 작업을 쪽으로 누구 에이전트";
 const KOREAN_PLAIN_STEMS: &str = "열어 띄워 보내 옮겨 전환 계속 진행 실행 시작 부탁";
+/// Verbs whose object is asked to do the work. The first list needs a `to` after that object.
+const ASK: &str = "ask tell get want need";
+const LET: &str = "let have";
+/// Objects of those verbs that name nobody.
+const NOBODY: &str =
+    "an anyone anybody else him her them other some someone somebody receiver user your back ready rid";
 /// Words that turn a clause around or leave it open.
 const DOUBT: &str = "not no never don't dont can't cannot won't shouldn't except without or unless if maybe either \
     neither nor 안 못 마 또는 혹은 나 이나";
@@ -73,6 +77,7 @@ pub(super) fn infer(text: &str, vocabulary: &Vocabulary<'_>) -> Result<Vec<Targe
         return wanted.into_iter().map(Target::parse).collect();
     }
     let mut candidates: Vec<&str> = wanted.into_iter().chain(unclear).filter(|name| !unwanted.contains(name)).collect();
+    candidates.retain(|name| Target::parse(name).is_ok());
     if candidates.is_empty() {
         candidates.extend(AGENTS.into_iter().filter(|name| !unwanted.contains(name)).take(2));
     }
@@ -94,6 +99,8 @@ impl<'t> Mentions<'t> {
     fn read_clause(&mut self, clause: &[&'t str], vocabulary: &Vocabulary<'_>) {
         let clause = self.without_unwanted(clause, vocabulary);
         let hands_over = clause.iter().any(|word| is_hand_over(word));
+        let asked = who_is_asked(&clause).filter(|word| !AGENTS.contains(word) && !vocabulary.backends.contains(word));
+        self.unclear.extend(asked);
         let mut at = 0;
         while at < clause.len() {
             let end = list_end(&clause, at, vocabulary);
@@ -101,7 +108,8 @@ impl<'t> Mentions<'t> {
                 // An agent that we do not know, or a slip: `hand over to cursor`, `omx and cluade`.
                 let (word, before, after) = (clause[at], &clause[..at], &clause[at + 1..]);
                 let alone = after.iter().take_while(|word| !is_in(REASON, word)).all(|word| is_plain(word));
-                let asks = hands_over || before.iter().all(|word| is_plain(word));
+                // In `ask another agent to review`, what follows the `to` is a verb.
+                let asks = hands_over || before.iter().all(|word| is_plain(word) && !is_in(ASK, word));
                 let addressed =
                     asks && (alone && before.last().is_some_and(|word| is_in("to use", word)) || starts_with_to(after));
                 let listed =
@@ -157,6 +165,29 @@ impl<'t> Mentions<'t> {
         }
         kept
     }
+}
+
+/// The first word that may be a name in `ask X to`, `let X`, `have X` or `X한테`.
+fn who_is_asked<'t>(clause: &[&'t str]) -> Option<&'t str> {
+    let may_be_name = |word: &&str| !is_plain(word) && !is_in(NOBODY, word) && !is_and(word);
+    clause.iter().enumerate().find_map(|(at, word)| {
+        let (before, after) = (&clause[..at], &clause[at + 1..]);
+        // `we have tests failing` asks nobody, and `can you have opus look` does.
+        let is_statement = before.last().is_some_and(|word| is_in("i we they you", word))
+            && !before.iter().any(|word| is_in("can could would please", word));
+        if is_in(ASK, word) {
+            let object = after.iter().position(|word| *word == "to").filter(|length| *length <= 4)?;
+            after[..object].iter().copied().find(may_be_name)
+        } else if is_in(LET, word) {
+            after.first().copied().filter(may_be_name).filter(|_| after.len() > 1 && !is_statement)
+        } else {
+            ["한테", "에게"]
+                .iter()
+                .find_map(|to| word.strip_suffix(to))
+                .filter(|name| !name.is_empty())
+                .filter(may_be_name)
+        }
+    })
 }
 
 /// `claude에서 codex로`

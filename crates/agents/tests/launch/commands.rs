@@ -30,6 +30,8 @@ fn each_built_in_profile_takes_the_prompt_in_its_own_form() {
 #[test]
 fn a_run_outside_the_directory_is_added_and_the_prompt_stays_text() {
     let request = LaunchRequest {
+        writes_result: false,
+        is_our_choice: false,
         vars: &vars(&[]),
         target: &Target::parse("codex").unwrap(),
         helper: Path::new("/bin/hd"),
@@ -109,7 +111,9 @@ fn session_variables_are_removed_and_settings_are_kept() {
     for name in ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "ANTHROPIC_API_KEY", "NO_COLOR"] {
         assert!(!always.contains(&name.to_owned()), "{name}");
     }
-    assert!(removed(&[("CODEX_CI", "1")]).contains(&"NO_COLOR".to_owned()));
+    let not_inherited = |pairs| launch(&Config::default(), "claude", pairs).unwrap().not_inherited;
+    assert_eq!(not_inherited(&[("CODEX_CI", "1"), ("NO_COLOR", "1"), ("PAGER", "most")]), ["NO_COLOR"]);
+    assert_eq!(not_inherited(&[("NO_COLOR", "1")]), [""; 0]);
 }
 
 #[test]

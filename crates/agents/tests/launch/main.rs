@@ -31,5 +31,7 @@ fn launch(config: &Config, target: &str, pairs: &[(&str, &str)]) -> Result<Launc
         run_dir: Path::new("/repo/.omx/artifacts/run"),
         cwd: Path::new("/repo"),
         prompt: "Go on",
+        writes_result: false,
+        is_our_choice: false,
     })
 }

@@ -16,7 +16,7 @@ fn real_screens_are_classified_and_a_draft_is_never_idle() {
         [("claude", "claude"), ("codex", "codex"), ("omx", "codex"), ("opencode", "opencode"), ("omp", "omp")]
     {
         for (name, expected) in
-            [("busy", ScreenState::Busy), ("idle", ScreenState::Idle), ("draft", ScreenState::Unknown)]
+            [("busy", ScreenState::Busy), ("idle", ScreenState::Idle), ("draft", ScreenState::Draft)]
         {
             assert_eq!(state(target, &captured(agent, name)), expected, "{target} {name}");
         }
@@ -50,4 +50,53 @@ fn an_open_yes_or_no_question_is_a_dialog_for_any_target() {
     assert_eq!(state("mine", "Update now? [Y/n] \n\n"), ScreenState::Dialog);
     assert_eq!(state("mine", "Update now? [Y/n] n\n"), ScreenState::Unknown);
     assert_eq!(state("mine", "Ask Codex to do anything"), ScreenState::Unknown);
+}
+
+#[test]
+fn only_the_input_box_itself_says_idle_and_only_words_below_it_a_dialog() {
+    for (name, expected) in [
+        ("empty-box", ScreenState::Idle),
+        ("suggestion", ScreenState::Idle),
+        ("busy-quotes-dialog", ScreenState::Busy),
+        ("draft-and-idle-words", ScreenState::Draft),
+    ] {
+        assert_eq!(state("claude", &captured("claude", name)), expected, "{name}");
+    }
+    for (agent, words) in [
+        ("claude", "Do you want to proceed?"),
+        ("codex", "Trust this folder?"),
+        ("opencode", "Permission required"),
+        ("omp", "Allow tool:"),
+    ] {
+        let idle = captured(agent, "idle");
+        assert_eq!(state(agent, &format!("  It asks: {words}\n{idle}")), ScreenState::Idle, "{agent}");
+        assert_eq!(state(agent, &format!("{idle}\nme@host:~$ ")), ScreenState::Unknown, "{agent}");
+    }
+    let quoting = format!("  Ask Codex to do anything\n{}", captured("codex", "draft"));
+    assert_eq!(state("codex", &quoting), ScreenState::Draft);
+}
+
+#[test]
+fn a_suggestion_is_told_from_a_draft_by_its_style_alone() {
+    let with = |text: &str| state("claude", &format!("────\n❯\u{a0}{text}\n────\n  manual mode on"));
+    for (text, expected) in [
+        ("\x1b[7mr\x1b[0;2mun the tests\x1b[0m", ScreenState::Idle),
+        ("run the tests", ScreenState::Draft),
+        ("\x1b[38;2;2;2;2mrun\x1b[38;5;2m the tests", ScreenState::Draft),
+        ("/co\x1b[2mmpact\x1b[22m", ScreenState::Draft),
+        ("\x1b[7mr\x1b[0m", ScreenState::Draft),
+        ("\n  on the second line", ScreenState::Draft),
+        ("Try \"this\" again", ScreenState::Draft),
+    ] {
+        assert_eq!(with(text), expected, "{text:?}");
+    }
+}
+
+#[test]
+fn a_users_own_texts_match_anywhere() {
+    let config =
+        crate::load("[profiles.claude]\ndialog = ['Done.']\n[profiles.mine]\nextends = 'codex'\nidle = ['Second']")
+            .unwrap();
+    assert_eq!(config.screen_state(&Target::named("claude"), &captured("claude", "empty-box")), ScreenState::Dialog);
+    assert_eq!(config.screen_state(&Target::named("mine"), &captured("codex", "draft")), ScreenState::Idle);
 }

@@ -74,7 +74,7 @@ fn tags_are_read_as_people_type_them() {
 #[test]
 fn a_tag_that_names_a_backend_is_no_target() {
     for (text, backend, expected) in [
-        ("handover:cmux", "cmux", "omx"),
+        ("handover:cmux", "cmux", ""),
         ("handover:cmux-tui,claude", "cmux-tui", "claude"),
         ("handover:tmux 클로드로 넘겨", "tmux", "claude"),
     ] {
@@ -98,6 +98,7 @@ fn plain_words_name_targets_in_english_and_korean() {
             ("hand over to codex to fix the parser", "codex"),
             ("continue in a new codex tab", "codex"),
             ("let opencode take over", "opencode"),
+            ("ask codex to review it", "codex"),
             ("hand over to claude in tmux", "claude"),
             ("hand over to demo", "demo"),
             ("hand over to aider", "aider"),
@@ -129,8 +130,11 @@ fn words_that_name_no_agent_leave_the_default() {
         "run the demo",
         "compare the prompts",
         "새 탭으로 넘겨",
+        "ask another agent to review it",
+        "let me see, we have tests failing",
+        "have a look, I want to get the tests green",
     ];
-    assert_all(TargetSource::Default, &texts.map(|text| (text, "omx")));
+    assert_all(TargetSource::Default, &texts.map(|text| (text, "")));
 }
 
 #[test]
@@ -151,6 +155,12 @@ fn words_that_could_mean_something_else_are_refused_with_a_tag_to_use() {
         ("hand over to cursor to fix the parser", "handover:cursor"),
         ("switch to cursor", "handover:cursor"),
         ("use cursor", "handover:cursor"),
+        ("ask Opus to review it", "handover:opus"),
+        ("please ask the GPT-5 model to finish", "handover:gpt-5"),
+        ("let Sonnet take over", "handover:sonnet"),
+        ("can you have aide review it", "handover:aide"),
+        ("tell cursor to finish", "handover:cursor"),
+        ("오퍼스한테 맡겨", "handover:"),
         ("cursor로 넘겨", "handover:cursor"),
         ("hand over to omx and cluade", "handover:cluade"),
         ("클로드로 넘기지 마", "handover:claude"),
@@ -174,7 +184,7 @@ fn no_mixture_of_words_panics() {
     for number in 0..parts.len().pow(4) {
         let text: String = (0..4).map(|place| parts[number / parts.len().pow(place) % parts.len()]).collect();
         match config.choose_targets(&[], &text, &["tmux"], &vars) {
-            Ok(choice) => assert!(!choice.targets.is_empty(), "{text}"),
+            Ok(choice) => assert_eq!(choice.targets.is_empty(), choice.source == TargetSource::Default, "{text}"),
             Err(error) => assert!(!error.hint().unwrap().is_empty(), "{text}"),
         }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use handover_display_core::{Error, Result};
 use handover_run::internal::{Run, RunSummary, Watcher};
-use handover_run::{Handover, LaunchOptions, Outcome, Report, Request, TargetState};
+use handover_run::{Handover, LaunchOptions, Outcome, Report, Request};
 use serde::Serialize;
 
 use super::flags::LaunchFlags;
@@ -32,11 +32,13 @@ fn finish(app: &App, report: &Report) -> Result<Exit> {
 pub(super) async fn start(app: &App, mut request: Request, flags: LaunchFlags, dry_run: bool) -> Result<Exit> {
     let handover = app.handover()?;
     if flags.here && !dry_run {
-        request.cwd = request.cwd.or_else(|| handover_brief::work_tree_top(app.context.cwd()));
-        let run = handover.init(&request, true).await?;
-        return here(app, &run.run_dir, &run.targets, &flags).await;
+        output::warn_unused("with --here", &[("--close-current", request.close_source)]);
+        let run = handover.init_to_start(&request).await?;
+        return here(app, &run.run_dir, &run.targets, flags).await;
     }
+    output::warn_unused("with --dry-run", &[("--here", flags.here)]);
     let options = flags.into_options();
+    app.progress.continues_as(&options);
     if request.targets.is_empty() {
         request.targets.extend(options.into.iter().map(|(target, _)| target.clone()));
     }
@@ -50,6 +52,7 @@ pub(super) async fn start(app: &App, mut request: Request, flags: LaunchFlags, d
 pub(super) async fn launch(app: &App, run_dir: &Path, options: &LaunchOptions) -> Result<Exit> {
     let handover = app.handover()?;
     app.progress.continues_with("launch", run_dir);
+    app.progress.continues_as(options);
     conclude(app, &handover, handover.launch(run_dir, options).await).await
 }
 
@@ -63,14 +66,23 @@ async fn conclude(app: &App, handover: &Handover, result: Result<Report>) -> Res
     finish(app, &result?)
 }
 
-pub(super) async fn here(app: &App, run_dir: &Path, targets: &[String], flags: &LaunchFlags) -> Result<Exit> {
+pub(super) async fn here(app: &App, run_dir: &Path, targets: &[String], flags: LaunchFlags) -> Result<Exit> {
     let [target] = targets else {
         let hint = format!("run `launch --run-dir {} --here --target T` in a terminal for each", run_dir.display());
         return Err(Error::invalid("--here takes exactly one target", hint));
     };
+    let (mut options, default) = (flags.into_options(), LaunchOptions::default());
+    let unused = [
+        ("--backend", options.backend.is_some()),
+        ("--in-workspace", options.workspace.is_some()),
+        ("--timeout", options.timeout != default.timeout),
+        ("--blocked-timeout", options.blocked_timeout != default.blocked_timeout),
+        ("--delay", options.delay != default.delay),
+    ];
+    output::warn_unused("with --here", &unused);
     // An interactive shell needs a terminal.
-    let through_shell = !flags.no_shell && std::io::IsTerminal::is_terminal(&std::io::stdin());
-    let mut command = app.handover()?.receive_here(run_dir, target, through_shell).await?;
+    options.no_shell |= !std::io::IsTerminal::is_terminal(&std::io::stdin());
+    let mut command = app.handover()?.receive_here(run_dir, target, &options).await?;
     app.progress.finish();
     Err(Error::io("start the receiver", &command.exec()))
 }
@@ -92,8 +104,7 @@ pub(super) async fn status(app: &App, run_dir: Option<PathBuf>, watch: bool, out
     loop {
         let report = handover.status(&run_dir).await?;
         let Some(watcher) = &watcher else { return app.print(&report, || render::report(&report)) };
-        let has_failed = |state| matches!(state, TargetState::Exited | TargetState::Gone | TargetState::Failed);
-        let is_stuck = report.validation.targets.values().any(|target| has_failed(target.state));
+        let is_stuck = report.validation.targets.values().any(|target| target.state.has_failed());
         let is_settled = is_stuck || matches!(report.outcome, Outcome::Complete | Outcome::Aborted);
         // A coordinator may still retry a target, or close the source.
         if is_settled && !Run::load(&run_dir)?.is_held() {
@@ -108,15 +119,10 @@ pub(super) async fn status(app: &App, run_dir: Option<PathBuf>, watch: bool, out
     }
 }
 
-pub(super) async fn abort(app: &App, run_dir: &Path) -> Result<Exit> {
+pub(super) async fn abort(app: &App, run_dir: &Path, force: bool) -> Result<Exit> {
     let handover = app.handover()?;
     // A receiver may be the one that aborts.
     crate::app::outlive_the_tab();
-    let report = handover.abort(run_dir).await?;
+    let report = if force { handover.abort_by_force(run_dir).await } else { handover.abort(run_dir).await }?;
     app.print(&report, || render::report(&report))
-}
-
-pub(super) async fn prune(app: &App, out_root: Option<&Path>, days: u32, dry_run: bool) -> Result<Exit> {
-    let pruned = app.handover()?.prune(out_root, Duration::from_secs(u64::from(days) * 24 * 3600), dry_run).await?;
-    app.print(&pruned, || render::pruned(&pruned, dry_run))
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use handover_display_core::Result;
 use handover_run::internal::Answer;
-use handover_run::{Handshake, LaunchOptions, Request};
+use handover_run::{Environment, Handshake, LaunchOptions, Request};
 
 use super::brief_args::BriefArgs;
 use crate::app::App;
@@ -118,7 +118,10 @@ pub(crate) struct LaunchFlags {
     no_wait: bool,
     /// Start agents directly, not through your shell
     #[arg(long)]
-    pub(super) no_shell: bool,
+    no_shell: bool,
+    /// Give receivers the host's variables and your PATH, in place of all your variables
+    #[arg(long)]
+    clean_env: bool,
     /// Make this terminal the receiver of the one target
     #[arg(long, conflicts_with_all = ["into", "no_wait"])]
     pub(super) here: bool,
@@ -142,6 +145,7 @@ impl LaunchFlags {
         options.delay = self.delay;
         options.no_wait = self.no_wait;
         options.no_shell = self.no_shell;
+        options.environment = if self.clean_env { Environment::Hosts } else { Environment::Callers };
         options.into = self.into;
         options
     }

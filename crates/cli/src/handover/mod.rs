@@ -4,6 +4,7 @@ pub(crate) mod brief_args;
 mod demo;
 pub(crate) mod drive;
 mod flags;
+pub(crate) mod prune;
 mod render;
 pub(crate) mod steps;
 
@@ -14,12 +15,16 @@ use clap::Subcommand;
 pub(crate) use drive::Runs;
 use flags::{AckFlags, AnswerFlags, CmuxFlags, LaunchFlags, OfferFlags, RunDir};
 use handover_display_core::Result;
+use handover_run::WaitOptions;
 pub(crate) use render::exit_of;
 pub(crate) use steps::Step;
 
 use crate::app::App;
 use crate::args::seconds;
-use crate::output::Exit;
+use crate::output::{self, Exit};
+
+/// `--interval 0` would spin.
+const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
 
 // Parsed once, so the size of the largest verb costs nothing.
 #[allow(clippy::large_enum_variant)]
@@ -79,12 +84,18 @@ pub(crate) enum Verb {
     },
     /// Give a run up, and close the tabs that were opened for it
     #[command(after_help = "Example:\n  handover-display abort --run-dir .omx/artifacts/RUN")]
-    Abort(RunDir),
-    /// Remove this project's finished runs; never a live one
-    #[command(after_help = "Example:\n  handover-display prune --older-than 7 --dry-run")]
+    Abort {
+        #[command(flatten)]
+        run: RunDir,
+        /// Do so even if a receiver has taken the work and is still at it
+        #[arg(long)]
+        force: bool,
+    },
+    /// Remove this project's finished runs, old checkpoints and replaced notes, and finished tabs
+    #[command(after_help = "Example:\n  handover-display prune --older-than 30 --dry-run")]
     Prune {
-        /// Keep runs that changed in the last DAYS days
-        #[arg(long, value_name = "DAYS", default_value = "0")]
+        /// Keep what changed in the last DAYS days
+        #[arg(long, value_name = "DAYS", default_value = "7")]
         older_than: u32,
         /// Show what would be removed
         #[arg(long)]
@@ -163,6 +174,9 @@ pub(crate) enum Verb {
         /// Wait for this target's result.md, and print it
         #[arg(long, value_name = "NAME")]
         result: Option<String>,
+        /// Seconds that a receiver may wait on a person before exit 5; by default, as the run was launched
+        #[arg(long, value_name = "S", value_parser = seconds)]
+        blocked_timeout: Option<Duration>,
     },
     /// Close the source of a complete run
     #[command(
@@ -197,7 +211,7 @@ pub(crate) fn run(verb: Verb, app: &App) -> Result<Exit> {
             app.block_on(drive::start(app, request, launch, dry_run))
         }
         Verb::Launch { run, target, launch, .. } if launch.here => {
-            app.block_on(drive::here(app, &run.run_dir, &target, &launch))
+            app.block_on(drive::here(app, &run.run_dir, &target, launch))
         }
         Verb::Launch { run, target, launch, drop, resend, close_current } => {
             let mut options = launch.into_options();
@@ -206,23 +220,31 @@ pub(crate) fn run(verb: Verb, app: &App) -> Result<Exit> {
             app.block_on(drive::launch(app, &run.run_dir, &options))
         }
         Verb::Status { run_dir, watch, out_root } => {
+            output::warn_unused("with --run-dir", &[("--out-root", run_dir.is_some() && out_root.is_some())]);
             app.block_on(drive::status(app, run_dir, watch, out_root.as_deref()))
         }
-        Verb::Abort(run) => app.block_on(drive::abort(app, &run.run_dir)),
+        Verb::Abort { run, force } => app.block_on(drive::abort(app, &run.run_dir, force)),
         Verb::Prune { older_than, dry_run, out_root } => {
-            app.block_on(drive::prune(app, out_root.as_deref(), older_than, dry_run))
+            app.block_on(prune::run(app, out_root.as_deref(), older_than, dry_run))
         }
         Verb::Init { offer, require_receipt } => {
             app.block_on(steps::init(app, offer.into_request(app, false)?, require_receipt))
         }
         Verb::Ack(AckFlags { answer }) => app.block_on(steps::ack(app, &answer)),
         Verb::Confirm { run, cmux } => app.block_on(steps::confirm(app, &run.run_dir, &cmux)),
-        Verb::Ready { answer, wait, timeout } => app.block_on(steps::ready(app, &answer, wait.then_some(timeout))),
+        Verb::Ready { answer, wait, timeout } => {
+            output::warn_unused("without --wait", &[("--timeout", !wait && timeout != WaitOptions::default().timeout)]);
+            app.block_on(steps::ready(app, &answer, wait.then_some(timeout)))
+        }
         Verb::Validate { run, no_fail } => steps::validate(&run.run_dir, no_fail),
-        Verb::Wait { run, timeout, interval, result } => {
-            app.block_on(steps::wait(app, &run.run_dir, timeout, interval, result))
+        Verb::Wait { run, timeout, interval, result, blocked_timeout } => {
+            let mut options = WaitOptions::default();
+            (options.timeout, options.blocked_timeout) = (timeout, blocked_timeout);
+            options.interval = interval.max(SHORTEST_INTERVAL);
+            app.block_on(steps::wait(app, &run.run_dir, &options, result))
         }
         Verb::CloseCurrent { run, cmux, delay, execute } => {
+            output::warn_unused("with --execute", &[("--workspace", execute && cmux.workspace.is_some())]);
             app.block_on(steps::close_current(app, &run.run_dir, &cmux, execute.then_some(delay)))
         }
         Verb::DemoReceiver { prompt } => demo::receive(&prompt),

@@ -2,10 +2,12 @@
 
 use std::io::stdout;
 
-use handover_run::internal::{Plan, Pruned, RunSummary};
+use handover_run::internal::{Plan, RunSummary};
 use handover_run::{Outcome, Report, TargetReport, TargetState};
 
-use crate::output::{Colour, Exit, indented, paint, printable};
+use handover_sys::text::printable_line;
+
+use crate::output::{Colour, Exit, indented, paint};
 
 pub(crate) fn exit_of(report: &Report) -> Exit {
     match report.outcome {
@@ -18,7 +20,7 @@ pub(crate) fn exit_of(report: &Report) -> Exit {
 }
 
 fn field(label: &str, value: impl AsRef<str>) -> String {
-    format!("{:12}{}", format!("{label}:"), printable(value.as_ref()))
+    format!("{:12}{}", format!("{label}:"), printable_line(value.as_ref()))
 }
 
 pub(super) fn report(report: &Report) -> String {
@@ -55,7 +57,7 @@ fn target_lines(name: &str, target: &TargetReport) -> Vec<String> {
     if let Some(command) = &target.command {
         lines.push(match target.state {
             // On a line of its own, to be copied whole.
-            TargetState::NotLaunched => format!("  Run this in another terminal:\n    {}", printable(command)),
+            TargetState::NotLaunched => format!("  Run this in another terminal:\n    {}", printable_line(command)),
             _ => field("  command", command),
         });
     }
@@ -84,21 +86,12 @@ pub(super) fn plan(plan: &Plan) -> String {
 pub(super) fn runs(runs: &[RunSummary]) -> String {
     let row = |run: &RunSummary| {
         let outcome = format!("{:?}", run.outcome).to_lowercase();
-        printable(&format!("{outcome:11}{}\n{:11}{}: {}", run.run_dir.display(), "", run.targets.join(", "), run.task))
+        let [dir, task] = [&*run.run_dir.to_string_lossy(), &run.task].map(printable_line);
+        format!("{outcome:11}{dir}\n{:11}{}: {task}", "", run.targets.join(", "))
     };
     if runs.is_empty() {
         "no runs in this project".to_owned()
     } else {
         runs.iter().map(row).collect::<Vec<_>>().join("\n")
     }
-}
-
-pub(super) fn pruned(pruned: &Pruned, dry_run: bool) -> String {
-    let removed = pruned
-        .removed
-        .iter()
-        .map(|path| format!("{} {}", if dry_run { "would remove" } else { "removed" }, path.display()));
-    let kept = pruned.kept.iter().map(|kept| format!("kept {}: {}", kept.run_dir.display(), kept.reason));
-    let lines: Vec<_> = removed.chain(kept).collect();
-    if lines.is_empty() { "no runs in this project".to_owned() } else { printable(&lines.join("\n")) }
 }

@@ -5,16 +5,13 @@ use std::time::Duration;
 
 use handover_display_core::{Error, ErrorKind, Result, shell};
 use handover_run::internal::{Marked, Run};
-use handover_run::{Event, Handover, Request};
+use handover_run::{Event, Handover, Request, Setback, WaitOptions};
 use serde::Serialize;
 
 use super::flags::{AnswerFlags, CmuxFlags};
 use super::render::exit_of;
 use crate::app::App;
 use crate::output::{self, Exit};
-
-/// `--interval 0` would spin.
-const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
 
 /// What `ack`, `confirm` and `ready` print. Each sets its own key of the first three.
 #[derive(Serialize, Default)]
@@ -77,7 +74,8 @@ pub(super) async fn init(app: &App, request: Request, require_receipt: bool) -> 
 }
 
 pub(super) async fn ack(app: &App, flags: &AnswerFlags) -> Result<Exit> {
-    let marked = Run::load(&flags.run.run_dir)?.ack(&app.context, &flags.answer()).await?;
+    let answer = flags.answer();
+    let marked = Run::load_to_answer(&flags.run.run_dir, &answer, &app.context)?.ack(&app.context, &answer).await?;
     output::json_line(&Step { ack: Some(true), ..marked.into() })
 }
 
@@ -89,7 +87,8 @@ pub(super) async fn confirm(app: &App, run_dir: &Path, cmux: &CmuxFlags) -> Resu
 }
 
 pub(super) async fn ready(app: &App, flags: &AnswerFlags, wait: Option<Duration>) -> Result<Exit> {
-    let (run, answer, helper) = (Run::load(&flags.run.run_dir)?, flags.answer(), app.helper()?);
+    let (answer, helper) = (flags.answer(), app.helper()?);
+    let run = Run::load_to_answer(&flags.run.run_dir, &answer, &app.context)?;
     let on_waiting = || {
         if !run.is_held() {
             let confirm = shell::join([&helper.to_string_lossy(), "wait", "--run-dir", &run.dir().to_string_lossy()]);
@@ -111,25 +110,33 @@ pub(super) fn validate(run_dir: &Path, no_fail: bool) -> Result<Exit> {
     Ok(Exit::done_if(validation.complete || no_fail))
 }
 
-pub(super) async fn wait(
-    app: &App,
-    run_dir: &Path,
-    timeout: Duration,
-    interval: Duration,
-    result: Option<String>,
-) -> Result<Exit> {
-    let (run, interval) = (Run::load(run_dir)?, interval.max(SHORTEST_INTERVAL));
+pub(super) async fn wait(app: &App, run_dir: &Path, options: &WaitOptions, result: Option<String>) -> Result<Exit> {
+    let handover = app.handover()?;
+    let exit_of = |setback: &Setback| if setback.is_blocked { Exit::Blocked } else { Exit::Failed };
     if let Some(target) = result {
         app.progress.waiting(format!("waiting for the result of {target}"));
-        let (path, result) = run.wait_for_result(&app.context, &target, timeout, interval).await?;
-        let text = output::printable(&result.replace("\r\n", "\n")).trim_end().to_owned();
-        return app.print(&TargetResult { target, path, result }, || text);
+        let outcome = handover.wait_for_result(run_dir, &target, options).await?;
+        app.progress.finish();
+        return match outcome {
+            Ok((path, result)) => {
+                let text = output::printable(&result.replace("\r\n", "\n")).trim_end().to_owned();
+                app.print(&TargetResult { target, path, result }, || text)
+            }
+            Err(setback) => {
+                output::fail(&setback.error, app.json);
+                Ok(exit_of(&setback))
+            }
+        };
     }
-    app.progress.continues_with("wait", run.dir());
+    app.progress.continues_with("wait", &app.context.cwd().join(run_dir));
     app.progress.waiting("waiting for every READY");
-    let validation = run.wait(&app.context, timeout, interval).await?;
+    let (mut validation, setback) = handover.wait(run_dir, options).await?;
     app.progress.finish();
-    if validation.complete { output::json(&validation) } else { refuse_with(&validation) }
+    if validation.complete {
+        return output::json(&validation);
+    }
+    validation.errors.extend(setback.iter().map(|setback| setback.error.with_remedy()));
+    refuse_with(&validation).map(|failed| setback.as_ref().map_or(failed, exit_of))
 }
 
 /// `delay` is given when the source is really to be closed.

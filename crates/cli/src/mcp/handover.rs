@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use handover_display_core::Result;
 use handover_run::internal::{Answer, Run};
-use handover_run::{Event, Handover, Handshake, LaunchOptions, Report, Request};
+use handover_run::{Environment, Event, Handover, Handshake, LaunchOptions, Report, Request};
 use rmcp::model::CallToolResult;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -95,22 +95,31 @@ struct Launch {
     /// Return once every receiver is launched
     #[serde(default)]
     no_wait: bool,
+    /// Give receivers the host's variables, in place of yours
+    #[serde(default)]
+    clean_env: bool,
 }
 
 impl Launch {
-    fn into_options(self) -> Result<LaunchOptions> {
+    fn into_options(self, call: &Call) -> Result<LaunchOptions> {
         let mut options = LaunchOptions::default();
         options.timeout = seconds("timeout", self.timeout, options.timeout)?;
         options.blocked_timeout = seconds("blocked_timeout", self.blocked_timeout, options.blocked_timeout)?;
         (options.backend, options.workspace) = (self.backend, self.in_workspace);
         (options.no_wait, options.close_source) = (self.no_wait, self.close_current);
+        options.environment = match self.clean_env {
+            true => Environment::Hosts,
+            // Codex starts its MCP servers with only a few of its variables.
+            false if call.app.context.var("CODEX_THREAD_ID").is_some() => Environment::Hidden,
+            false => Environment::Callers,
+        };
         Ok(options)
     }
 }
 
 async fn start(call: Call, input: Start) -> Result<CallToolResult> {
     input.brief.check_sources()?;
-    let (options, cwd) = (input.launch.into_options()?, input.cwd.clone());
+    let (options, cwd) = (input.launch.into_options(&call)?, input.cwd.clone());
     let briefed = call.blocking(move |app| input.brief.into_brief(app, cwd.as_deref(), input.dry_run)).await?;
     let mut request = Request::new(briefed.brief);
     request.briefed_session = briefed.session;
@@ -142,7 +151,7 @@ struct Continue {
 }
 
 async fn resume(call: Call, input: Continue) -> Result<CallToolResult> {
-    let mut options = input.launch.into_options()?;
+    let mut options = input.launch.into_options(&call)?;
     (options.targets, options.drop, options.resend) = (input.targets, input.drop, input.resend);
     conclude(&handover(&call)?.launch(&input.run_dir, &options).await?)
 }
@@ -184,7 +193,7 @@ async fn answer(call: Call, input: Receive) -> Result<CallToolResult> {
     let timeout = seconds("timeout", timeout, CONFIRMATION_TIMEOUT)?;
     let answer = Answer { target, summary, next_action, receipt, offer, workspace: None, surface: None };
     let context = &call.app.context;
-    let run = Run::load(&context.cwd().join(run_dir))?;
+    let run = Run::load_to_answer(&run_dir, &answer, context)?;
     if run.validate().handshake == Handshake::Verified {
         run.ack(context, &answer).await?;
     }

@@ -5,10 +5,10 @@ use std::sync::PoisonError;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use handover_display_core::{Poll, Result};
+use handover_display_core::{Error, Poll, Result};
 
 use crate::directory::Watcher;
-use crate::record::RunState;
+use crate::state::RunState;
 use crate::{Event, TargetReport, TargetState, Validation};
 
 use super::{Coordinator, target};
@@ -94,10 +94,17 @@ impl Coordinator<'_> {
         self.board.lock().unwrap_or_else(PoisonError::into_inner).get(target).map(|report| report.state)
     }
 
+    pub(super) fn fail(&self, target: &str, error: &Error) {
+        let redactor = self.handover.redactor();
+        self.update(target, |report| {
+            report.set(TargetState::Failed, Some(&error.with_remedy()), error.screen(), &redactor)
+        });
+    }
+
     pub(super) fn update(&self, target: &str, change: impl FnOnce(&mut TargetReport)) {
         let mut board = self.board.lock().unwrap_or_else(PoisonError::into_inner);
         let report = board.entry(target.to_owned()).or_default();
-        let before = report.state;
+        let (before, reason_before) = (report.state, report.reason.clone());
         change(report);
         let attach = report
             .attach
@@ -105,8 +112,9 @@ impl Coordinator<'_> {
             .filter(|_| before == TargetState::NotLaunched)
             .map(|attach| format!("to see it: {attach}"));
         let (state, detail) = (report.state, report.reason.clone().or(attach));
+        let has_changed = state != before || report.reason != reason_before;
         drop(board);
-        if state != before {
+        if has_changed {
             self.handover.tell(Event::Target { target: target.to_owned(), state, detail });
             self.board_changed.notify_one();
         }

@@ -1,14 +1,23 @@
 //! What a run may launch, and on which host.
 
+use std::collections::BTreeMap;
+
 use handover_agents::launch::{Command, Target};
-use handover_brief::work_tree_top;
-use handover_display_core::{Error, Finding, Host, Preference, Result, Tier, select};
+use handover_display_core::{Error, Finding, Host, Preference, Probe, Result, Selection, Tier, select};
+use handover_sys::git::work_tree_top;
 
 use crate::directory::Run;
 use crate::handover::parse_target;
-use crate::record::{RECORD_VERSION, Record, RunState};
-use crate::source::Source;
+use crate::state::{Identity, RECORD_VERSION, Record, RunState, Source};
 use crate::{Handover, LaunchOptions};
+
+/// The host on which a run's tabs open.
+pub(crate) struct Chosen {
+    pub(crate) host: Host,
+    pub(crate) tier: Tier,
+    /// Why it is one that shows no tab, although nobody asked for that.
+    pub(crate) why_no_tab: Option<String>,
+}
 
 impl Handover {
     /// Selects and connects. For a host that shows tabs, it also checks that every target can start.
@@ -18,9 +27,9 @@ impl Handover {
         options: &LaunchOptions,
         record: &Record,
         run: &Run,
-    ) -> Result<(Host, Tier)> {
+    ) -> Result<Chosen> {
         let launches: Vec<_> =
-            record.launchable(run)?.iter().map(|target| self.plan_launch(run, target, &record.cwd)).collect();
+            record.launchable(run)?.iter().map(|target| self.plan_launch(run, target, record)).collect();
         let named = options
             .backend
             .as_deref()
@@ -38,11 +47,9 @@ impl Handover {
         if let Some(workspace) = workspace {
             context = context.with_var("HANDOVER_WORKSPACE", workspace);
         }
-        let selection = match is_probed {
-            true => select(findings, &preference),
-            false => select(&self.registry.probe_for(&context, &preference).await, &preference),
-        };
-        let (backend, tier) = selection.winner?;
+        let findings = if is_probed { findings } else { &self.registry.probe_for(&context, &preference).await };
+        let selection = select(findings, &preference);
+        let (backend, tier) = selection.winner.clone()?;
         let host = self.registry.connect(&context, &backend, None).await?;
         for launch in launches.into_iter().filter(|_| host.info().capabilities.shows_tabs) {
             // Through the shell it may be an alias or a function, so only that shell can tell.
@@ -55,19 +62,17 @@ impl Handover {
                 ));
             }
         }
-        Ok((host, tier))
+        Ok(Chosen { host, tier, why_no_tab: (tier == Tier::Fallback).then(|| why_no_tab(findings, &selection)) })
     }
 
     /// The run's record or, for a run that the state directory does not know, one that trusts nothing in it.
-    pub(crate) fn record_or_unknown(&self, run: &Run) -> Result<Record> {
-        if let Ok(state) = RunState::of(&self.context, run)
-            && let Some(record) = state.record()?
-        {
-            return Ok(record);
+    pub(crate) fn record_or_unknown(&self, run: &Run) -> Record {
+        if let Ok(Some(record)) = RunState::of(&self.context, run).and_then(|state| state.record_of(run)) {
+            return record;
         }
         // The offer's directory counts only inside the project at hand: the checkout may have moved.
-        let here = self.context.cwd();
-        let project = work_tree_top(&run.dir).or_else(|| work_tree_top(here)).unwrap_or_else(|| {
+        let (here, vars) = (self.context.cwd(), self.context.vars());
+        let project = work_tree_top(&run.dir, vars).or_else(|| work_tree_top(here, vars)).unwrap_or_else(|| {
             let beside_runs = run
                 .dir
                 .ancestors()
@@ -75,7 +80,12 @@ impl Handover {
                 .filter(|top| run.dir.parent() == Some(&top.join(crate::prepare::DEFAULT_OUT_ROOT)));
             beside_runs.unwrap_or(here).to_owned()
         });
-        Ok(Record {
+        Record {
+            identity: Identity::of(&run.dir, &run.offer.token),
+            is_our_choice: false,
+            launch_flags: Vec::new(),
+            blocked_timeout_ms: None,
+            source_holds_other_session: run.offer.source.holds_other_session,
             version: RECORD_VERSION,
             run_dir: run.dir.clone(),
             cwd: run.offer.cwd.canonicalize().ok().filter(|cwd| cwd.starts_with(&project)).unwrap_or(project),
@@ -87,11 +97,36 @@ impl Handover {
                 reason: "the source is unproven (the state directory has no record of it)".to_owned(),
             },
             source_close_sent: false,
-        })
+        }
     }
 }
 
+fn why_no_tab(findings: &[Finding], selection: &Selection) -> String {
+    if let Some(passed_over) = findings.iter().find(|finding| matches!(finding.probe, Probe::Startable { .. })) {
+        return format!(
+            "no {0} server is running, and an agent that bypasses approvals is not started where nobody is looking; \
+             start {0} first, or pass --backend {0}",
+            passed_over.backend
+        );
+    }
+    let unusable = selection.candidates.iter().filter(|candidate| candidate.hint.is_some());
+    let names: Vec<_> = unusable.map(|candidate| candidate.backend.as_str()).collect();
+    format!("no host that shows tabs can be used ({}); `detect` says why, and what would help", names.join(", "))
+}
+
 impl Record {
+    /// The target of this name, with the profile that it was recorded with.
+    pub(crate) fn target(&self, name: &str) -> Target {
+        let mut recorded = self.targets.iter().filter_map(|target| Target::parse(target).ok());
+        recorded.find(|target| target.name() == name).unwrap_or_else(|| Target::named(name))
+    }
+
+    /// The same with no target that is among `names`.
+    pub(crate) fn without<T>(&self, names: &BTreeMap<String, T>) -> Self {
+        let is_kept = |target: &&String| target.split('=').next().is_none_or(|name| !names.contains_key(name));
+        Self { targets: self.targets.iter().filter(is_kept).cloned().collect(), ..self.clone() }
+    }
+
     /// The recorded targets that are still in the offer.
     pub(crate) fn launchable(&self, run: &Run) -> Result<Vec<Target>> {
         let targets = self.targets.iter().map(|target| parse_target(target)).collect::<Result<Vec<_>>>()?;

@@ -3,23 +3,26 @@
 mod board;
 mod here;
 mod host;
+mod paste;
 mod target;
 mod watch;
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::sync::Mutex;
 
 use futures_util::future::join_all;
 use handover_agents::launch::Target;
-use handover_display_core::{Error, Host, Result, Tab, shell};
+use handover_display_core::{Error, Result};
+use handover_sys::Held;
+use host::Chosen;
+use paste::Destination;
 use tokio::sync::Notify;
 
 use crate::directory::Run;
 use crate::handover::parse_target;
 use crate::receiver::Receiver;
-use crate::record::{Record, RunState};
 use crate::source::Closing;
+use crate::state::{Record, RunState};
 use crate::{Handover, LaunchOptions, Outcome, Report, TargetReport, TargetState};
 
 pub(crate) struct Coordinator<'a> {
@@ -31,7 +34,7 @@ pub(crate) struct Coordinator<'a> {
     targets: Vec<Target>,
     board: Mutex<BTreeMap<String, TargetReport>>,
     board_changed: Notify,
-    _lock: File,
+    _lock: Held,
 }
 
 impl<'a> Coordinator<'a> {
@@ -44,7 +47,9 @@ impl<'a> Coordinator<'a> {
     ) -> Result<Self> {
         run.refuse_if_aborted()?;
         let lock = run.hold(None).await?;
-        let mut record = fresh.map_or_else(|| handover.record_or_unknown(&run), Ok)?;
+        let mut record = fresh.unwrap_or_else(|| handover.record_or_unknown(&run));
+        record.launch_flags = options.flags();
+        record.blocked_timeout_ms = options.blocked_timeout.as_millis().try_into().ok();
         record.close_source |= options.close_source;
         let run = drop_targets(handover, run, &options.drop).await?;
 
@@ -65,7 +70,7 @@ impl<'a> Coordinator<'a> {
             let flags = run.target_names().map(|name| format!("--target {name}")).collect::<Vec<_>>().join(" ");
             return Err(Error::new(
                 handover_display_core::ErrorKind::Refused,
-                "this run was not made by this user's `init` or `start`, so nothing in it is launched unasked",
+                "the state directory has no record of this run, so nothing in it is launched unasked",
             )
             .with_hint(format!("read its handoff.md, then name whom to launch: {flags}")));
         }
@@ -81,34 +86,44 @@ impl<'a> Coordinator<'a> {
         })
     }
 
-    /// `host` is the one that the caller has selected already, if it has.
-    pub(crate) async fn drive(self, host: Option<Host>) -> Result<Report> {
+    /// `prepared` is what the caller has chosen and checked already, if it has.
+    pub(crate) async fn drive(self, prepared: Option<(Chosen, BTreeMap<String, Destination>)>) -> Result<Report> {
         let (handover, run) = (self.handover, &self.run);
-        let pasted = self.tabs_to_paste_into().await?;
-        let host = match host {
-            Some(host) => Some(host),
-            None => self.host_if_needed(&pasted).await?,
+        let (chosen, pasted) = match prepared {
+            Some((chosen, pasted)) => (Some(chosen), pasted),
+            None => {
+                let pasted = handover.destinations(self.options, &self.record, run).await?;
+                (self.host_if_needed(&pasted).await?, pasted)
+            }
         };
-        let backend = host.as_ref().map(|host| host.info().name.clone());
-        if host.as_ref().is_some_and(|host| !host.info().capabilities.shows_tabs) && pasted.is_empty() {
-            return self.artifact_report(backend).await;
+        let host = chosen.as_ref().map(|chosen| &chosen.host);
+        if let Some(chosen) =
+            chosen.as_ref().filter(|chosen| !chosen.host.info().capabilities.shows_tabs && pasted.is_empty())
+        {
+            return self.artifact_report(chosen).await;
         }
         let state = RunState::of(&handover.context, run)?;
         state.save(&self.record)?;
 
-        let launches =
-            self.targets.iter().map(|target| self.launch(target, &state, host.as_ref(), pasted.get(target.name())));
+        let launches = self.targets.iter().map(|target| self.launch(target, &state, host, pasted.get(target.name())));
         let receivers = join_all(launches).await;
         let must_wait = !self.options.no_wait || receivers.iter().flatten().any(|launched| launched.must_paste);
         let waited = if must_wait { self.wait(&state, receivers).await } else { Ok(()) };
 
+        self.record_hidden_agents(&state).await;
+
         let mut report =
             handover.report(&run.reloaded().unwrap_or_else(|_| run.clone()), &self.record, self.snapshot()).await;
-        report.backend = report.backend.or(backend);
-        report.next = report.next.map(|next| self.with_own_flags(next));
+        report.backend = report.backend.or(host.map(|host| host.info().name.clone()));
+        report.risks.extend(
+            handover.environment_risk(self.options).filter(|_| host.is_some() && pasted.len() < self.targets.len()),
+        );
         report.risks.extend(waited.err().map(|error| format!("waiting stopped early: {error}")));
         let is_launched = |target: &TargetReport| !target.state.has_failed() && target.state != TargetState::Blocked;
-        if self.options.no_wait && report.outcome == Outcome::Incomplete && self.snapshot().values().all(is_launched) {
+        if self.options.no_wait
+            && report.outcome == Outcome::Incomplete
+            && self.snapshot().keys().filter_map(|name| report.validation.targets.get(name)).all(is_launched)
+        {
             report.outcome = Outcome::Launched;
         }
         if report.validation.complete {
@@ -123,40 +138,25 @@ impl<'a> Coordinator<'a> {
         Ok(report)
     }
 
-    /// Adds the flags that decide where and how a retried receiver starts.
-    fn with_own_flags(&self, mut line: String) -> String {
-        let LaunchOptions { backend, workspace, no_shell, .. } = self.options;
-        for (flag, value) in [("--backend", backend), ("--in-workspace", workspace)] {
-            line.extend(value.as_ref().map(|value| format!(" {flag} {}", shell::quote(value))));
-        }
-        line + if *no_shell { " --no-shell" } else { "" }
-    }
-
-    async fn tabs_to_paste_into(&self) -> Result<BTreeMap<String, Tab>> {
-        let mut tabs = BTreeMap::<String, Tab>::new();
-        if self.options.into.is_empty() {
-            return Ok(tabs);
-        }
-        let findings = self.handover.probe().await;
-        for (target, id) in &self.options.into {
-            let tab = self.handover.find_tab(&findings, id).await?;
-            let own = findings.iter().filter_map(|finding| finding.own_tab());
-            let mut taken = own.chain(self.record.source.surface()).chain(tabs.values().map(Tab::surface));
-            if taken.any(|surface| surface == tab.surface()) {
-                return Err(Error::invalid(
-                    format!("the tab for {target} is the source, or another target's"),
-                    "name the tab of the agent that is to take over",
-                ));
+    /// Once an agent has answered, its process is the one to go by, and not a wrapper that may outlive it.
+    async fn record_hidden_agents(&self, state: &RunState) {
+        let Handover { context, registry, .. } = self.handover;
+        for target in &self.targets {
+            if let Ok(Some(mut receiver)) = Receiver::find(context, registry, state, target.name()).await
+                && let Some(agent) =
+                    self.handover.observer(Some(state), Some(&self.run)).find_hidden_agent(target, &receiver).await
+            {
+                receiver.saved.agent = Some(agent);
+                // Without it, the command that we started still stands for the agent.
+                let _ = state.save_receiver(target.name(), &receiver.saved);
             }
-            tabs.insert(parse_target(target)?.name().to_owned(), tab);
         }
-        Ok(tabs)
     }
 
     /// Selects a host, unless every target has a receiver or has answered.
-    async fn host_if_needed(&self, pasted: &BTreeMap<String, Tab>) -> Result<Option<Host>> {
+    async fn host_if_needed(&self, pasted: &BTreeMap<String, Destination>) -> Result<Option<Chosen>> {
         let handover = self.handover;
-        let state = RunState::of(&handover.context, &self.run);
+        let state = RunState::of(&handover.context, &self.run).ok();
         let mut missing = self.record.clone();
         missing.targets.clear();
         for target in self
@@ -164,7 +164,7 @@ impl<'a> Coordinator<'a> {
             .iter()
             .filter(|target| !self.run.has_answered(target.name()) && !pasted.contains_key(target.name()))
         {
-            if !matches!(&state, Ok(state) if handover.has_live_receiver(state, [target.name()]).await) {
+            if handover.observer(state.as_ref(), Some(&self.run)).look_when_settled(target).await.is_open_to_launch() {
                 missing.targets.push(target.to_string());
             }
         }
@@ -172,23 +172,23 @@ impl<'a> Coordinator<'a> {
             return Ok(None);
         }
         let findings = handover.probe().await;
-        Ok(Some(handover.choose_host(&findings, self.options, &missing, &self.run).await?.0))
+        handover.choose_host(&findings, self.options, &missing, &self.run).await.map(Some)
     }
 
-    async fn artifact_report(&self, backend: Option<String>) -> Result<Report> {
+    async fn artifact_report(&self, chosen: &Chosen) -> Result<Report> {
         let mut report = self.handover.report(&self.run, &self.record, BTreeMap::new()).await;
-        (report.outcome, report.backend) = (Outcome::ArtifactOnly, backend);
+        (report.outcome, report.backend) = (Outcome::ArtifactOnly, Some(chosen.host.info().name.clone()));
+        report.risks.extend(chosen.why_no_tab.clone());
         let mut lines = Vec::new();
         for target in &self.targets {
-            let awaiting = report
-                .validation
-                .targets
-                .get_mut(target.name())
-                .filter(|report| report.state == TargetState::NotLaunched || report.state.has_failed());
+            let awaiting = report.validation.targets.get_mut(target.name()).filter(|report| {
+                matches!(report.state, TargetState::NotLaunched | TargetState::Exited | TargetState::Gone)
+            });
             if let Some(awaiting) = awaiting {
                 let line =
                     self.handover.command_line("launch", &self.run, &["--here", "--target", &target.to_string()]);
                 awaiting.command = Some(line.clone());
+                awaiting.reason = awaiting.reason.take().or(chosen.why_no_tab.clone());
                 lines.push(line);
             }
         }
@@ -213,9 +213,8 @@ async fn drop_targets(handover: &Handover, run: Run, written: &[String]) -> Resu
     }
     let run = if names.is_empty() { run.clone() } else { run.drop_targets(&names).await? };
     for target in written {
-        if let Some(receiver) =
-            Receiver::find(handover, &RunState::of(&handover.context, &run)?, parse_target(target)?.name()).await?
-        {
+        let (state, target) = (RunState::of(&handover.context, &run)?, parse_target(target)?);
+        if let Ok(Some(receiver)) = Receiver::find(&handover.context, &handover.registry, &state, target.name()).await {
             receiver.close().await?;
         }
     }

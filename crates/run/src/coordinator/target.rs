@@ -3,13 +3,15 @@
 use std::time::Duration;
 
 use handover_agents::launch::Target;
-use handover_display_core::{Error, ErrorKind, Host, Result, Tab};
+use handover_display_core::{Error, ErrorKind, Host, Result};
 
 use super::Coordinator;
-use crate::TargetReport;
+use super::paste::Destination;
+use crate::Event;
 use crate::directory::Logged;
-use crate::receiver::{Place, Receiver, ReceiverRecord};
-use crate::record::RunState;
+use crate::observer::Presence;
+use crate::receiver::Receiver;
+use crate::state::{Place, ReceiverRecord, RunState};
 
 /// A program that never started is relaunched this often.
 const RELAUNCHES: usize = 2;
@@ -17,7 +19,8 @@ const RELAUNCHES: usize = 2;
 const SHELL_WAIT: Duration = Duration::from_secs(2);
 
 pub(super) struct Launched {
-    pub(super) receiver: Receiver,
+    /// Absent for an agent that somebody started by hand.
+    pub(super) receiver: Option<Receiver>,
     pub(super) must_paste: bool,
 }
 
@@ -28,22 +31,15 @@ impl Coordinator<'_> {
         target: &Target,
         state: &RunState,
         host: Option<&Host>,
-        pasted: Option<&Tab>,
+        into: Option<&Destination>,
     ) -> Option<Launched> {
-        match self.try_launch(target, state, host, pasted).await {
-            Ok(Some(launched)) => {
-                self.update(target.name(), |report| *report = TargetReport::running(&launched.receiver));
-                Some(launched)
+        self.try_launch(target, state, host, into).await.unwrap_or_else(|mut error| {
+            if error.kind() == ErrorKind::InvalidInput && error.message().ends_with("was not found") {
+                error = error.with_hint(self.handover.config.installed_sentence(self.handover.context.vars()));
             }
-            Ok(None) => None,
-            Err(mut error) => {
-                if error.kind() == ErrorKind::InvalidInput && error.message().ends_with("was not found") {
-                    error = error.with_hint(self.handover.config.installed_sentence(self.handover.context.vars()));
-                }
-                self.update(target.name(), |report| report.fail(&error));
-                None
-            }
-        }
+            self.fail(target.name(), &error);
+            None
+        })
     }
 
     async fn try_launch(
@@ -51,43 +47,61 @@ impl Coordinator<'_> {
         target: &Target,
         state: &RunState,
         host: Option<&Host>,
-        pasted: Option<&Tab>,
+        into: Option<&Destination>,
     ) -> Result<Option<Launched>> {
         let (name, run) = (target.name(), &self.run);
         let _lock = state.lock_target(name).await?;
-        let is_resent = self.options.resend.iter().any(|written| run.target_named(written) == Ok(name));
-        let earlier = Receiver::find(self.handover, state, name).await?;
-        if let Some(receiver) = &earlier
-            && receiver.is_live().await?
-        {
-            if pasted.is_some_and(|tab| receiver.surface() != Some(tab.surface())) {
+        let seen = self.handover.observer(Some(state), Some(run)).look_when_settled(target).await;
+        if !seen.is_open_to_launch() {
+            let receiver = seen.receiver.clone();
+            let is_elsewhere =
+                |into: &Destination| receiver.as_ref().and_then(Receiver::surface) != Some(into.tab.surface());
+            if seen.standing.presence == Presence::Running && !seen.has_answered() && into.is_some_and(is_elsewhere) {
                 return Err(Error::new(ErrorKind::Conflict, "it has a running receiver in another tab")
                     .with_hint("close that tab first"));
             }
-            return Ok(Some(Launched { must_paste: is_resent && receiver.tab.is_some(), receiver: receiver.clone() }));
+            let is_resent = self.options.resend.iter().any(|written| run.target_named(written) == Ok(name));
+            let must_paste = is_resent
+                && !seen.has_answered()
+                && receiver.as_ref().is_some_and(|receiver| receiver.shown_in().is_some());
+            if is_resent && !must_paste {
+                self.handover.tell(Event::Warning(format!(
+                    "--resend is not used for {name}: it has answered, or is in no tab that we know"
+                )));
+            }
+            let is_watched = seen.standing.presence == Presence::Running || receiver.is_some();
+            let report = seen.report(false, &self.handover.redactor()).await;
+            // A host that does not answer gets the time that a watch gives it.
+            let report = receiver
+                .as_ref()
+                .filter(|_| seen.host_is_silent() && report.state.has_failed())
+                .map_or(report, Receiver::report);
+            if is_watched || !seen.has_answered() {
+                self.update(name, |shown| *shown = report);
+            }
+            return Ok(is_watched.then_some(Launched { receiver, must_paste }));
         }
-        // Asked only now, because a receiver may answer and end at any moment before.
+        // Asked again, because a receiver may answer and end at any moment before.
         if run.has_answered(name) {
             return Ok(None);
         }
-        if let Some(receiver) = earlier {
-            receiver.close().await?;
-            run.clear_markers(name).await?;
-        }
-        if let Some(tab) = pasted {
-            let receiver = Receiver {
-                place: Place::Pasted { surface: tab.surface().clone() },
-                command: None,
-                tab: Some(tab.clone()),
-            };
-            return Ok(Some(Launched { receiver, must_paste: true }));
-        }
+        self.handover.make_room(run, name, &seen).await?;
+        let receiver = match into {
+            Some(into) => into.record(state, name)?,
+            None => self.open(target, state, host).await?,
+        };
+        self.update(name, |report| *report = receiver.report());
+        Ok(Some(Launched { receiver: Some(receiver), must_paste: into.is_some() }))
+    }
+
+    async fn open(&self, target: &Target, state: &RunState, host: Option<&Host>) -> Result<Receiver> {
+        let (name, run) = (target.name(), &self.run);
         let host = host.filter(|host| host.info().capabilities.shows_tabs).ok_or_else(|| {
             Error::new(ErrorKind::Unavailable, "it has no receiver, and no host that shows tabs is selected")
                 .with_hint("run `launch` again")
         })?;
-        let launch = self.handover.plan_launch(run, target, &self.record.cwd)?;
-        let spec = self.handover.announce(target, &launch, &self.record.cwd, !self.options.no_shell);
+        let launch = self.handover.plan_launch(run, target, &self.record)?;
+        let spec = self.handover.announce(target, &launch, &self.record.cwd, self.options);
         let spec = spec.title(run.offer.title_of(name)).name(state.tab_name(name)).shell_wait(SHELL_WAIT);
         self.update(name, |report| report.command = Some(launch.shown.clone()));
         let mut relaunches = 0;
@@ -99,12 +113,9 @@ impl Coordinator<'_> {
                 opened => break opened?,
             }
         };
+        let saved = ReceiverRecord::new(Place::Opened { surface: tab.surface().clone() }, Some(&launch.shown));
         run.log(Logged::TargetLaunched { target: name, backend: &host.info().name });
-        let place = Place::Opened { surface: tab.surface().clone() };
-        state.save_receiver(name, &ReceiverRecord::new(place.clone(), Some(&launch.shown)))?;
-        Ok(Some(Launched {
-            receiver: Receiver { place, command: Some(launch.shown), tab: Some(tab) },
-            must_paste: false,
-        }))
+        state.save_receiver(name, &saved)?;
+        Ok(Receiver { saved, tab: Some(Ok(tab)) })
     }
 }

@@ -1,18 +1,20 @@
 //! The steps that change a run: ACK, CONFIRM, READY, dropping a target, and aborting.
 
-use std::fs::File;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use handover_brief::{GitSnapshot, MAX_BYTES};
-use handover_display_core::{Context, Error, ErrorKind, Poll, Result};
+use handover_display_core::{Context, Error, ErrorKind, Result};
+use handover_sys::files::{Owner, failed, make_folder, open_own, read_regular, remove_file};
+use handover_sys::{Held, Lock};
 use serde_json::Value;
 
 use super::markers::{Abortion, Ack, Author, Confirmation, Ready, Statement, is_placeholder};
 use super::offer::MAX_OFFER_BYTES;
 use super::validation::fault;
 use super::{Handshake, Logged, Run};
-use crate::files::{self, failed};
+use crate::files;
+use crate::jobs::Answerer;
 
 /// A step holds the lock for a few small reads and one write.
 const STEP_LOCK_TIMEOUT: Duration = Duration::from_secs(30);
@@ -62,7 +64,7 @@ fn author(context: &Context, workspace: Option<&str>, surface: Option<&str>) -> 
 impl Run {
     /// Records that a receiver has read the brief.
     pub async fn ack(&self, context: &Context, answer: &Answer) -> Result<Marked> {
-        let statement = self.statement(context, answer, "acknowledged", true)?;
+        let statement = self.statement(context, answer, "acknowledged", true).await?;
         let target = statement.target.clone();
         let (_lock, run) = self.lock_for(&target).await?;
         let (path, ack) = (run.ack_path(&target), Ack { statement, acknowledged_at: files::now() });
@@ -71,7 +73,7 @@ impl Run {
             files::write_json(&path, &ack)?;
             // Its READY followed a confirmation of other words. The other targets' still stand.
             if run.offer.handshake == Handshake::Verified {
-                files::remove_if_present(&run.ready_path(&target))?;
+                remove_file(&run.ready_path(&target))?;
             }
             run.log(Logged::TargetAck { target: &target });
         }
@@ -81,7 +83,7 @@ impl Run {
     /// Records that a receiver has the work. In verified mode the source must have confirmed.
     pub async fn ready(&self, context: &Context, answer: &Answer) -> Result<Marked> {
         let is_fast = self.offer.handshake == Handshake::Fast;
-        let statement = self.statement(context, answer, "ready", is_fast)?;
+        let statement = self.statement(context, answer, "ready", is_fast).await?;
         let target = statement.target.clone();
         let (_lock, run) = self.lock_for(&target).await?;
         let saw_source_confirmed_at = match is_fast {
@@ -144,8 +146,8 @@ impl Run {
     /// Removes what an earlier receiver said, so that its successor must answer for itself.
     pub(crate) async fn clear_markers(&self, target: &str) -> Result<()> {
         let _lock = self.lock().await?;
-        files::remove_if_present(&self.ready_path(target))?;
-        files::remove_if_present(&self.ack_path(target))
+        remove_file(&self.ready_path(target))?;
+        remove_file(&self.ack_path(target))
     }
 
     /// Takes targets out of the offer, so that the run can be complete without them.
@@ -161,8 +163,7 @@ impl Run {
         // Edited as JSON, to keep every key that we do not read.
         let path = run.dir.join("handoff.json");
         let edit = || -> std::io::Result<Value> {
-            let mut offer: serde_json::Map<_, _> =
-                serde_json::from_str(&files::read_regular(&path, MAX_OFFER_BYTES)?.0)?;
+            let mut offer: serde_json::Map<_, _> = serde_json::from_str(&read_regular(&path, MAX_OFFER_BYTES)?.0)?;
             if let Some(Value::Array(offered)) = offer.get_mut("targets") {
                 offered.retain(|target| {
                     !target.get("name").and_then(Value::as_str).is_some_and(|name| targets.contains(&name))
@@ -183,7 +184,7 @@ impl Run {
             let path = self.abort_path();
             // An empty file says as much, and fits on a full disk.
             files::write_json(&path, &Abortion { stamp: self.stamp("aborted"), aborted_at: files::now() })
-                .or_else(|error| files::open_own(&path).map(drop).map_err(|_| error))?;
+                .or_else(|error| open_own(&path).map(drop).map_err(|_| error))?;
             self.log(Logged::Aborted);
         }
         Ok(())
@@ -210,17 +211,27 @@ impl Run {
         Ok((target, self.receipt(target, answer, must_understand)?))
     }
 
-    fn statement(&self, context: &Context, answer: &Answer, status: &str, must_understand: bool) -> Result<Statement> {
+    async fn statement(
+        &self,
+        context: &Context,
+        answer: &Answer,
+        status: &str,
+        must_understand: bool,
+    ) -> Result<Statement> {
         let (target, receipt) = self.check_answer(answer, must_understand)?;
+        let caller = context.clone();
+        let git = tokio::task::spawn_blocking(move || GitSnapshot::take(caller.cwd(), caller.vars()));
+        let answered_by = Answerer::of_caller(context);
         Ok(Statement {
             stamp: self.stamp(status),
             target: target.to_owned(),
             // Schema 1 wants the offer's directory here. Where the receiver really is shows in `git`.
             cwd: self.offer.cwd.clone(),
-            git: GitSnapshot::take(context.cwd(), context.vars()),
+            git: git.await.unwrap_or_default(),
             summary: answer.summary.clone(),
             next_action: answer.next_action.clone(),
             receipt,
+            answered_by,
             author: author(context, answer.workspace.as_deref(), answer.surface.as_deref()),
         })
     }
@@ -246,23 +257,23 @@ impl Run {
         }
     }
 
-    async fn lock_for(&self, target: &str) -> Result<(File, Self)> {
+    async fn lock_for(&self, target: &str) -> Result<(Held, Self)> {
         let (lock, run) = self.lock().await?;
-        files::make_folder(&run.target_dir(run.target_named(target)?))?;
+        make_folder(&run.target_dir(run.target_named(target)?), Owner::Us)?;
         Ok((lock, run))
     }
 
     /// Keeps other steps out, and returns the run as it is then.
-    async fn lock(&self) -> Result<(File, Self)> {
+    async fn lock(&self) -> Result<(Held, Self)> {
         let lock = self.step_lock().await?;
         let run = self.reloaded()?;
         run.refuse_if_aborted()?;
         Ok((lock, run))
     }
 
-    pub(super) async fn step_lock(&self) -> Result<File> {
+    pub(super) async fn step_lock(&self) -> Result<Held> {
         let path = self.dir.join(".handshake.lock");
-        files::lock(&path, Poll::within(STEP_LOCK_TIMEOUT)).await?.ok_or_else(|| {
+        Lock::file(&path).wait(STEP_LOCK_TIMEOUT).await?.ok_or_else(|| {
             Error::new(ErrorKind::Conflict, format!("another process holds {}", path.display()))
                 .with_hint("try again")
                 .retryable()

@@ -5,12 +5,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use handover_brief::{GitSnapshot, MAX_BYTES};
+use handover_sys::files::read_regular;
+use handover_sys::token::sha256;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::offer::SCHEMA_VERSION;
+use super::offer::{SCHEMA_VERSION, lenient};
 use super::{Handshake, Run};
-use crate::files;
+use crate::jobs::Answerer;
 
 /// A marker, or its first fault.
 pub(super) type Checked<T> = Result<T, String>;
@@ -50,6 +52,8 @@ pub(crate) struct Statement {
     pub(super) next_action: String,
     #[serde(default)]
     pub(super) receipt: String,
+    #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Option::is_none")]
+    pub(super) answered_by: Option<Answerer>,
     #[serde(flatten, skip_deserializing)]
     pub(super) author: Author,
 }
@@ -101,7 +105,7 @@ pub(crate) struct Abortion {
 
 impl Ack {
     pub(super) fn digest(&self) -> String {
-        files::sha256(format!("{}\0{}", self.statement.summary, self.statement.next_action))
+        sha256(format!("{}\0{}", self.statement.summary, self.statement.next_action))
     }
 }
 
@@ -138,7 +142,7 @@ impl Run {
     }
 
     pub(super) fn is_receipt(&self, code: &str) -> bool {
-        files::sha256(code) == self.offer.receipt_sha256
+        sha256(code) == self.offer.receipt_sha256
     }
 
     pub(super) fn read_ack(&self, target: &str) -> Checked<Ack> {
@@ -209,7 +213,7 @@ impl Run {
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Checked<T> {
-    let (text, is_ours) = files::read_regular(path, MAX_BYTES).map_err(|error| match error.kind() {
+    let (text, is_ours) = read_regular(path, MAX_BYTES).map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => "is missing".to_owned(),
         _ => format!("cannot be read: {error}"),
     })?;

@@ -9,16 +9,18 @@ mod validation;
 mod wait;
 mod watcher;
 
-use std::fs::{File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use handover_display_core::{Error, ErrorKind, Poll, Result};
+use handover_brief::MAX_BYTES;
+use handover_display_core::{Context, Error, ErrorKind, Result};
+use handover_sys::files::{open_own, read_regular};
+use handover_sys::{Held, Lock};
 pub use handshake::{Answer, Marked};
 pub use offer::Handshake;
 pub(crate) use offer::{LaunchCommand, Offer, OfferFile, OfferedSource, OfferedTarget, SCHEMA_VERSION, check_slug};
-pub(crate) use package::{Package, REPLACED_PREFIX, STAGING_PREFIX};
+pub(crate) use package::{Package, REPLACED_PREFIX, STAGING_PREFIX, holds_only_run_files};
 use serde::Serialize;
 pub use validation::{TargetMarkers, Validation};
 pub use watcher::Watcher;
@@ -49,6 +51,7 @@ pub(crate) enum Logged<'a> {
     PromptPasted { target: &'a str },
     TargetDropped { target: &'a str },
     Aborted,
+    Replaced,
 }
 
 #[derive(Serialize)]
@@ -86,6 +89,16 @@ impl Run {
             ));
         }
         Ok(run)
+    }
+
+    /// As [`load`](Self::load), for a receiver whose project may have been renamed since its prompt was written.
+    pub fn load_to_answer(dir: &Path, answer: &Answer, context: &Context) -> Result<Self> {
+        let moved = || {
+            let tails = dir.ancestors().filter_map(|above| dir.strip_prefix(above).ok()).skip(1).collect::<Vec<_>>();
+            let places = context.cwd().ancestors().flat_map(|folder| tails.iter().map(move |tail| folder.join(tail)));
+            places.filter_map(|place| Self::load(&place).ok()).find(|run| answer.offer == Some(run.offer.short_id()))
+        };
+        Self::load(&context.cwd().join(dir)).or_else(|error| moved().ok_or(error))
     }
 
     /// The run as it is now: a target may have been dropped since it was read.
@@ -154,13 +167,24 @@ impl Run {
     /// The log decides no handshake, so a full disk does not fail the step that it records.
     pub(crate) fn log(&self, event: Logged<'_>) {
         let _ = files::sorted(&LogLine { at: files::now(), event })
-            .and_then(|line| files::open_own(&self.dir.join("state.jsonl"))?.write_all(format!("{line}\n").as_bytes()));
+            .and_then(|line| open_own(&self.dir.join("state.jsonl"))?.write_all(format!("{line}\n").as_bytes()));
+    }
+
+    fn logged(&self) -> String {
+        read_regular(&self.dir.join("state.jsonl"), MAX_BYTES).map(|(log, _)| log).unwrap_or_default()
+    }
+
+    /// Whether the log says that a receiver was started for `target`, or given its prompt.
+    pub(crate) fn was_launched(&self, target: &str) -> bool {
+        let is_launch = |line: serde_json::Value| {
+            line["target"] == target && (line["event"] == "target_launched" || line["event"] == "prompt_pasted")
+        };
+        self.logged().lines().filter_map(|line| serde_json::from_str(line).ok()).any(is_launch)
     }
 
     /// Makes the caller the run's one coordinator, for as long as the file is open.
-    pub(crate) async fn hold(&self, patience: Option<Duration>) -> Result<File> {
-        let poll = Poll::within(patience.unwrap_or(LOCK_PATIENCE));
-        files::lock(&self.dir.join(COORDINATOR_LOCK), poll).await?.ok_or_else(|| {
+    pub(crate) async fn hold(&self, patience: Option<Duration>) -> Result<Held> {
+        Lock::file(&self.dir.join(COORDINATOR_LOCK)).wait(patience.unwrap_or(LOCK_PATIENCE)).await?.ok_or_else(|| {
             Error::new(ErrorKind::Conflict, "another coordinator is driving this run")
                 .with_hint("follow it with `status --watch`, or stop it and run this again")
         })
@@ -174,7 +198,7 @@ impl Run {
 
 fn is_held(dir: &Path) -> bool {
     let path = dir.join(COORDINATOR_LOCK);
-    path.is_file() && File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    path.is_file() && matches!(Lock::existing(&path).shared().try_take(), Ok(None))
 }
 
 fn replaced() -> Error {

@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use handover_agents::launch::MAX_TARGETS;
 use handover_brief::{Brief, GitSnapshot};
 use handover_display_core::{Error, Result};
+use handover_sys::files::read_regular;
+use handover_sys::token::short_digest;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Role, files};
+use crate::Role;
 
 pub(crate) const SCHEMA_VERSION: u32 = 1;
-/// A brief of 4 MiB can grow that much when it is escaped.
+/// A brief grows when it is escaped and indented. One that would pass this is refused before it is written.
 pub(super) const MAX_OFFER_BYTES: usize = 16 << 20;
 
 /// How receivers prove that they have the work.
@@ -50,6 +52,11 @@ pub(crate) struct Offer {
     pub(crate) receipt_required: bool,
     #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Vec::is_empty")]
     pub(crate) dropped_targets: Vec<String>,
+    #[serde(default, deserialize_with = "lenient")]
+    pub(crate) target_source: String,
+    /// A rebase or merge that is under way, and why git told nothing.
+    #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Vec::is_empty")]
+    pub(crate) git_warnings: Vec<String>,
     // These three are written as part of the brief.
     #[serde(default, deserialize_with = "lenient", skip_serializing)]
     pub(crate) task: String,
@@ -85,6 +92,10 @@ pub(crate) struct OfferedSource {
     pub(crate) cmux_tab: String,
     /// A digest of the variables that named the caller's tab.
     pub(crate) tab_digest: String,
+    /// The folder that the caller was in.
+    pub(crate) caller_cwd: String,
+    /// The brief is of another session than the one that the caller's tab holds.
+    pub(crate) holds_other_session: bool,
 }
 
 /// The whole of `handoff.json`.
@@ -97,7 +108,6 @@ pub(crate) struct OfferFile<'a> {
     pub(crate) brief: &'a Brief,
     pub(crate) trace_id: &'a str,
     pub(crate) idempotency_key: String,
-    pub(crate) target_source: &'a str,
     pub(crate) launch_commands: &'a BTreeMap<String, LaunchCommand>,
 }
 
@@ -111,7 +121,9 @@ pub(crate) struct LaunchCommand {
     pub(crate) cmux_command: String,
 }
 
-fn lenient<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(deserializer: D) -> Result<T, D::Error> {
+pub(super) fn lenient<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
+    deserializer: D,
+) -> Result<T, D::Error> {
     Ok(T::deserialize(serde_json::Value::deserialize(deserializer)?).unwrap_or_default())
 }
 
@@ -121,7 +133,7 @@ impl Offer {
             let hint = "pass the directory that `init` or `start` printed; if the file is damaged, make a new run";
             Error::invalid(format!("cannot use {}: {why}", path.display()), hint)
         };
-        let (text, _) = files::read_regular(path, MAX_OFFER_BYTES).map_err(|error| broken(&error))?;
+        let (text, _) = read_regular(path, MAX_OFFER_BYTES).map_err(|error| broken(&error))?;
         let offer: Self = serde_json::from_str(&text).map_err(|error| broken(&error))?;
         offer.check().map_err(|fault| broken(&fault))?;
         Ok(offer)
@@ -145,7 +157,7 @@ impl Offer {
 
     /// Tells this offer from one that replaced it, without giving the token away.
     pub(crate) fn short_id(&self) -> String {
-        files::short_digest(&self.token, 8)
+        short_digest(&self.token, 8)
     }
 
     pub(crate) fn title_of(&self, target: &str) -> String {

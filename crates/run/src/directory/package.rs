@@ -1,51 +1,76 @@
 //! Writing a new run directory, whole or not at all.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
+use std::time::Duration;
 
-use handover_brief::Brief;
 use handover_brief::markdown::{bullets, inline_code};
+use handover_brief::{Brief, GitFacts};
 use handover_display_core::{Error, ErrorKind, Result, random_token};
 
+use handover_sys::Lock;
+use handover_sys::files::{Owner, entries, failed, make_folder, name};
+use handover_sys::token::short_digest;
+
+use super::offer::MAX_OFFER_BYTES;
 use super::{Handshake, LaunchCommand, Logged, OfferFile, Run};
-use crate::files::{self, failed};
+use crate::files;
 
 /// A run that is still being written.
 pub(crate) const STAGING_PREFIX: &str = ".staging-";
 /// A run that `--force` set aside.
 pub(crate) const REPLACED_PREFIX: &str = ".replaced-";
 
+/// `prune` holds the folder of runs for a moment.
+const PRUNE_WAIT: Duration = Duration::from_secs(10);
+/// What a run holds beside its two folders.
+const FILES: [&str; 10] = [
+    ".coordinator.lock",
+    ".gitignore",
+    ".handshake.lock",
+    "aborted.json",
+    "handoff.json",
+    "handoff.md",
+    "launch-commands.json",
+    "report.json",
+    "source-confirmed.json",
+    "state.jsonl",
+];
+
 /// Everything that a new run directory holds.
 pub(crate) struct Package<'a> {
     pub(crate) run: Run,
     pub(crate) brief: &'a Brief,
     pub(crate) receipt: String,
-    pub(crate) target_source: &'a str,
+    pub(crate) git: &'a GitFacts,
     pub(crate) launch_commands: BTreeMap<String, LaunchCommand>,
     pub(crate) prompts: BTreeMap<String, String>,
 }
 
 impl Package<'_> {
-    /// Builds the directory beside its place, calls `before_publishing`, and renames it into place.
-    pub(crate) fn write(&self, force: bool, before_publishing: impl FnOnce() -> Result<()>) -> Result<()> {
+    /// Builds the directory beside its place, calls `before_publishing` with it, and renames it into place.
+    pub(crate) fn write(&self, force: bool, before_publishing: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
         let dir = &self.run.dir;
         let root = dir.parent().unwrap_or(dir);
         let is_taken = dir.symlink_metadata().is_ok();
         if is_taken {
             check_replaceable(dir, force)?;
         }
-        files::make_folder(root)?;
+        let offer = self.offer_text()?;
+        make_folder(root, Owner::Us)?;
         // Keeps `prune` from taking the staging folder for one that a killed writer left.
-        let _writing = File::open(root).ok().filter(|root| root.lock_shared().is_ok());
+        let _writing = Lock::existing(root).shared().wait_blocking(PRUNE_WAIT).ok().flatten();
         let mut builder = tempfile::Builder::new();
         builder.prefix(STAGING_PREFIX).permissions(fs::Permissions::from_mode(0o700));
         let mut staging = builder.tempdir_in(root).map_err(failed("write in", root))?;
-        self.fill(staging.path()).map_err(failed("write", dir))?;
-        before_publishing()?;
+        self.fill(staging.path(), &offer).map_err(failed("write", dir))?;
+        before_publishing(staging.path())?;
         if is_taken {
+            // Its age counts from now.
+            Run::load(dir).iter().for_each(|old| old.log(Logged::Replaced));
             let aside = root.join(format!("{REPLACED_PREFIX}{}-{}", self.run.offer.run_id, random_token()?));
             fs::rename(dir, aside).map_err(failed("set aside", dir))?;
         }
@@ -55,7 +80,7 @@ impl Package<'_> {
         Ok(())
     }
 
-    fn fill(&self, staging: &Path) -> io::Result<()> {
+    fn fill(&self, staging: &Path, offer: &str) -> io::Result<()> {
         let write = |name: &str, text: &str| {
             OpenOptions::new()
                 .write(true)
@@ -64,7 +89,7 @@ impl Package<'_> {
                 .open(staging.join(name))?
                 .write_all(text.as_bytes())
         };
-        let folder = |name: &str| files::private_folders().create(staging.join(name));
+        let folder = |name: &str| make_folder(&staging.join(name), Owner::Us).map_err(io::Error::other);
         // It ignores itself too, so git sees nothing and the user's own .gitignore is left alone.
         write(".gitignore", "*\n")?;
         folder("target-prompts")?;
@@ -74,17 +99,31 @@ impl Package<'_> {
         }
         write("handoff.md", &self.markdown())?;
         write("launch-commands.json", &files::json_text(&self.launch_commands)?)?;
+        write("handoff.json", offer)
+    }
+
+    fn offer_text(&self) -> Result<String> {
         let offer = &self.run.offer;
         let targets = self.run.target_names().collect::<Vec<_>>().join(",");
         let file = OfferFile {
             offer,
             brief: self.brief,
             trace_id: &offer.run_id,
-            idempotency_key: files::short_digest(format!("{}|{}|{targets}", offer.run_id, offer.cwd.display()), 24),
-            target_source: self.target_source,
+            idempotency_key: short_digest(format!("{}|{}|{targets}", offer.run_id, offer.cwd.display()), 24),
             launch_commands: &self.launch_commands,
         };
-        write("handoff.json", &files::json_text(&file)?)
+        let text = files::json_text(&file).map_err(failed("write", &self.run.dir))?;
+        if text.len() > MAX_OFFER_BYTES {
+            let message = format!(
+                "the brief has so many parts that it would pass the limit of {} MiB for a run",
+                MAX_OFFER_BYTES >> 20
+            );
+            return Err(Error::invalid(
+                message,
+                "keep the long material in a file of its own, and name that with --artifact",
+            ));
+        }
+        Ok(text)
     }
 
     fn markdown(&self) -> String {
@@ -99,8 +138,11 @@ impl Package<'_> {
                 "Verified: each target runs `ack`, the source confirms, and each target runs `ready --wait`"
             }
         };
+        let from = &offer.source.caller_cwd;
+        let is_elsewhere = Path::new(from).canonicalize().is_ok_and(|from| from != offer.cwd);
+        let from = if is_elsewhere { format!("- Handed over from: {}\n", inline_code(from)) } else { String::new() };
         format!(
-            "# Handover {}\n\n- Created: {}\n- Working directory: {}\n\n{}\n## Targets\n\n{}\n## Launch commands\n\n{}\n\
+            "# Handover {}\n\n- Created: {}\n- Working directory: {}\n{from}\n{}\n## Targets\n\n{}\n## Launch commands\n\n{}\n\
              ## Git snapshot\n\n{}\n## Required handshake\n\n{handshake}. Pass the code below as `--receipt`.\n\nReceipt: {}\n",
             offer.run_id,
             offer.created_at,
@@ -108,7 +150,7 @@ impl Package<'_> {
             self.brief.to_markdown(),
             bullets(&self.run.target_names().collect::<Vec<_>>()),
             commands.collect::<String>(),
-            offer.git.to_markdown(),
+            self.git.to_markdown(),
             self.receipt,
         )
     }
@@ -118,12 +160,7 @@ fn check_replaceable(dir: &Path, force: bool) -> Result<()> {
     let conflict = |why: &str, hint: &str| {
         Err(Error::new(ErrorKind::Conflict, format!("{} {why}", dir.display())).with_hint(hint))
     };
-    // A killed `handover.py` leaves hidden drafts and empty folders, and no offer.
-    let is_debris = |entry: fs::DirEntry| {
-        entry.file_name().to_str().is_some_and(|name| name.contains(".tmp.") || name.starts_with("target"))
-    };
-    let is_run =
-        dir.join("handoff.json").exists() || fs::read_dir(dir).is_ok_and(|entries| entries.flatten().all(is_debris));
+    let is_run = !dir.is_symlink() && (Run::load(dir).is_ok() || holds_only_run_files(dir));
     match () {
         () if !force => conflict("exists already", "choose another --run-id, or pass --force to replace that run"),
         () if !is_run => {
@@ -132,4 +169,23 @@ fn check_replaceable(dir: &Path, force: bool) -> Result<()> {
         () if super::is_held(dir) => conflict("is being driven by a coordinator", "`abort` that run first"),
         () => Ok(()),
     }
+}
+
+/// Whether a folder with no offer that can be read is still ours: what a killed writer left, or a damaged run.
+pub(crate) fn holds_only_run_files(dir: &Path) -> bool {
+    let all_in = |folder: &Path, is_ours: &dyn Fn(&Path) -> bool| {
+        !folder.is_symlink() && entries(folder).is_ok_and(|paths| paths.iter().all(|path| is_ours(path)))
+    };
+    let is_draft = |path: &Path| name(path).starts_with('.') && name(path).contains(".tmp.") && path.is_file();
+    let is_marker = |path: &Path| is_draft(path) || ["ack.json", "ready.json"].contains(&name(path));
+    // A brief by itself is a note of the user's.
+    let has_folders = dir.join("targets").is_dir() || dir.join("target-prompts").is_dir();
+    all_in(dir, &|path| match name(path) {
+        "targets" => all_in(path, &|target| all_in(target, &is_marker)),
+        "target-prompts" => all_in(path, &|prompt| {
+            is_draft(prompt) || dir.join("targets").join(name(prompt).trim_end_matches(".txt")).is_dir()
+        }),
+        ".gitignore" => fs::read(path).is_ok_and(|text| text.is_empty() || text == b"*\n"),
+        file => is_draft(path) || has_folders && FILES.contains(&file) && path.is_file(),
+    })
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::markers::Checked;
 use super::{Handshake, Run};
+use crate::jobs::Answerer;
 
 /// The state of a run's handshake. `T` is what is told of each target.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -129,6 +130,19 @@ impl Run {
             drift,
             targets,
         }
+    }
+
+    pub(crate) fn has_acknowledged(&self, target: &str) -> bool {
+        self.read_ack(target).is_ok()
+    }
+
+    /// The process that wrote the target's latest marker, if that could be learnt and means something here.
+    pub(crate) fn answerer(&self, target: &str) -> Option<Answerer> {
+        let latest = self
+            .read_ready(target)
+            .map(|ready| ready.statement)
+            .or_else(|_| self.read_ack(target).map(|ack| ack.statement));
+        latest.ok()?.answered_by.filter(Answerer::is_in_this_table)
     }
 
     /// Whether the target has done its part, even if another's new ACK awaits confirmation.

@@ -8,14 +8,15 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use handover_agents::launch::Target;
-use handover_brief::{GitSnapshot, work_tree_top};
-use handover_display_core::{Error, ErrorKind, Finding, Result, random_token, shell};
+use handover_brief::GitFacts;
+use handover_display_core::{Error, Finding, Result, random_token, shell};
+use handover_sys::git::work_tree_top;
+use handover_sys::token::{random_bytes, sha256};
 pub use unlaunched::{Initialised, Plan};
 
 use crate::directory::{LaunchCommand, Offer, OfferedTarget, Package, Run, SCHEMA_VERSION, check_slug};
 use crate::handover::parse_target;
-use crate::record::{RECORD_VERSION, Record, RunState};
-use crate::source::Source;
+use crate::state::{Identity, RECORD_VERSION, Record, RunState, Source};
 use crate::{Event, Handover, Request, files, prompt, report};
 
 pub(crate) const DEFAULT_OUT_ROOT: &str = ".omx/artifacts";
@@ -33,7 +34,7 @@ pub(crate) struct Draft<'a> {
     pub(crate) record: Record,
     pub(crate) findings: Vec<Finding>,
     targets: Vec<Target>,
-    target_source: &'static str,
+    git: GitFacts,
     receipt: String,
 }
 
@@ -48,15 +49,30 @@ impl Handover {
         let only_assigned =
             request.assignments.iter().filter(|assigned| named.iter().all(|target| target.name() != assigned.target));
         flags.extend(only_assigned.map(|assigned| assigned.target.clone()));
-        let choice = choose(&flags)?;
+        let mut choice = choose(&flags)?;
+        let is_our_choice = choice.targets.is_empty();
+        if is_our_choice {
+            // `init` launches nothing, so what is installed here says nothing.
+            let is_launched = verb == Verb::Start;
+            choice.targets.push(if is_launched {
+                self.config.only_choice(self.context.vars())?
+            } else {
+                Target::named("omx")
+            });
+        }
         let offered = choice.targets.iter().map(|target| offered_target(request, target)).collect::<Result<_>>()?;
         let (cwd, out_root) = self.places(request, verb)?;
         let (run_id, created_at) = (run_id(request)?, files::now());
 
         let (directory, vars) = (cwd.clone(), self.context.vars().clone());
-        let snapshot = tokio::task::spawn_blocking(move || GitSnapshot::take(&directory, &vars));
+        let snapshot = tokio::task::spawn_blocking(move || GitFacts::take(&directory, &vars));
         let findings = self.probe().await;
         let source = Source::identify(self, &findings, request.source_surface.as_deref()).await?;
+        let holds_other_session = match &request.briefed_session {
+            Some(briefed) => self.holds_other_session(&source, briefed).await,
+            None => false,
+        };
+        let git = snapshot.await.unwrap_or_default();
 
         let (token, receipt) = (token()?, random_token()?.split_off(12));
         let offer = Offer {
@@ -66,9 +82,11 @@ impl Handover {
             targets: offered,
             created_at,
             close_current_requested: request.close_source,
-            git: snapshot.await.unwrap_or_default(),
-            source: self.describe_source(request, &cwd),
-            receipt_sha256: files::sha256(&receipt),
+            git: git.snapshot.clone(),
+            git_warnings: git.in_progress.iter().chain(&git.warning).cloned().collect(),
+            target_source: choice.source.as_str().to_owned(),
+            source: self.describe_source(request, &cwd, holds_other_session),
+            receipt_sha256: sha256(&receipt),
             receipt_required: verb != Verb::Init { require_receipt: false },
             dropped_targets: Vec::new(),
             task: request.brief.task.clone(),
@@ -88,26 +106,23 @@ impl Handover {
             close_source: request.close_source,
             source,
             source_close_sent: false,
+            identity: None,
+            is_our_choice,
+            launch_flags: Vec::new(),
+            blocked_timeout_ms: None,
+            source_holds_other_session: holds_other_session,
         };
-        Ok(Draft {
-            request,
-            run,
-            record,
-            findings,
-            targets: choice.targets,
-            target_source: choice.source.as_str(),
-            receipt,
-        })
+        Ok(Draft { request, run, record, findings, targets: choice.targets, git, receipt })
     }
 
     /// Writes the record and the run, and tells whether the state directory took the record.
-    fn publish(&self, draft: &Draft<'_>, needs_record: bool) -> Result<bool> {
+    fn publish(&self, draft: &mut Draft<'_>, needs_record: bool) -> Result<bool> {
         let run = &draft.run;
         let package = Package {
             run: run.clone(),
             brief: &draft.request.brief,
             receipt: draft.receipt.clone(),
-            target_source: draft.target_source,
+            git: &draft.git,
             launch_commands: self.launch_commands(draft)?,
             prompts: run
                 .target_names()
@@ -115,9 +130,10 @@ impl Handover {
                 .collect(),
         };
         let mut is_known = false;
-        package.write(draft.request.force, || {
+        package.write(draft.request.force, |staging| {
+            draft.record.identity = Identity::of(staging, &run.offer.token);
             // In a sandbox only the project may be writable, and all but live tabs must still work.
-            let saved = RunState::of(&self.context, run).and_then(|state| state.save(&draft.record));
+            let saved = RunState::for_new(&self.context, run).and_then(|state| state.save(&draft.record));
             is_known = saved.is_ok();
             if needs_record { saved } else { Ok(()) }
         })?;
@@ -130,7 +146,7 @@ impl Handover {
         let cwd = &draft.record.cwd;
         let entry = |target: &Target| {
             let command = match self.config.knows(target, self.context.vars()) {
-                true => self.plan_launch(&draft.run, target, cwd)?.shown,
+                true => self.plan_launch(&draft.run, target, &draft.record)?.shown,
                 false => target.profile().to_owned(),
             };
             let send_text = format!("cd {} && {command}", shell::quote(files::path_text(cwd)?));
@@ -147,7 +163,12 @@ impl Handover {
         let here = asked.canonicalize().ok().filter(|path| path.is_dir()).ok_or_else(|| {
             Error::invalid(format!("{} is not a directory", asked.display()), "pass an existing directory as --cwd")
         })?;
-        let top = request.cwd.is_none().then(|| work_tree_top(&here)).flatten().unwrap_or_else(|| here.clone());
+        let top = request
+            .cwd
+            .is_none()
+            .then(|| work_tree_top(&here, self.context.vars()))
+            .flatten()
+            .unwrap_or_else(|| here.clone());
         // `init` keeps the caller's directory, as `handover.py` does, but a project has one folder of runs.
         let cwd = if verb == Verb::Start { top.clone() } else { here };
         let out_root = request.out_root.as_ref().map_or_else(|| top.join(DEFAULT_OUT_ROOT), |root| cwd.join(root));
@@ -183,10 +204,7 @@ fn run_id(request: &Request) -> Result<String> {
 
 /// 24 base64url characters.
 fn token() -> Result<String> {
-    let mut bytes = [0; 18];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| Error::new(ErrorKind::Io, format!("the system gave no random bytes: {error}")))?;
-    Ok(base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(bytes))
+    Ok(base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(random_bytes::<18>()?))
 }
 
 /// What `canonicalize` will give for `path` once it exists.

@@ -3,10 +3,14 @@
 use std::path::Path;
 use std::time::Duration;
 
-use handover_display_core::{Error, ErrorKind, Poll, Result};
+use handover_display_core::{Error, ErrorKind, Result};
+use handover_sys::Lock;
+use handover_sys::files::{Owner, failed, make_folder};
+use handover_sys::token::short_digest;
 
 use crate::directory::Run;
-use crate::record::{Record, RunState};
+use crate::observer::Depth;
+use crate::state::{Record, RunState};
 use crate::{Event, Handover, LaunchOptions, files};
 
 use super::Draft;
@@ -26,13 +30,13 @@ impl Handover {
             draft.record.backend.clone_from(&options.backend);
         }
         let pointer = self.context.state_dir().and_then(|state| {
-            files::make_folder(&state.join("briefs"))?;
+            make_folder(&state.join("briefs"), Owner::Us)?;
             Ok(state.join("briefs").join(draft.fingerprint()))
         });
         // Two of the same `start` at once must end up in one run.
         let locked = async {
             let pointer = pointer?;
-            let lock = files::lock(&pointer, Poll::within(START_LOCK_TIMEOUT)).await?;
+            let lock = Lock::file(&pointer).wait(START_LOCK_TIMEOUT).await?;
             Ok::<_, Error>((
                 pointer,
                 lock.ok_or_else(|| Error::new(ErrorKind::Conflict, "the same handover is being started elsewhere"))?,
@@ -47,12 +51,11 @@ impl Handover {
                     return Ok(found);
                 }
                 // In place, as the lock is on this very file. A torn pointer only names no run.
-                std::fs::write(&pointer, files::path_text(&draft.run.dir)?)
-                    .map_err(files::failed("write", &pointer))?;
-                self.publish(&draft, is_live)?;
+                std::fs::write(&pointer, files::path_text(&draft.run.dir)?).map_err(failed("write", &pointer))?;
+                self.publish(&mut draft, is_live)?;
             }
             Err(error) if is_live => return Err(error),
-            Err(_) => drop(self.publish(&draft, false)?),
+            Err(_) => drop(self.publish(&mut draft, false)?),
         }
         Ok((draft.run, draft.record))
     }
@@ -60,13 +63,14 @@ impl Handover {
     async fn unfinished_run(&self, pointer: &Path) -> Option<(Run, Record)> {
         let run = Run::load(Path::new(&std::fs::read_to_string(pointer).ok()?)).ok()?;
         let state = RunState::of(&self.context, &run).ok()?;
-        let (record, validation) = (state.record().ok()??, run.validate());
+        let (record, validation) = (state.record_of(&run).ok()??, run.validate());
         // A caller that was cut off never learned that its receivers answered, and must not start more.
         let awaits_its_caller = !run.was_seen_complete() || (record.close_source && !record.source_close_sent);
-        let is_unfinished = match validation.complete {
-            true => awaits_its_caller && self.has_live_receiver(&state, run.target_names()).await,
-            false => !validation.aborted,
-        };
+        let mut is_unfinished = !validation.complete && !validation.aborted;
+        for name in run.target_names().filter(|_| validation.complete && awaits_its_caller) {
+            let seen = self.observer(Some(&state), Some(&run)).look(&record.target(name), Depth::Process).await;
+            is_unfinished |= !seen.standing.is_vacant();
+        }
         is_unfinished.then_some((run, record))
     }
 }
@@ -78,6 +82,6 @@ impl Draft<'_> {
         let source = (record.source.surface(), &offer.source.tab_digest, record.close_source);
         let place = (&record.cwd, self.run.dir.parent(), &self.request.run_id);
         let parts = (&self.request.brief, &record.targets, &offer.targets, offer.handshake, source, place);
-        files::short_digest(serde_json::to_vec(&parts).unwrap_or_default(), 32)
+        short_digest(serde_json::to_vec(&parts).unwrap_or_default(), 32)
     }
 }

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use handover_agents::launch::{Command, Target};
 use handover_display_core::{Result, Tier};
 use serde::Serialize;
 
-use super::Verb;
-use crate::source::Source;
-use crate::{Handover, Handshake, LaunchOptions, Request, report};
+use super::{Draft, Verb};
+use crate::state::Source;
+use crate::{Event, Handover, Handshake, LaunchOptions, Request, report};
 
 /// What `init` prints.
 #[derive(Debug, Clone, Serialize)]
@@ -58,8 +59,17 @@ impl Handover {
     /// Writes a run, and launches nothing.
     #[doc(hidden)]
     pub async fn init(&self, request: &Request, require_receipt: bool) -> Result<Initialised> {
-        let draft = self.draft(request, Verb::Init { require_receipt }).await?;
-        let is_known = self.publish(&draft, false)?;
+        self.write_unlaunched(request, Verb::Init { require_receipt }).await
+    }
+
+    /// Writes the run that [`start`](Self::start) would, and launches nothing.
+    pub async fn init_to_start(&self, request: &Request) -> Result<Initialised> {
+        self.write_unlaunched(request, Verb::Start).await
+    }
+
+    async fn write_unlaunched(&self, request: &Request, verb: Verb) -> Result<Initialised> {
+        let mut draft = self.draft(request, verb).await?;
+        let is_known = self.publish(&mut draft, false)?;
         let (run, dir) = (&draft.run, &draft.run.dir);
         let prompt_of = |target: &str| (target.to_owned(), dir.join(format!("target-prompts/{target}.txt")));
         let named = draft.record.targets.iter().filter(|_| !is_known).flat_map(|target| ["--target", target]);
@@ -78,11 +88,20 @@ impl Handover {
     #[doc(hidden)]
     pub async fn plan(&self, request: &Request, options: &LaunchOptions) -> Result<Plan> {
         let draft = self.draft(request, Verb::Start).await?;
-        let (host, tier) = self.choose_host(&draft.findings, options, &draft.record, &draft.run).await?;
+        let destinations = self.destinations(options, &draft.record, &draft.run).await?;
+        let to_open = draft.record.without(&destinations);
+        let chosen = self.choose_host(&draft.findings, options, &to_open, &draft.run).await?;
+        let mut warnings = report::warnings(&draft.run);
+        warnings.extend(chosen.why_no_tab);
+        for target in to_open.launchable(&draft.run)? {
+            warnings.extend(self.launch_warnings(&draft, &target));
+        }
+        warnings.extend(self.environment_risk(options).filter(|_| !to_open.targets.is_empty()));
+        warnings.iter().for_each(|warning| self.tell(Event::Warning(warning.clone())));
         Ok(Plan {
             dry_run: true,
-            backend: host.info().name.clone(),
-            tier,
+            backend: chosen.host.info().name.clone(),
+            tier: chosen.tier,
             cwd: draft.record.cwd.clone(),
             handshake: request.handshake,
             commands: self
@@ -93,9 +112,34 @@ impl Handover {
             source: match (&draft.record.source, request.close_source) {
                 (_, false) => "stays open: closing it was not asked for".to_owned(),
                 (Source::Unproven { reason }, true) => format!("stays open: {reason}"),
+                (_, true) if draft.record.source_holds_other_session => {
+                    "stays open: the brief is of another session than that of its agent".to_owned()
+                }
+                (_, true) if options.no_wait => "stays open: nobody waits for READY".to_owned(),
                 (_, true) => "is closed once every target is ready".to_owned(),
             },
-            risks: report::offer_risks(&draft.run),
+            risks: request.brief.risks.iter().cloned().chain(warnings).collect(),
         })
+    }
+
+    /// What starting `target` would warn of, or fail on.
+    fn launch_warnings(&self, draft: &Draft<'_>, target: &Target) -> Vec<String> {
+        let launch = match self.plan_launch(&draft.run, target, &draft.record) {
+            Ok(launch) => launch,
+            Err(error) => return vec![error.with_remedy()],
+        };
+        let program = match &launch.command {
+            Command::Argv(words) => words.first(),
+            Command::Line { .. } => None,
+        };
+        let missing = program.filter(|program| self.context.which(program).is_none()).map(|program| {
+            format!(
+                "the program {program:?} was not found on PATH, so {} will fail unless your shell knows it. {}",
+                target.name(),
+                self.config.installed_sentence(self.context.vars())
+            )
+        });
+        let bypass = format!("{} bypasses approvals: it will act without asking", target.name());
+        missing.into_iter().chain(launch.bypasses_approvals.then_some(bypass)).collect()
     }
 }

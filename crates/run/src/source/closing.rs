@@ -6,11 +6,12 @@ use std::time::Duration;
 use handover_display_core::{Finding, Health, Poll, Result, Surface, Tab, shell};
 
 use crate::directory::{Logged, Run};
+use crate::observer::{Depth, Presence};
 use crate::receiver::Receiver;
-use crate::record::{Record, RunState};
+use crate::state::{Record, RunState, Source};
 use crate::{Event, Handover, Outcome, Report};
 
-use super::{Source, tab_digest, why_unproven};
+use super::{tab_digest, why_unproven};
 
 const GONE_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -31,7 +32,7 @@ struct LeftOpen(String);
 
 impl From<handover_display_core::Error> for LeftOpen {
     fn from(error: handover_display_core::Error) -> Self {
-        Self(format!("{error}{}", error.hint().map(|hint| format!("; {hint}")).unwrap_or_default()))
+        Self(error.with_remedy())
     }
 }
 
@@ -53,7 +54,12 @@ impl Closing<'_> {
             }
             Err(LeftOpen(reason)) => {
                 self.run.log(Logged::SourceCloseFailed { workspace, surface, reason: &reason });
-                *report = self.handover.inspect(self.run).await.unwrap_or_else(|_| report.clone());
+                if let Ok(mut now) = self.handover.inspect(self.run).await {
+                    let earlier: Vec<_> =
+                        report.risks.iter().filter(|risk| !now.risks.contains(risk)).cloned().collect();
+                    now.risks.extend(earlier);
+                    *report = now;
+                }
                 if report.validation.complete {
                     report.outcome = Outcome::SourceLeftOpen;
                     report.next = Some(self.handover.command_line("close-current", self.run, &["--execute"]));
@@ -66,14 +72,14 @@ impl Closing<'_> {
 
     async fn try_close(&mut self, report: &mut Report) -> Result<&'static str, LeftOpen> {
         let state = RunState::of(&self.handover.context, self.run)?;
-        let source = self.permitted_tab().await?;
+        let (source, is_own) = self.permitted_tab().await?;
         if source.health().await? == Health::Gone {
             return match source.host().resolve(source.surface().id()).await {
                 Ok(_) if !self.record.source_close_sent => left_open("the source's id now names another terminal"),
                 _ => Ok("the source was closed already"),
             };
         }
-        self.check_evidence(&state, &source).await?;
+        self.check_evidence(&state, &source, is_own).await?;
         self.handover.tell(Event::SourceCloseScheduled(self.delay));
         // The pause that the caller asked for. Nothing is assumed from it: all is checked again.
         tokio::time::sleep(self.delay).await;
@@ -81,12 +87,14 @@ impl Closing<'_> {
         if source.health().await? == Health::Gone {
             return left_open("the source is no longer the same terminal");
         }
-        let successor = self.check_evidence(&state, &source).await?;
+        // The user's keys must not reach a new agent unless they were going to the source.
+        let has_focus = source.has_focus().await == Ok(true);
+        let successor = self.check_evidence(&state, &source, is_own).await?.filter(|_| has_focus);
 
         report.source_close_reason = "the source was being closed when this report was saved".to_owned();
         self.run.save_report(report)?;
         if self.record.source.surface().is_none() {
-            self.record.source = Source::Named { surface: source.surface().clone() };
+            self.record.source = Source::Named { surface: source.surface().clone(), foreground: None };
         }
         self.record.source_close_sent = true;
         state.save(&self.record)?;
@@ -107,8 +115,8 @@ impl Closing<'_> {
         Ok("every target was ready")
     }
 
-    /// The source's tab, if this caller may close it.
-    async fn permitted_tab(&self) -> Result<Tab, LeftOpen> {
+    /// The source's tab if this caller may close it, and whether the caller is in it.
+    async fn permitted_tab(&self) -> Result<(Tab, bool), LeftOpen> {
         let Handover { registry, context, .. } = self.handover;
         let findings = self.handover.probe().await;
         let own = findings.iter().find_map(Finding::own_tab);
@@ -117,16 +125,7 @@ impl Closing<'_> {
             None => None,
         };
         let surface = match (&self.record.source, own) {
-            (Source::Proven { surface, foreground }, _) if own != Some(surface) && !foreground.is_running() => {
-                let tab = registry.tab(context, surface).await?;
-                if tab.health().await? != Health::Gone {
-                    return left_open(
-                        "the program that handed over has ended, and the source's tab may be in other use by now",
-                    );
-                }
-                surface
-            }
-            (Source::Proven { surface, .. } | Source::Named { surface }, _) => surface,
+            (Source::Proven { surface, .. } | Source::Named { surface, .. }, _) => surface,
             (Source::Unproven { .. }, Some(own)) if self.is_offered_from(own, named.as_ref()) => own,
             (Source::Unproven { reason }, Some(_)) => {
                 return left_open(format!("{reason}, and nothing shows that the caller's tab is the source"));
@@ -136,7 +135,7 @@ impl Closing<'_> {
         if named.is_some_and(|named| named != *surface) {
             return left_open("--surface names another tab than the source");
         }
-        Ok(registry.tab(context, surface).await?)
+        Ok((registry.tab(context, surface).await?, own == Some(surface)))
     }
 
     /// Whether the offer, or else the caller's flag, says that the source is the caller's own tab.
@@ -150,34 +149,50 @@ impl Closing<'_> {
         if is_full_id { offered.cmux_surface.eq_ignore_ascii_case(own.id()) } else { named == Some(own) }
     }
 
-    /// Checks the run and its receivers, and returns one that the user can switch to.
-    async fn check_evidence(&self, state: &RunState, source: &Tab) -> Result<Option<Tab>, LeftOpen> {
+    /// Checks the run, its receivers and who is in the source, and returns a receiver that the user can switch to.
+    async fn check_evidence(&self, state: &RunState, source: &Tab, is_own: bool) -> Result<Option<Tab>, LeftOpen> {
+        if self.record.source_holds_other_session {
+            return left_open("the brief is of another session than that of the agent in the source's tab");
+        }
         let run = self.run.reloaded()?;
-        let mut successor = None;
-        let mut has_receiver_beside = false;
-        for target in run.target_names() {
-            let Some(receiver) = Receiver::find(self.handover, state, target).await? else { continue };
-            if receiver.surface() == Some(source.surface()) {
-                return left_open(format!("that tab is the receiver {target}"));
-            }
-            match receiver.health().await? {
-                Health::Running => {}
-                health => return left_open(format!("the receiver {target} is no longer running ({health})")),
-            }
-            if let Some(surface) = receiver.surface().filter(|_| successor.is_none())
-                && source.is_beside(surface).await?
-            {
-                has_receiver_beside = true;
-                successor = receiver.tab;
+        let observer = self.handover.observer(Some(state), Some(&run));
+        let mut beside = None;
+        // Hosts are asked first. The second round asks only the process table, so it is quick and leaves no gap.
+        for depth in [Depth::Tab, Depth::Process] {
+            for name in run.target_names() {
+                let seen = observer.look(&self.record.target(name), depth).await;
+                let surface = seen.receiver.as_ref().and_then(Receiver::surface);
+                if surface == Some(source.surface()) {
+                    return left_open(format!("that tab is the receiver {name}"));
+                }
+                if !seen.standing.lets_the_source_close() && seen.standing.presence != Presence::NotLaunched {
+                    let verdict = if seen.standing.presence == Presence::Ended {
+                        "is no longer running"
+                    } else {
+                        "cannot be counted on"
+                    };
+                    return left_open(format!(
+                        "the receiver {name} {verdict}: {}",
+                        seen.why_not_at_work().unwrap_or_default()
+                    ));
+                }
+                if let Some(surface) = surface.filter(|_| depth == Depth::Tab && beside.is_none())
+                    && source.is_beside(surface).await?
+                {
+                    beside = seen.receiver;
+                }
             }
         }
         if let Some(error) = run.validate().errors.first() {
             return left_open(format!("the run is not complete: {error}"));
         }
-        if self.needs_receiver_beside && !has_receiver_beside {
+        if self.needs_receiver_beside && beside.is_none() {
             return left_open("no receiver is in the source's session, so closing it would leave nothing in view");
         }
-        Ok(successor)
+        match self.handover.why_occupied(&self.record.source, source, is_own).await {
+            Some(reason) => left_open(reason),
+            None => Ok(beside.and_then(|receiver| receiver.tab?.ok())),
+        }
     }
 
     fn logged_place(&self) -> (&str, &str) {
@@ -193,7 +208,7 @@ impl Handover {
         let run = self.load(run_dir)?;
         let mut report = self.inspect(&run).await?;
         if report.validation.complete {
-            let record = self.record_or_unknown(&run)?;
+            let record = self.record_or_unknown(&run);
             Closing { handover: self, run: &run, record, delay, needs_receiver_beside: false, named }
                 .close(&mut report)
                 .await;
@@ -205,7 +220,7 @@ impl Handover {
     #[doc(hidden)]
     pub fn close_command(&self, run: &Run, workspace: Option<&str>, surface: Option<&str>) -> Result<Option<String>> {
         if let Some(recorded) =
-            self.record_or_unknown(run)?.source.surface().filter(|recorded| recorded.backend() != "cmux")
+            self.record_or_unknown(run).source.surface().filter(|recorded| recorded.backend() != "cmux")
         {
             return Ok(Some(shell::join([&self.helper, "close", &recorded.to_string()])));
         }

@@ -1,36 +1,27 @@
 //! Which tab a run was handed over from.
 
 mod closing;
+mod occupant;
 
 pub(crate) use closing::Closing;
 use std::path::Path;
 
-use handover_display_core::process::ProcessId;
-use handover_display_core::{Context, ErrorKind, Finding, Probe, Result, Surface, Tab};
-use serde::{Deserialize, Serialize};
+use handover_display_core::{Context, ErrorKind, Finding, Probe, Result, Tab};
+use handover_sys::token::short_digest;
 
 use crate::directory::OfferedSource;
+use crate::jobs::asker;
+use crate::observer::foreground_of;
+use crate::state::Source;
 use crate::{Handover, Request, files};
 
 /// Inside a sandbox no host answers, so these alone can tell a later caller that it is in the same tab.
 const TAB_VARIABLES: [&str; 5] = ["TMUX", "TMUX_PANE", "CMUX_SURFACE_ID", "CMUX_TUI_SOCKET", "CMUX_TUI_TERMINAL_ID"];
 
-/// The tab that a run was handed over from.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub(crate) enum Source {
-    /// The caller's own tab, and the program in its foreground then.
-    Proven { surface: Surface, foreground: ProcessId },
-    /// A tab that a flag named in full.
-    Named { surface: Surface },
-    /// Only a caller that is proven to be in it may close it.
-    Unproven { reason: String },
-}
-
 impl Source {
     pub(crate) async fn identify(handover: &Handover, findings: &[Finding], named: Option<&str>) -> Result<Self> {
         let own = findings.iter().find_map(|finding| Some((finding.own_tab()?.clone(), finding.proof.clone().ok()?)));
+        let own = own.map(|(surface, foreground)| (surface, asker(handover.context.pid()).unwrap_or(foreground)));
         let Some(id) = named.filter(|id| !id.trim().is_empty()) else {
             return Ok(own.map_or_else(
                 || Self::Unproven { reason: why_unproven(&handover.context, findings) },
@@ -39,19 +30,15 @@ impl Source {
         };
         Ok(match (handover.find_tab(findings, id).await, own) {
             (Ok(tab), Some((surface, foreground))) if *tab.surface() == surface => Self::Proven { surface, foreground },
-            (Ok(tab), _) => Self::Named { surface: tab.surface().clone() },
+            (Ok(tab), _) => Self::Named {
+                surface: tab.surface().clone(),
+                foreground: foreground_of(&tab).await.map(|job| job.leader.id),
+            },
             // `handover.py` takes any text here, such as a short ref that a restart gives to another tab.
             (Err(error), _) => {
                 Self::Unproven { reason: format!("{id:.80?} is not the full id of a live tab: {error}") }
             }
         })
-    }
-
-    pub(crate) fn surface(&self) -> Option<&Surface> {
-        match self {
-            Self::Proven { surface, .. } | Self::Named { surface } => Some(surface),
-            Self::Unproven { .. } => None,
-        }
     }
 }
 
@@ -73,7 +60,7 @@ fn why_unproven(context: &Context, findings: &[Finding]) -> String {
 
 fn tab_digest(context: &Context) -> String {
     let values = TAB_VARIABLES.map(|name| context.var(name).unwrap_or_default());
-    if values.concat().is_empty() { String::new() } else { files::short_digest(values.join("\0"), 32) }
+    if values.concat().is_empty() { String::new() } else { short_digest(values.join("\0"), 32) }
 }
 
 impl Handover {
@@ -92,7 +79,7 @@ impl Handover {
     }
 
     /// The `source` object of `handoff.json`.
-    pub(crate) fn describe_source(&self, request: &Request, cwd: &Path) -> OfferedSource {
+    pub(crate) fn describe_source(&self, request: &Request, cwd: &Path, holds_other_session: bool) -> OfferedSource {
         let first = |flag: &Option<String>, names: &[&str]| {
             flag.as_deref()
                 .or_else(|| names.iter().find_map(|name| self.context.var(name)))
@@ -109,6 +96,8 @@ impl Handover {
             cmux_workspace: first(&request.source_workspace, &["CMUX_WORKSPACE_ID"]),
             cmux_surface: first(&request.source_surface, &["CMUX_SURFACE_ID"]),
             cmux_tab: first(&None, &["CMUX_TAB_ID"]),
+            caller_cwd: self.context.cwd().to_string_lossy().into_owned(),
+            holds_other_session,
             tab_digest: if names_another_tab { String::new() } else { tab_digest(&self.context) },
         }
     }

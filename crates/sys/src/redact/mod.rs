@@ -22,12 +22,19 @@ pub struct Redactor {
 impl Redactor {
     /// A redactor that also knows the values of the secret ones among `vars`.
     pub fn new(vars: &Vars) -> Self {
-        let secrets = vars.iter().filter(|(name, _)| is_secret_variable(&name.to_string_lossy()));
+        let texts = vars.iter().filter_map(|(name, value)| Some((name.to_str()?, value.to_str()?)));
+        texts.fold(Self { known: Vec::new() }, |redactor, (name, value)| redactor.knowing(name, value))
+    }
+
+    /// Also knows the value of this variable, if its name says that it is a secret.
+    #[must_use]
+    pub fn knowing(mut self, name: &str, value: &str) -> Self {
         // A path says where a secret is kept, and is none itself.
-        let values = secrets.filter_map(|(_, value)| value.to_str()).filter(|value| !value.starts_with('/'));
-        let mut known: Vec<_> = values.filter(|value| value.len() >= 8).map(str::to_owned).collect();
-        known.sort_by_key(|value| Reverse(value.len()));
-        Self { known }
+        if value.len() >= 8 && !value.starts_with(['/', '~']) && is_secret_variable(name) {
+            self.known.push(value.to_owned());
+            self.known.sort_by_key(|value| Reverse(value.len()));
+        }
+        self
     }
 
     /// `text` with `[redacted]` in place of each credential.

@@ -1,0 +1,93 @@
+//! An observation, in the words of a report.
+
+use handover_display_core::{Health, Tab};
+use handover_sys::Redactor;
+use handover_sys::process::Life;
+
+use super::judge::{Origin, TabFact};
+use super::{Observation, Presence, Waiting};
+use crate::receiver::Receiver;
+use crate::{TargetReport, TargetState};
+
+impl Waiting {
+    fn reason(self) -> &'static str {
+        match self {
+            Self::StartUpFile => {
+                "its shell has not reached the program; a start-up file may be asking a question, and --no-shell skips those"
+            }
+            Self::Dialog => "it shows a dialog, which is left for a person to answer",
+            Self::Idle => "it is idle and has not answered; once it can work, pass --resend to paste the prompt again",
+            Self::Draft => {
+                "text stands in its input box, so nothing is pasted; if it is our prompt, press Enter there, and \
+                 otherwise send or clear it"
+            }
+            Self::NeverIdle => "its screen does not show the profile's idle text, so nothing was pasted",
+            Self::Unsubmitted => {
+                "it has stood still since the paste; if the prompt is still in its input box, press Enter there"
+            }
+        }
+    }
+}
+
+impl Observation {
+    /// The target's report, apart from its markers. It is blocked if it waits on a person and `has_waited` for long enough.
+    pub(crate) async fn report(&self, has_waited: bool, redactor: &Redactor) -> TargetReport {
+        let mut report = self.receiver.as_ref().map(Receiver::report).unwrap_or_default();
+        let tab = self.receiver.as_ref().and_then(Receiver::shown_in);
+        let (state, screen) = match (self.standing.presence, self.facts.tab) {
+            (Presence::NotLaunched | Presence::Unseen, _) if self.receiver.is_none() => {
+                (TargetState::NotLaunched, None)
+            }
+            (Presence::Ended, TabFact::Is(Health::Gone)) => (TargetState::Gone, None),
+            (Presence::Ended, _) => match tab {
+                Some(tab) => (TargetState::Exited, Some(tab.last_screen().await)),
+                None => (TargetState::Exited, None),
+            },
+            (Presence::Unknown, TabFact::Unreachable) => (TargetState::Failed, None),
+            (Presence::Unknown, TabFact::NotAsked) => (TargetState::Unknown, None),
+            _ if has_waited && self.standing.waiting.is_some() => (TargetState::Blocked, self.screen.clone()),
+            _ => (TargetState::Running, None),
+        };
+        let reason = if state == TargetState::Blocked { self.why_waiting() } else { self.why_not_at_work() };
+        if let TabFact::Is(Health::Exited { code }) = self.facts.tab {
+            report.exit_code = code.filter(|_| state == TargetState::Exited);
+        }
+        report.set(state, reason.as_deref(), screen.as_deref(), redactor);
+        report
+    }
+
+    /// Why it waits on a person, if it does.
+    pub(crate) fn why_waiting(&self) -> Option<String> {
+        let fault = self.receiver.as_ref().and_then(Receiver::own_tab).and_then(Tab::start_up_fault);
+        Some(match (self.standing.waiting?, fault) {
+            (Waiting::StartUpFile, Some(fault)) => format!("{fault}; close its tab, and launch it with --no-shell"),
+            (waiting, _) => waiting.reason().to_owned(),
+        })
+    }
+
+    /// Why it cannot be counted on, unless it is seen to run in a tab that can be shown.
+    pub(crate) fn why_not_at_work(&self) -> Option<String> {
+        let trouble = self.trouble.as_ref().map(|error| error.with_remedy());
+        let out_of_reach = || trouble.clone().unwrap_or_else(|| "the host no longer has it".to_owned());
+        Some(match (self.standing.presence, self.facts.tab) {
+            (Presence::NotLaunched, _) => return None,
+            (Presence::Running, _) if self.standing.is_shown => return None,
+            (Presence::Running, _) => format!("its process runs, but its tab cannot be shown: {}", out_of_reach()),
+            (Presence::Unseen, _) => {
+                "it was started by hand and its process cannot be seen, so it counts by its READY alone".to_owned()
+            }
+            (Presence::Ended, TabFact::Is(Health::Gone)) => "its tab is gone".to_owned(),
+            (Presence::Ended, TabFact::Is(health @ Health::Exited { .. })) => format!("its program {health}"),
+            (Presence::Ended, _) if self.facts.agent == Some(Life::Ended) => "its agent has ended".to_owned(),
+            (Presence::Ended, _) => "its program has ended".to_owned(),
+            (Presence::Unknown, _) if self.facts.origin == Origin::Lost => format!(
+                "it was launched, and {}, so it is not known whether it still runs; `abort --force` gives the run up",
+                trouble.unwrap_or_else(|| "the state directory has no record of it".to_owned())
+            ),
+            (Presence::Unknown, TabFact::Unreachable) => out_of_reach(),
+            (Presence::Unknown, _) => {
+                "its process cannot be seen from here, so it is not known whether it still runs".to_owned()
+            }
+        })
+    }
+}

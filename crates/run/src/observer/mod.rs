@@ -1,0 +1,243 @@
+//! The one way to learn where a receiver stands. Every verb gathers its facts here and lets [`judge`] decide,
+//! so no two can disagree.
+
+mod describe;
+mod judge;
+
+use std::time::Duration;
+
+use handover_agents::launch::programs::is_agent;
+use handover_agents::launch::{Config, ScreenState, Target};
+use handover_display_core::{Context, Error, Health, Poll, ReadOptions, Registry, Screen, Tab, Terminal};
+use handover_sys::process::{Life, Process, ProcessId};
+use handover_sys::token::short_digest;
+use judge::{Facts, Origin, TabFact, judge};
+pub(crate) use judge::{Presence, Standing, Waiting};
+
+use crate::directory::Run;
+use crate::jobs::{Foreground, life_of_agent};
+use crate::receiver::Receiver;
+use crate::state::{Place, RunState};
+
+/// How long a tab whose opener was killed gets to start or to close itself.
+const SETTLE_TIMEOUT: Duration = Duration::from_secs(20);
+/// How long a program whose tab was just closed gets to end.
+const HANG_UP_WAIT: Duration = Duration::from_secs(3);
+
+/// How far a look goes. Each costs more than the one before.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Depth {
+    /// The host is asked only if no process is seen to run.
+    Process,
+    Tab,
+    Screen,
+}
+
+/// Looks at the receivers of one run.
+#[derive(Clone, Copy)]
+pub(crate) struct Observer<'a> {
+    pub(crate) context: &'a Context,
+    pub(crate) registry: &'a Registry,
+    pub(crate) config: &'a Config,
+    /// Absent where there is no state directory.
+    pub(crate) state: Option<&'a RunState>,
+    /// Absent for a record whose run is no more.
+    pub(crate) run: Option<&'a Run>,
+}
+
+/// One look at one receiver.
+pub(crate) struct Observation {
+    pub(crate) standing: Standing,
+    /// What our records hold of it.
+    pub(crate) receiver: Option<Receiver>,
+    pub(crate) screen: Option<String>,
+    facts: Facts,
+    /// Why its host or our record of it could not be asked.
+    trouble: Option<Error>,
+}
+
+impl Observation {
+    /// Whether its agent has ended while a program other than a shell's prompt runs on in the tab that we opened.
+    pub(crate) async fn leaves_tab_in_use(&self) -> bool {
+        let Some(tab) = self.receiver.as_ref().and_then(Receiver::own_tab) else { return false };
+        self.facts.program == Some(Life::Running) && !foreground_of(tab).await.is_some_and(|job| job.takes_commands())
+    }
+
+    /// Whether any process of its is seen to run, even one that only the run directory names.
+    pub(crate) fn has_running_process(&self) -> bool {
+        [self.facts.program, self.facts.agent].contains(&Some(Life::Running))
+    }
+
+    /// Whether a receiver may be started for its target. An agent that was never given the prompt is none.
+    pub(crate) fn is_open_to_launch(&self) -> bool {
+        self.standing.is_vacant() || self.facts.awaits_paste && !self.facts.has_answered
+    }
+
+    pub(crate) fn is_busy(&self) -> bool {
+        self.facts.screen == Some(ScreenState::Busy)
+    }
+
+    pub(crate) fn has_answered(&self) -> bool {
+        self.facts.has_answered
+    }
+
+    /// Whether it is out of reach only because its host did not answer, which may pass.
+    pub(crate) fn host_is_silent(&self) -> bool {
+        self.facts.tab == TabFact::Unreachable
+    }
+}
+
+impl Observer<'_> {
+    pub(crate) async fn look(&self, target: &Target, depth: Depth) -> Observation {
+        let found = match self.state {
+            Some(state) => Receiver::find(self.context, self.registry, state, target.name()).await,
+            None => Ok(None),
+        };
+        let (receiver, damage) = found.map_or_else(|error| (None, Some(error)), |receiver| (receiver, None));
+        self.gather(target, receiver, damage, depth).await
+    }
+
+    /// Looks again at a receiver that has been found.
+    pub(crate) async fn look_at(&self, target: &Target, receiver: &Receiver, depth: Depth) -> Observation {
+        self.gather(target, Some(receiver.clone()), None, depth).await
+    }
+
+    /// A look for a caller that acts on a vacancy. It waits for a tab that is just starting, or has just been closed.
+    pub(crate) async fn look_when_settled(&self, target: &Target) -> Observation {
+        let mut seen = self.look(target, Depth::Tab).await;
+        if let Some(tab) = seen.receiver.as_ref().and_then(Receiver::own_tab).filter(|tab| !tab.has_reached_program()) {
+            let has_started = tab.settle(SETTLE_TIMEOUT).await;
+            seen = self.look(target, Depth::Tab).await;
+            if has_started == Ok(false) {
+                seen.facts.program = Some(Life::Ended);
+                seen.standing = judge(&seen.facts);
+            }
+        }
+        let poll = Poll::within(HANG_UP_WAIT);
+        while seen.standing.presence == Presence::Running
+            && seen.facts.tab == TabFact::Is(Health::Gone)
+            && poll.again().await
+        {
+            seen = self.look(target, Depth::Tab).await;
+        }
+        seen
+    }
+
+    /// The process of a receiver's agent, where a sandbox kept its READY from naming it.
+    pub(crate) async fn find_hidden_agent(&self, target: &Target, receiver: &Receiver) -> Option<ProcessId> {
+        let run = self.run.filter(|run| receiver.saved.agent.is_none() && run.has_answered(target.name()))?;
+        let job = foreground_in(receiver).await.filter(|_| run.answerer(target.name()).is_none())?;
+        job.find(is_agent).map(|agent| agent.id)
+    }
+
+    async fn gather(
+        &self,
+        target: &Target,
+        receiver: Option<Receiver>,
+        damage: Option<Error>,
+        depth: Depth,
+    ) -> Observation {
+        let name = target.name();
+        let origin = match receiver.as_ref().map(|receiver| &receiver.saved.place) {
+            Some(Place::Pasted { .. }) => Origin::Pasted,
+            Some(_) => Origin::Started,
+            None if damage.is_some() || self.run.is_some_and(|run| run.was_launched(name)) => Origin::Lost,
+            None => Origin::Unrecorded,
+        };
+        // First, because a receiver may answer and end at any moment, and must then be seen to have ended.
+        let has_answered = self.run.is_some_and(|run| run.has_answered(name));
+        let program = receiver.as_ref().and_then(Receiver::program_life);
+        let agent = self.agent_life(name, receiver.as_ref(), has_answered).await;
+
+        let is_seen_running = agent.or(program) == Some(Life::Running);
+        let (tab, screen, trouble) = match receiver.as_ref().and_then(|receiver| receiver.tab.as_ref()) {
+            _ if depth == Depth::Process && is_seen_running => (TabFact::NotAsked, None, None),
+            Some(Ok(tab)) => ask_host(tab, depth == Depth::Screen, is_seen_running).await,
+            Some(Err(error)) => (TabFact::Unreachable, None, Some(error.clone())),
+            None => (TabFact::NotAsked, None, None),
+        };
+        // The host may have seen an end that came after the look at the processes.
+        let (program, agent) = match tab {
+            TabFact::Is(health) if health.has_ended() && is_seen_running => (
+                receiver.as_ref().and_then(Receiver::program_life),
+                self.agent_life(name, receiver.as_ref(), has_answered).await,
+            ),
+            _ => (program, agent),
+        };
+        let saved = receiver.as_ref().map(|receiver| &receiver.saved);
+        let facts = Facts {
+            origin,
+            has_answered,
+            program,
+            agent,
+            tab,
+            screen: screen
+                .as_ref()
+                .map(|screen| self.config.screen_state(target, screen.styled.as_ref().unwrap_or(&screen.text))),
+            awaits_paste: saved.is_some_and(|saved| saved.awaits_paste),
+            stands_still: saved
+                .zip(screen.as_ref())
+                .is_some_and(|(saved, screen)| saved.still_screen == Some(digest_of(&screen.text))),
+        };
+        Observation {
+            standing: judge(&facts),
+            receiver,
+            screen: screen.map(|screen| screen.text),
+            facts,
+            trouble: trouble.or(damage),
+        }
+    }
+
+    async fn agent_life(&self, target: &str, receiver: Option<&Receiver>, has_answered: bool) -> Option<Life> {
+        let answerer = self.run.and_then(|run| run.answerer(target));
+        let Some(receiver) = receiver else {
+            // A script that answered for somebody says nothing by ending.
+            return answerer.filter(|answerer| answerer.is_agent).map(|answerer| life_of_agent(&answerer.process));
+        };
+        let job = foreground_in(receiver).await;
+        // Anyone may answer for a target. Only a process of its own terminal is its agent.
+        let answerer = answerer.filter(|answerer| match &job {
+            Some(job) => answerer.tty == job.leader.tty,
+            None => answerer.is_agent && matches!(receiver.saved.place, Place::Pasted { .. }),
+        });
+        let own = receiver.saved.agent.iter().chain(answerer.iter().map(|answerer| &answerer.process));
+        let lives: Vec<_> = own.map(life_of_agent).collect();
+        let worst = [Life::Ended, Life::Unknown, Life::Running].into_iter().find(|life| lives.contains(life));
+        let has_begun = receiver.own_tab().is_none_or(Tab::has_reached_program);
+        let has_left = |job: &Foreground| {
+            job.takes_commands() || has_answered && job.is_our_shell_alone() && job.find(is_agent).is_none()
+        };
+        worst.or_else(|| job.filter(|job| has_begun && has_left(job)).map(|_| Life::Ended))
+    }
+}
+
+pub(crate) fn digest_of(screen: &str) -> String {
+    short_digest(screen, 16)
+}
+
+pub(crate) async fn foreground_of(tab: &Tab) -> Option<Foreground> {
+    Foreground::of(&tab.terminal().await.unwrap_or(Terminal::Unknown))
+}
+
+async fn foreground_in(receiver: &Receiver) -> Option<Foreground> {
+    let recorded = match &receiver.saved.place {
+        Place::Here { process, .. } => Some(process),
+        _ => receiver.saved.agent.as_ref(),
+    };
+    match recorded {
+        Some(recorded) => Foreground::beside(&Process::of(recorded.pid()).filter(|process| process.id == *recorded)?),
+        None => foreground_of(receiver.shown_in()?).await,
+    }
+}
+
+async fn ask_host(tab: &Tab, wants_screen: bool, is_seen_running: bool) -> (TabFact, Option<Screen>, Option<Error>) {
+    let screen = if wants_screen { tab.read(&ReadOptions::default().with_styles()).await.ok() } else { None };
+    // A tab that can be read, and whose program is seen to run, needs no second call to the host.
+    if screen.is_some() && is_seen_running && (tab.record().is_none() || tab.has_reached_program()) {
+        return (TabFact::Is(Health::Running), screen, None);
+    }
+    match tab.health().await {
+        Ok(health) => (TabFact::Is(health), screen, None),
+        Err(error) => (TabFact::Unreachable, None, Some(error)),
+    }
+}

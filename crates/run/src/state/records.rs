@@ -1,0 +1,164 @@
+//! The files of a run's folder in the state directory.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use handover_display_core::Surface;
+use handover_sys::process::ProcessId;
+use serde::{Deserialize, Serialize};
+
+pub(crate) const RECORD_VERSION: u32 = 1;
+pub(crate) const DEFAULT_BLOCKED_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// `record.json`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Record {
+    pub(crate) version: u32,
+    pub(crate) run_dir: PathBuf,
+    /// What still names the run after its project has moved.
+    #[serde(default)]
+    pub(crate) identity: Option<Identity>,
+    /// Where receivers start.
+    pub(crate) cwd: PathBuf,
+    /// The targets that may be launched, each as `NAME` or `NAME=PROFILE`.
+    pub(crate) targets: Vec<String>,
+    /// Nobody named the targets, so we chose.
+    #[serde(default)]
+    pub(crate) is_our_choice: bool,
+    /// The backend that a tag or the first launch's flag named.
+    pub(crate) backend: Option<String>,
+    /// The flags of the latest launch that decide where and how a receiver starts.
+    #[serde(default)]
+    pub(crate) launch_flags: Vec<String>,
+    /// How long the latest launch let a receiver wait on a person, in milliseconds.
+    #[serde(default)]
+    pub(crate) blocked_timeout_ms: Option<u64>,
+    pub(crate) close_source: bool,
+    pub(crate) source: Source,
+    /// The brief is of another session than the one that the source holds.
+    #[serde(default)]
+    pub(crate) source_holds_other_session: bool,
+    /// Set just before the source is closed, by a process that may not outlive it.
+    #[serde(default)]
+    pub(crate) source_close_sent: bool,
+}
+
+impl Record {
+    pub(crate) fn blocked_timeout(&self) -> Duration {
+        self.blocked_timeout_ms.map_or(DEFAULT_BLOCKED_TIMEOUT, Duration::from_millis)
+    }
+
+    /// Follows a run that is now in `run_dir`. The receivers' directory moves with it, if both were in what moved.
+    pub(super) fn move_to(&mut self, run_dir: &Path) {
+        let moved_with_it = |(old, new): (&Path, &Path)| {
+            let is_alike_below = self.run_dir.strip_prefix(old).ok() == run_dir.strip_prefix(new).ok();
+            Some(new.join(self.cwd.strip_prefix(old).ok().filter(|_| is_alike_below)?).components().collect())
+        };
+        if let Some(cwd) = self.run_dir.ancestors().zip(run_dir.ancestors()).find_map(moved_with_it) {
+            self.cwd = cwd;
+        }
+        self.run_dir = run_dir.to_owned();
+    }
+}
+
+/// A run directory, wherever it is. A copy has the token, and another inode.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Identity {
+    pub(super) token_sha256: String,
+    pub(super) inode: u64,
+}
+
+/// The tab that a run was handed over from.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum Source {
+    /// The caller's own tab, and the program in it that asked.
+    Proven { surface: Surface, foreground: ProcessId },
+    /// A tab that a flag named in full, and the program in its foreground then, if its host tells.
+    Named {
+        surface: Surface,
+        #[serde(default)]
+        foreground: Option<ProcessId>,
+    },
+    /// Only a caller that is proven to be in it may close it.
+    Unproven { reason: String },
+}
+
+impl Source {
+    pub(crate) fn surface(&self) -> Option<&Surface> {
+        match self {
+            Self::Proven { surface, .. } | Self::Named { surface, .. } => Some(surface),
+            Self::Unproven { .. } => None,
+        }
+    }
+
+    pub(crate) fn foreground(&self) -> Option<&ProcessId> {
+        match self {
+            Self::Proven { foreground, .. } => Some(foreground),
+            Self::Named { foreground, .. } => foreground.as_ref(),
+            Self::Unproven { .. } => None,
+        }
+    }
+}
+
+/// `receiver-<target>.json`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct ReceiverRecord {
+    pub(crate) version: u32,
+    /// The command, without its prompt and secrets.
+    pub(crate) command: Option<String>,
+    pub(crate) place: Place,
+    /// The agent's own process, where we have learnt it.
+    #[serde(default)]
+    pub(crate) agent: Option<ProcessId>,
+    /// When it was started or last given its prompt, in milliseconds since 1970.
+    #[serde(default)]
+    pub(crate) since_ms: u64,
+    /// Its prompt is still to be pasted.
+    #[serde(default)]
+    pub(crate) awaits_paste: bool,
+    /// A digest of the latest screen that was seen since the paste, until it is seen to work.
+    #[serde(default)]
+    pub(crate) still_screen: Option<String>,
+}
+
+impl ReceiverRecord {
+    pub(crate) fn new(place: Place, command: Option<&str>) -> Self {
+        let (command, since_ms) = (command.map(str::to_owned), now_ms());
+        Self { version: RECORD_VERSION, command, place, agent: None, since_ms, awaits_paste: false, still_screen: None }
+    }
+
+    /// How long it has had its prompt.
+    pub(crate) fn age(&self) -> Duration {
+        Duration::from_millis(now_ms().saturating_sub(self.since_ms))
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum Place {
+    /// A tab that we opened.
+    Opened { surface: Surface },
+    /// The user's own tab, which `--into` named.
+    Pasted { surface: Surface },
+    /// A terminal that `launch --here` took over.
+    Here { process: ProcessId, surface: Option<Surface> },
+}
+
+impl Place {
+    pub(crate) fn surface(&self) -> Option<&Surface> {
+        match self {
+            Self::Opened { surface } | Self::Pasted { surface } => Some(surface),
+            Self::Here { surface, .. } => surface.as_ref(),
+        }
+    }
+}
+
+fn now_ms() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis().try_into().unwrap_or(u64::MAX)
+}
