@@ -16,6 +16,8 @@ fn every_command_in_the_skills_runs() {
     for target in ["claude", "codex"] {
         world.receiver(target, "prompt=$2; answer; cat");
     }
+    // A server that the command starts would not have the stand-ins' variables for the source's tab.
+    world.tmux(&["new-session", "-d", "cat"]);
     json_of(&world, &["install", "claude"]);
     let skills =
         ["handoff", "handover"].map(|name| world.read(format!("home/.claude/skills/{name}/SKILL.md"))).concat();

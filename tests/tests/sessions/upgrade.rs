@@ -111,3 +111,14 @@ fn codexs_server_gains_new_variables_and_not_those_that_the_user_took_out() {
     json_of(&sandbox, &["install", "codex"]);
     assert!(sandbox.read(config).contains("\"TMUX_PANE\"") && !sandbox.read(config).contains("PMUX_TOKEN"));
 }
+
+#[test]
+fn a_link_in_a_temporary_folder_is_named_only_if_the_file_will_not_last_either() {
+    let mut sandbox = Sandbox::new();
+    let copy = pour(&sandbox, "Cellar/1.0");
+    for (temporary, named) in [("bin", copy), ("", link(&sandbox))] {
+        sandbox.set("TMPDIR", sandbox.path(temporary));
+        sandbox.run(link(&sandbox), ["install", "claude", "--hooks"]);
+        assert!(sandbox.read("home/.claude/settings.json").contains(&format!("\"{} hook", named.display())));
+    }
+}

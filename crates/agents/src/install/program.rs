@@ -27,7 +27,9 @@ pub fn lasting_path(vars: &Vars) -> Result<PathBuf> {
         link.is_absolute()
             && *link != file
             && link.is_file()
-            && !is_throwaway(link, vars)
+            // These mean something to this process alone.
+            && !["/proc", "/dev"].iter().any(|folder| link.starts_with(folder))
+            && (!is_throwaway(link, vars) || is_throwaway(&file, vars))
             && link.canonicalize().is_ok_and(|target| target == file)
     });
     Ok(link.unwrap_or_else(|| file.clone()))
@@ -43,7 +45,7 @@ fn without_dots(path: &Path) -> Option<PathBuf> {
     }
 }
 
-/// Whether `path` is in a cache or a temporary folder, or means something to this process alone.
+/// Whether `path` is in a cache or a temporary folder.
 pub(super) fn is_throwaway(path: &Path, vars: &Vars) -> bool {
     let named = ["XDG_CACHE_HOME", "XDG_RUNTIME_DIR", "UV_CACHE_DIR", "npm_config_cache"];
     let named = named.into_iter().filter_map(|name| handover_sys::var(vars, name));
@@ -54,5 +56,5 @@ pub(super) fn is_throwaway(path: &Path, vars: &Vars) -> bool {
     // What lies above the home says nothing of what the user keeps in it.
     let below_home = folders::home(vars).and_then(|home| path.strip_prefix(home).ok()).unwrap_or(path);
     below_home.iter().any(|part| THROWAWAY_FOLDERS.iter().any(|folder| part == *folder))
-        || named.chain([temporary, "/proc", "/dev"]).any(holds)
+        || named.chain([temporary]).any(holds)
 }
