@@ -4,7 +4,7 @@ use handover_agents::sessions::session_of_process;
 use handover_display_agent_rig::{Agent, Reply};
 use handover_display_testkit::eventually;
 use handover_sys::process::Process;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::in_agents::{CLAUDE, ours, start};
 use crate::scene::Scene;
@@ -118,4 +118,26 @@ fn claudes_mcp_server_takes_the_session_that_follows_a_clear() {
     pane.settles_on("Mown.").submit("/clear").wait_until("an empty screen", |screen| !screen.contains("Mown."));
     pane.submit("Paint the shed").settles_on("Painted.");
     assert_eq!(goal(&scene), "Paint the shed");
+}
+
+#[test]
+fn a_terminal_that_codex_opens_in_its_sandbox_is_not_taken_for_a_shell() {
+    let Some(scene) = Scene::with(&[Agent::Codex]) else { return };
+    let line = format!("tty >terminal; {} checkpoint --json >report", helper().display());
+    scene
+        .on("Paint the shed", [Reply::call("exec_command", json!({"cmd": line, "tty": true})), Reply::say("Painted.")]);
+    start(&scene, Agent::Codex, "Paint the shed").settles_on("Painted.");
+    let report = eventually("the report", || serde_json::from_str::<Value>(&scene.sandbox.read("project/report")).ok());
+    assert_eq!(report["took_newest"], false);
+    assert!(scene.sandbox.read("project/terminal").starts_with("/dev/"));
+}
+
+#[test]
+fn omxs_process_holds_the_session_of_its_codex() {
+    let Some(scene) = Scene::with(&[Agent::Omx]) else { return };
+    scene.on("Paint the shed", [Reply::say("Painted.")]);
+    let pane = scene.open("exec omx --direct -- 'Paint the shed'");
+    let omx = Process::of(pane.settles_on("Painted.").pid()).unwrap();
+    let id = eventually("omx's session", || session_of_process(&omx, &scene.sandbox.vars()));
+    assert_eq!(json_of(&scene.sandbox, &["checkpoint"])["session_id"], id);
 }
