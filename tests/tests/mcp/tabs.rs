@@ -54,3 +54,21 @@ fn a_tab_that_we_did_not_open_is_left_alone() {
     assert_eq!(client.ok("list_tabs", json!({}))["tabs"], json!([]));
     assert_eq!(world.tmux(&["capture-pane", "-p", "-t", &pane]).trim(), "");
 }
+
+#[test]
+fn text_reaches_a_start_up_files_question_only_by_force_and_a_name_is_not_shared() {
+    let mut world = project();
+    let Some(bash) = handover_display_tests::system_tool("bash") else { return };
+    world.set("SHELL", bash);
+    world.write("home/.bashrc", "read -r answer; echo \"answered $answer\"");
+    let Some(mut client) = Client::connect(&world, &["--allow-tabs"]) else { return };
+    client.ok("open_tab", json!({"name": "w", "shell": true, "argv": ["cat"]}));
+    client.refused("send_to_tab", json!({"surface": "w", "text": "early"}), "has not started");
+    client.refused("send_to_tab", json!({"surface": "w", "key": "enter", "no_submit": true}), "no_submit");
+    client.ok("send_to_tab", json!({"surface": "w", "text": "no", "force": true}));
+    client.ok("expect_in_tab", json!({"surface": "w", "pattern": "^answered no$"}));
+
+    client.refused("open_tab", json!({"name": "w", "argv": ["sh"]}), "another command");
+    assert_eq!(client.ok("close_tab", json!({"surface": "w", "forget": true}))["outcome"], "closed");
+    client.ok("open_tab", json!({"name": "w", "argv": ["sh"]}));
+}

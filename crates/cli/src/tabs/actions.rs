@@ -110,8 +110,8 @@ pub(super) async fn open(app: &App, args: Open) -> Result<Exit> {
     let opened = Opened::from(&tab);
     if !host.info().capabilities.shows_tabs {
         output::warn("no tab was opened and nothing was run: the command was only recorded");
-    } else if !tab.is_new() && !app.json {
-        output::note("a tab of that name is open already, and stays as it is");
+    } else if !tab.is_new() {
+        output::note("a tab of that name is open already; it keeps its host, title and variables");
     }
     if let Some(attach) = opened.attach.as_ref().filter(|_| !app.json) {
         output::note(&format!("to see it: {}", printable_line(attach)));

@@ -32,8 +32,8 @@ const MAX_COPIED_BYTES: usize = 127 << 10;
 
 /// A name that a shell holds read-only fails the trial in the subshell, and is left as it is.
 const RESTORE_IN_POSIX: &str = r#"_hd_restore() { for _hd_name; do
-eval "_hd_value=\${_hd_kept_${_hd_name}_-} _hd_now=\${$_hd_name+=}\${$_hd_name-}"; unset "_hd_kept_${_hd_name}_"
-if [ "$_hd_now" = "=$_hd_value" ]; then export "$_hd_name"
+eval "_hd_value=\${_hd_kept_${_hd_name}_-} _hd_now=\${$_hd_name+set}\${$_hd_name-}"; unset "_hd_kept_${_hd_name}_"
+if [ "$_hd_now" = "set$_hd_value" ]; then export "$_hd_name"
 elif (export "$_hd_name=$_hd_value") 2>/dev/null; then export "$_hd_name=$_hd_value"; fi
 done; unset _hd_name _hd_value _hd_now; }
 eval "_hd_restore ${HANDOVER_DISPLAY_LAUNCH_NAMES-}"; unset HANDOVER_DISPLAY_LAUNCH_NAMES"#;

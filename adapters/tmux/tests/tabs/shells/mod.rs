@@ -7,6 +7,25 @@ use handover_display_testkit::wait_until;
 
 use super::*;
 
+macro_rules! in_each_shell {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            in_each_shell!(@ $test: bash zsh fish dash);
+        }
+    )*};
+    (@ $test:ident: $($shell:ident)*) => {$(
+        #[tokio::test]
+        async fn $shell() {
+            let Some(shell) = crate::shells::Shell::new(stringify!($shell)) else { return };
+            super::$test(shell).await;
+        }
+    )*};
+}
+
+mod environment;
+mod life;
+mod start_up;
+
 struct Shell {
     sandbox: Sandbox,
     name: &'static str,
@@ -162,21 +181,6 @@ async fn the_launch_script_leaves_bash_3_for_dash() {
     }
     let tab = open(&sandbox, TabSpec::command(["sh", "-c", "ps -o args= -p $PPID; exec cat"])).await;
     shows(&tab, "/bin/dash ").await;
-}
-
-macro_rules! in_each_shell {
-    ($($test:ident),* $(,)?) => {$(
-        mod $test {
-            in_each_shell!(@ $test: bash zsh fish dash);
-        }
-    )*};
-    (@ $test:ident: $($shell:ident)*) => {$(
-        #[tokio::test]
-        async fn $shell() {
-            let Some(shell) = super::Shell::new(stringify!($shell)) else { return };
-            super::$test(shell).await;
-        }
-    )*};
 }
 
 in_each_shell! {
