@@ -17,7 +17,8 @@ const BASH_START_UP: &str = "HANDOVER_DISPLAY_LAUNCH_BASH";
 const INNER_CODE_FOR_FISH: &str = "HANDOVER_DISPLAY_LAUNCH_FISH";
 
 /// Without job control Ctrl-Z freezes an agent for good, as no shell is there to resume it.
-const JOB_CONTROL: &str = "trap : INT QUIT; set -m";
+/// With no terminal zsh fails to turn it on, and would drop the rest of our code but for the `eval`.
+const JOB_CONTROL: &str = "trap : INT QUIT; eval 'set -m'";
 /// Resumes the job for as long as it stops. It recurses, because bash leaves a loop when a job stops.
 const RESUME: &str = r#"_hd_resume() { _hd_status=$1; [ "$1" -gt 128 ] || return 0; case $(kill -l "$1" 2>/dev/null) in TSTP|STOP|TTIN|TTOU) jobs %+ >/dev/null 2>&1 || return 0; fg %+ >/dev/null; _hd_resume $?;; esac; }"#;
 
