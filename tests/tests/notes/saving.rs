@@ -105,6 +105,17 @@ fn a_note_that_git_ignores_is_whole_and_its_previous_copy_is_not() {
 }
 
 #[test]
+fn a_repository_in_an_ignored_folder_gets_no_credential() {
+    let world = project();
+    world.write("project/.gitignore", "vendor/\n");
+    world.git(&["init", "-q", "vendor/own"]);
+    for (path, redacted) in [("vendor/own/HANDOFF.md", true), ("vendor/HANDOFF.md", false)] {
+        let saved = world.cli(&["note", "save", "--task", &token(), "--path", path, "--json"]).ok().json();
+        assert_eq!((&saved["redacted"], world.read(format!("project/{path}")).contains(&token())), (&redacted.into(), !redacted));
+    }
+}
+
+#[test]
 fn a_merge_and_gits_refusal_are_said() {
     let mut world = project();
     world.git(&["checkout", "-qb", "other"]);

@@ -42,7 +42,10 @@ impl<'a> Repository<'a> {
 
     /// Whether `git add -A` passes the note over.
     pub(super) fn ignores_note(&self) -> bool {
-        self.note_path.to_str().is_some_and(|path| self.git.start("check-ignore", &["-q", "--", path]).finish().is_ok())
+        // An ignored folder may be a repository of its own.
+        let nearest = self.note_path.ancestors().find(|folder| folder.join(".git").exists());
+        let path = self.note_path.to_str().filter(|_| nearest == Some(self.git.top()));
+        path.is_some_and(|path| self.git.start("check-ignore", &["-q", "--", path]).finish().is_ok())
     }
 
     /// Puts the branch, the commit and the uncommitted files into a note that is about to be saved.
