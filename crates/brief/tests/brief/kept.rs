@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use handover_brief::note::{Note, Notebook, Saved, notes_of, prune_replaced};
@@ -36,7 +36,7 @@ fn a_note_is_cleared_by_the_time_since_it_was_replaced() {
     let sandbox = Sandbox::new();
     make_old(&sandbox.write("project/HANDOFF.md", "By hand, long ago"));
     let [first, second, edited] = ["One", "Two", "Three"].map(|task| save(&sandbox, task).kept.unwrap());
-    assert_eq!(prune(&sandbox, WEEK, false).removed, [PathBuf::new(); 0]);
+    assert!(prune(&sandbox, WEEK, false).removed.is_empty());
 
     fs::write(&edited, "My own words").unwrap();
     let foreign = sandbox.write("project/.omx/kept-notes/mine.md", "");
