@@ -4,6 +4,7 @@ mod files;
 pub mod hooks;
 pub mod install;
 pub mod launch;
+pub mod programs;
 mod prune;
 #[cfg(feature = "schema")]
 #[doc(hidden)]

@@ -1,6 +1,6 @@
 //! What runs in a terminal, and which process in it is an agent's own.
 
-use handover_agents::launch::programs::{is_agent, is_shared_daemon, names_as_agent, reads_commands, runs_a_line};
+use handover_agents::programs::{is_agent, is_shared_daemon, is_shell_script, names_as_agent, reads_commands, runs_a_line};
 use handover_display_core::{Context, Terminal};
 use handover_sys::process::{Life, Process, ProcessId, device_number};
 use serde::{Deserialize, Serialize};
@@ -36,13 +36,13 @@ impl Foreground {
         reads_commands(&self.leader)
     }
 
-    /// Whether the interactive shell that we start a program through has no job, as when it runs its exit hooks.
-    pub(crate) fn is_our_shell_alone(&self) -> bool {
-        runs_a_line(&self.leader) && {
-            let words = self.leader.arguments();
-            // Its job begins as a copy of it.
-            let is_job = Process::of(self.leader.parent).is_some_and(|parent| parent.arguments() == words);
-            words.iter().any(|word| word == "-i") && !is_job
+    /// Whether the interactive shell that we start a program through is past that program, as in its exit hooks.
+    pub(crate) fn is_past_our_job(&self) -> bool {
+        let is_our_shell = |process: &Process| runs_a_line(process) && process.arguments().iter().any(|word| word == "-i");
+        match Process::of(self.leader.parent).filter(is_our_shell) {
+            // Its job is a copy of it, except under fish. Anything else is a hook's.
+            Some(shell) => shell.name != "fish" && shell.arguments() != self.leader.arguments(),
+            None => is_our_shell(&self.leader),
         }
     }
 
@@ -55,10 +55,9 @@ impl Foreground {
     pub(crate) fn find(&self, is_wanted: impl Fn(&Process) -> bool) -> Option<Process> {
         let mut wanted = members_of(self.leader.group);
         wanted.retain(is_wanted);
-        let is_script = |process: &Process| process.arguments().first().is_some_and(|program| program.ends_with("sh"));
         let is_inner =
-            |process: &Process| wanted.iter().any(|other| other.pid() == process.parent && !is_script(other));
-        wanted.iter().min_by_key(|process| (is_script(process), is_inner(process))).cloned()
+            |process: &Process| wanted.iter().any(|other| other.pid() == process.parent && !is_shell_script(other));
+        wanted.iter().min_by_key(|process| (is_shell_script(process), is_inner(process))).cloned()
     }
 }
 

@@ -7,7 +7,7 @@ use handover_display_agent_rig::Agent::{self, Claude, Codex, Omp, Omx, Opencode}
 use handover_display_agent_rig::{Reply, Trust, press_until};
 use serde_json::{Value, json};
 
-use crate::model::FINISHED;
+use crate::model::{FINISHED, TAKING_OVER, obey};
 use crate::scene::{FIRST_STEP, Scene, cases};
 
 cases!(takes_over_and_goes_on_to_the_first_step:
@@ -157,4 +157,41 @@ fn codex_waits_for_a_confirmation_that_outlasts_its_tool_call() {
     scene.wait_for_first_step(&scene.pane_of("codex"));
     let requests = scene.model.requests();
     assert!(requests.last().unwrap().calls()[2].1.contains("Process running with session ID"));
+}
+
+cases!(a_claude_reviewer_writes_its_result_unasked: in_auto_mode(""), in_manual_mode("--permission-mode manual"));
+
+fn a_claude_reviewer_writes_its_result_unasked(args: &str) {
+    let Some(mut scene) = Scene::with(&[Claude], Trust::Given, |request| {
+        let result = request.prompt_with(TAKING_OVER).and_then(|prompt| prompt.lines().find(|line| line.ends_with("/result.md")));
+        match (result, request.calls().len()) {
+            (Some(result), 2) => Reply::call("Write", json!({"file_path": result, "content": "Looks right"})),
+            _ => obey(request),
+        }
+    }) else {
+        return;
+    };
+    scene.world.set("HANDOVER_CLAUDE_ARGS", args);
+    let report = scene.start(0, &["--assign", "claude=reviewer"]);
+    let wait = ["wait", "--json", "--run-dir", report["run_dir"].as_str().unwrap(), "--result", "claude"];
+    assert_eq!(scene.report(0, &wait)["result"], "Looks right");
+}
+
+cases!(the_agents_own_process_decides_even_under_a_wrapper_that_outlives_it: claude(Claude), codex(Codex));
+
+fn the_agents_own_process_decides_even_under_a_wrapper_that_outlives_it(agent: Agent) {
+    let Some(scene) = Scene::new(&[agent]) else { return };
+    let real = fs::read_link(scene.world.path("bin").join(agent.name())).unwrap();
+    scene.world.script(agent.name(), &format!("'{}' \"$@\"; touch has-quit; exec sleep 600", real.display()));
+    let report = scene.start(0, &["--target", agent.name(), "--source-surface", "%0"]);
+    let (pane, run_dir) = (scene.pane_of(agent.name()), report["run_dir"].as_str().unwrap());
+    scene.wait_for_first_step(&pane);
+    assert_eq!(scene.report(0, &["status", "--json", "--run-dir", run_dir])["risks"], json!([]));
+
+    scene.wait_until("the agent to quit", || {
+        scene.keys(&pane, &["C-d"]);
+        scene.world.project().join("has-quit").exists()
+    });
+    let report = scene.report(3, &["close-current", "--run-dir", run_dir, "--execute", "--delay", "0"]);
+    assert!(report["source_close_reason"].as_str().unwrap().contains("its agent has ended"), "{report:#}");
 }

@@ -4,6 +4,7 @@
 
 mod api;
 mod command_line;
+mod live;
 mod manual;
 mod schemas;
 mod stored;

@@ -201,7 +201,7 @@ fn real_output_and_stored_files_match_their_schemas() {
     }
     output("report", &format!("close-current {dir} --execute --delay 0"));
     checker.stored(&world);
-    output("report", &format!("abort {dir}"));
+    output("report", &format!("abort {dir} --force"));
     output("status-list", "status");
     output("prune", "prune --dry-run");
 

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::*;
 
-const STATE: &str = "home/.local/state/handover-display";
+pub(crate) const STATE: &str = "home/.local/state/handover-display";
 const RUN: &str = "project/.omx/artifacts/sample";
 
 fn sample_path(name: &str) -> PathBuf {
@@ -15,7 +15,7 @@ fn sample_path(name: &str) -> PathBuf {
 }
 
 /// Copies a sample file or folder to `to`, with its made-up root replaced by the sandbox's.
-fn restore(world: &World, name: &str, to: &str) {
+pub(crate) fn restore(world: &World, name: &str, to: &str) {
     let (from, root) = (sample_path(name), world.path("").to_str().unwrap().to_owned());
     for file in if from.is_dir() { files_under(&from) } else { vec![from.clone()] } {
         let target: PathBuf = world.path(to).join(file.strip_prefix(&from).unwrap()).components().collect();
@@ -23,13 +23,28 @@ fn restore(world: &World, name: &str, to: &str) {
     }
 }
 
-fn digest(text: &str, digits: usize) -> String {
+pub(crate) fn digest(text: &str, digits: usize) -> String {
     Sha256::digest(text)
         .iter()
         .flat_map(|byte| format!("{byte:02x}").into_bytes())
         .take(digits)
         .map(char::from)
         .collect()
+}
+
+/// Opens a pane with the tmux command `open`, and spells its handle as the release did.
+pub(crate) fn handle_of(world: &World, open: &[&str], program: &[&str]) -> String {
+    let format = r##"["#{socket_path}","#{pane_id}","#{pid}.#{start_time}.#{pane_pid}"]"##;
+    let parts = world.tmux(&[open, &["-d", "-P", "-F", format], program].concat());
+    format!("hd1.tmux.{}", base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(parts))
+}
+
+/// Enters a tab's folder in the index.
+pub(crate) fn link_tab(world: &World, nonce: &str, name: &str, handle: &str) {
+    std::fs::create_dir(world.path(format!("{STATE}/index"))).unwrap();
+    for link in [format!("name-{}", digest(name, 32)), format!("surface-{}", digest(handle, 32))] {
+        std::os::unix::fs::symlink(format!("../tabs/{nonce}"), world.path(format!("{STATE}/index/{link}"))).unwrap();
+    }
 }
 
 #[test]
@@ -63,9 +78,7 @@ fn a_run_and_its_record_open() {
 fn a_tmux_handle_and_a_tabs_record_open() {
     let Some(_) = system_tool("tmux") else { return };
     let world = world!();
-    let format = r##"["#{socket_path}","#{pane_id}","#{pid}.#{start_time}.#{pane_pid}"]"##;
-    let parts = world.tmux(&["new-session", "-d", "-P", "-F", format, "cat"]);
-    let handle = format!("hd1.tmux.{}", base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(parts));
+    let handle = handle_of(&world, &["new-session"], &["cat"]);
     world.cli(&["health", &handle]).ok();
 
     let nonce =
@@ -75,10 +88,7 @@ fn a_tmux_handle_and_a_tabs_record_open() {
     let mut record = world.json_file(format!("{folder}/tab.json"));
     record["surface"] = json!(handle);
     world.write(format!("{folder}/tab.json"), record.to_string());
-    std::fs::create_dir(world.path(format!("{STATE}/index"))).unwrap();
-    for link in [format!("name-{}", digest("worker", 32)), format!("surface-{}", digest(&handle, 32))] {
-        std::os::unix::fs::symlink(format!("../tabs/{nonce}"), world.path(format!("{STATE}/index/{link}"))).unwrap();
-    }
+    link_tab(&world, &nonce, "worker", &handle);
     assert_eq!(world.cli(&["health", "worker", "--json"]).exits(1).json(), json!({"state": "exited", "exit_code": 3}));
     assert_eq!(world.cli(&["list", "--json"]).ok().json()["tabs"][0]["title"], "Tests");
 }

@@ -152,7 +152,7 @@ fn reminder(saved: Saved) -> String {
 /// Codex's shared server gives every tab's hooks the variables of the tab that started it.
 fn under_shared_daemon(parent: u32) -> bool {
     // A shell may stand between the two.
-    Process::lineage(parent).take(2).any(|process| process.arguments().iter().any(|word| word == "app-server"))
+    Process::lineage(parent).take(2).any(|process| crate::programs::is_shared_daemon(&process))
 }
 
 /// Clears old reminders, and the old offers among `beside_checkpoints`. Returns those that stay.

@@ -8,7 +8,7 @@ pub(crate) mod config;
 mod environment;
 mod looks;
 mod profile;
-pub mod programs;
+mod running;
 mod screen;
 mod styles;
 mod tags;

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::{Harness, Session, transcript};
 use crate::files::children;
+use crate::programs::{OMP_SCRIPT, runs};
 
 /// The most that is read of Claude Code's status file, in bytes.
 const LONGEST_STATUS: usize = 1 << 20;
@@ -35,7 +36,7 @@ fn codex_session(process: &Process, vars: &Vars) -> Option<String> {
     let locks = open.filter(|file| file.parent().is_some_and(|folder| folder.ends_with("thread-writer-locks")));
     let mut threads: Vec<_> = locks.filter_map(|lock| Some(files::name(&lock).strip_suffix(".lock")?.into())).collect();
     threads.retain(|id: &String| !id.starts_with('.') && !is_subagent(id, vars));
-    if threads.is_empty() && runs(process, &["codex", "codex.js", "omx", "omx.js"]) {
+    if threads.is_empty() && runs(process, &["codex", "omx"]) {
         // What an agent starts for a tool call is in a process group of its own.
         let launched = |child: &Process| child.parent == process.pid() && child.group == process.group;
         threads.extend(Process::all().ok()?.into_iter().filter(launched).filter_map(|own| codex_session(&own, vars)));
@@ -47,14 +48,6 @@ fn is_subagent(thread: &str, vars: &Vars) -> bool {
     let head =
         Session::with_id(Harness::Codex, vars, thread).and_then(|found| transcript::head(&found.transcript).ok()?);
     head.is_some_and(|head| head.of_subagent)
-}
-
-/// Whether `process` is one of these programs, or an interpreter of one.
-fn runs(process: &Process, programs: &[&str]) -> bool {
-    let is_named = |word: &String| programs.iter().any(|program| Path::new(word).ends_with(program));
-    // Node renames its first thread from version 24 on.
-    let is_interpreter = ["node", "bun", "MainThread", "node-MainThread"].contains(&process.name.as_str());
-    is_named(&process.name) || is_interpreter && process.arguments().iter().take(2).any(is_named)
 }
 
 /// An agent that may be running this process, and its session's id if it says so.
@@ -83,7 +76,7 @@ pub(super) fn runners(vars: &Vars) -> Vec<Runner> {
             let is_anothers = named_pid(harness, vars).is_some_and(|pid| pid != process.pid());
             return vec![if is_anothers { Runner { harness, id: None } } else { by_variables(harness) }];
         }
-        if var(vars, "GEMINI_CLI").is_some() && runs(&process, &["gemini", "gemini.js"]) {
+        if var(vars, "GEMINI_CLI").is_some() && runs(&process, &["gemini"]) {
             return Vec::new();
         }
         has_terminal |= process.tty.is_some();
@@ -116,7 +109,7 @@ fn is_agent(harness: Harness, process: &Process, vars: &Vars) -> bool {
         // The second is what Linux keeps of `codex-linux-sandbox`.
         Harness::Codex => &["codex", "codex-linux-san"],
         Harness::Opencode => &["opencode"],
-        Harness::Omp => &["omp", "pi-coding-agent/dist/cli.js"],
+        Harness::Omp => &["omp", OMP_SCRIPT],
     };
     named_pid(harness, vars) == Some(process.pid()) || runs(process, programs)
 }

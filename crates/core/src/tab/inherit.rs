@@ -65,11 +65,13 @@ impl<'a> Inherited<'a> {
     pub(super) fn replace_hosts(&self, with_copies: bool) -> String {
         let pattern = |names: &str| names.split_whitespace().collect::<Vec<_>>().join("|");
         let (settings, terminal, shell) = (pattern(SETTINGS), pattern(OF_A_TERMINAL), pattern(OF_A_SHELL));
+        let held_back = self.except.iter().filter(|name| handover_sys::is_variable_name(name));
+        let held_back: String = held_back.map(|name| format!("|{name}")).collect();
         // Words of a value may pass for names here, and unsetting those does no harm.
         let mut code = format!(
             r#"set -f; for _hd_name in $(export -p); do _hd_name=${{_hd_name%%=*}}; case $_hd_name in
 {settings}) unset "$_hd_name";;
-''|[0-9]*|*[!A-Za-z0-9_]*|PATH|{terminal}|{shell}) ;;
+''|[0-9]*|*[!A-Za-z0-9_]*|PATH|{terminal}|{shell}{held_back}) ;;
 *) command unset -v "$_hd_name" 2>/dev/null;;
 esac; done; set +f
 "#

@@ -99,7 +99,7 @@ impl TabSpec {
         self
     }
 
-    /// Gives the program the context's variables in place of the host's, less those named in `except`.
+    /// Gives the program the context's variables in place of the host's. For those named in `except`, the host's stay.
     ///
     /// Those that describe a terminal, a tab or a shell, such as `TERM`, `TMUX` and `PWD`, are the new tab's own.
     /// Start-up files see the rest and cannot override them, except that they may add to `PATH` and reorder it.

@@ -12,7 +12,7 @@ use super::target::Launched;
 use crate::directory::Logged;
 use crate::observer::{Depth, Observation, Presence, Waiting, digest_of};
 use crate::receiver::Receiver;
-use crate::state::{ReceiverRecord, RunState};
+use crate::state::RunState;
 use crate::{TargetState, prompt};
 
 /// A receiver's process is looked at ten times as often as its screen, within these bounds. That costs no call to the host.
@@ -151,8 +151,7 @@ impl Watch<'_> {
         // A screen outlasts its program, and the user may have put the agent in the background meanwhile.
         let reader = handover.reader_of(tab, self.target).await?;
         let agent = if saved.awaits_paste { reader } else { saved.agent.clone() };
-        let fresh = ReceiverRecord::new(saved.place.clone(), saved.command.as_deref());
-        *saved = ReceiverRecord { agent, still_screen: Some(String::new()), ..fresh };
+        saved.note_paste(agent);
         self.state.save_receiver(name, saved)?;
         tab.send(&input).await?;
         run.log(Logged::PromptPasted { target: name });

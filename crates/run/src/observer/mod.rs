@@ -6,7 +6,7 @@ mod judge;
 
 use std::time::Duration;
 
-use handover_agents::launch::programs::is_agent;
+use handover_agents::programs::is_agent;
 use handover_agents::launch::{Config, ScreenState, Target};
 use handover_display_core::{Context, Error, Health, Poll, ReadOptions, Registry, Screen, Tab, Terminal};
 use handover_sys::process::{Life, Process, ProcessId};
@@ -205,7 +205,8 @@ impl Observer<'_> {
         let worst = [Life::Ended, Life::Unknown, Life::Running].into_iter().find(|life| lives.contains(life));
         let has_begun = receiver.own_tab().is_none_or(Tab::has_reached_program);
         let has_left = |job: &Foreground| {
-            job.takes_commands() || has_answered && job.is_our_shell_alone() && job.find(is_agent).is_none()
+            let may_be_in_a_hook = has_answered && !receiver.saved.notes_its_exit;
+            job.takes_commands() || may_be_in_a_hook && job.is_past_our_job() && job.find(is_agent).is_none()
         };
         worst.or_else(|| job.filter(|job| has_begun && has_left(job)).map(|_| Life::Ended))
     }

@@ -115,6 +115,9 @@ pub(crate) struct ReceiverRecord {
     /// The agent's own process, where we have learnt it.
     #[serde(default)]
     pub(crate) agent: Option<ProcessId>,
+    /// Its tab notes the end of its command at once, and not only after the shell's exit hooks.
+    #[serde(default)]
+    pub(crate) notes_its_exit: bool,
     /// When it was started or last given its prompt, in milliseconds since 1970.
     #[serde(default)]
     pub(crate) since_ms: u64,
@@ -129,7 +132,13 @@ pub(crate) struct ReceiverRecord {
 impl ReceiverRecord {
     pub(crate) fn new(place: Place, command: Option<&str>) -> Self {
         let (command, since_ms) = (command.map(str::to_owned), now_ms());
-        Self { version: RECORD_VERSION, command, place, agent: None, since_ms, awaits_paste: false, still_screen: None }
+        let notes_its_exit = matches!(place, Place::Opened { .. });
+        Self { version: RECORD_VERSION, command, place, notes_its_exit, agent: None, since_ms, awaits_paste: false, still_screen: None }
+    }
+
+    pub(crate) fn note_paste(&mut self, agent: Option<ProcessId>) {
+        (self.agent, self.since_ms, self.awaits_paste) = (agent, now_ms(), false);
+        self.still_screen = Some(String::new());
     }
 
     /// How long it has had its prompt.

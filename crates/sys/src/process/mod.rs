@@ -8,4 +8,4 @@ mod table;
 pub use id::{Life, ProcessId};
 #[cfg(feature = "async")]
 pub use run::run;
-pub use table::{Process, device_number, terminal_path};
+pub use table::{Process, device_number, is_shell_name, terminal_path};

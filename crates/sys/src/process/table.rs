@@ -76,7 +76,7 @@ impl Process {
 
     /// Whether its program is a shell.
     pub fn is_shell(&self) -> bool {
-        SHELLS.contains(&self.name.as_str())
+        is_shell_name(&self.name)
     }
 
     /// How long ago it started, to the second, for comparing with a start time that another program gives by the clock.
@@ -105,6 +105,11 @@ impl Process {
         let line = std::fs::read(format!("/proc/{}/cmdline", self.pid())).unwrap_or_default();
         String::from_utf8_lossy(&line).split('\0').filter(|word| !word.is_empty()).map(str::to_owned).collect()
     }
+}
+
+/// Whether a program of this name is a shell.
+pub fn is_shell_name(name: &str) -> bool {
+    SHELLS.contains(&name)
 }
 
 /// The number of the device at `path`, to compare with [`Process::tty`].

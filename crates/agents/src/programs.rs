@@ -1,13 +1,15 @@
 //! Telling from a process which agent it is.
 
-use handover_sys::process::Process;
+use std::path::Path;
 
-use super::variables::setting;
-use super::{Config, Target, Vars};
+use handover_sys::Vars;
+use handover_sys::process::{Process, is_shell_name};
 
 /// The programs of the built-in agents. These names mean an agent wherever they stand, while other profiles' names,
 /// such as `demo`, may be ordinary words.
-pub(super) const AGENTS: [&str; 6] = ["omx", "claude", "codex", "opencode", "gemini", "omp"];
+pub(crate) const AGENTS: [&str; 6] = ["omx", "claude", "codex", "opencode", "gemini", "omp"];
+/// What runs when omp is started by its real path.
+pub(crate) const OMP_SCRIPT: &str = "pi-coding-agent/dist/cli.js";
 /// Agents name their own process to their tool calls in these.
 const PROCESS_VARIABLES: [&str; 2] = ["CLAUDE_PID", "OPENCODE_PID"];
 /// Node.js renames its first thread from version 24 on.
@@ -15,7 +17,7 @@ const INTERPRETERS: [&str; 8] = ["node", "mainthread", "node-mainthread", "bun",
 
 /// Whether `process` runs one of the built-in agents.
 pub fn is_agent(process: &Process) -> bool {
-    programs_of(process).iter().any(|program| AGENTS.contains(&program.as_str()))
+    runs(process, &[&AGENTS[..], &[OMP_SCRIPT]].concat())
 }
 
 /// Whether the variables of a tool call say that `process` is its agent. They outlive it, so ask only of an ancestor.
@@ -25,7 +27,7 @@ pub fn names_as_agent(vars: &Vars, process: &Process) -> bool {
 
 /// Whether `process` is the server in which Codex runs the commands of all its tabs.
 pub fn is_shared_daemon(process: &Process) -> bool {
-    process.name.starts_with("codex") && process.arguments().iter().any(|word| word == "app-server")
+    process.arguments().iter().any(|word| word == "app-server")
 }
 
 /// Whether `process` is a shell or an interpreter that takes its commands from the terminal.
@@ -48,35 +50,19 @@ pub fn runs_a_line(process: &Process) -> bool {
         && process.arguments().iter().skip(1).take_while(|word| word.starts_with('-')).any(|word| has_flag(word, 'c'))
 }
 
-impl Config {
-    /// Whether `process` runs a built-in agent, or the program of a profile of the user's.
-    pub fn is_any_agent(&self, process: &Process) -> bool {
-        let running = programs_of(process);
-        let is_run = |program: &str| running.iter().any(|running| running == file_name(program));
-        AGENTS.into_iter().any(is_run)
-            || self.profiles.values().filter_map(|profile| profile.command.first()).any(|program| is_run(program))
-    }
-
-    /// Whether `process` runs the program that `target` is started with.
-    pub fn is_program_of(&self, target: &Target, process: &Process, vars: &Vars) -> bool {
-        let own_line = setting(vars, target, "COMMAND").ok().flatten().map(|setting| setting.words).unwrap_or_default();
-        let command = self.profiles.get(target.profile()).and_then(|profile| profile.command.first());
-        let names =
-            own_line.first().into_iter().chain(command).map(|program| file_name(program)).chain([target.profile()]);
-        let running = programs_of(process);
-        names.into_iter().any(|name| running.iter().any(|running| running == name))
+/// Whether `process` is one of these programs, or interprets it. A program may be given with the end of its path.
+pub(crate) fn runs(process: &Process, programs: &[&str]) -> bool {
+    let is_named = |word: &String| programs.iter().any(|program| [word, word.trim_end_matches(".js")].iter().any(|word| Path::new(word).ends_with(program)));
+    is_named(&process.name) || {
+        let words = process.arguments();
+        let is_interpreted = words.first().map(|first| file_name(first)).is_some_and(|first| is_shell_name(first) || is_interpreter(first));
+        words.iter().take(if is_interpreted { 2 } else { 1 }).any(is_named)
     }
 }
 
-/// The names that a process goes by: its own, and that of the script which it interprets.
-fn programs_of(process: &Process) -> Vec<String> {
-    let words = process.arguments();
-    let runs_script = process.is_shell()
-        || is_interpreter(&process.name)
-        || words.first().is_some_and(|first| first.ends_with("sh") || is_interpreter(file_name(first)));
-    let script = words.get(1).filter(|_| runs_script);
-    let named = words.first().into_iter().chain(script).map(|word| file_name(word).trim_end_matches(".js").to_owned());
-    named.chain([process.name.clone()]).collect()
+/// Whether a shell runs `process`. Linux gives a script's process the script's own name.
+pub fn is_shell_script(process: &Process) -> bool {
+    process.arguments().first().is_some_and(|first| is_shell_name(file_name(first)))
 }
 
 fn is_interpreter(name: &str) -> bool {
@@ -87,6 +73,6 @@ fn has_flag(word: &str, flag: char) -> bool {
     word.starts_with('-') && !word.starts_with("--") && word.contains(flag)
 }
 
-fn file_name(path: &str) -> &str {
+pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
