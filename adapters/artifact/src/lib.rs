@@ -7,9 +7,9 @@
 #[doc(hidden)]
 pub mod schemas;
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,6 +17,7 @@ use handover_display_core::{
     BackendFactory, BackendInfo, Capabilities, Closed, Context, Created, Delivery, DisplayBackend, Error, Health,
     Input, Probe, ReadOptions, Result, Screen, ServerId, Surface, SurfaceSpec, async_trait, random_token,
 };
+use handover_sys::files::{self, Owner};
 use serde::Serialize;
 
 const NAME: &str = "artifact";
@@ -78,8 +79,8 @@ impl DisplayBackend for Artifacts {
     async fn create_surface(&self, spec: &SurfaceSpec) -> Result<Created> {
         let surface = Surface::new(NAME, ServerId::new(self.folder.to_string_lossy()), random_token()?, "");
         let path = self.path_of(&surface)?;
+        files::make_folder(&self.folder, Owner::Us)?;
         let create = || {
-            DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
             match File::create_new(self.folder.join(".gitignore")) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
                 file => file?.write_all(b"*\n")?,

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Poll,
-    ReadOptions, Result, Screen, Surface, SurfaceSpec, async_trait,
+    ReadOptions, Result, Screen, Surface, SurfaceSpec, Terminal, async_trait,
 };
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::connection::{Connection, not_understood};
 use crate::server::Server;
-use crate::terminal::{TerminalId, is_id, shown_health};
+use crate::terminal::{TerminalId, is_id, root_process, shown_health};
 use crate::{NAME, close, create};
 
 const PASTE_MODE_ON: &str = "\x1b[?2004h";
@@ -43,6 +43,8 @@ impl CmuxTui {
         let mut capabilities = Capabilities::default();
         capabilities.scrollback = true;
         capabilities.resolve = true;
+        capabilities.terminals = true;
+        capabilities.styles = true;
         Self { server, info: BackendInfo::new(NAME, capabilities) }
     }
 
@@ -113,8 +115,14 @@ impl DisplayBackend for CmuxTui {
         let (mut connection, id) = self.reach(surface).await?;
         shown_health(&mut connection, &id).await?;
         let mut lines: Lines = connection.read("terminal.screen.read", json!({"terminal": id})).await?;
+        let on_screen = lines.text.trim_end().lines().count();
+        if options.styles {
+            // Only the replay has styles. It runs on from the history, and does not say where the screen begins.
+            let wanted = ReadOptions::last(options.lines.unwrap_or(on_screen)).with_styles();
+            return Ok(Screen::from_styled(&replay(&mut connection, &id).await?, &wanted));
+        }
         // The history comes whole or not at all, so it is fetched only when the screen is too short.
-        if options.lines.is_some_and(|wanted| wanted > lines.text.trim_end().lines().count()) {
+        if options.lines.is_some_and(|wanted| wanted > on_screen) {
             lines = connection.read("terminal.copy", json!({"terminal": id, "mode": "scrollback"})).await?;
         }
         Ok(Screen::new(&lines.text, options))
@@ -151,12 +159,25 @@ impl DisplayBackend for CmuxTui {
         shown_health(&mut connection, &id).await?;
         Ok(self.server.surface(&id))
     }
+
+    async fn terminal_of(&self, surface: &Surface) -> Result<Terminal> {
+        let (mut connection, id) = self.reach(surface).await?;
+        if shown_health(&mut connection, &id).await?.has_ended() {
+            return Ok(Terminal::Unknown);
+        }
+        Ok(root_process(&mut connection, &id).await?.map_or(Terminal::Unknown, Terminal::RootProcess))
+    }
 }
 
 /// The protocol has no paste. The mode is found in the sequences that would replay the terminal,
 /// where the screen's own text cannot imitate it, as that holds no escape.
 async fn wants_paste_markers(connection: &mut Connection, id: &TerminalId) -> Result<bool> {
+    Ok(replay(connection, id).await?.contains(PASTE_MODE_ON))
+}
+
+/// The terminal's modes, history and screen, as text with escape sequences.
+async fn replay(connection: &mut Connection, id: &TerminalId) -> Result<String> {
     let replay: Replay = connection.read("terminal.state.read", json!({"terminal": id})).await?;
     let sequences = STANDARD.decode(replay.state_base64).map_err(|error| not_understood(error.to_string()))?;
-    Ok(String::from_utf8_lossy(&sequences).contains(PASTE_MODE_ON))
+    Ok(String::from_utf8_lossy(&sequences).into_owned())
 }

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use handover_display_core::process::{self, ProcessId};
+use handover_display_core::process::ProcessId;
 use handover_display_core::{Closed, ErrorKind, Poll, Result};
 use serde::de::IgnoredAny;
 use serde_json::json;
 
 use crate::connection::Connection;
 use crate::server::Server;
-use crate::terminal::{TerminalId, TerminalState, root_process};
+use crate::terminal::{TerminalId, TerminalState, keeper};
 
 const TEARDOWN_WAIT: Duration = Duration::from_secs(2);
 
@@ -22,7 +22,7 @@ pub(crate) async fn close(server: &Server, connection: &mut Connection, id: &Ter
     let is_live = state.as_ref().is_some_and(|state| !state.has_exited());
     // A caller that closes its own tab has only a moment left, and must not spend it waiting.
     let should_wait = is_live && server.nominee().as_ref() != Some(id);
-    let holder = if should_wait { holder(server, connection, id).await } else { None };
+    let holder = if should_wait { holder(connection, id).await } else { None };
     connection.change::<IgnoredAny>("terminal.close", json!({"terminal": id})).await?;
 
     // The server answers first and tears the terminal down afterwards. Meanwhile a write to any
@@ -33,11 +33,6 @@ pub(crate) async fn close(server: &Server, connection: &mut Connection, id: &Ter
 }
 
 /// The process in which a durable server keeps this one terminal. An ephemeral server has none.
-async fn holder(server: &Server, connection: &mut Connection, id: &TerminalId) -> Option<ProcessId> {
-    let root = root_process(connection, id).await.ok()??;
-    let mut ps = server.context.command("/bin/ps");
-    ps.args(["-o", "ppid=", "-p", &root.to_string()]);
-    let output = process::run(&mut ps, b"", server.context.call_timeout()).await.ok()?;
-    let parent = String::from_utf8_lossy(&output.stdout).trim().parse().ok()?;
-    ProcessId::of(parent).filter(|parent| Some(parent.pid()) != connection.server_pid())
+async fn holder(connection: &mut Connection, id: &TerminalId) -> Option<ProcessId> {
+    keeper(connection, id).await.filter(|keeper| Some(*keeper) != connection.server_pid()).and_then(ProcessId::of)
 }

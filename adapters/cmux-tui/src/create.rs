@@ -6,10 +6,14 @@ use serde_json::json;
 
 use crate::connection::{Connection, not_understood};
 use crate::server::Server;
-use crate::terminal::{TerminalId, is_id};
+use crate::terminal::{TerminalId, TerminalState, is_id, keeper};
 
 /// The workspace for tabs that have no other to go to.
 const OWN_WORKSPACE: &str = "handover";
+/// With more, a durable server of 0.13.4 stalls and then shuts down. An ended terminal counts while it has a tab.
+const MAX_TERMINALS: usize = 64;
+/// From here on, openers that run side by side could pass the limit together.
+const NEAR_THE_LIMIT: usize = MAX_TERMINALS / 2;
 
 #[derive(Deserialize)]
 struct Snapshot {
@@ -17,6 +21,7 @@ struct Snapshot {
     workspaces: Vec<Workspace>,
     tabs: Vec<Tab>,
     clients: Vec<Client>,
+    terminals: Vec<TerminalState>,
 }
 
 #[derive(Deserialize)]
@@ -57,7 +62,7 @@ pub(crate) async fn create(server: &Server, spec: &SurfaceSpec) -> Result<Create
     let poll = Poll::within(server.context.call_timeout());
     loop {
         match try_create(server, &mut connection, spec).await {
-            // Nothing was opened: another opener made the workspace, or the place was closed under us.
+            // Nothing was opened: another opener came first, or the place was closed under us.
             Err(error) if matches!(error.kind(), ErrorKind::Conflict | ErrorKind::Gone) && poll.again().await => {}
             result => return result,
         }
@@ -71,6 +76,15 @@ async fn try_create(server: &Server, connection: &mut Connection, spec: &Surface
 
     let mut params =
         json!({"name": spec.title, "cwd": spec.cwd.to_string_lossy(), "argv": spec.command, "on_exit": "close"});
+    let count = snapshot.terminals.iter().filter(|terminal| !terminal.has_exited() || terminal.has_tab()).count();
+    if count >= MAX_TERMINALS && !is_ephemeral(connection, &snapshot).await {
+        let message =
+            format!("cmux-tui has {count} terminals, and its limit is {MAX_TERMINALS}: one more would hang it");
+        return Err(Error::new(ErrorKind::Refused, message).with_hint("close some, which `cmux terminal list` shows"));
+    }
+    if count >= NEAR_THE_LIMIT {
+        params["expected_revision"] = snapshot.cursor.revision.as_str().into();
+    }
     let operation = match callers_tab {
         Some(tab) => {
             params["pane"] = tab.pane_id.as_str().into();
@@ -85,6 +99,12 @@ async fn try_create(server: &Server, connection: &mut Connection, spec: &Surface
     let terminal = TerminalId::parse(&terminal_id).ok_or_else(|| not_understood(&terminal_id))?;
     let is_in_view = callers_tab.is_some() && caller.is_some_and(|caller| snapshot.is_watched(&caller));
     Ok(Created::new(server.surface(&terminal), (!is_in_view).then(|| server.attach_command(&terminal))))
+}
+
+async fn is_ephemeral(connection: &mut Connection, snapshot: &Snapshot) -> bool {
+    let live = snapshot.terminals.iter().find(|terminal| !terminal.has_exited());
+    let Some(id) = live.and_then(|terminal| TerminalId::parse(&terminal.id)) else { return false };
+    keeper(connection, &id).await.is_some_and(|keeper| Some(keeper) == connection.server_pid())
 }
 
 /// The id of the chosen workspace, else of the focused one. A name that none has is created.

@@ -29,7 +29,7 @@ pub(crate) fn is_id(prefix: &str, text: &str) -> bool {
 /// A terminal, which lives on without a tab when a person closes that.
 #[derive(Deserialize)]
 pub(crate) struct TerminalState {
-    id: String,
+    pub(crate) id: String,
     lifecycle: String,
     /// Required, though it may be null: a reply without it must not read as a closed tab.
     #[serde(deserialize_with = "Option::deserialize")]
@@ -80,4 +80,9 @@ pub(crate) async fn root_process(connection: &mut Connection, id: &TerminalId) -
         pid: Option<u32>,
     }
     Ok(connection.read::<Process>("terminal.process.get", json!({"terminal": id})).await?.pid)
+}
+
+/// The parent of a live terminal's first process: an ephemeral server, or a durable one's process for this terminal.
+pub(crate) async fn keeper(connection: &mut Connection, id: &TerminalId) -> Option<u32> {
+    Some(handover_sys::process::Process::of(root_process(connection, id).await.ok()??)?.parent)
 }

@@ -2,7 +2,7 @@
 
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Key,
-    ReadOptions, Result, Screen, Surface, SurfaceSpec, async_trait,
+    ReadOptions, Result, Screen, Surface, SurfaceSpec, Terminal, async_trait,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -12,7 +12,7 @@ use crate::client::{Client, Done};
 use crate::failure::{Failure, not_understood};
 use crate::tabs::{self, Tab};
 use crate::uuid::Uuid;
-use crate::{NAME, create};
+use crate::{NAME, create, devices};
 
 /// Text travels in one argument, which Linux limits to 128 KiB, and JSON can double its size.
 const MAX_TEXT_BYTES: usize = 60 << 10;
@@ -51,6 +51,8 @@ impl Cmux {
         capabilities.scrollback = true;
         capabilities.resolve = true;
         capabilities.focus = true;
+        capabilities.has_focus = true;
+        capabilities.terminals = client.looks_up_devices();
         Self { client, info: BackendInfo::new(NAME, capabilities), sending: Mutex::new(()), workspaces: Mutex::new(()) }
     }
 
@@ -231,6 +233,17 @@ impl DisplayBackend for Cmux {
         let tab = tabs::find(&self.client, &id).await?;
         tab.map(|tab| tab.handle(&self.client))
             .ok_or_else(|| Error::new(ErrorKind::Gone, format!("cmux has no terminal {id}")).with_hint(LIST))
+    }
+
+    async fn has_focus(&self, surface: &Surface) -> Result<bool> {
+        Ok(self.open_tab(surface).await?.has_focus())
+    }
+
+    async fn terminal_of(&self, surface: &Surface) -> Result<Terminal> {
+        if !self.info.capabilities.terminals {
+            return Err(Error::unsupported("naming a tab's terminal").with_hint("update cmux to 0.64.21 or later"));
+        }
+        devices::of(&self.client, &self.open_tab(surface).await?).await
     }
 
     async fn focus(&self, surface: &Surface) -> Result<()> {

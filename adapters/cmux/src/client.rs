@@ -26,9 +26,14 @@ const NEEDED_METHODS: [&str; 12] = [
     "workspace.create",
 ];
 
+/// The first release known to look up a tab by its device.
+const LOOKS_UP_DEVICES: [u32; 3] = [0, 64, 21];
+
 pub(crate) struct Client {
     pub(crate) context: Context,
     program: PathBuf,
+    /// What the command says of itself.
+    version: String,
     app: App,
 }
 
@@ -61,9 +66,11 @@ impl Client {
         }
         let (program, version) = find_cli(context).await?;
         let app: App = patiently(context, || run(context, &program, named, &["capabilities"])).await?;
-        let client = Self { context: context.clone(), program, app };
+        let client = Self { context: context.clone(), program, version, app };
         match NEEDED_METHODS.iter().find(|method| !client.has(method)) {
-            Some(missing) => Err(too_old().with_host_words(format!("{version}; the running app has no {missing}"))),
+            Some(missing) => {
+                Err(too_old().with_host_words(format!("{}; the running app has no {missing}", client.version)))
+            }
             None => Ok(client),
         }
     }
@@ -78,6 +85,13 @@ impl Client {
 
     pub(crate) fn has(&self, method: &str) -> bool {
         self.app.methods.iter().any(|known| known == method)
+    }
+
+    /// A command that gives no number is taken to be new.
+    pub(crate) fn looks_up_devices(&self) -> bool {
+        let number = self.version.split(' ').nth(1).unwrap_or_default();
+        let parts: Vec<u32> = number.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
+        parts.is_empty() || parts[..] >= LOOKS_UP_DEVICES[..]
     }
 
     /// The command that shows a tab to a person.

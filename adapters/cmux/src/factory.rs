@@ -9,7 +9,7 @@ use handover_display_core::{
 use crate::backend::Cmux;
 use crate::client::Client;
 use crate::uuid::Uuid;
-use crate::{NAME, own_tab, tabs};
+use crate::{NAME, devices, tabs};
 
 /// Finds the cmux macOS app: the one that `CMUX_SOCKET_PATH` names, or else the user's own.
 #[derive(Debug, Clone, Copy, Default)]
@@ -56,7 +56,7 @@ async fn examine(context: &Context) -> Result<Probe> {
     Ok(match (callers_tab(context), callers_workspace(context)) {
         (Some(id), _) => match tabs::find(&client, &id).await? {
             Some(tab) => {
-                Probe::Attached { here: Some(Here::new(tab.handle(&client), own_tab::terminal(&client, &tab).await)) }
+                Probe::Attached { here: Some(Here::new(tab.handle(&client), devices::callers(&client, &tab).await)) }
             }
             None => available("cmux is running, and the tab in CMUX_SURFACE_ID is closed"),
         },

@@ -7,10 +7,10 @@
 mod backend;
 mod client;
 mod create;
+mod devices;
 mod factory;
 mod failure;
 mod locate;
-mod own_tab;
 mod tabs;
 mod uuid;
 

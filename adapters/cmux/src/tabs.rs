@@ -24,6 +24,10 @@ pub(crate) struct Tab {
     /// What a shell last reported. It may be a nested terminal's, or left from before a restart.
     #[serde(rename = "tty")]
     pub(crate) reported_tty: Option<String>,
+    surface_focused: Option<bool>,
+    workspace_selected: Option<bool>,
+    /// False for every window while another app is in front.
+    window_key: Option<bool>,
 }
 
 /// The reply of `surface.list`: every surface of one workspace, browsers included.
@@ -39,6 +43,10 @@ pub(crate) struct Sibling {
 }
 
 impl Tab {
+    pub(crate) fn has_focus(&self) -> bool {
+        [self.surface_focused, self.workspace_selected, self.window_key] == [Some(true); 3]
+    }
+
     pub(crate) fn handle(&self, client: &Client) -> Surface {
         let created_at = self.surface_created_at.as_deref().unwrap_or_default();
         Surface::new(NAME, client.server(), self.surface_id.to_string(), created_at)

@@ -7,13 +7,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use handover_display_core::{
     BackendFactory, BackendInfo, Closed, Context, Created, Delivery, DisplayBackend, Error, Health, Input, ReadOptions,
-    Result, Screen, Surface, SurfaceSpec, async_trait,
+    Result, Screen, Surface, SurfaceSpec, Terminal, async_trait,
 };
 use serde::de::DeserializeOwned;
 
 use crate::PluginFactory;
 use crate::process::Process;
-use crate::wire::{CloseOutcome, Done, Found, Greeting, Handle, Request, Sent, Session};
+use crate::wire::{CloseOutcome, Done, Focused, Found, Greeting, Handle, Request, Sent, Session, Shared, TabsTerminal};
 
 const MAX_IDLE_PROCESSES: usize = 4;
 
@@ -100,8 +100,12 @@ impl DisplayBackend for Plugin {
     }
 
     async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {
-        let screen: Screen = self.call(Request::Read { surface: self.handle(surface)?, lines: options.lines }).await?;
-        Ok(Screen::new(&screen.text, options))
+        let (lines, styles) = (options.lines, options.styles && self.info.capabilities.styles);
+        let screen: Screen = self.call(Request::Read { surface: self.handle(surface)?, lines, styles }).await?;
+        Ok(match screen.styled.filter(|_| styles) {
+            Some(styled) => Screen::from_styled(&styled, options),
+            None => Screen::new(&screen.text, options),
+        })
     }
 
     async fn health(&self, surface: &Surface) -> Result<Health> {
@@ -125,5 +129,23 @@ impl DisplayBackend for Plugin {
     async fn session_of(&self, surface: &Surface) -> Result<String> {
         claimed(self.info.capabilities.sessions, "sessions")?;
         Ok(self.call::<Session>(Request::SessionOf { surface: self.handle(surface)? }).await?.session)
+    }
+
+    async fn shares_session(&self, surface: &Surface, other: &Surface) -> Result<bool> {
+        if !self.info.capabilities.linked_tabs {
+            return Ok(self.session_of(surface).await? == self.session_of(other).await?);
+        }
+        let request = Request::SharesSession { surface: self.handle(surface)?, other: self.handle(other)? };
+        Ok(self.call::<Shared>(request).await?.shared)
+    }
+
+    async fn has_focus(&self, surface: &Surface) -> Result<bool> {
+        claimed(self.info.capabilities.has_focus, "telling where the focus is")?;
+        Ok(self.call::<Focused>(Request::HasFocus { surface: self.handle(surface)? }).await?.focused)
+    }
+
+    async fn terminal_of(&self, surface: &Surface) -> Result<Terminal> {
+        claimed(self.info.capabilities.terminals, "naming a tab's terminal")?;
+        Ok(self.call::<TabsTerminal>(Request::TerminalOf { surface: self.handle(surface)? }).await?.terminal)
     }
 }

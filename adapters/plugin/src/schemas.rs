@@ -18,4 +18,7 @@ pub const SCHEMAS: &[(&str, Generate)] = &[
     ("plugin/result-resolve", SchemaGenerator::into_root_schema_for::<crate::wire::Found>),
     ("plugin/result-focus", SchemaGenerator::into_root_schema_for::<crate::wire::Done>),
     ("plugin/result-session_of", SchemaGenerator::into_root_schema_for::<crate::wire::Session>),
+    ("plugin/result-shares_session", SchemaGenerator::into_root_schema_for::<crate::wire::Shared>),
+    ("plugin/result-has_focus", SchemaGenerator::into_root_schema_for::<crate::wire::Focused>),
+    ("plugin/result-terminal_of", SchemaGenerator::into_root_schema_for::<crate::wire::TabsTerminal>),
 ];

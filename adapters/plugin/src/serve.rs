@@ -10,7 +10,8 @@ use serde_json::Value;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncWriteExt, BufReader};
 
 use crate::wire::{
-    self, Caller, CloseOutcome, Done, Found, Greeting, Handle, Message, Probed, Reply, Request, Sent, Session, VERSION,
+    self, Caller, CloseOutcome, Done, Focused, Found, Greeting, Handle, Message, Probed, Reply, Request, Sent, Session,
+    Shared, TabsTerminal, VERSION,
 };
 
 /// Serves a backend on this process's stdin and stdout, until stdin ends.
@@ -80,8 +81,9 @@ impl<F: BackendFactory> Server<F> {
             Request::Send { surface, input } => {
                 result(Sent { delivery: backend?.send(&surface.of_backend(name)?, &input).await? })
             }
-            Request::Read { surface, lines } => {
-                let options = lines.map(ReadOptions::last).unwrap_or_default();
+            Request::Read { surface, lines, styles } => {
+                let mut options = ReadOptions::default();
+                (options.lines, options.styles) = (lines, styles);
                 result(backend?.read_screen(&surface.of_backend(name)?, &options).await?)
             }
             Request::Health { surface } => result(backend?.health(&surface.of_backend(name)?).await?),
@@ -92,6 +94,16 @@ impl<F: BackendFactory> Server<F> {
                 result(Found { surface: Handle::from(&backend?.resolve(&host_id).await?), attach: None })
             }
             Request::Focus { surface } => result(backend?.focus(&surface.of_backend(name)?).await.map(|()| Done {})?),
+            Request::SharesSession { surface, other } => {
+                let (surface, other) = (surface.of_backend(name)?, other.of_backend(name)?);
+                result(Shared { shared: backend?.shares_session(&surface, &other).await? })
+            }
+            Request::HasFocus { surface } => {
+                result(Focused { focused: backend?.has_focus(&surface.of_backend(name)?).await? })
+            }
+            Request::TerminalOf { surface } => {
+                result(TabsTerminal { terminal: backend?.terminal_of(&surface.of_backend(name)?).await? })
+            }
             Request::SessionOf { surface } => {
                 result(Session { session: backend?.session_of(&surface.of_backend(name)?).await? })
             }

@@ -27,16 +27,49 @@ pub(crate) struct Message<Body> {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "method", content = "params", rename_all = "snake_case")]
 pub(crate) enum Request {
-    Probe { caller: Caller },
-    Connect { caller: Caller, server: Option<ServerId> },
+    Probe {
+        caller: Caller,
+    },
+    Connect {
+        caller: Caller,
+        server: Option<ServerId>,
+    },
     Create(SurfaceSpec),
-    Send { surface: Handle, input: Input },
-    Read { surface: Handle, lines: Option<usize> },
-    Health { surface: Handle },
-    Close { surface: Handle },
-    Resolve { host_id: String },
-    Focus { surface: Handle },
-    SessionOf { surface: Handle },
+    Send {
+        surface: Handle,
+        input: Input,
+    },
+    Read {
+        surface: Handle,
+        lines: Option<usize>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        styles: bool,
+    },
+    Health {
+        surface: Handle,
+    },
+    Close {
+        surface: Handle,
+    },
+    Resolve {
+        host_id: String,
+    },
+    Focus {
+        surface: Handle,
+    },
+    SessionOf {
+        surface: Handle,
+    },
+    SharesSession {
+        surface: Handle,
+        other: Handle,
+    },
+    HasFocus {
+        surface: Handle,
+    },
+    TerminalOf {
+        surface: Handle,
+    },
 }
 
 /// An error wins over a result, so that a reply with both is never a success.
@@ -156,6 +189,24 @@ pub(crate) struct CloseOutcome {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Session {
     pub(crate) session: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Shared {
+    pub(crate) shared: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Focused {
+    pub(crate) focused: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct TabsTerminal {
+    pub(crate) terminal: Terminal,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input,
-    PasteMarkers, ReadOptions, Result, Screen, ServerId, Surface, SurfaceSpec, async_trait,
+    PasteMarkers, ReadOptions, Result, Screen, ServerId, Surface, SurfaceSpec, Terminal, async_trait,
 };
 
 use crate::api::{Id, Routes, unless_gone};
@@ -31,6 +31,7 @@ impl Purplemux {
         capabilities.max_paste_bytes = Some(send::MAX_PASTE_BYTES);
         capabilities.paste_markers = PasteMarkers::Always;
         capabilities.resolve = true;
+        capabilities.terminals = routes == Routes::All;
         capabilities.changed = client.settings.password().is_some();
         Self {
             routes,
@@ -124,6 +125,14 @@ impl DisplayBackend for Purplemux {
             return Err(Error::new(ErrorKind::Gone, format!("there is no tab {id}")).with_hint(WHERE_IDS_ARE));
         };
         Ok(Identity::observe(&self.client, self.routes, tab).await?.surface(self.server.clone()))
+    }
+
+    async fn terminal_of(&self, surface: &Surface) -> Result<Terminal> {
+        if !self.info.capabilities.terminals {
+            return Err(Error::unsupported("naming a tab's terminal on this server"));
+        }
+        let (identity, state) = self.find(surface).await?.ok_or_else(Error::gone)?;
+        Ok(identity.root_pid().filter(|_| state != State::Ended).map_or(Terminal::Unknown, Terminal::RootProcess))
     }
 
     async fn changed(&self, surface: &Surface) -> Result<()> {

@@ -1,13 +1,13 @@
 //! Taking turns, among tasks and among processes. purplemux queues nothing itself.
 
 use std::collections::HashMap;
-use std::fs::{self, DirBuilder, File, TryLockError};
-use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use handover_display_core::{Context, Error, ErrorKind, Poll, Result};
+use handover_sys::files::{self, Owner};
+use handover_sys::{Held, Lock};
 use tokio::sync::{Mutex as Queue, OwnedMutexGuard};
 
 use crate::NAME;
@@ -23,7 +23,7 @@ pub(crate) struct Locks {
 
 pub(crate) struct Turn {
     path: PathBuf,
-    _file: File,
+    _held: Held,
     _place: OwnedMutexGuard<()>,
 }
 
@@ -46,13 +46,8 @@ impl Locks {
         };
         let poll = Poll::within(patience);
         let place = tokio::time::timeout(patience, self.queue(name).lock_owned()).await.map_err(|_| busy())?;
-        loop {
-            match try_lock(&path).map_err(|error| Error::io(format_args!("lock {}", path.display()), &error))? {
-                Some(file) => return Ok(Turn { path, _file: file, _place: place }),
-                None if poll.again().await => {}
-                None => return Err(busy()),
-            }
-        }
+        let held = Lock::file(&path).wait(poll.remaining()).await?.ok_or_else(busy)?;
+        Ok(Turn { path, _held: held, _place: place })
     }
 
     fn queue(&self, name: &str) -> Arc<Queue<()>> {
@@ -64,19 +59,9 @@ impl Locks {
     }
 }
 
-fn try_lock(path: &Path) -> io::Result<Option<File>> {
-    let file = File::create(path)?;
-    match file.try_lock() {
-        Ok(()) => Ok((file.metadata()?.nlink() > 0).then_some(file)),
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(error)) => Err(error),
-    }
-}
-
 /// This backend's private folder in the user's state directory.
 pub(crate) fn state_folder(context: &Context) -> Result<PathBuf> {
     let folder = context.state_dir()?.join(NAME);
-    let made = DirBuilder::new().recursive(true).mode(0o700).create(&folder);
-    made.map_err(|error| Error::io(format_args!("create {}", folder.display()), &error))?;
+    files::make_folder(&folder, Owner::Us)?;
     Ok(folder)
 }

@@ -1,16 +1,22 @@
 //! Where the server listens, and the secrets that it wants.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicI32, Ordering};
+use std::time::Duration;
 use std::{fs, io};
 
 use handover_display_core::{Context, Error, ErrorKind, Result};
+use handover_sys::files;
+use handover_sys::process::Process;
+use handover_sys::token::short_digest;
 use nix::sys::signal::kill;
 use nix::unistd::Pid;
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
 const PORT: Setting = Setting { variable: "PMUX_PORT", file: "port" };
 const TOKEN: Setting = Setting { variable: "PMUX_TOKEN", file: "cli-token" };
+/// A process's age is known only to the second.
+const AGE_SLACK: Duration = Duration::from_secs(1);
 
 /// A variable, which falls back to a file under `~/.purplemux`.
 struct Setting {
@@ -66,6 +72,8 @@ pub(crate) fn are_in_variables(context: &Context) -> bool {
 pub(crate) struct Settings {
     pub(crate) context: Context,
     token: String,
+    /// The process that was last found to have written the lock file. On macOS that takes a run of `ps`.
+    known_writer: AtomicI32,
 }
 
 impl Settings {
@@ -74,7 +82,7 @@ impl Settings {
         let token = TOKEN.read(context, "a token (one word of ASCII)", |text| {
             (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic())).then(|| text.to_owned())
         })?;
-        Ok(Self { context: context.clone(), token })
+        Ok(Self { context: context.clone(), token, known_writer: AtomicI32::new(0) })
     }
 
     /// Read afresh each time: tabs outlive a restart, and the server may come back on another port.
@@ -85,7 +93,26 @@ impl Settings {
     /// A crash leaves the port file behind, and any program may then take that port.
     pub(crate) fn port_may_be_stale(&self) -> bool {
         let lock = || servers_file(&self.context, "pmux.lock");
-        self.context.var(PORT.variable).is_none() && !lock().is_some_and(|path| is_held(&path))
+        self.context.var(PORT.variable).is_none() && !lock().is_some_and(|path| self.is_held(&path))
+    }
+
+    /// Whether the server that wrote the lock file runs. A process that is younger than the file only has its id.
+    fn is_held(&self, lock_file: &Path) -> bool {
+        #[derive(Deserialize)]
+        struct Lock {
+            pid: i32,
+        }
+        let lock = fs::read(lock_file).ok().and_then(|bytes| serde_json::from_slice::<Lock>(&bytes).ok());
+        let live = lock.map(|lock| lock.pid).filter(|pid| *pid > 0 && kill(Pid::from_raw(*pid), None).is_ok());
+        let wrote_it = |pid: i32| {
+            let written = files::age(lock_file);
+            Process::of(pid.unsigned_abs())
+                .and_then(|process| process.age())
+                .is_some_and(|age| age + AGE_SLACK >= written)
+        };
+        let writer = live.filter(|pid| self.known_writer.load(Ordering::Relaxed) == *pid || wrote_it(*pid));
+        self.known_writer.store(writer.unwrap_or_default(), Ordering::Relaxed);
+        writer.is_some()
     }
 
     pub(crate) fn port_source(&self) -> String {
@@ -106,8 +133,7 @@ impl Settings {
 
     /// A name for `subject` on this server. Without the token, which is random, it reveals neither.
     pub(crate) fn fingerprint(&self, subject: &str) -> String {
-        let digest = Sha256::new().chain_update(&self.token).chain_update([0]).chain_update(subject).finalize();
-        digest.iter().take(8).map(|byte| format!("{byte:02x}")).collect()
+        short_digest(format!("{}\0{subject}", self.token), 16)
     }
 
     /// For text from the server, which may quote the request.
@@ -119,13 +145,4 @@ impl Settings {
 
 fn read_port(context: &Context) -> Result<u16> {
     PORT.read(context, "a port number from 1 to 65535", |text| text.parse().ok().filter(|port| *port != 0))
-}
-
-fn is_held(lock_file: &Path) -> bool {
-    #[derive(Deserialize)]
-    struct Lock {
-        pid: i32,
-    }
-    let lock = fs::read(lock_file).ok().and_then(|bytes| serde_json::from_slice::<Lock>(&bytes).ok());
-    lock.is_some_and(|lock| lock.pid > 0 && kill(Pid::from_raw(lock.pid), None).is_ok())
 }

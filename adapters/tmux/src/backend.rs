@@ -24,6 +24,7 @@ impl Tmux {
         capabilities.resolve = true;
         capabilities.focus = true;
         capabilities.sessions = true;
+        capabilities.linked_tabs = true;
         capabilities.has_focus = true;
         capabilities.terminals = true;
         capabilities.styles = true;

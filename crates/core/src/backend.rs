@@ -155,6 +155,8 @@ pub struct Capabilities {
     pub changed: bool,
     /// [`DisplayBackend::session_of`] works.
     pub sessions: bool,
+    /// A tab can be in several sessions, so [`DisplayBackend::shares_session`] is the backend's own.
+    pub linked_tabs: bool,
     /// [`DisplayBackend::has_focus`] works.
     pub has_focus: bool,
     /// [`DisplayBackend::terminal_of`] works.
@@ -177,6 +179,7 @@ impl Default for Capabilities {
             focus: false,
             changed: false,
             sessions: false,
+            linked_tabs: false,
             has_focus: false,
             terminals: false,
             styles: false,

@@ -31,7 +31,7 @@ impl BackendFactory for KittyFactory {
 
     async fn probe(&self, context: &Context) -> Probe {
         match async { Kitty::new(context, None)?.callers_window().await }.await {
-            Ok(Some((surface, pid))) => Probe::Attached { here: Some(Here::new(surface, Terminal::RootProcess(pid))) },
+            Ok(Some(own)) => Probe::Attached { here: Some(Here::new(own.surface, Terminal::RootProcess(own.root_pid))) },
             Ok(None) => Probe::Available { reason: "kitty answers at KITTY_LISTEN_ON".to_owned() },
             Err(error) if error.kind() == ErrorKind::Denied => Probe::Denied { error },
             Err(error) => Probe::Unavailable { error },
@@ -54,8 +54,16 @@ struct Kitty {
 struct Node {
     id: u64,
     pid: Option<u32>,
+    #[serde(default)]
+    is_focused: bool,
     #[serde(default, rename = "tabs", alias = "windows")]
     children: Vec<Node>,
+}
+
+struct Window {
+    surface: Surface,
+    root_pid: u32,
+    has_focus: bool,
 }
 
 impl Kitty {
@@ -65,6 +73,7 @@ impl Kitty {
         })?;
         let mut claims = Capabilities::default();
         (claims.scrollback, claims.resolve, claims.focus) = (true, true, true);
+        (claims.has_focus, claims.terminals, claims.styles) = (true, true, true);
         claims.max_text_bytes = MAX_TEXT_BYTES;
         // kitty 0.26 neither adds the markers nor says whether the program wants them.
         claims.paste_markers = PasteMarkers::Always;
@@ -75,16 +84,23 @@ impl Kitty {
         Remote::connect(&self.socket, self.context.call_timeout()).await
     }
 
-    /// The handle and first process of the window with this id.
-    async fn window(&self, id: &str) -> Result<Option<(Surface, u32)>> {
+    async fn window(&self, id: &str) -> Result<Option<Window>> {
         let remote = self.remote().await?;
         let surface = Surface::new(NAME, self.socket.clone(), id, &remote.instance);
         let all: Vec<Node> = parse(&remote.request("ls", json!({})).await?)?;
-        let mut windows = all.iter().flat_map(|top| &top.children).flat_map(|tab| &tab.children);
-        Ok(windows.find(|window| window.id.to_string() == id).and_then(|window| Some((surface, window.pid?))))
+        let tabs = all.iter().flat_map(|top| top.children.iter().map(|tab| (tab, top.is_focused && tab.is_focused)));
+        let mut windows = tabs.flat_map(|(tab, is_shown)| tab.children.iter().map(move |window| (window, is_shown)));
+        Ok(windows.find(|(window, _)| window.id.to_string() == id).and_then(|(window, is_shown)| {
+            Some(Window { surface, root_pid: window.pid?, has_focus: is_shown && window.is_focused })
+        }))
     }
 
-    async fn callers_window(&self) -> Result<Option<(Surface, u32)>> {
+    /// The very window that a handle names, if it is open.
+    async fn named_by(&self, surface: &Surface) -> Result<Option<Window>> {
+        Ok(self.window(surface.id()).await?.filter(|window| window.surface == *surface))
+    }
+
+    async fn callers_window(&self) -> Result<Option<Window>> {
         let is_callers_kitty = named_socket(&self.context).as_ref() == Some(&self.socket);
         self.window(self.context.var("KITTY_WINDOW_ID").filter(|_| is_callers_kitty).unwrap_or_default()).await
     }
@@ -119,7 +135,7 @@ impl DisplayBackend for Kitty {
         if spec.workspace.is_some() {
             return Err(Error::unsupported("workspaces").with_hint("name none, and unset HANDOVER_WORKSPACE"));
         }
-        let beside = self.callers_window().await?.map(|(caller, _)| format!("window_id:{}", caller.id()));
+        let beside = self.callers_window().await?.map(|caller| format!("window_id:{}", caller.surface.id()));
         let payload = json!({
             "type": "tab", "keep_focus": true, "match": beside,
             "tab_title": spec.title, "cwd": spec.cwd.to_string_lossy(), "args": spec.command,
@@ -141,12 +157,12 @@ impl DisplayBackend for Kitty {
 
     async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {
         let extent = if options.lines.is_some() { "all" } else { "screen" };
-        Ok(Screen::new(&self.act(surface, "get-text", json!({"extent": extent})).await?, options))
+        let drawn = self.act(surface, "get-text", json!({"extent": extent, "ansi": options.styles})).await?;
+        Ok(Screen::from_styled(&drawn, options))
     }
 
     async fn health(&self, surface: &Surface) -> Result<Health> {
-        let is_open = self.window(surface.id()).await?.is_some_and(|(open, _)| open == *surface);
-        Ok(if is_open { Health::Running } else { Health::Gone })
+        Ok(if self.named_by(surface).await?.is_some() { Health::Running } else { Health::Gone })
     }
 
     async fn close(&self, surface: &Surface) -> Result<Closed> {
@@ -165,10 +181,18 @@ impl DisplayBackend for Kitty {
     }
 
     async fn resolve(&self, host_id: &str) -> Result<Surface> {
-        self.window(host_id).await?.map(|(surface, _)| surface).ok_or_else(Error::gone)
+        self.window(host_id).await?.map(|window| window.surface).ok_or_else(Error::gone)
     }
 
     async fn focus(&self, surface: &Surface) -> Result<()> {
         self.act(surface, "focus-window", json!({})).await.map(drop)
+    }
+
+    async fn has_focus(&self, surface: &Surface) -> Result<bool> {
+        Ok(self.named_by(surface).await?.ok_or_else(Error::gone)?.has_focus)
+    }
+
+    async fn terminal_of(&self, surface: &Surface) -> Result<Terminal> {
+        Ok(Terminal::RootProcess(self.named_by(surface).await?.ok_or_else(Error::gone)?.root_pid))
     }
 }

@@ -2,7 +2,7 @@
 
 use handover_display_cmux::CmuxFactory;
 use handover_display_cmux_rig::{TabState, VERSIONS};
-use handover_display_core::{BackendFactory, Finding};
+use handover_display_core::{BackendFactory, Finding, Terminal};
 use handover_display_testkit::{eventually, system_tool};
 use serde_json::json;
 
@@ -48,6 +48,19 @@ async fn a_record_left_on_the_wrong_tab_does_not_prove_that_tab() {
     report_tty(&world, &world.home, other.tty.as_ref().unwrap());
     assert!(!is_proven(&world, &other, world.home.pid).await);
     assert!(is_proven(&world, &world.home, world.home.pid).await);
+    let cmux = CmuxFactory.connect(&world.context, None).await.unwrap();
+    let terminal = cmux.terminal_of(&cmux.resolve(&other.id).await.unwrap()).await;
+    assert_eq!(terminal, Ok(Terminal::Tty(other.tty.unwrap().into())));
+}
+
+#[tokio::test]
+async fn no_tab_has_the_focus_while_the_user_is_in_another_app() {
+    let Some(world) = World::new("0.65.0") else { return };
+    let cmux = CmuxFactory.connect(&world.context, None).await.unwrap();
+    let home = cmux.resolve(&world.home.id).await.unwrap();
+    assert_eq!(cmux.has_focus(&home).await, Ok(true));
+    world.app.control("set", json!({ "in_front": false }));
+    assert_eq!(cmux.has_focus(&home).await, Ok(false));
 }
 
 #[tokio::test]

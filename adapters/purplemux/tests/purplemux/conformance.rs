@@ -15,7 +15,10 @@ async fn every_case_passes_that_is_claimed() {
     let report = Suite::new().patience(PATIENCE).run(PurplemuxFactory, &context).await;
     assert!(report.passed(), "{report}");
     let skipped = report.cases.iter().filter(|case| case.outcome == Outcome::Skipped).map(|case| case.id);
-    assert_eq!(skipped.collect::<Vec<_>>(), ["scrollback", "focus", "sessions", "no-tab-claimed"]);
+    assert_eq!(
+        skipped.collect::<Vec<_>>(),
+        ["scrollback", "focus", "sessions", "no-tab-claimed", "has-focus", "styles"]
+    );
     assert_eq!(server.tabs().len(), 1, "only the workspace's own shell is left");
 }
 

@@ -56,6 +56,11 @@ async fn a_program_that_took_a_crashed_servers_port_is_sent_no_secret() {
     fails(reach(&context, &opened).await.health().await, ErrorKind::Unavailable, "is not purplemux");
     let backend = PurplemuxFactory.connect(&context, Some(opened.surface().server())).await.unwrap();
     fails(backend.changed(opened.surface()).await, ErrorKind::Unavailable, "is not purplemux");
+
+    // After a reboot, another process has the id in the old lock file.
+    let lock = world.sandbox.write("home/.purplemux/pmux.lock", format!(r#"{{"pid":{}}}"#, std::process::id()));
+    std::fs::File::open(lock).unwrap().set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    fails(reach(&context, &opened).await.health().await, ErrorKind::Unavailable, "is not purplemux");
     let seen = format!("{:?}", stranger.take());
     assert!(seen.contains("/api/health") && !seen.contains(&world.server.token) && !seen.contains(PASSWORD), "{seen}");
 }
