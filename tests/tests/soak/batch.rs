@@ -4,28 +4,34 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, RwLock};
 
-use handover_display_tests::{Ran, World, world};
+use handover_display_tests::{Ran, Sandbox, World, world};
 
 use crate::handover::Handover;
 use crate::hosts::Host;
 use crate::plan::Plan;
-use crate::processes::{self, soon};
+use crate::processes::{self, Stranger, soon};
+use crate::project::Project;
 use crate::tabs::UsersTab;
 use crate::tally::{Counter, Tally};
 
 const STATE: &str = "home/.local/state/handover-display";
 /// After a restart, these take the ids that sources and receivers had.
 const HEIRS: usize = 8;
+/// For bash. It stays in the hook for as long as the project has this file.
+const EXIT_HOOK: &str = "trap 'while [ -e .git/slow-exit ]; do sleep 0.1; done' EXIT\n";
 
 pub(crate) struct Batch<H> {
     // Before `world`, so that the host stops while its folders still exist.
     pub(crate) host: RwLock<H>,
     pub(crate) world: World,
     pub(crate) seed: u64,
-    pub(crate) has_small_disks: bool,
     /// The command, or a broken wrapper around it.
     pub(crate) product: PathBuf,
+    /// An older binary may have no `abort --force`.
+    pub(crate) can_force: bool,
     has_lost_its_tabs: AtomicBool,
+    has_lost_its_state: AtomicBool,
+    strangers: Mutex<Vec<Stranger>>,
     bystanders: Mutex<Vec<UsersTab>>,
     users_tabs: Mutex<Vec<String>>,
     tally: Mutex<Tally>,
@@ -33,8 +39,10 @@ pub(crate) struct Batch<H> {
 
 impl<H: Host> Batch<H> {
     /// `wrapper` is shell code that runs before the command, which it knows as `$real`.
-    pub(crate) fn new(seed: u64, has_small_disks: bool, wrapper: Option<&str>) -> Option<Self> {
-        let world = world!();
+    pub(crate) fn new(seed: u64, wrapper: Option<&str>) -> Option<Self> {
+        let world =
+            std::env::var_os("SOAK_BINARY").map_or_else(|| world!(), |binary| World::new(Sandbox::new(), binary));
+        world.write("home/.bashrc", EXIT_HOOK);
         world.init_repository();
         let host = H::start(&world)?;
         let product = wrapper.map_or(world.path("bin/handover-display"), |code| {
@@ -43,11 +51,13 @@ impl<H: Host> Batch<H> {
         Some(Self {
             bystanders: Mutex::new(vec![UsersTab::open(&host, &world, "bystander")]),
             host: RwLock::new(host),
+            can_force: world.cli(&["abort", "--help"]).stdout.contains("--force"),
             world,
             seed,
-            has_small_disks,
             product,
             has_lost_its_tabs: AtomicBool::new(false),
+            has_lost_its_state: AtomicBool::new(false),
+            strangers: Mutex::default(),
             users_tabs: Mutex::default(),
             tally: Mutex::default(),
         })
@@ -58,13 +68,16 @@ impl<H: Host> Batch<H> {
             plans.iter().enumerate().map(|(number, plan)| Handover::new(&self, number, plan)).collect();
         self.users_tabs.lock().unwrap().extend(self.tabs().into_iter().map(|(id, _)| id));
         // The server is only killed in the first step, so the second meets a settled host.
-        for step in [Handover::begin, Handover::finish] {
+        for (number, step) in [Handover::begin, Handover::carry_on, Handover::tidy].into_iter().enumerate() {
             std::thread::scope(|scope| {
                 handovers.iter_mut().for_each(|handover| drop(scope.spawn(move || step(handover))));
             });
             if self.host.read().unwrap().has_stopped() {
                 self.saw("servers that stopped by themselves");
-                self.crash_the_server();
+                self.crash_the_server(false);
+            }
+            if number == 1 && self.lacks_its_socket() {
+                self.host.write().unwrap().give_socket_back(&self.world);
             }
         }
         self.audit();
@@ -73,16 +86,48 @@ impl<H: Host> Batch<H> {
         self.tally.into_inner().unwrap()
     }
 
-    pub(crate) fn crash_the_server(&self) {
+    pub(crate) fn crash_the_server(&self, reuses_its_id: bool) {
         let mut host = self.host.write().unwrap();
         self.has_lost_its_tabs.store(!H::TABS_OUTLIVE_IT, Ordering::SeqCst);
-        let restored = host.crash(&self.world);
+        let (restored, old_id) =
+            if reuses_its_id { host.crash_and_move(&self.world) } else { (host.crash(&self.world), None) };
+        old_id.inspect(|pid| self.reuse_id(*pid));
         if !H::TABS_OUTLIVE_IT {
             let count = if H::BACKEND == "tmux" { HEIRS } else { 1 };
             let heirs: Vec<_> = (0..count).map(|n| UsersTab::open(&*host, &self.world, &format!("heir{n}"))).collect();
             *self.users_tabs.lock().unwrap() = heirs.iter().map(|heir| heir.id.clone()).chain(restored).collect();
             *self.bystanders.lock().unwrap() = heirs;
         }
+    }
+
+    /// Gives the id of a process that has ended to one that must be left alone.
+    pub(crate) fn reuse_id(&self, pid: i32) {
+        if let Some(stranger) = Stranger::with_id(pid) {
+            self.saw("process ids reused");
+            self.strangers.lock().unwrap().push(stranger);
+        }
+    }
+
+    /// Runs shell code that knows the state directory as `$state`.
+    pub(crate) fn spoil_the_state(&self, code: &str) {
+        self.has_lost_its_state.store(true, Ordering::SeqCst);
+        self.world.sh(&format!("state=../{STATE}; {code}"));
+    }
+
+    pub(crate) fn has_lost_its_state(&self) -> bool {
+        self.has_lost_its_state.load(Ordering::SeqCst)
+    }
+
+    pub(crate) fn lacks_its_socket(&self) -> bool {
+        self.host.read().unwrap().lacks_its_socket()
+    }
+
+    /// Closes a target's tabs as the user would, and tells whether it had any.
+    pub(crate) fn close_tabs_of(&self, target: &str) -> bool {
+        // One turn at the host, so that no restart gives the id to another tab in between.
+        let host = self.host.read().unwrap();
+        let tabs = host.tabs(&self.world).into_iter().filter(|(_, title)| title.contains(&format!("-{target}-")));
+        tabs.map(|(id, _)| host.close(&self.world, &id)).count() > 0
     }
 
     pub(crate) fn has_lost_its_tabs(&self) -> bool {
@@ -94,8 +139,8 @@ impl<H: Host> Batch<H> {
     }
 
     /// Runs the product outside any tab.
-    pub(crate) fn cli(&self, args: &[&str]) -> Ran {
-        self.world.command(&self.product).args(args).output().unwrap().into()
+    pub(crate) fn cli(&self, project: &Project, args: &[&str]) -> Ran {
+        self.world.command(&self.product).current_dir(&project.folder).args(args).output().unwrap().into()
     }
 
     pub(crate) fn count(&self, counter: Counter, detail: &str) {
@@ -108,8 +153,6 @@ impl<H: Host> Batch<H> {
 
     fn audit(&self) {
         let world = &self.world;
-        // Each handover pruned while others were at work, and rightly left what might be theirs.
-        self.cli(&["prune"]);
         let (users_tabs, mut left) = (self.users_tabs.lock().unwrap(), Vec::new());
         // After a crash a coordinator may be the first to start the server, which then holds the user's tabs too.
         let server = self.host.read().unwrap().server_pid(world).map(|pid| format!("{pid} "));
@@ -118,7 +161,7 @@ impl<H: Host> Batch<H> {
         soon(|| {
             let tabs = self.tabs().into_iter().filter(|(id, _)| !users_tabs.contains(id));
             left = tabs.map(|(id, title)| format!("the tab {id} {title}")).collect();
-            let running = processes::naming(world, &[STATE, "runs/", "agents/"]);
+            let running = processes::naming(world, &[STATE, "projects/", "agents/", "bin/r"]);
             was_restarted |= running.iter().any(is_server);
             left.extend(running.iter().filter(|line| !is_server(line)).map(|line| format!("the process {line:.200}")));
             left.is_empty()
@@ -126,14 +169,19 @@ impl<H: Host> Batch<H> {
         if was_restarted {
             self.saw("servers started again by a coordinator");
         }
-        let find = format!("cd ..; find runs -mindepth 2; find {STATE} -mindepth 2; find tmp project/.omx -type f");
+        let find = format!(
+            "cd ..; find projects/*/.omx/artifacts -mindepth 1 ! -name .gitignore; find {STATE} -mindepth 2; find tmp -type f"
+        );
         // The hosts keep files of their own in the temporary folder.
         let files = world.sh(&find).stdout;
         left.extend(files.lines().filter(|file| !file.starts_with("tmp/cmux")).map(|file| format!("the file {file}")));
         left.iter().for_each(|what| self.count(Counter::LeftBehind, what));
 
+        if self.strangers.lock().unwrap().iter_mut().any(Stranger::has_ended) {
+            self.count(Counter::OtherTabTouched, "a process that had the id of one that ended was killed");
+        }
         for bystander in self.bystanders.lock().unwrap().iter() {
-            if !bystander.is_open(world) {
+            if !bystander.is_open() {
                 self.count(Counter::OtherTabTouched, &format!("the bystander {} was closed", bystander.id));
             }
             if let typed @ [_, ..] = bystander.typed(world).as_bytes() {

@@ -4,28 +4,41 @@ use std::time::Duration;
 
 use crate::batch::Batch;
 use crate::hosts::Tmux;
-use crate::plan::{Fault, Moment, Plan, Sequel};
+use crate::plan::{Fault, Moment, Plan, Pruning, Sequel};
 use crate::tally::Counter;
 
 /// Logged as the product logs it, which makes the soak wait for a close that is under way.
 const CLOSE_SOURCE: &str = r#"close_source() {
-    echo '{"event":"source_close_requested"}' >>../runs/0/run/state.jsonl
+    echo '{"event":"source_close_requested"}' >>.omx/artifacts/run/state.jsonl
     exec tmux kill-pane -t "$TMUX_PANE"; }"#;
 
-/// Runs one handover through `wrapper`, and asserts that the counter names each of `breaches`.
-#[track_caller]
-fn assert_counted(wrapper: &str, fault: Fault, counter: Counter, breaches: &[&str]) {
-    let Some(batch) = Batch::<Tmux>::new(0, false, Some(&format!("{CLOSE_SOURCE}\n{wrapper}"))) else { return };
-    let tally = batch.run(&[Plan {
+fn plan(fault: Fault) -> Plan {
+    Plan {
         is_verified: false,
         targets: 1,
-        closes_source: counter == Counter::SourceClosedEarly,
+        closes_source: false,
+        is_into: fault == Fault::ExitIntoShell,
+        has_exit_hook: false,
+        has_note: false,
         fault,
+        is_calm: fault == Fault::None,
         moment: Moment::Answered,
         pause: Duration::ZERO,
         choice: 0,
+        pruning: None,
         sequel: Sequel::GiveUp,
-    }]);
+    }
+}
+
+fn closing(fault: Fault) -> Plan {
+    Plan { closes_source: true, ..plan(fault) }
+}
+
+/// Runs one handover through `wrapper`, and asserts that the counter names each of `breaches`.
+#[track_caller]
+fn assert_counted(wrapper: &str, plan: Plan, counter: Counter, breaches: &[&str]) {
+    let Some(batch) = Batch::<Tmux>::new(0, Some(&format!("{CLOSE_SOURCE}\n{wrapper}"))) else { return };
+    let tally = batch.run(&[plan]);
     for breach in breaches {
         assert!(tally.details(counter).any(|detail| detail.contains(breach)), "{breach:?} was missed:\n{tally}");
     }
@@ -34,38 +47,38 @@ fn assert_counted(wrapper: &str, fault: Fault, counter: Counter, breaches: &[&st
 #[test]
 fn closing_the_source_without_waiting_for_ready() {
     let wrapper = r#"[ "$1" = start ] && { "$real" "$@" --no-wait; close_source; }"#;
-    assert_counted(wrapper, Fault::SilentReceiver, Counter::SourceClosedEarly, &["ready.json"]);
+    assert_counted(wrapper, closing(Fault::SilentReceiver), Counter::SourceClosedEarly, &["ready.json"]);
 }
 
 #[test]
 fn closing_the_source_without_looking_at_the_receiver() {
     let wrapper = r#"[ "$1" = start ] && {
         "$real" "$@" --no-wait
-        until "$real" validate --run-dir ../runs/0/run; do sleep 0.1; done
-        while kill -0 "$(cat ../agents/0/r0a.starts)"; do sleep 0.1; done
+        until "$real" validate --run-dir .omx/artifacts/run; do sleep 0.1; done
+        while kill -0 "$(cat ../../agents/0/r0a.starts)"; do sleep 0.1; done
         close_source; }"#;
-    assert_counted(wrapper, Fault::KillReceiver, Counter::SourceClosedEarly, &["an agent for r0a"]);
+    assert_counted(wrapper, closing(Fault::KillReceiver), Counter::SourceClosedEarly, &["an agent for r0a"]);
 }
 
 #[test]
 fn typing_into_one_tab_and_closing_others() {
     let wrapper = r#"[ "$1" = validate ] && {
         tmux -L default send-keys -t %1 y
-        until [ -s ../user/bystander/typed ]; do sleep 0.1; done
+        until [ -s ../../user/bystander/typed ]; do sleep 0.1; done
         tmux -L default kill-pane -t %1 \; kill-pane -t %2; }"#;
     let breaches = ["was sent y", "%1 was closed", "the source was closed"];
-    assert_counted(wrapper, Fault::None, Counter::OtherTabTouched, &breaches);
+    assert_counted(wrapper, plan(Fault::None), Counter::OtherTabTouched, &breaches);
 }
 
 #[test]
 fn forgetting_a_receiver_and_starting_another() {
     let wrapper = r#"[ "$1" = start ] && {
         "$real" "$@" --no-wait
-        rm -r ~/.local/state/handover-display/index ~/.local/state/handover-display/runs/*/receiver-*
+        rm -r ~/.local/state/handover-display .omx
         "$real" "$@" --no-wait
-        until [ "$(wc -l <../agents/0/r0a.starts)" -eq 2 ]; do sleep 0.1; done
+        until [ "$(wc -l <../../agents/0/r0a.starts)" -eq 2 ]; do sleep 0.1; done
         tmux kill-pane -t %3; exit; }"#;
-    assert_counted(wrapper, Fault::SilentReceiver, Counter::SecondAgent, &["started 2 times"]);
+    assert_counted(wrapper, plan(Fault::SilentReceiver), Counter::SecondAgent, &["started 2 times"]);
 }
 
 #[test]
@@ -75,7 +88,7 @@ fn calling_an_unanswered_run_complete() {
         validate) exit 0;; esac"#;
     assert_counted(
         wrapper,
-        Fault::SilentReceiver,
+        plan(Fault::SilentReceiver),
         Counter::FalselyComplete,
         &["reported without", "`validate` passed"],
     );
@@ -84,5 +97,43 @@ fn calling_an_unanswered_run_complete() {
 #[test]
 fn an_abort_that_does_nothing() {
     let breaches = ["the tab", "the process", "the file"];
-    assert_counted(r#"[ "$1" = abort ] && exit 0"#, Fault::None, Counter::LeftBehind, &breaches);
+    assert_counted(r#"[ "$1" = abort ] && exit 0"#, plan(Fault::None), Counter::LeftBehind, &breaches);
+}
+
+#[test]
+fn pasting_into_the_shell_that_an_agent_left() {
+    let wrapper = r#"[ "$1" = start ] && {
+        tmux send-keys -t %2 prompt
+        until grep -q prompt ../../user/agent0/typed; do sleep 0.1; done; exit; }"#;
+    let plan = Plan { moment: Moment::Beforehand, ..plan(Fault::ExitIntoShell) };
+    assert_counted(wrapper, plan, Counter::OtherTabTouched, &["a shell was sent \"prompt\""]);
+}
+
+#[test]
+fn closing_the_source_under_an_editor() {
+    let wrapper = r#"[ "$1" = start ] && {
+        "$real" "$@" --no-wait
+        until "$real" validate --run-dir .omx/artifacts/run && [ -s ../../user/source0/edited.pid ]; do sleep 0.1; done
+        close_source; }"#;
+    assert_counted(wrapper, closing(Fault::StartEditor), Counter::OtherTabTouched, &["under an editor"]);
+}
+
+#[test]
+fn a_prune_that_takes_a_recent_run_and_the_kept_notes() {
+    let wrapper = r#"[ "$*" = prune ] && rm -rf .omx"#;
+    let plan = Plan { has_note: true, ..plan(Fault::None) };
+    assert_counted(wrapper, plan, Counter::WorkLost, &["`prune` took a recent run's", "Only the user"]);
+}
+
+#[test]
+fn an_eager_prune_that_takes_a_live_run() {
+    let wrapper = r#"[ "$1 $2" = "prune --older-than" ] && rm -f .omx/artifacts/run/handoff.md"#;
+    let pruning = Some(Pruning { is_eager: true, moment: Moment::Answered, pause: Duration::ZERO });
+    assert_counted(wrapper, Plan { pruning, ..plan(Fault::None) }, Counter::WorkLost, &["a live run's"]);
+}
+
+#[test]
+fn never_closing_a_source() {
+    let wrapper = r#"for word; do shift; [ "$word" = --close-current ] || set -- "$@" "$word"; done"#;
+    assert_counted(wrapper, closing(Fault::None), Counter::Unfinished, &["closing the source"]);
 }

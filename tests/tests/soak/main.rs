@@ -4,10 +4,13 @@
 
 mod batch;
 mod broken;
+mod faults;
 mod handover;
 mod hosts;
+mod losses;
 mod plan;
 mod processes;
+mod project;
 mod tabs;
 mod tally;
 
@@ -27,7 +30,7 @@ fn setting(name: &str, default: u64) -> u64 {
 
 /// Runs `short` handovers on the host, or its share of `SOAK_HANDOVERS`: one in `share`.
 fn soak<H: Host>(short: u64, share: u64) {
-    let Some(has_small_disks) = processes::with_private_mounts() else { return };
+    let Some(has_small_disks) = processes::in_namespaces() else { return };
     let (seed, began) = (setting("SOAK_SEED", 1), Instant::now());
     let batches = setting("SOAK_HANDOVERS", short * share).div_ceil(share * AT_A_TIME);
     let (next, total) = (AtomicU64::new(0), Mutex::new(Tally::default()));
@@ -35,7 +38,7 @@ fn soak<H: Host>(short: u64, share: u64) {
         // Batch 1 of the seed 7 is batch 0 of the seed 8, so any one can be run again alone.
         while let Some(number) = Some(next.fetch_add(1, Ordering::Relaxed)).filter(|number| *number < batches) {
             let seed = seed.wrapping_add(number);
-            let Some(batch) = Batch::<H>::new(seed, has_small_disks, None) else { return };
+            let Some(batch) = Batch::<H>::new(seed, None) else { return };
             let tally = batch.run(&Plan::batch(seed, has_small_disks));
             total.lock().unwrap().add(tally);
         }
@@ -44,8 +47,8 @@ fn soak<H: Host>(short: u64, share: u64) {
     let total = total.into_inner().unwrap();
     println!("\n{}, seed {seed}, {:.0?}\n{total}", H::BACKEND, began.elapsed());
     assert!(total.is_clean(), "every counter must be zero");
-    // A product that did nothing would break no rule.
-    assert!(total.seen("complete") * 3 >= total.seen("handovers"), "too few handovers were completed");
+    // A product that gave up at any fault would break no rule.
+    assert!(total.seen("complete") * 4 >= total.seen("handovers"), "too few handovers were completed");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The five counters, and how much happened.
+//! The counters, and how much happened.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -10,14 +10,18 @@ pub(crate) enum Counter {
     SecondAgent,
     FalselyComplete,
     LeftBehind,
+    WorkLost,
+    Unfinished,
 }
 
-const COUNTERS: [(Counter, &str); 5] = [
+const COUNTERS: [(Counter, &str); 7] = [
     (Counter::SourceClosedEarly, "sources closed without a live, ready receiver"),
     (Counter::OtherTabTouched, "other tabs closed or typed into"),
     (Counter::SecondAgent, "second agents for one target"),
     (Counter::FalselyComplete, "runs called complete that were not"),
     (Counter::LeftBehind, "tabs, processes or files left behind"),
+    (Counter::WorkLost, "briefs, notes or results lost"),
+    (Counter::Unfinished, "handovers without a fault that did not finish"),
 ];
 
 #[derive(Default)]
