@@ -23,6 +23,21 @@ fn text_is_kept_from_a_start_up_files_question_unless_it_is_forced() {
 }
 
 #[test]
+fn a_line_that_the_terminal_would_cut_is_refused_and_one_that_it_takes_arrives_whole() {
+    let Some(world) = with_tmux() else { return };
+    let (long, longest_kept) = ("x".repeat(6000), "y".repeat(if cfg!(target_os = "linux") { 4095 } else { 1023 }));
+    world.cli(&["open", "--name", "lines", "--", "sh", "-c", "exec cat >lines"]).ok();
+    world.cli(&["send", "lines", &format!("short\n{long}")]).refused("would be cut");
+    world.cli(&["send", "lines", &longest_kept]).ok();
+    wait_until("the line that fits, alone", || world.read("project/lines") == format!("{longest_kept}\n"));
+    world.cli(&["send", "lines", "--force", &long]).ok();
+
+    world.cli(&["open", "--name", "raw", "--", "sh", "-c", "sleep 0.2; stty -icanon; exec cat >raw"]).ok();
+    world.cli(&["send", "raw", &long]).ok();
+    wait_until("the whole line", || world.read("project/raw") == format!("{long}\n"));
+}
+
+#[test]
 fn a_shell_that_cannot_start_the_program_is_an_error_and_leaves_no_tab() {
     let Some(mut world) = with_bashrc("exec dash") else { return };
     world.cli(&["open", "--shell", "--", "cat"]).refused("replaced the shell with dash").refused("leave out --shell");

@@ -110,7 +110,7 @@ struct Typed {
     no_submit: bool,
     /// enter, escape, tab, shift+tab, backspace, up, down, left, right or ctrl+LETTER
     key: Option<String>,
-    /// Send text at once, even if a shell start-up file would read it in place of the program
+    /// Send text at once, even if a shell start-up file would read it or the terminal would cut a long line
     #[serde(default)]
     force: bool,
 }

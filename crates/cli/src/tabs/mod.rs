@@ -140,7 +140,7 @@ pub(crate) struct Send {
     /// Paste the text, and do not press Enter
     #[arg(long, conflicts_with = "key")]
     no_submit: bool,
-    /// Send text at once, even if a shell start-up file would read it in place of the program
+    /// Send text at once, even if a shell start-up file would read it or the terminal would cut a long line
     #[arg(long)]
     force: bool,
     /// Press enter, escape, tab, shift+tab, backspace, up, down, left, right or ctrl+LETTER

@@ -8,6 +8,7 @@ mod inherit;
 mod launch;
 mod life;
 mod list;
+mod long_lines;
 mod open;
 mod orders;
 mod progress;
@@ -15,7 +16,6 @@ mod prune;
 mod record;
 mod spec;
 mod store;
-mod unclaimed;
 
 use std::ops::Deref;
 use std::time::Duration;
@@ -93,7 +93,7 @@ impl Tab {
     /// Sends one paste or one key. It is refused once the program has exited.
     ///
     /// Text waits up to 10 s for the user's start-up files to reach the program and is then refused, since they
-    /// may be asking a question. A key does not wait.
+    /// may be asking a question. A key does not wait. A line that the tab's terminal would cut is refused too.
     pub async fn send(&self, input: &Input) -> Result<Delivery> {
         let is_starting = |progress: Progress| !progress.running && progress.exit_code.is_none();
         if matches!(input, Input::Text { .. })
@@ -109,6 +109,11 @@ impl Tab {
             return Err(Error::new(ErrorKind::Refused, cause)
                 .with_hint("nothing was sent; to answer what is on the screen, use --key or --force")
                 .with_screen(self.last_screen().await));
+        }
+        if matches!(input, Input::Text { text, .. } if long_lines::has_long_line(text.as_str()))
+            && self.exit_code().is_none()
+        {
+            long_lines::wait_until_taken_whole(self.terminal().await?).await?;
         }
         self.force_send(input).await
     }

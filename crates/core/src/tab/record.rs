@@ -72,12 +72,6 @@ impl TabRecord {
     pub fn named(context: &Context, name: &str) -> Result<Option<Self>> {
         Ok(Store::of(context)?.by_name(name).and_then(|launch| launch.record()))
     }
-
-    /// Removes what openers that were killed left in the state directory.
-    #[doc(hidden)]
-    pub fn sweep(context: &Context) -> Result<()> {
-        Store::of(context)?.sweep(&mut handover_sys::Sweep::new(std::time::Duration::ZERO, false))
-    }
 }
 
 /// The handle is mixed in, so that equal commands do not show as such.
