@@ -17,5 +17,5 @@ pub mod markdown;
 pub mod note;
 
 pub use brief::{Brief, MAX_BYTES, Quote, Section};
-pub use git::{Drift, DriftKind, GitFacts, GitSnapshot, work_tree_top};
+pub use git::{Drift, DriftKind, GitFacts, GitSnapshot};
 use handover_sys::{Error, Result, Vars};

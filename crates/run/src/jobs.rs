@@ -1,6 +1,8 @@
 //! What runs in a terminal, and which process in it is an agent's own.
 
-use handover_agents::programs::{is_agent, is_shared_daemon, is_shell_script, names_as_agent, reads_commands, runs_a_line};
+use handover_agents::programs::{
+    is_agent, is_shared_daemon, is_shell_script, names_as_agent, reads_commands, runs_a_line,
+};
 use handover_display_core::{Context, Terminal};
 use handover_sys::process::{Life, Process, ProcessId, device_number};
 use serde::{Deserialize, Serialize};
@@ -38,7 +40,8 @@ impl Foreground {
 
     /// Whether the interactive shell that we start a program through is past that program, as in its exit hooks.
     pub(crate) fn is_past_our_job(&self) -> bool {
-        let is_our_shell = |process: &Process| runs_a_line(process) && process.arguments().iter().any(|word| word == "-i");
+        let is_our_shell =
+            |process: &Process| runs_a_line(process) && process.arguments().iter().any(|word| word == "-i");
         match Process::of(self.leader.parent).filter(is_our_shell) {
             // Its job is a copy of it, except under fish. Anything else is a hook's.
             Some(shell) => shell.name != "fish" && shell.arguments() != self.leader.arguments(),

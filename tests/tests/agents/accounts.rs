@@ -24,14 +24,22 @@ fn a_tool_call_adds_nothing_to_a_receivers_variables(agent: Agent, command: &str
         scene.world.write("project/probe.env", "");
         scene.world.sh(line).ok();
         let dump = scene.world.read("project/probe.env");
-        let is_alike = |(name, _): &(&str, &str)| !["PATH", "TMUX_PANE", "HANDOVER_DISPLAY_PANE", "SHLVL", "_", "LOGNAME"].contains(name);
-        dump.lines().filter_map(|line| line.split_once('=')).filter(is_alike).map(|(name, value)| (name.to_owned(), value.to_owned())).collect::<BTreeMap<_, _>>()
+        let is_alike = |(name, _): &(&str, &str)| {
+            !["PATH", "TMUX_PANE", "HANDOVER_DISPLAY_PANE", "SHLVL", "_", "LOGNAME"].contains(name)
+        };
+        dump.lines()
+            .filter_map(|line| line.split_once('='))
+            .filter(is_alike)
+            .map(|(name, value)| (name.to_owned(), value.to_owned()))
+            .collect::<BTreeMap<_, _>>()
     };
     // opencode puts quotes around a prompt, and the comment takes the last one.
-    let (from_shell, from_agent) = (received_by(&start), received_by(&format!("{command} '{}\n{start} #'", crate::model::RUN)));
+    let (from_shell, from_agent) =
+        (received_by(&start), received_by(&format!("{command} '{}\n{start} #'", crate::model::RUN)));
     assert_eq!(from_agent["AWS_PROFILE"], "sandbox");
     let differ = |name: &&String| from_shell.get(*name) != from_agent.get(*name);
-    let changed: Vec<_> = from_shell.keys().chain(from_agent.keys()).filter(differ).map(|name| (name, from_agent.get(name))).collect();
+    let changed: Vec<_> =
+        from_shell.keys().chain(from_agent.keys()).filter(differ).map(|name| (name, from_agent.get(name))).collect();
     assert_eq!(changed, []);
 }
 
@@ -43,7 +51,17 @@ fn under_the_shared_daemon_a_receiver_gets_the_hosts_variables_and_the_report_sa
     scene.world.tmux(&["set-environment", "-g", "AWS_PROFILE", "of-the-host"]);
     let rule = format!("prefix_rule(pattern=[{}], decision=\"allow\")", Value::from(scene.helper.to_str()));
     scene.world.write("home/.codex/rules/handover.rules", rule);
-    let pane = scene.world.tmux(&["new-window", "-d", "-P", "-F", "#{pane_id}", "env", "AWS_PROFILE=of-some-tab", &probe, "codex"]);
+    let pane = scene.world.tmux(&[
+        "new-window",
+        "-d",
+        "-P",
+        "-F",
+        "#{pane_id}",
+        "env",
+        "AWS_PROFILE=of-some-tab",
+        &probe,
+        "codex",
+    ]);
     scene.wait_for_idle(&pane, "codex");
     let start = scene.command_line(&["start", "--task", "Fix", "--target", "probe"]);
     scene.ask(&pane, &[&start]);

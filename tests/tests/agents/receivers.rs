@@ -163,7 +163,9 @@ cases!(a_claude_reviewer_writes_its_result_unasked: in_auto_mode(""), in_manual_
 
 fn a_claude_reviewer_writes_its_result_unasked(args: &str) {
     let Some(mut scene) = Scene::with(&[Claude], Trust::Given, |request| {
-        let result = request.prompt_with(TAKING_OVER).and_then(|prompt| prompt.lines().find(|line| line.ends_with("/result.md")));
+        let result = request
+            .prompt_with(TAKING_OVER)
+            .and_then(|prompt| prompt.lines().find(|line| line.ends_with("/result.md")));
         match (result, request.calls().len()) {
             (Some(result), 2) => Reply::call("Write", json!({"file_path": result, "content": "Looks right"})),
             _ => obey(request),

@@ -6,8 +6,10 @@ use syn::{Attribute, ImplItem, Item, TraitItem, Visibility};
 use super::*;
 
 /// Crates that are published only because these need them. Of theirs, the brief alone is promised.
-const INTERNAL: [&str; 3] = ["crates/agents", "crates/brief", "crates/ledger"];
+const INTERNAL: [&str; 4] = ["crates/agents", "crates/brief", "crates/ledger", "crates/sys"];
 const BRIEF: &str = "crates/brief/src/brief.rs";
+/// The files of `crates/sys` whose items the core crate shows as its own.
+const SHOWN_BY_CORE: [&str; 6] = ["error.rs", "poll.rs", "process/id.rs", "process/run.rs", "shell.rs", "sweep.rs"];
 
 fn text(tokens: impl ToTokens) -> String {
     let tidy =
@@ -152,6 +154,7 @@ fn api_of(package: &str, sources: &[PathBuf]) -> Vec<String> {
 #[test]
 fn the_released_api_is_all_still_there() {
     let mut lines: BTreeSet<_> = api_of("crates/brief", &[repository().join(BRIEF)]).into_iter().collect();
+    lines.extend(api_of("crates/core", &SHOWN_BY_CORE.map(|file| repository().join("crates/sys/src").join(file))));
     for group in ["crates", "adapters"] {
         for folder in std::fs::read_dir(repository().join(group)).unwrap().flatten() {
             let package = format!("{group}/{}", folder.file_name().display());

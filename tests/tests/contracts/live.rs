@@ -26,7 +26,8 @@ fn started_by_the_release() -> Option<World> {
     let source = handle_of(&world, &["new-session", "-s", "handover"], &["cat"]);
     let receiver = handle_of(&world, &["new-window"], &["/bin/sh", tab.join("launch.sh").to_str().unwrap()]);
 
-    let (dir, token) = (world.project().join(RUN), world.json_file(format!("project/{RUN}/handoff.json"))["token"].take());
+    let (dir, token) =
+        (world.project().join(RUN), world.json_file(format!("project/{RUN}/handoff.json"))["token"].take());
     let key = digest(&format!("{}\0{}", dir.display(), token.as_str().unwrap()), 24);
     let (name, state) = (format!("handover:{key}:agent"), format!("{STATE}/runs/{key}"));
     restore(&world, "live/record", &state);
@@ -56,7 +57,10 @@ fn verb(world: &World, project: &str, words: &[&str]) -> Ran {
 fn it_is_adopted_and_its_source_closes_only_while_its_agent_runs() {
     for dies in [true, false] {
         let Some(world) = started_by_the_release() else { return };
-        assert_eq!(verb(&world, "project", &["launch", "--no-wait"]).ok().json()["targets"]["agent"]["state"], "running");
+        assert_eq!(
+            verb(&world, "project", &["launch", "--no-wait"]).ok().json()["targets"]["agent"]["state"],
+            "running"
+        );
         world.write("project/go", "");
         verb(&world, "project", &["launch"]).ok();
         // The release's `ready` named no process.

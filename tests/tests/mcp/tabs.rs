@@ -37,6 +37,15 @@ fn a_tab_is_opened_typed_into_read_and_closed() {
 }
 
 #[test]
+fn a_key_on_the_screen_of_an_error_is_hidden() {
+    let world = project();
+    let Some(mut client) = Client::connect(&world, &["--allow-tabs"]) else { return };
+    client.ok("open_tab", json!({"name": "w", "argv": ["sh", "-c", "echo bad key glpat-0123456789abcdefghij"]}));
+    let failure = client.fails("expect_in_tab", json!({"surface": "w", "pattern": "never"})).to_string();
+    assert!(failure.contains("bad key") && !failure.contains("glpat-0123"), "{failure}");
+}
+
+#[test]
 fn a_tab_that_we_did_not_open_is_left_alone() {
     let world = project();
     let Some(mut client) = Client::connect(&world, &["--allow-tabs"]) else { return };

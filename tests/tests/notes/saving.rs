@@ -111,7 +111,10 @@ fn a_repository_in_an_ignored_folder_gets_no_credential() {
     world.git(&["init", "-q", "vendor/own"]);
     for (path, redacted) in [("vendor/own/HANDOFF.md", true), ("vendor/HANDOFF.md", false)] {
         let saved = world.cli(&["note", "save", "--task", &token(), "--path", path, "--json"]).ok().json();
-        assert_eq!((&saved["redacted"], world.read(format!("project/{path}")).contains(&token())), (&redacted.into(), !redacted));
+        assert_eq!(
+            (&saved["redacted"], world.read(format!("project/{path}")).contains(&token())),
+            (&redacted.into(), !redacted)
+        );
     }
 }
 

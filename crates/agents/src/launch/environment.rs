@@ -2,8 +2,8 @@
 
 use handover_sys::process::Process;
 
-use crate::programs::is_shared_daemon;
 use super::{Vars, var};
+use crate::programs::is_shared_daemon;
 
 /// Variables that describe one agent's session. A receiver that inherited them would pass for the source.
 pub(super) const OF_A_SESSION: &str = "AGENT AI_AGENT HANDOFF_SESSION_FILE HANDOFF_SESSION_ID \

@@ -3,8 +3,8 @@
 //! An agent's name counts only where the clause around it is understood to send the work there, or to rule that
 //! agent out. Any other mention is refused, since a wrong guess starts an agent that may act without asking.
 
-use crate::programs::AGENTS;
 use super::{Config, Error, Target, Vars};
+use crate::programs::AGENTS;
 
 pub(super) const KOREAN_AND: [&str; 7] = ["이랑", "랑", "하고", "그리고", "와", "과", "및"];
 pub(super) const KOREAN_TO: [&str; 7] = ["으로", "로", "에게", "한테", "에게로", "한테로", "에"];

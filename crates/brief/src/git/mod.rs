@@ -5,7 +5,7 @@ mod facts;
 mod operation;
 mod status;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use handover_sys::text::printable_line;
 use serde::{Deserialize, Serialize};
@@ -84,11 +84,4 @@ fn name_files(paths: &[&str]) -> String {
     let mut names: Vec<_> = paths.iter().take(LISTED_FILES).map(|path| inline_code(&printable_line(path))).collect();
     names.extend((paths.len() > LISTED_FILES).then(|| format!("and {} more", paths.len() - LISTED_FILES)));
     names.join(", ")
-}
-
-/// The top of the work tree that holds `directory`, with symbolic links resolved. Runs no program.
-pub fn work_tree_top(directory: &Path) -> Option<PathBuf> {
-    // In a linked worktree or a submodule, `.git` is a file.
-    let is_top = |folder: &&Path| folder.join(".git/HEAD").exists() || folder.join(".git").is_file();
-    directory.canonicalize().ok()?.ancestors().find(is_top).map(Path::to_owned)
 }

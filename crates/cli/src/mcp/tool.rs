@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::call::Call;
-use crate::output::Failure;
+use crate::output::{Failure, redacted};
 
 type Work = Pin<Box<dyn Future<Output = Result<CallToolResult>> + Send>>;
 
@@ -94,7 +94,7 @@ pub(super) fn reply(document: &impl Serialize, succeeded: bool) -> Result<CallTo
 }
 
 pub(super) fn failure(error: &Error) -> CallToolResult {
-    CallToolResult::structured_error(serde_json::to_value(Failure { error }).unwrap_or_default())
+    CallToolResult::structured_error(serde_json::to_value(Failure { error: &redacted(error) }).unwrap_or_default())
 }
 
 /// Reads an argument that is a number of seconds.

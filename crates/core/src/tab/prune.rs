@@ -81,7 +81,7 @@ impl Registry {
     }
 
     /// For a tab that named itself when nobody released it. One that runs has been given a new shell by its user.
-    pub(super) async fn close_if_ended(&self, context: &Context, backend: &str, id: &str) -> Result<()> {
+    async fn close_if_ended(&self, context: &Context, backend: &str, id: &str) -> Result<()> {
         let tab = self.connect(context, backend, None).await?.resolve(id).await?;
         if tab.host_health().await?.has_ended() {
             tab.close().await?;

@@ -6,8 +6,8 @@ mod judge;
 
 use std::time::Duration;
 
-use handover_agents::programs::is_agent;
 use handover_agents::launch::{Config, ScreenState, Target};
+use handover_agents::programs::is_agent;
 use handover_display_core::{Context, Error, Health, Poll, ReadOptions, Registry, Screen, Tab, Terminal};
 use handover_sys::process::{Life, Process, ProcessId};
 use handover_sys::token::short_digest;

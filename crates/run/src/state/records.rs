@@ -133,7 +133,16 @@ impl ReceiverRecord {
     pub(crate) fn new(place: Place, command: Option<&str>) -> Self {
         let (command, since_ms) = (command.map(str::to_owned), now_ms());
         let notes_its_exit = matches!(place, Place::Opened { .. });
-        Self { version: RECORD_VERSION, command, place, notes_its_exit, agent: None, since_ms, awaits_paste: false, still_screen: None }
+        Self {
+            version: RECORD_VERSION,
+            command,
+            place,
+            notes_its_exit,
+            agent: None,
+            since_ms,
+            awaits_paste: false,
+            still_screen: None,
+        }
     }
 
     pub(crate) fn note_paste(&mut self, agent: Option<ProcessId>) {
