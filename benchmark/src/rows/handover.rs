@@ -29,8 +29,9 @@ fn hand_over(stage: &Stage, count: usize, profile: &str, command: Option<&str>, 
     }
     let ran = stage.run_job(&start);
     let report: Value = serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("no report: {ran:#?}"));
-    stage.cli(&["abort", "--run-dir", report["run_dir"].as_str().unwrap()]).printing("");
+    stage.cli(&["abort", "--force", "--run-dir", report["run_dir"].as_str().unwrap()]).printing("");
     stage.tmux(&["kill-window", "-a", "-t", "%0"]);
+    stage.cli(&["prune", "--older-than", "0"]).printing("");
     ran
 }
 

@@ -10,6 +10,8 @@ const INTERNAL: [&str; 4] = ["crates/agents", "crates/brief", "crates/ledger", "
 const BRIEF: &str = "crates/brief/src/brief.rs";
 /// The files of `crates/sys` whose items the core crate shows as its own.
 const SHOWN_BY_CORE: [&str; 6] = ["error.rs", "poll.rs", "process/id.rs", "process/run.rs", "shell.rs", "sweep.rs"];
+/// And its single items from other files.
+const ALSO_SHOWN: [&str; 3] = ["const MAX_REPLY_BYTES", "fn random_token", "mod shell"];
 
 fn text(tokens: impl ToTokens) -> String {
     let tidy =
@@ -155,6 +157,9 @@ fn api_of(package: &str, sources: &[PathBuf]) -> Vec<String> {
 fn the_released_api_is_all_still_there() {
     let mut lines: BTreeSet<_> = api_of("crates/brief", &[repository().join(BRIEF)]).into_iter().collect();
     lines.extend(api_of("crates/core", &SHOWN_BY_CORE.map(|file| repository().join("crates/sys/src").join(file))));
+    let loose =
+        api_of("crates/core", &["lib.rs", "token.rs"].map(|file| repository().join("crates/sys/src").join(file)));
+    lines.extend(loose.into_iter().filter(|line| ALSO_SHOWN.iter().any(|item| line.contains(item))));
     for group in ["crates", "adapters"] {
         for folder in std::fs::read_dir(repository().join(group)).unwrap().flatten() {
             let package = format!("{group}/{}", folder.file_name().display());
