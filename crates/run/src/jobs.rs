@@ -49,9 +49,10 @@ impl Foreground {
         }
     }
 
-    /// Whether a person started it from a shell's prompt, so that something else may have had the screen before.
-    pub(crate) fn was_typed(&self) -> bool {
-        Process::of(self.leader.parent).is_some_and(|parent| parent.tty == self.leader.tty && reads_commands(&parent))
+    /// Whether another program may have had the screen before: it is a script, or was started from a shell's prompt.
+    pub(crate) fn may_follow_another(&self) -> bool {
+        let is_prompt = |parent: Process| parent.tty == self.leader.tty && reads_commands(&parent);
+        is_shell_script(&self.leader) || Process::of(self.leader.parent).is_some_and(is_prompt)
     }
 
     /// The outermost of its processes that `is_wanted`. A wrapper script of the same name counts only if it is alone.
@@ -85,8 +86,13 @@ pub(crate) fn asker(caller: u32) -> Option<ProcessId> {
     if is_in_foreground(&nearest) {
         return Some(Foreground::beside(&nearest)?.leader.id);
     }
-    let shell = attached.find(|process| process.group != nearest.group && process.tty == nearest.tty);
-    Some(shell.filter(reads_commands).map_or(nearest.id, |shell| shell.id))
+    let is_other_job = |process: &Process| process.group != nearest.group && process.tty == nearest.tty;
+    Some(match attached.filter(is_other_job).find(|process| reads_commands(process) || is_in_foreground(process)) {
+        Some(shell) if reads_commands(&shell) => shell.id,
+        // Codex gives its MCP servers a process group of their own.
+        Some(program) => Foreground::beside(&program)?.leader.id,
+        None => nearest.id,
+    })
 }
 
 /// The caller, or the nearest process above it that has a terminal.

@@ -140,7 +140,8 @@ impl Handover {
                 observer.look(&record.target(name), if reads_screens { Depth::Screen } else { Depth::Process }).await;
             has_receiver |= seen.standing.presence != Presence::NotLaunched;
             // A coordinator may be about to start it again.
-            let has_ended = seen.standing.presence == Presence::Ended && (seen.has_answered() || !run.is_held());
+            let is_lost = seen.standing.presence == Presence::Ended || seen.has_lost_its_tab();
+            let has_ended = is_lost && (seen.has_answered() || !run.is_held());
             // Between its ACK and the confirmation, it is we who keep it waiting.
             let is_blocked =
                 seen.standing.waiting.is_some_and(|why| why == Waiting::Dialog || !run.has_acknowledged(name));
@@ -148,7 +149,7 @@ impl Handover {
                 let report = seen.report(true, &redactor).await;
                 let (what, hint) = match has_ended {
                     true => (
-                        "will write nothing more",
+                        if seen.has_lost_its_tab() { "cannot be waited for" } else { "will write nothing more" },
                         "`status` shows the run, and `launch` starts a target that never answered",
                     ),
                     false => ("is waiting on a person", "answer it in its tab, then run this again"),

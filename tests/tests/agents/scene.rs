@@ -82,7 +82,7 @@ impl Scene {
 
     /// Starts an agent as a person does, at a shell's prompt in a new tab, and returns that tab's pane.
     pub(crate) fn open_agent(&self, words: &[&str]) -> String {
-        let pane = self.world.tmux(&["new-window", "-d", "-P", "-F", "#{pane_id}", "bash", "--norc"]);
+        let pane = self.world.tmux(&["new-window", "-P", "-F", "#{pane_id}", "bash", "--norc"]);
         self.world.tmux(&["send-keys", "-t", &pane, &join(words), "Enter"]);
         self.wait_for_idle(&pane, words[0]);
         pane

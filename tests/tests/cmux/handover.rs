@@ -15,36 +15,40 @@ fn report(world: &World) -> Value {
     eventually("the report", || serde_json::from_str(&world.read("project/job.out")).ok())
 }
 
-fn hands_over_and_closes_its_own_tab(version: &str, access_mode: &str) {
+fn hands_over_and_closes_its_own_tab(version: &str, access_mode: &str, is_watched: bool) {
     let world = world!();
     let Some((app, source)) = start_app(&world, version) else { return };
     app.control("set", json!({ "access_mode": "automation" }));
-    let viewed = app.open_shell(None);
+    let other = app.open_shell(None);
+    if is_watched {
+        app.rpc("surface.focus", json!({ "surface_id": source.id }));
+    }
     app.control("set", json!({ "access_mode": access_mode }));
     type_into(&world, &app, &source, START_AND_CLOSE, str::to_owned);
 
     let report = report(&world);
     assert_eq!((&report["backend"], &report["source_closed"]), (&json!("cmux"), &json!(true)), "{report:#}");
     let [receiver, bystander] = &app.tabs()[..] else { panic!("{:#?}", app.tabs()) };
-    assert!(receiver.title.starts_with("handover-demo-") && receiver.focused, "{receiver:#?}");
+    assert!(receiver.title.starts_with("handover-demo-"), "{receiver:#?}");
+    assert_eq!((receiver.focused, bystander.focused), (is_watched, !is_watched));
     assert_eq!((&receiver.workspace, receiver.received.as_str()), (&source.workspace, ""));
-    assert_eq!((&bystander.id, bystander.received.as_str()), (&viewed.id, ""));
+    assert_eq!((&bystander.id, bystander.received.as_str()), (&other.id, ""));
     world.cli(&["validate", "--run-dir", &world.run_dir()]).ok();
 }
 
 #[test]
 fn start_hands_over_on_the_oldest_release() {
-    hands_over_and_closes_its_own_tab("0.64.15", "automation");
+    hands_over_and_closes_its_own_tab("0.64.15", "automation", true);
 }
 
 #[test]
 fn start_hands_over_on_0_64_22() {
-    hands_over_and_closes_its_own_tab("0.64.22", "cmuxOnly");
+    hands_over_and_closes_its_own_tab("0.64.22", "cmuxOnly", false);
 }
 
 #[test]
 fn start_hands_over_on_0_65() {
-    hands_over_and_closes_its_own_tab("0.65.0", "cmuxOnly");
+    hands_over_and_closes_its_own_tab("0.65.0", "cmuxOnly", true);
 }
 
 #[test]

@@ -56,6 +56,10 @@ fn a_receiver_whose_tab_was_closed_is_ended_before_another_starts() {
     let tab = host.tab_of(&terminal_of(&report, "slow")).unwrap();
     host.cli(&["tab", tab["id"].as_str().unwrap(), "close"]);
     assert_eq!(running_copies(&world, "slow"), 1, "the host leaves it running");
+    let status = world.cli(&["status", "--json", "--run-dir", &world.run_dir()]).json();
+    assert_eq!(status["targets"]["slow"]["state"], "gone", "{status:#}");
+    let waited = world.cli(&["wait", "--run-dir", &world.run_dir(), "--timeout", "60"]).exits(1);
+    assert!(waited.stderr.contains("runs on unseen"), "{}", waited.stderr);
     world.cli(&["launch", "--run-dir", &world.run_dir(), "--no-wait"]).ok();
     wait_until("one receiver to replace the other", || {
         world.starts("slow") == 2 && running_copies(&world, "slow") == 1
@@ -89,6 +93,6 @@ fn check_passes_and_leaves_the_users_tab_alone() {
     let Some(host) = CmuxTui::start(&world, Storage::Ephemeral) else { return };
     let users = host.run("mine", &["/bin/cat"]);
     let report = world.cli(&["check", "--backend", "cmux-tui", "--json"]).ok().json();
-    assert_eq!(report["cases"].as_array().unwrap().iter().filter(|case| case["outcome"] == "passed").count(), 20);
+    assert_eq!(report["cases"].as_array().unwrap().iter().filter(|case| case["outcome"] == "passed").count(), 22);
     assert_eq!((host.list("terminal").len(), host.screen(&users)), (1, String::new()));
 }

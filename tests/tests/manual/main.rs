@@ -70,6 +70,8 @@ fn the_reference_names_every_variable_in_the_code() {
         collect(&package.unwrap().path().join("src"), &mut names);
     }
     assert!(names.contains("HANDOVER_BACKEND"));
+    // What ends so is the start of many names, and the launch script's own variables share one entry.
+    names.retain(|name| !name.ends_with('_') && !name.starts_with("HANDOVER_DISPLAY_LAUNCH_"));
     let page = page();
     assert_eq!(names.iter().filter(|name| !page.contains(&format!("`{name}`"))).collect::<Vec<_>>(), [""; 0]);
 }

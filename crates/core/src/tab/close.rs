@@ -57,14 +57,19 @@ impl Tab {
         }
     }
 
+    /// Has the host close the terminal, and signals nothing. Some hosts keep the terminal of a tab that a person closed.
+    #[doc(hidden)]
+    pub async fn close_terminal(&self) -> Result<Closed> {
+        self.host.call("close", self.host.backend.close(&self.surface)).await
+    }
+
     async fn close_among(&self, terminal: Terminal) -> Result<Closing> {
         let context = &self.host.context;
         let family = match (&self.launch, &terminal) {
             (Some(launch), Terminal::Unknown) => Family::of_launch(launch, context.pid()),
             _ => Family::of_terminal(&terminal, context.pid()),
         };
-        let outcome = self.host.call("close", self.host.backend.close(&self.surface)).await?;
-        let closing = Closing::after(outcome, family).await;
+        let closing = Closing::after(self.close_terminal().await?, family).await;
         if let Some(launch) = self.launch.as_ref().filter(|launch| !launch.may_still_run()) {
             Store::of(context)?.forget(launch);
         }

@@ -34,7 +34,7 @@ impl Handover {
             None => None,
         };
         let state = state.filter(|_| lock.is_some());
-        let seen = self.observer(state.as_ref(), Some(&run)).look_when_settled(&target).await;
+        let seen = self.observer(state.as_ref(), Some(&run)).look_to_launch(&target).await;
         match seen.standing.presence {
             Presence::Running if !seen.is_open_to_launch() => return taken("has a running receiver already"),
             _ if run.has_answered(name) => return taken("has answered already"),

@@ -164,7 +164,7 @@ impl<'a> Coordinator<'a> {
             .iter()
             .filter(|target| !self.run.has_answered(target.name()) && !pasted.contains_key(target.name()))
         {
-            if handover.observer(state.as_ref(), Some(&self.run)).look_when_settled(target).await.is_open_to_launch() {
+            if handover.observer(state.as_ref(), Some(&self.run)).look_to_launch(target).await.is_open_to_launch() {
                 missing.targets.push(target.to_string());
             }
         }

@@ -66,7 +66,7 @@ impl Handover {
             self.config.is_program_of(target, process, self.context.vars()) || self.config.is_any_agent(process)
         });
         // Under another name it may be a wrapper or ssh. Its idle screen then counts if it cannot be an earlier program's.
-        let screen_is_its_own = || !job.was_typed() || self.config.knows_input_box(target);
+        let screen_is_its_own = || !job.may_follow_another() || self.config.knows_input_box(target);
         match own {
             Some(agent) if !job.takes_commands() => Ok(Some(agent.id)),
             None if !job.takes_commands() && screen_is_its_own() => Ok(Some(job.leader.id)),
@@ -78,7 +78,9 @@ impl Handover {
                     job.leader.name
                 ),
             )
-            .with_hint("start the agent there first, or leave out --into to open a new tab")),
+            .with_hint(
+                "start the agent there first, name its program in the profile's `command`, or leave out --into",
+            )),
         }
     }
 }

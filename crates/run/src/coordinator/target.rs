@@ -51,7 +51,7 @@ impl Coordinator<'_> {
     ) -> Result<Option<Launched>> {
         let (name, run) = (target.name(), &self.run);
         let _lock = state.lock_target(name).await?;
-        let seen = self.handover.observer(Some(state), Some(run)).look_when_settled(target).await;
+        let seen = self.handover.observer(Some(state), Some(run)).look_to_launch(target).await;
         if !seen.is_open_to_launch() {
             let receiver = seen.receiver.clone();
             let is_elsewhere =

@@ -38,7 +38,7 @@ impl Observation {
             (Presence::NotLaunched | Presence::Unseen, _) if self.receiver.is_none() => {
                 (TargetState::NotLaunched, None)
             }
-            (Presence::Ended, TabFact::Is(Health::Gone)) => (TargetState::Gone, None),
+            (Presence::Ended | Presence::Running, TabFact::Is(Health::Gone)) => (TargetState::Gone, None),
             (Presence::Ended, _) => match tab {
                 Some(tab) => (TargetState::Exited, Some(tab.last_screen().await)),
                 None => (TargetState::Exited, None),
@@ -68,10 +68,13 @@ impl Observation {
     /// Why it cannot be counted on, unless it is seen to run in a tab that can be shown.
     pub(crate) fn why_not_at_work(&self) -> Option<String> {
         let trouble = self.trouble.as_ref().map(|error| error.with_remedy());
-        let out_of_reach = || trouble.clone().unwrap_or_else(|| "the host no longer has it".to_owned());
+        let out_of_reach = || trouble.clone().unwrap_or_else(|| "the host says that it has ended".to_owned());
         Some(match (self.standing.presence, self.facts.tab) {
             (Presence::NotLaunched, _) => return None,
             (Presence::Running, _) if self.standing.is_shown => return None,
+            (Presence::Running, TabFact::Is(Health::Gone)) => {
+                "its tab is gone, and its process runs on unseen; `close` on its handle ends it".to_owned()
+            }
             (Presence::Running, _) => format!("its process runs, but its tab cannot be shown: {}", out_of_reach()),
             (Presence::Unseen, _) => {
                 "it was started by hand and its process cannot be seen, so it counts by its READY alone".to_owned()

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use handover_agents::launch::{Config, ScreenState, Target};
 use handover_agents::programs::is_agent;
-use handover_display_core::{Context, Error, Health, Poll, ReadOptions, Registry, Screen, Tab, Terminal};
+use handover_display_core::{Closed, Context, Error, Health, Poll, ReadOptions, Registry, Screen, Tab, Terminal};
 use handover_sys::process::{Life, Process, ProcessId};
 use handover_sys::token::short_digest;
 use judge::{Facts, Origin, TabFact, judge};
@@ -73,6 +73,11 @@ impl Observation {
         self.standing.is_vacant() || self.facts.awaits_paste && !self.facts.has_answered
     }
 
+    /// Whether its process runs on although its tab was closed.
+    pub(crate) fn has_lost_its_tab(&self) -> bool {
+        self.standing.presence == Presence::Running && self.facts.tab == TabFact::Is(Health::Gone)
+    }
+
     pub(crate) fn is_busy(&self) -> bool {
         self.facts.screen == Some(ScreenState::Busy)
     }
@@ -102,6 +107,17 @@ impl Observer<'_> {
         self.gather(target, Some(receiver.clone()), None, depth).await
     }
 
+    /// A look for a caller that would launch. It first finishes a person's close of an unanswered receiver's tab, for
+    /// a host that keeps the terminal. A server that never had that tab ends nothing.
+    pub(crate) async fn look_to_launch(&self, target: &Target) -> Observation {
+        let seen = self.look_when_settled(target).await;
+        let tab = seen.receiver.as_ref().and_then(Receiver::own_tab);
+        match tab.filter(|_| seen.has_lost_its_tab() && !seen.has_answered()) {
+            Some(tab) if tab.close_terminal().await == Ok(Closed::Closed) => self.look_when_settled(target).await,
+            _ => seen,
+        }
+    }
+
     /// A look for a caller that acts on a vacancy. It waits for a tab that is just starting, or has just been closed.
     pub(crate) async fn look_when_settled(&self, target: &Target) -> Observation {
         let mut seen = self.look(target, Depth::Tab).await;
@@ -114,10 +130,7 @@ impl Observer<'_> {
             }
         }
         let poll = Poll::within(HANG_UP_WAIT);
-        while seen.standing.presence == Presence::Running
-            && seen.facts.tab == TabFact::Is(Health::Gone)
-            && poll.again().await
-        {
+        while seen.has_lost_its_tab() && poll.again().await {
             seen = self.look(target, Depth::Tab).await;
         }
         seen

@@ -52,7 +52,7 @@ fn assert_callers_win(shell: &Shell, through_shell: bool) {
     for (name, value) in AWKWARD_VALUES {
         assert_eq!(seen.get(name).map(Vec::as_slice), Some(value), "{name}");
     }
-    assert_eq!(["HOSTS_KEY", "HELD_BACK", "REMOVED"].map(text), [None, None, None]);
+    assert_eq!(["HOSTS_KEY", "HELD_BACK", "REMOVED"].map(text), [None, Some("host".to_owned()), None]);
     assert_eq!(text("SET").unwrap(), "spec");
     let from_files = ["sandbox", "rc", "rc"].map(|value| through_shell.then(|| value.to_owned()));
     assert_eq!(["EARLY", "ADDED", "FOR_RC"].map(text), from_files);

@@ -22,7 +22,7 @@ fn presence_follows_the_best_evidence() {
         ("in a sandbox of its own", facts(Started, Some(Running), None, ALIVE), Presence::Running, closes),
         ("its shell outlives it", facts(Started, Some(Running), Some(Ended), ALIVE), Presence::Ended, is_vacant),
         ("exited", facts(Started, Some(Ended), None, held), Presence::Ended, is_vacant),
-        ("its socket was deleted", facts(Started, Some(Running), None, GONE), Presence::Running, neither),
+        ("its terminal outlives its tab", facts(Started, Some(Running), None, GONE), Presence::Running, neither),
         ("its host hangs", facts(Started, Some(Running), None, away), Presence::Running, neither),
         ("it ignored the hang-up", facts(Started, Some(Ended), Some(Running), GONE), Presence::Running, neither),
         ("it died with its host", facts(Started, Some(Ended), None, away), Presence::Ended, is_vacant),
