@@ -74,3 +74,20 @@ fn prune_closes_the_entry_of_a_killed_opener_unless_its_user_has_revived_it() {
     assert_eq!(server.tabs(), [shell, revived]);
     assert_eq!(world.sh("find \"$HOME/.local/state\" ! -type d").ok().stdout, "");
 }
+
+#[test]
+fn prune_closes_a_tab_that_the_server_made_and_never_named() {
+    let world = world!();
+    let Some((server, shell)) = server_with_shell(&world) else { return };
+    let relay = Relay::before(&server, &world);
+    for fault in [Fault::CutAfter, Fault::ReplyAfter(500, String::new())] {
+        relay.inject("POST /api/layout", fault);
+        assert_ne!(world.cli(&["open", "--backend", "purplemux", "--title", "lost", "--", "cat"]).code, 0);
+        let tab = server.tab_named("lost");
+        wait_until("its script to end", || !server.is_alive(&tab));
+        relay.heal();
+        world.cli(&["prune"]).ok();
+        assert_eq!(server.tabs(), std::slice::from_ref(&shell));
+        assert_eq!(world.sh("find \"$HOME/.local/state\" ! -type d").ok().stdout, "");
+    }
+}

@@ -40,7 +40,7 @@ fn a_note_is_cleared_by_the_time_since_it_was_replaced() {
 
     fs::write(&edited, "My own words").unwrap();
     let foreign = sandbox.write("project/.omx/kept-notes/mine.md", "");
-    [&first, &edited, &foreign].into_iter().for_each(|path| make_old(path));
+    [first.as_path(), &edited, &foreign].into_iter().for_each(make_old);
     assert_eq!((prune(&sandbox, WEEK, true).removed, first.exists()), (vec![first.clone()], true));
     assert_eq!(prune(&sandbox, WEEK, false).kept[0].0, edited);
     assert_eq!([first, second, edited, foreign].map(|path| path.exists()), [false, true, true, true]);

@@ -198,33 +198,37 @@ async fn create_surface(host: &Host, spec: &TabSpec, command: Vec<String>) -> Re
     host.call("create", host.backend.create_surface(&request)).await
 }
 
-/// A launch folder, which is removed unless its tab gets recorded.
+/// A launch folder, which is removed unless a tab has need of it.
 struct Draft<'a> {
     store: &'a Store,
     launch: Launch,
-    is_recorded: bool,
+    is_needed: bool,
 }
 
 impl<'a> Draft<'a> {
     fn new(store: &'a Store) -> Result<Self> {
-        Ok(Self { store, launch: store.new_launch()?, is_recorded: false })
+        Ok(Self { store, launch: store.new_launch()?, is_needed: false })
     }
 
-    async fn create(&self, host: &Host, spec: &TabSpec, command: Vec<String>) -> Result<(Tab, TabRecord)> {
-        let record = TabRecord::new(spec, create_surface(host, spec, command).await?);
+    async fn create(&mut self, host: &Host, spec: &TabSpec, command: Vec<String>) -> Result<(Tab, TabRecord)> {
+        let created = create_surface(host, spec, command).await.inspect_err(|error| {
+            // A host that broke down may have made the tab, whose script then notes here which one to close.
+            self.is_needed = matches!(error.kind(), ErrorKind::Unavailable | ErrorKind::Timeout | ErrorKind::Protocol);
+        })?;
+        let record = TabRecord::new(spec, created);
         Ok((Tab::created(host, Some(self.launch.clone()), record.clone()), record))
     }
 
     fn save(&mut self, record: &TabRecord) -> Result<()> {
         self.store.save(&self.launch, record)?;
-        self.is_recorded = true;
+        self.is_needed = true;
         Ok(())
     }
 }
 
 impl Drop for Draft<'_> {
     fn drop(&mut self) {
-        if !self.is_recorded {
+        if !self.is_needed {
             self.store.forget(&self.launch);
         }
     }
