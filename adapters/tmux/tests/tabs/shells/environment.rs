@@ -52,7 +52,7 @@ fn assert_callers_win(shell: &Shell, through_shell: bool) {
     for (name, value) in AWKWARD_VALUES {
         assert_eq!(seen.get(name).map(Vec::as_slice), Some(value), "{name}");
     }
-    assert_eq!(["HOSTS_KEY", "HELD_BACK", "REMOVED"].map(text), [None, Some("host".to_owned()), None]);
+    assert_eq!(["HOSTS_KEY", "REMOVED"].map(text), [None, None]);
     assert_eq!(text("SET").unwrap(), "spec");
     let from_files = ["sandbox", "rc", "rc"].map(|value| through_shell.then(|| value.to_owned()));
     assert_eq!(["EARLY", "ADDED", "FOR_RC"].map(text), from_files);
@@ -68,6 +68,7 @@ async fn the_callers_variables_replace_the_hosts_and_outlast_start_up_files(shel
         assert_eq!(tab.wait(PATIENCE).await.unwrap(), Health::Exited { code: Some(0) });
         assert_callers_win(&shell, through_shell);
         let seen = seen(&shell);
+        assert_eq!(seen["HELD_BACK"], b"host");
         assert_eq!(seen["TMUX_PANE"], tab.surface().id().as_bytes());
         assert!(seen["TERM"] != b"77" && !seen.contains_key("STY") && !seen.contains_key("KITTY_PID"));
         assert_eq!(tab.last_screen().await.trim(), "[exited with status 0] Ctrl-D closes this tab");
@@ -86,6 +87,7 @@ async fn a_local_command_follows_the_same_rules_and_keeps_its_terminal(shell: Sh
     assert!(output.status.success(), "{output:?}");
     assert_callers_win(&shell, true);
     assert_eq!(seen(&shell)["STY"], b"77");
+    assert_eq!(seen(&shell).get("HELD_BACK"), None, "no host is there to supply it");
 }
 
 async fn large_values_do_not_count_and_stay_off_the_disk_and_out_of_arguments(shell: Shell) {
