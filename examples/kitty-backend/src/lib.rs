@@ -31,7 +31,9 @@ impl BackendFactory for KittyFactory {
 
     async fn probe(&self, context: &Context) -> Probe {
         match async { Kitty::new(context, None)?.callers_window().await }.await {
-            Ok(Some(own)) => Probe::Attached { here: Some(Here::new(own.surface, Terminal::RootProcess(own.root_pid))) },
+            Ok(Some(own)) => {
+                Probe::Attached { here: Some(Here::new(own.surface, Terminal::RootProcess(own.root_pid))) }
+            }
             Ok(None) => Probe::Available { reason: "kitty answers at KITTY_LISTEN_ON".to_owned() },
             Err(error) if error.kind() == ErrorKind::Denied => Probe::Denied { error },
             Err(error) => Probe::Unavailable { error },
