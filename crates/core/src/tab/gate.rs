@@ -9,7 +9,7 @@ use tokio::net::unix::pipe;
 
 /// While this lives the script waits. If it is dropped unreleased, the script ends.
 pub(super) struct Gate {
-    writer: pipe::Sender,
+    writer: Option<pipe::Sender>,
     /// Lets the writer open, and keeps what was written until the script reads it.
     _reader: pipe::Receiver,
 }
@@ -18,11 +18,11 @@ impl Gate {
     pub(super) fn create(path: &Path) -> io::Result<Self> {
         nix::unistd::mkfifo(path, Mode::S_IRUSR | Mode::S_IWUSR)?;
         let reader = pipe::OpenOptions::new().open_receiver(path)?;
-        Ok(Self { writer: pipe::OpenOptions::new().open_sender(path)?, _reader: reader })
+        Ok(Self { writer: Some(pipe::OpenOptions::new().open_sender(path)?), _reader: reader })
     }
 
-    /// Long orders fill the FIFO, so this may wait for the script.
+    /// The script acts at end-of-file. Long orders fill the FIFO, so this may wait for the script.
     pub(super) async fn release(&mut self, orders: &str) -> io::Result<()> {
-        self.writer.write_all(orders.as_bytes()).await
+        self.writer.take().ok_or(io::ErrorKind::BrokenPipe)?.write_all(orders.as_bytes()).await
     }
 }

@@ -58,14 +58,11 @@ exec 4<"$_hd_folder/gate" 3>&-
 
 # The orders come through the FIFO, so that no argument or variable is on disk.
 # The folder's random name ends them. The FIFO stays open as a sign of life.
-_hd_orders=
-while IFS= read -r _hd_line <&4; do
-  if [ "$_hd_line" = "${_hd_folder##*/}" ]; then
-    eval "$_hd_orders"
-  fi
-  _hd_orders="$_hd_orders$_hd_line
-"
-done
+# The shell's own "read" would make a system call for each byte.
+_hd_orders=$(command -p cat <&4)
+case $_hd_orders in
+  *"${_hd_folder##*/}") eval "${_hd_orders%"${_hd_folder##*/}"}" ;;
+esac
 
 # Never released. Where an ended tab stays listed, its backend gave us code that
 # prints "BACKEND ID", by which the entry can be closed later.
