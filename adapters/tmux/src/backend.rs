@@ -43,7 +43,7 @@ impl Tmux {
 
     /// The pane's state now.
     async fn inspect(&self, identity: &Identity) -> Result<Pane> {
-        described(identity, &self.client.run(&[&describe(identity)], b"").await?).await
+        described(identity, &self.client.run(&[&describe(identity, Pane::FORMAT)], b"").await?, Pane::parse).await
     }
 
     /// Every row of the server, once it has shown that it holds these panes.
@@ -70,7 +70,7 @@ impl Tmux {
         let guard = ["if-shell", "-F", "-t", &identity.pane_id, &condition, &action, &otherwise];
         let reply = self.client.run(&[&guard], b"").await?;
         if !has_begun(&reply) {
-            return described(identity, &reply).await.and_then(|_| Err(reply.why_unfinished()));
+            return described(identity, &reply, Some).await.and_then(|_| Err(reply.why_unfinished()));
         }
         match reply.finished().map(drop).ok_or_else(|| reply.why_unfinished()) {
             // Closing the last pane ends the server, which may then not answer.
@@ -120,7 +120,7 @@ impl DisplayBackend for Tmux {
                 .map(|_| Delivery::Accepted)
                 .ok_or_else(|| reply.why_unfinished().possibly_delivered());
         }
-        Err(if described(&identity, &reply).await?.health.has_ended() {
+        Err(if described(&identity, &reply, Pane::parse).await?.health.has_ended() {
             Error::new(ErrorKind::Refused, "the pane's program has exited")
                 .with_hint("read its last screen, then close the tab")
         } else {
@@ -134,8 +134,8 @@ impl DisplayBackend for Tmux {
         let first_line = options.lines.map_or("0".to_owned(), |lines| format!("-{}", lines.min(i32::MAX as usize)));
         let flags = if options.styles { "-pJe" } else { "-pJ" };
         let capture = ["capture-pane", flags, "-S", &first_line, "-t", &identity.pane_id];
-        let reply = self.client.run(&[&describe(&identity), &capture, &FINISH], b"").await?;
-        described(&identity, &reply).await?;
+        let reply = self.client.run(&[&describe(&identity, Identity::FORMAT), &capture, &FINISH], b"").await?;
+        described(&identity, &reply, Some).await?;
         match reply.finished().and_then(|printed| printed.split_once('\n')) {
             Some((_, drawn)) if options.styles => Ok(Screen::from_styled(drawn, options)),
             Some((_, text)) => Ok(Screen::new(text, options)),
@@ -211,18 +211,18 @@ fn rows_of<'a>(rows: &'a [Pane], identity: &'a Identity) -> impl Iterator<Item =
     rows.iter().filter(move |pane| pane.identity == *identity)
 }
 
-fn describe(identity: &Identity) -> [&str; 5] {
-    ["display-message", "-p", "-t", &identity.pane_id, Pane::FORMAT]
+fn describe<'a>(identity: &'a Identity, format: &'a str) -> [&'a str; 5] {
+    ["display-message", "-p", "-t", &identity.pane_id, format]
 }
 
-/// The pane that [`describe`] printed, or else why it is not the handle's.
-async fn described(identity: &Identity, reply: &Reply) -> Result<Pane> {
+/// What `parse` makes of the line that [`describe`] printed, or else why the pane is not the handle's.
+async fn described<'a, T>(identity: &Identity, reply: &'a Reply, parse: fn(&'a str) -> Option<T>) -> Result<T> {
     let Identity { server, root_pid, .. } = *identity;
     let Some((line, answering)) = reply.stdout.lines().find_map(|line| Some((line, Pane::server_in(line)?))) else {
         return Err(server.unreached(reply.why_unfinished(), root_pid).await);
     };
-    match Pane::parse(line).filter(|pane| pane.identity == *identity) {
-        Some(pane) => Ok(pane),
+    match parse(line).filter(|_| Identity::in_line(line).as_ref() == Some(identity)) {
+        Some(parsed) => Ok(parsed),
         None => Err(server.missing_from(answering, root_pid).await),
     }
 }

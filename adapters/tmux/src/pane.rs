@@ -15,6 +15,15 @@ pub(crate) struct Identity {
 }
 
 impl Identity {
+    /// The start of [`Pane::FORMAT`], for a call that needs no more.
+    pub(crate) const FORMAT: &str = "#{pane_id} #{pid} #{start_time} #{pane_pid}";
+
+    /// The pane that a line in either format names.
+    pub(crate) fn in_line(line: &str) -> Option<Self> {
+        let mut fields = line.split(' ');
+        Self::parse(fields.next()?, fields.next()?, fields.next()?, fields.next()?)
+    }
+
     /// Checks every part, as they are all put into commands.
     pub(crate) fn of(surface: &Surface) -> Result<Self> {
         let parse = || {
