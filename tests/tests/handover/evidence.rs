@@ -236,6 +236,26 @@ fn a_renamed_project_keeps_its_run_and_a_copy_has_none_of_it() {
 }
 
 #[test]
+fn another_projects_prune_leaves_the_record_of_a_moved_run_while_it_launches() {
+    let (Some(mut world), Some(tmux)) = (with_tmux(), system_tool("tmux")) else { return };
+    world.receiver("agent", "exit 1");
+    let stall = "touch ~/opening; until [ -e ~/go ]; do sleep 0.02; done; exit 1";
+    let _ = std::fs::remove_file(world.path("bin/tmux"));
+    world.script("tmux", &format!("case $* in *new-window*) {stall};; esac; exec '{}' \"$@\"", tmux.display()));
+    let starting = world.spawn(&["start", "--task", "Fix it", "--target", "agent"]);
+    wait_until("the tab to be asked for", || world.path("home/opening").exists());
+    world.sh("cd .. && mv project renamed && mkdir project").ok();
+    let records_after_prune = || {
+        world.cli(&["prune", "--older-than", "0"]).ok();
+        std::fs::read_dir(world.path(STATE).join("runs")).unwrap().count()
+    };
+    assert_eq!(records_after_prune(), 1);
+    world.write("home/go", "");
+    finished(starting);
+    assert_eq!(records_after_prune(), 0);
+}
+
+#[test]
 fn a_retry_after_a_rename_starts_in_the_new_folder() {
     let Some(mut world) = with_tmux() else { return };
     world.receiver("agent", "pwd -P >started-in; answer; exec cat");

@@ -335,9 +335,10 @@ impl<'a, H: Host> Handover<'a, H> {
                     &format!("{target} was started {starts} times; {alive} run: {second}"),
                 );
             } else if starts.saturating_sub(alive) > taken {
+                let attempts = self.describe("first") + &self.describe("second");
                 self.count(
                     Counter::OtherTabTouched,
-                    &format!("the receiver {target} was closed: {}", self.describe("first")),
+                    &format!("the receiver {target} was closed, after {starts} starts: {attempts}"),
                 );
             }
         }

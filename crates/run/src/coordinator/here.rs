@@ -27,10 +27,12 @@ impl Handover {
         // Without a state directory there is nothing to check against, and this must still work.
         let state = RunState::of(&self.context, &run).ok();
         let lock = match &state {
-            Some(state) => match state.lock_target(name).await {
-                Err(error) if error.kind() == ErrorKind::Conflict => return Err(error),
-                lock => lock.ok(),
-            },
+            Some(state) => {
+                match async { Ok::<_, Error>((state.keep().await?, state.lock_target(name).await?)) }.await {
+                    Err(error) if error.kind() == ErrorKind::Conflict => return Err(error),
+                    lock => lock.ok(),
+                }
+            }
             None => None,
         };
         let state = state.filter(|_| lock.is_some());

@@ -103,6 +103,7 @@ impl<'a> Coordinator<'a> {
             return self.artifact_report(chosen).await;
         }
         let state = RunState::of(&handover.context, run)?;
+        let _kept = state.keep().await?;
         state.save(&self.record)?;
 
         let launches = self.targets.iter().map(|target| self.launch(target, &state, host, pasted.get(target.name())));

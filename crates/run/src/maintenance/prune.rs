@@ -152,12 +152,12 @@ impl Handover {
     /// `current` are the records of this project's runs, which may have moved.
     async fn prune_state(&self, state_dir: &Path, current: &[RunState], sweep: &mut Sweep) -> Result<()> {
         for state in RunState::all(&self.context)?.iter().filter(|state| !current.contains(state)) {
-            let record = state.record().ok().flatten();
-            let has_records = record.is_some() || !state.target_names().is_empty();
-            // Its project may only have moved, or be on a disk that is not there now.
-            let is_old = age_of(state.folder()).is_ok_and(|age| age >= sweep.older_than);
-            if has_records && is_old && !record.as_ref().is_some_and(|record| self.still_has_run(state, record)) {
-                self.prune_record(state, record.as_ref(), sweep).await;
+            // Asked again under the lock, as a launch may have recorded the run's new place since.
+            if self.has_lost_its_run(state, sweep)
+                && let Some(_clearing) = state.take_to_clear().await
+                && self.has_lost_its_run(state, sweep)
+            {
+                self.prune_record(state, sweep).await;
             }
         }
         RunState::sweep(&self.context, sweep)?;
@@ -168,6 +168,14 @@ impl Handover {
             }
         }
         Ok(())
+    }
+
+    fn has_lost_its_run(&self, state: &RunState, sweep: &Sweep) -> bool {
+        let record = state.record().ok().flatten();
+        let has_records = record.is_some() || !state.target_names().is_empty();
+        // Its project may only have moved, or be on a disk that is not there now.
+        let is_old = age_of(state.folder()).is_ok_and(|age| age >= sweep.older_than);
+        has_records && is_old && !record.is_some_and(|record| self.still_has_run(state, &record))
     }
 
     fn still_has_run(&self, state: &RunState, record: &Record) -> bool {
@@ -184,9 +192,10 @@ impl Handover {
     }
 
     /// Removes the record of a run that is no more, once its receivers have ended.
-    async fn prune_record(&self, state: &RunState, record: Option<&Record>, sweep: &mut Sweep) {
+    async fn prune_record(&self, state: &RunState, sweep: &mut Sweep) {
+        let record = state.record().ok().flatten();
         for name in state.target_names() {
-            let target = record.map_or_else(|| Target::named(&name), |record| record.target(&name));
+            let target = record.as_ref().map_or_else(|| Target::named(&name), |record| record.target(&name));
             let seen = self.observer(Some(state), None).look_when_settled(&target).await;
             if !seen.standing.is_vacant() || seen.leaves_tab_in_use().await {
                 return;

@@ -24,6 +24,8 @@ use crate::directory::Run;
 const LAUNCH_LOCK_TIMEOUT: Duration = Duration::from_secs(90);
 /// A sweep holds the folder of runs for a moment.
 const SWEEP_WAIT: Duration = Duration::from_secs(10);
+/// Another `prune` holds a run's folder for a moment, and a coordinator for longer than is worth waiting.
+const OTHER_PRUNE_WAIT: Duration = Duration::from_secs(2);
 
 impl Identity {
     /// That of the run with this token, whose directory is `dir` for now.
@@ -127,6 +129,25 @@ impl RunState {
             entries.iter().filter_map(|path| files::name(path).strip_prefix("receiver-")?.strip_suffix(".json"));
         let names = launchable.iter().filter_map(|target| target.split('=').next()).chain(saved);
         names.map(str::to_owned).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Held while receivers are started and watched. To another project's `prune`, a run that has moved seems gone.
+    pub(crate) async fn keep(&self) -> Result<Held> {
+        loop {
+            let _writing = self.make()?;
+            let kept = Lock::existing(&self.0).shared().wait(LAUNCH_LOCK_TIMEOUT).await;
+            // The `prune` that we waited for may have removed it.
+            if self.0.exists() {
+                return kept?.ok_or_else(|| {
+                    Error::new(ErrorKind::Conflict, "`prune` is looking at this run's record").with_hint("try again")
+                });
+            }
+        }
+    }
+
+    /// Held from the look at the receivers until the folder is removed. `None` while somebody [keeps](Self::keep) it.
+    pub(crate) async fn take_to_clear(&self) -> Option<Held> {
+        Lock::existing(&self.0).wait(OTHER_PRUNE_WAIT).await.ok().flatten()
     }
 
     /// Held while a target's receiver is looked for and started, by a coordinator or by `--here`.
