@@ -104,6 +104,16 @@ pub fn make_folder(path: &Path, owner: Owner) -> Result<()> {
     make().map_err(failed("create", path))
 }
 
+/// Makes the private folders `names`, each in the one before, below `base`. A `base` that has gone is not made again.
+pub fn make_folder_below(base: &Path, names: &[&str]) -> Result<()> {
+    let mut path = base.to_owned();
+    names.iter().try_for_each(|name| {
+        path.push(name);
+        let made = DirBuilder::new().mode(0o700).create(&path);
+        made.or_else(|error| if path.is_dir() { Ok(()) } else { Err(error) }).map_err(failed("create", &path))
+    })
+}
+
 /// Only root can give a file away. Anyone else can keep a group that they are in.
 fn take_owner(path: &Path, from: &Metadata) -> io::Result<()> {
     if nix::unistd::geteuid().is_root() {
@@ -192,4 +202,20 @@ pub fn name(path: &Path) -> &str {
 pub fn age(path: &Path) -> Duration {
     let modified = path.symlink_metadata().and_then(|metadata| metadata.modified());
     modified.ok().and_then(|time| time.elapsed().ok()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folders_are_made_below_a_base_only_while_it_is_there() {
+        let scratch = tempfile::tempdir().unwrap();
+        let base = scratch.path().join("base");
+        assert!(make_folder_below(&base, &["a", "b"]).is_err());
+        assert!(!base.exists());
+        fs::create_dir_all(base.join("a")).unwrap();
+        make_folder_below(&base, &["a", "b"]).unwrap();
+        assert_eq!(base.join("a/b").metadata().unwrap().mode() & 0o777, 0o700);
+    }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use handover_brief::{GitSnapshot, MAX_BYTES};
 use handover_display_core::{Context, Error, ErrorKind, Result};
-use handover_sys::files::{Owner, failed, make_folder, open_own, read_regular, remove_file};
+use handover_sys::files::{failed, make_folder_below, open_own, read_regular, remove_file};
 use handover_sys::{Held, Lock};
 use serde_json::Value;
 
@@ -259,7 +259,8 @@ impl Run {
 
     async fn lock_for(&self, target: &str) -> Result<(Held, Self)> {
         let (lock, run) = self.lock().await?;
-        make_folder(&run.target_dir(run.target_named(target)?), Owner::Us)?;
+        // If the project has just moved, the answer must fail, and not land in a new folder at the old path.
+        make_folder_below(&run.dir, &["targets", run.target_named(target)?])?;
         Ok((lock, run))
     }
 
