@@ -125,9 +125,10 @@ pub fn terminal_path(device: u64) -> Option<PathBuf> {
 }
 
 /// A Linux sandbox has a table of its own, in which nothing that started before its first process can appear.
+/// Start times are in ticks, so one in the same tick may be earlier too.
 pub(super) fn predates_this_table(started: &str) -> bool {
     let first = || Process::of(1)?.id.started().parse::<u64>().ok();
-    IS_LINUX && started.parse::<u64>().is_ok_and(|started| first().is_some_and(|first| started < first))
+    IS_LINUX && started.parse::<u64>().is_ok_and(|started| first().is_some_and(|first| started <= first))
 }
 
 fn uptime() -> Option<Duration> {
@@ -218,6 +219,14 @@ mod tests {
     use handover_display_testkit::{Sandbox, eventually, system_tool};
 
     use super::*;
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_process_from_the_tables_first_tick_may_be_outside_it() {
+        let first: u64 = Process::of(1).unwrap().id.started().parse().unwrap();
+        assert!(predates_this_table(&first.to_string()));
+        assert!(!predates_this_table(&(first + 1).to_string()));
+    }
 
     #[test]
     #[cfg(target_os = "linux")]
