@@ -26,3 +26,24 @@ impl Gate {
         self.writer.take().ok_or(io::ErrorKind::BrokenPipe)?.write_all(orders.as_bytes()).await
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use handover_display_testkit::Sandbox;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn orders_run_only_if_the_folders_name_ends_them_on_a_line_of_its_own() {
+        // More than a FIFO holds, so that the script has opened it by the time that all is written.
+        let padding = format!("#{}\n", "x".repeat(100_000));
+        for (end, code) in [("\nnonce\n", 7), (" # nonce", 0)] {
+            let sandbox = Sandbox::new();
+            let script = sandbox.write("nonce/launch.sh", include_str!("launch.sh"));
+            let mut gate = Gate::create(&sandbox.path("nonce/gate")).unwrap();
+            let mut shell = sandbox.command("/bin/sh").arg(script).spawn().unwrap();
+            gate.release(&format!("{padding}exit 7{end}")).await.unwrap();
+            assert_eq!(shell.wait().unwrap().code(), Some(code), "{end:?}");
+        }
+    }
+}

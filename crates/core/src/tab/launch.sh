@@ -57,11 +57,14 @@ exec 3<>"$_hd_folder/gate"
 exec 4<"$_hd_folder/gate" 3>&-
 
 # The orders come through the FIFO, so that no argument or variable is on disk.
-# The folder's random name ends them. The FIFO stays open as a sign of life.
+# A line with the folder's random name ends them, as they also mention it.
+# The FIFO stays open as a sign of life.
 # The shell's own "read" would make a system call for each byte.
 _hd_orders=$(command -p cat <&4)
+_hd_end="
+${_hd_folder##*/}"
 case $_hd_orders in
-  *"${_hd_folder##*/}") eval "${_hd_orders%"${_hd_folder##*/}"}" ;;
+  *"$_hd_end") eval "${_hd_orders%"$_hd_end"}" ;;
 esac
 
 # Never released. Where an ended tab stays listed, its backend gave us code that
