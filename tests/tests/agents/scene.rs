@@ -1,7 +1,6 @@
 //! A repository, a tmux server and real agents, all in one sandbox.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use handover_agents::launch::{Config, ScreenState, Target};
 use handover_display_agent_rig::{Agent, Model, Reply, Request, Slot, Trust, slot, stop_agents};
@@ -10,6 +9,7 @@ use handover_display_tests::{PATIENCE, Ran, Sandbox, World, world};
 use serde_json::Value;
 
 use crate::model::{self, FINISHED, RUN, STEP, TAKING_OVER};
+use handover_display_tests::within;
 
 /// The file that the brief's first step makes.
 pub(crate) const FIRST_STEP: &str = "first-step-done";
@@ -154,17 +154,10 @@ impl Scene {
         self.eventually(what, || condition().then_some(()));
     }
 
-    /// Slower and more patient than the test kit's, as agents need the processor to start.
+    /// More patient than the test kit's, as agents need the processor to start.
     #[track_caller]
     pub(crate) fn eventually<T>(&self, what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
-        let started = Instant::now();
-        loop {
-            if let Some(value) = probe() {
-                return value;
-            }
-            assert!(started.elapsed() < 2 * PATIENCE, "timed out waiting for {what}");
-            std::thread::sleep(Duration::from_millis(100));
-        }
+        within(2 * PATIENCE, || probe().ok_or(what)).expect("timed out waiting for")
     }
 }
 

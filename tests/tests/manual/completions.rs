@@ -1,8 +1,7 @@
 //! Pressing Tab in real shells.
 
-use std::time::Instant;
-
-use handover_display_tests::{PATIENCE, World, system_tool, world};
+use handover_display_tests::wait_for_screen;
+use handover_display_tests::{World, system_tool, world};
 
 /// What is typed before Tab, and the line afterwards.
 const CASES: [(&str, &str); 5] = [
@@ -15,15 +14,7 @@ const CASES: [(&str, &str); 5] = [
 ];
 
 fn await_screen(world: &World, text: &str) {
-    let started = Instant::now();
-    loop {
-        let screen = world.tmux(&["capture-pane", "-p"]);
-        if screen.contains(text) {
-            return;
-        }
-        assert!(started.elapsed() < PATIENCE, "no {text:?} on this screen:\n{screen}");
-        std::thread::sleep(std::time::Duration::from_millis(50));
-    }
+    wait_for_screen(text, || world.tmux(&["capture-pane", "-p"]), |screen| screen.contains(text));
 }
 
 /// `setup` is what docs/commands.md tells the user to put in `file`.

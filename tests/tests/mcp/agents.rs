@@ -1,10 +1,9 @@
 //! Real Claude Code and Codex as clients, with what `install --mcp` registers and nothing more.
 
-use std::time::{Duration, Instant};
-
 use handover_display_agent_rig::{
     Agent, Model, Reply, Slot, Trust, press_until, slot, stop_agents, wait_until_claude_saved,
 };
+use handover_display_tests::holds_within;
 use handover_display_tests::{PATIENCE, Sandbox, World, world};
 use serde_json::{Value, json};
 
@@ -57,11 +56,7 @@ impl Scene {
 
     #[track_caller]
     fn wait_until(&self, what: &str, condition: impl Fn() -> bool) {
-        let started = Instant::now();
-        while !condition() {
-            assert!(started.elapsed() < 2 * PATIENCE, "no {what}:\n{}\n{:#?}", self.screen(), self.outputs());
-            std::thread::sleep(Duration::from_millis(100));
-        }
+        assert!(holds_within(2 * PATIENCE, condition), "no {what}:\n{}\n{:#?}", self.screen(), self.outputs());
     }
 
     #[track_caller]

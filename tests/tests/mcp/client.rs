@@ -1,4 +1,4 @@
-//! Driving `fixtures/mcp-client`.
+//! Driving `tests/support/mcp-client`.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Stdio};
@@ -24,7 +24,7 @@ impl Client {
 
     pub(crate) fn connect_in(mode: &str, world: &World, flags: &[&str]) -> Option<Self> {
         let mut command = world.command(installed_tool("mcp-python")?);
-        command.arg(repository().join("fixtures/mcp-client/client.py")).arg(mode);
+        command.arg(repository().join("tests/support/mcp-client/client.py")).arg(mode);
         command.arg(world.binary()).arg("mcp").args(flags);
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (output, (sender, lines)) = (BufReader::new(process.stdout.take().unwrap()), channel());

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::process::{Output, Stdio};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
 use handover_display_agent_rig::{
     Agent, Model, Reply, Request, Slot, Trust, Turn, Wire, press_until, slot, stop_agents, wait_until_claude_saved,
 };
 use handover_display_testkit::{PATIENCE, Sandbox, eventually};
+use handover_display_tests::{holds_within, wait_for_screen};
 use serde_json::Value;
 
 /// What the model says to whatever it has no script for, such as a request for a summary.
@@ -86,13 +86,10 @@ impl Scene {
         let log = |name| std::fs::File::create(self.sandbox.path(name)).unwrap();
         let mut command = self.sandbox.command(words[0]);
         command.args(&words[1..]).stdin(Stdio::null()).stdout(log("stdout")).stderr(log("stderr"));
-        let (mut child, started) = (command.spawn().unwrap(), Instant::now());
-        while child.try_wait().unwrap().is_none() {
-            if started.elapsed() > 2 * PATIENCE {
-                child.kill().unwrap();
-                panic!("{words:?} did not end: {}", self.sandbox.read("stderr"));
-            }
-            std::thread::sleep(Duration::from_millis(20));
+        let mut child = command.spawn().unwrap();
+        if !holds_within(2 * PATIENCE, || child.try_wait().unwrap().is_some()) {
+            child.kill().unwrap();
+            panic!("{words:?} did not end: {}", self.sandbox.read("stderr"));
         }
         let (stdout, stderr) = (self.sandbox.read("stdout").into(), self.sandbox.read("stderr").into());
         Output { status: child.wait().unwrap(), stdout, stderr }
@@ -128,15 +125,8 @@ pub(crate) struct Pane<'a> {
 impl Pane<'_> {
     #[track_caller]
     pub(crate) fn wait_until(&self, what: &str, condition: impl Fn(&str) -> bool) -> &Self {
-        let started = Instant::now();
-        loop {
-            let screen = self.sandbox.tmux(&["capture-pane", "-p", "-t", &self.id]);
-            if condition(&screen) {
-                return self;
-            }
-            assert!(started.elapsed() < PATIENCE, "waited in vain for {what:?} on this screen:\n{screen}");
-            std::thread::sleep(Duration::from_millis(50));
-        }
+        wait_for_screen(what, || self.sandbox.tmux(&["capture-pane", "-p", "-t", &self.id]), condition);
+        self
     }
 
     #[track_caller]

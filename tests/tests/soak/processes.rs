@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use handover_display_tests::holds_within;
 use handover_display_tests::{World, eventually, skip};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
@@ -134,13 +135,6 @@ pub(crate) fn naming(world: &World, folders: &[&str]) -> Vec<String> {
 }
 
 /// Whether something that is already under way, such as a hang-up, takes effect.
-pub(crate) fn soon(mut condition: impl FnMut() -> bool) -> bool {
-    let began = Instant::now();
-    while !condition() {
-        if began.elapsed() > Duration::from_secs(10) {
-            return false;
-        }
-        std::thread::sleep((began.elapsed() / 2).clamp(Duration::from_millis(2), Duration::from_secs(1)));
-    }
-    true
+pub(crate) fn soon(condition: impl FnMut() -> bool) -> bool {
+    holds_within(Duration::from_secs(10), condition)
 }

@@ -42,5 +42,6 @@ fn the_server_answers_as_purplemux_was_recorded_to() {
     }
     let sandbox = Sandbox::new();
     let Some(_server) = Server::start_with(&sandbox, &[]) else { return };
-    assert_eq!(sandbox.run(python, [stand_in_file("replay.py")]), "148 of 148 exchanges match");
+    let recorded = handover_display_testkit::repository().join("fixtures/purplemux/exchanges.jsonl");
+    assert_eq!(sandbox.run(python, [stand_in_file("replay.py"), recorded]), "148 of 148 exchanges match");
 }
