@@ -3,10 +3,6 @@
 //! Each surface is a file of JSON lines in `.omx/surfaces` under the caller's directory, which is
 //! often all that a sandbox lets it write. Git ignores that folder.
 
-#[cfg(feature = "schema")]
-#[doc(hidden)]
-pub mod schemas;
-
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
@@ -133,3 +129,9 @@ fn failure(path: &Path, error: &io::Error) -> Error {
 fn foreign_handle() -> Error {
     Error::invalid("the handle does not name an artifact record", "pass a handle that `open` printed")
 }
+
+/// The JSON Schemas of what this crate stores, prints or sends.
+#[cfg(feature = "schema")]
+pub const SCHEMAS: handover_sys::Schemas = handover_sys::schemas![
+    "stored/surface-line" => Entry,
+];

@@ -25,6 +25,10 @@ impl BackendFactory for CmuxTuiFactory {
         NAME
     }
 
+    fn variables(&self) -> &[&str] {
+        &["CMUX_TUI_SOCKET", "CMUX_TUI_TERMINAL_ID", "XDG_RUNTIME_DIR"]
+    }
+
     async fn probe(&self, context: &Context) -> Probe {
         let server = match Server::locate(context, None).await {
             Ok(server) => server,

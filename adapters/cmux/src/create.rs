@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::NAME;
+use crate::caller::{callers_tab, callers_workspace};
 use crate::client::{Client, Done};
-use crate::factory::{callers_tab, callers_workspace};
 use crate::failure::not_understood;
 use crate::tabs::{self, Tab};
 use crate::uuid::Uuid;

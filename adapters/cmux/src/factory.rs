@@ -7,8 +7,8 @@ use handover_display_core::{
 };
 
 use crate::backend::Cmux;
+use crate::caller::{callers_tab, callers_workspace};
 use crate::client::Client;
-use crate::uuid::Uuid;
 use crate::{NAME, devices, tabs};
 
 /// Finds the cmux macOS app: the one that `CMUX_SOCKET_PATH` names, or else the user's own.
@@ -19,6 +19,17 @@ pub struct CmuxFactory;
 impl BackendFactory for CmuxFactory {
     fn name(&self) -> &str {
         NAME
+    }
+
+    fn variables(&self) -> &[&str] {
+        &[
+            "CMUX_SOCKET",
+            "CMUX_SOCKET_PATH",
+            "CMUX_SOCKET_PASSWORD",
+            "CMUX_SURFACE_ID",
+            "CMUX_WORKSPACE_ID",
+            "CMUX_BUNDLED_CLI_PATH",
+        ]
     }
 
     async fn probe(&self, context: &Context) -> Probe {
@@ -39,15 +50,6 @@ impl BackendFactory for CmuxFactory {
             None => Ok(Arc::new(Cmux::new(client))),
         }
     }
-}
-
-pub(crate) fn callers_tab(context: &Context) -> Option<Uuid> {
-    Uuid::parse(context.var("CMUX_SURFACE_ID")?)
-}
-
-/// The workspace in which the caller's tab began. The tab may have been moved since.
-pub(crate) fn callers_workspace(context: &Context) -> Option<Uuid> {
-    Uuid::parse(context.var("CMUX_WORKSPACE_ID")?)
 }
 
 async fn examine(context: &Context) -> Result<Probe> {

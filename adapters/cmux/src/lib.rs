@@ -5,6 +5,7 @@
 //! request names a UUID and each reply must name the same one.
 
 mod backend;
+mod caller;
 mod client;
 mod create;
 mod devices;

@@ -12,9 +12,7 @@ pub(crate) struct Uuid(String);
 
 impl Uuid {
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        let is_uuid = text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
-            && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit());
-        is_uuid.then(|| Self(text.to_ascii_uppercase()))
+        text.parse::<uuid::fmt::Hyphenated>().ok().map(|id| Self(format!("{id:X}")))
     }
 }
 

@@ -3,22 +3,22 @@
 //! Each call has a process to itself. So a plugin can be a plain loop, and a call that hangs or is
 //! cancelled is ended by ending its process, which disturbs no other call.
 
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use handover_display_core::{
-    BackendFactory, BackendInfo, Closed, Context, Created, Delivery, DisplayBackend, Error, Health, Input, ReadOptions,
-    Result, Screen, Surface, SurfaceSpec, Terminal, async_trait,
+    BackendInfo, Closed, Context, Created, Delivery, DisplayBackend, Error, Health, Input, ReadOptions, Result, Screen,
+    Surface, SurfaceSpec, Terminal, async_trait,
 };
 use serde::de::DeserializeOwned;
 
-use crate::PluginFactory;
-use crate::process::Process;
+use crate::process::{Process, bad_handle};
 use crate::wire::{CloseOutcome, Done, Focused, Found, Greeting, Handle, Request, Sent, Session, Shared, TabsTerminal};
 
 const MAX_IDLE_PROCESSES: usize = 4;
 
 pub(crate) struct Plugin {
-    factory: PluginFactory,
+    program: PathBuf,
     context: Context,
     /// The first request to each of its processes.
     connect: Request,
@@ -27,13 +27,13 @@ pub(crate) struct Plugin {
 }
 
 impl Plugin {
-    pub(crate) async fn connect(factory: PluginFactory, context: Context, connect: Request) -> Result<Self> {
-        let mut process = factory.start(&context)?;
+    pub(crate) async fn connect(name: &str, program: PathBuf, context: Context, connect: Request) -> Result<Self> {
+        let mut process = Process::start(name, &program, &context)?;
         let Greeting { mut capabilities } = process.call(&connect).await??;
         // The protocol has no such call: each wait would be cancelled, and so cost a process.
         capabilities.changed = false;
-        let info = BackendInfo::new(factory.name(), capabilities);
-        Ok(Self { factory, context, connect, info, idle: Mutex::new(vec![process]) })
+        let info = BackendInfo::new(name, capabilities);
+        Ok(Self { program, context, connect, info, idle: Mutex::new(vec![process]) })
     }
 
     async fn call<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
@@ -54,7 +54,7 @@ impl Plugin {
         if let Some(process) = reusable {
             return Ok(process);
         }
-        let mut process = self.factory.start(&self.context)?;
+        let mut process = Process::start(&self.info.name, &self.program, &self.context)?;
         process.call::<Greeting>(&self.connect).await??;
         Ok(process)
     }
@@ -71,7 +71,7 @@ impl Plugin {
     }
 
     fn surface(&self, handle: Handle) -> Result<Surface> {
-        handle.of_backend(&self.info.name).map_err(|why| self.factory.bad_handle(&why))
+        handle.of_backend(&self.info.name).map_err(|why| bad_handle(&self.info.name, &why))
     }
 }
 

@@ -4,10 +4,10 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use handover_display_core::{BackendFactory, Context, DisplayBackend, Error, Probe, Result, ServerId, async_trait};
+use handover_display_core::{BackendFactory, Context, DisplayBackend, Probe, Result, ServerId, async_trait};
 
 use crate::backend::Plugin;
-use crate::process::{Process, broke_protocol};
+use crate::process::{Process, bad_handle};
 use crate::wire::{Caller, Probed, Request};
 
 /// A backend that is a program of its own.
@@ -33,14 +33,6 @@ impl PluginFactory {
             folders.filter(|folder| folder.is_absolute()).find_map(|folder| context.which(folder.join(&file)));
         Some(Self::new(name, program?))
     }
-
-    pub(crate) fn start(&self, context: &Context) -> Result<Process> {
-        Process::start(&self.name, &self.program, context)
-    }
-
-    pub(crate) fn bad_handle(&self, why: &Error) -> Error {
-        broke_protocol(&self.name, "gave a handle that cannot be used").with_host_words(why.message())
-    }
 }
 
 #[async_trait]
@@ -51,15 +43,16 @@ impl BackendFactory for PluginFactory {
 
     async fn probe(&self, context: &Context) -> Probe {
         let ask = async {
-            let probed: Probed = self.start(context)?.call(&Request::Probe { caller: caller(context) }).await??;
-            probed.of_backend(&self.name).map_err(|why| self.bad_handle(&why))
+            let mut process = Process::start(&self.name, &self.program, context)?;
+            let probed: Probed = process.call(&Request::Probe { caller: caller(context) }).await??;
+            probed.of_backend(&self.name).map_err(|why| bad_handle(&self.name, &why))
         };
         ask.await.unwrap_or_else(|error| Probe::Unavailable { error })
     }
 
     async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>> {
         let connect = Request::Connect { caller: caller(context), server: server.cloned() };
-        Ok(Arc::new(Plugin::connect(self.clone(), context.clone(), connect).await?))
+        Ok(Arc::new(Plugin::connect(&self.name, self.program.clone(), context.clone(), connect).await?))
     }
 }
 

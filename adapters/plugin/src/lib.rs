@@ -15,11 +15,28 @@
 mod backend;
 mod factory;
 mod process;
-#[cfg(feature = "schema")]
-#[doc(hidden)]
-pub mod schemas;
 mod serve;
 mod wire;
 
 pub use factory::PluginFactory;
 pub use serve::serve;
+
+/// The JSON Schemas of what this crate stores, prints or sends.
+#[cfg(feature = "schema")]
+pub const SCHEMAS: handover_sys::Schemas = handover_sys::schemas![
+    "plugin/request" => wire::Message<wire::Request>,
+    "plugin/reply" => wire::Message<wire::Reply>,
+    "plugin/result-probe" => wire::Probed,
+    "plugin/result-connect" => wire::Greeting,
+    "plugin/result-create" => wire::Found,
+    "plugin/result-send" => wire::Sent,
+    "plugin/result-read" => handover_display_core::Screen,
+    "plugin/result-health" => handover_display_core::Health,
+    "plugin/result-close" => wire::CloseOutcome,
+    "plugin/result-resolve" => wire::Found,
+    "plugin/result-focus" => wire::Done,
+    "plugin/result-session_of" => wire::Session,
+    "plugin/result-shares_session" => wire::Shared,
+    "plugin/result-has_focus" => wire::Focused,
+    "plugin/result-terminal_of" => wire::TabsTerminal,
+];

@@ -34,6 +34,8 @@ pub(crate) struct Process {
 impl Process {
     pub(crate) fn start(name: &str, program: &Path, context: &Context) -> Result<Self> {
         let mut command = context.command(program);
+        // Its probe may depend on the workspace, and the protocol names that only when a tab is created.
+        command.envs(context.workspace().map(|workspace| ("HANDOVER_WORKSPACE", workspace)));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         let cannot_run = |error: io::Error| {
             Error::new(ErrorKind::Unavailable, format!("cannot run {}: {error}", program.display()))
@@ -150,7 +152,7 @@ fn parse<T: DeserializeOwned>(name: &str, id: u64, line: &[u8]) -> Result<Result
     }
 }
 
-pub(crate) fn broke_protocol(name: &str, how: &str) -> Error {
+fn broke_protocol(name: &str, how: &str) -> Error {
     Error::new(ErrorKind::Protocol, format!("the plugin {name} {how}"))
         .with_hint("report this to its author: stdout is for replies alone, one line each")
 }
@@ -209,4 +211,8 @@ impl Stderr {
     fn words(&self) -> String {
         String::from_utf8_lossy(&self.tail).into_owned()
     }
+}
+
+pub(crate) fn bad_handle(name: &str, why: &Error) -> Error {
+    broke_protocol(name, "gave a handle that cannot be used").with_host_words(why.message())
 }

@@ -23,6 +23,10 @@ impl BackendFactory for PurplemuxFactory {
         NAME
     }
 
+    fn variables(&self) -> &[&str] {
+        &["PMUX_PORT", "PMUX_TOKEN", "PMUX_PASSWORD", "TMUX", "TMUX_PANE"]
+    }
+
     async fn probe(&self, context: &Context) -> Probe {
         let is_named = Nominee::of(context).is_some() || settings::are_in_variables(context);
         examine(context).await.unwrap_or_else(|error| match error.kind() {

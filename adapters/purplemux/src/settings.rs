@@ -72,7 +72,7 @@ pub(crate) fn are_in_variables(context: &Context) -> bool {
 pub(crate) struct Settings {
     pub(crate) context: Context,
     token: String,
-    /// The process that was last found to have written the lock file. On macOS that takes a run of `ps`.
+    /// The process that was last found to have written the lock file. It is not asked its age again.
     known_writer: AtomicI32,
 }
 

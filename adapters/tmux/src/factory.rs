@@ -23,6 +23,10 @@ impl BackendFactory for TmuxFactory {
         NAME
     }
 
+    fn variables(&self) -> &[&str] {
+        &["TMUX", "TMUX_PANE", "TMUX_TMPDIR"]
+    }
+
     async fn probe(&self, context: &Context) -> Probe {
         let client = match Client::new(context, None).await {
             Ok(client) => client,

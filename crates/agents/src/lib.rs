@@ -1,13 +1,34 @@
 //! What is known of coding agents: how to launch them, and what their sessions hold.
+//!
+//! Each agent has a folder, in which it implements one trait, and a place in the list of [`Kind`]s. The other modules
+//! are the same for all of them.
 
-mod files;
-pub mod hooks;
-pub mod install;
+mod agent;
+pub mod checkpoint;
+mod claude;
+pub mod clip;
+mod codex;
+mod gemini;
+mod kind;
 pub mod launch;
+mod omp;
+mod opencode;
+mod profile;
 pub mod programs;
-mod prune;
-#[cfg(feature = "schema")]
-#[doc(hidden)]
-pub mod schemas;
+pub mod running;
+mod screen;
 pub mod sessions;
-mod shell;
+pub mod settings;
+mod transcript;
+mod usage;
+
+pub use claude::StatusLine;
+pub use kind::Kind;
+pub use profile::Profile;
+pub use screen::{Pattern, ScreenState};
+pub use transcript::Recorded;
+pub use usage::{Usage, Window};
+
+/// The JSON Schemas of what this crate stores.
+#[cfg(feature = "schema")]
+pub const SCHEMAS: handover_sys::Schemas = handover_sys::schemas!["stored/config" => launch::config::Document];

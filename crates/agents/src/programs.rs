@@ -1,34 +1,11 @@
-//! Telling from a process which agent it is.
+//! Telling which program a process or a command runs.
 
 use std::path::Path;
 
-use handover_sys::Vars;
 use handover_sys::process::{Process, is_shell_name};
 
-/// The programs of the built-in agents. These names mean an agent wherever they stand, while other profiles' names,
-/// such as `demo`, may be ordinary words.
-pub(crate) const AGENTS: [&str; 6] = ["omx", "claude", "codex", "opencode", "gemini", "omp"];
-/// What runs when omp is started by its real path.
-pub(crate) const OMP_SCRIPT: &str = "pi-coding-agent/dist/cli.js";
-/// Agents name their own process to their tool calls in these.
-const PROCESS_VARIABLES: [&str; 2] = ["CLAUDE_PID", "OPENCODE_PID"];
 /// Node.js renames its first thread from version 24 on.
 const INTERPRETERS: [&str; 8] = ["node", "mainthread", "node-mainthread", "bun", "deno", "python", "ruby", "perl"];
-
-/// Whether `process` runs one of the built-in agents.
-pub fn is_agent(process: &Process) -> bool {
-    runs(process, &[&AGENTS[..], &[OMP_SCRIPT]].concat())
-}
-
-/// Whether the variables of a tool call say that `process` is its agent. They outlive it, so ask only of an ancestor.
-pub fn names_as_agent(vars: &Vars, process: &Process) -> bool {
-    PROCESS_VARIABLES.iter().any(|name| handover_sys::var(vars, name) == Some(&process.pid().to_string()))
-}
-
-/// Whether `process` is the server in which Codex runs the commands of all its tabs.
-pub fn is_shared_daemon(process: &Process) -> bool {
-    process.arguments().iter().any(|word| word == "app-server")
-}
 
 /// Whether `process` is a shell or an interpreter that takes its commands from the terminal.
 pub fn reads_commands(process: &Process) -> bool {
@@ -82,4 +59,14 @@ fn has_flag(word: &str, flag: char) -> bool {
 
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Whether one of a command's words is `program`.
+pub(crate) fn starts(words: &[String], program: &str) -> bool {
+    words.iter().any(|word| file_name(word) == program)
+}
+
+/// Whether a command has `wanted` as a flag or as a flag's value.
+pub(crate) fn has_word(words: &[String], wanted: &str) -> bool {
+    words.iter().flat_map(|word| word.split([' ', '=', '"'])).any(|part| part == wanted)
 }

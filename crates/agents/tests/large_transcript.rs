@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::io::{BufWriter, Write};
 
-use handover_agents::sessions::{Checkpoint, CheckpointOptions, Session};
+use handover_agents::checkpoint::{Checkpoint, CheckpointOptions};
+use handover_agents::sessions::Session;
 use handover_display_testkit::Sandbox;
 use nix::sys::resource::{UsageWho, getrusage};
 use serde_json::json;

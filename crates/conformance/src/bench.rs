@@ -9,6 +9,7 @@ use std::time::Duration;
 use handover_display_core::{
     BackendFactory, Capabilities, Context, DisplayBackend, Error, ErrorKind, Finding, Poll, Surface, SurfaceSpec,
 };
+use std::pin::Pin;
 use tokio::sync::Mutex;
 
 /// Why a case did not pass.
@@ -117,3 +118,5 @@ impl Bench {
         Ok(result?)
     }
 }
+
+pub(crate) type Pending<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;

@@ -22,7 +22,6 @@ mod recorder;
 mod report;
 mod suite;
 
-#[doc(hidden)]
 pub use cases::awkward_payloads;
 pub use report::{CaseReport, Outcome, Report};
 pub use suite::{Suite, check};

@@ -85,6 +85,11 @@ pub trait BackendFactory: Send + Sync {
     /// The name in flags and handles: lower-case letters, digits, `-` and `_`.
     fn name(&self) -> &str;
 
+    /// The variables that it or its host's program reads, for callers that must list what they pass on.
+    fn variables(&self) -> &[&str] {
+        &[]
+    }
+
     /// Says whether the host can be used, and whether the caller is in one of its tabs.
     /// It changes nothing, and is dropped after 3 s.
     async fn probe(&self, context: &Context) -> Probe;
@@ -98,6 +103,10 @@ pub trait BackendFactory: Send + Sync {
 impl<F: BackendFactory + ?Sized> BackendFactory for Arc<F> {
     fn name(&self) -> &str {
         (**self).name()
+    }
+
+    fn variables(&self) -> &[&str] {
+        (**self).variables()
     }
 
     async fn probe(&self, context: &Context) -> Probe {

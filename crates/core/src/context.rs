@@ -24,6 +24,7 @@ pub struct Context {
     cwd: PathBuf,
     pid: u32,
     call_timeout: Duration,
+    workspace: Option<String>,
 }
 
 impl Context {
@@ -37,6 +38,7 @@ impl Context {
             cwd: cwd.into(),
             pid: std::process::id(),
             call_timeout: DEFAULT_CALL_TIMEOUT,
+            workspace: None,
         }
     }
 
@@ -68,6 +70,13 @@ impl Context {
         self
     }
 
+    /// Chooses the workspace in which tabs open, ahead of `HANDOVER_WORKSPACE`. An empty name chooses none.
+    #[must_use]
+    pub fn with_workspace(mut self, workspace: impl Into<String>) -> Self {
+        self.workspace = Some(workspace.into());
+        self
+    }
+
     /// A variable's value. One that is empty or not UTF-8 counts as unset.
     pub fn var(&self, name: &str) -> Option<&str> {
         handover_sys::var(&self.vars, name)
@@ -93,9 +102,9 @@ impl Context {
         self.call_timeout
     }
 
-    /// The workspace that the user chose, from `HANDOVER_WORKSPACE`.
+    /// The workspace that the user chose, by default in `HANDOVER_WORKSPACE`.
     pub fn workspace(&self) -> Option<&str> {
-        self.var("HANDOVER_WORKSPACE")
+        self.workspace.as_deref().or_else(|| self.var("HANDOVER_WORKSPACE")).filter(|name| !name.is_empty())
     }
 
     /// The user's home, from `HOME`.

@@ -17,8 +17,9 @@
 
 mod backend;
 mod context;
-mod host;
+mod factories;
 mod input;
+mod launch;
 mod outcome;
 mod probe;
 pub mod process;
@@ -28,18 +29,20 @@ mod styles;
 mod surface;
 mod surface_spec;
 mod tab;
+mod terminal;
 
 pub use async_trait::async_trait;
 pub use backend::{BackendFactory, BackendInfo, Capabilities, DisplayBackend, PasteMarkers};
 pub use context::Context;
 pub use handover_sys::token::random_token;
 pub use handover_sys::{Error, ErrorKind, MAX_REPLY_BYTES, Poll, Result, Sweep, shell};
-pub use host::Host;
 pub use input::{Input, Key, Letter, MAX_TEXT_BYTES, Text};
+pub use launch::{TabRecord, TabSpec};
 pub use outcome::{Closed, Delivery, Health, ReadOptions, Screen};
-pub use probe::{Finding, Here, Probe, Terminal};
-pub use registry::Registry;
+pub use probe::{Finding, Here, Probe};
+pub use registry::{Registry, TabList, TabStatus};
 pub use select::{Candidate, Preference, Selection, Tier, select};
 pub use surface::{ServerId, Surface};
 pub use surface_spec::{Created, SurfaceSpec};
-pub use tab::{CloseOnDrop, Closing, Survivor, Tab, TabList, TabRecord, TabSpec, TabStatus};
+pub use tab::{CloseOnDrop, Closing, Host, Survivor, Tab};
+pub use terminal::Terminal;

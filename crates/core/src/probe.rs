@@ -1,10 +1,9 @@
 //! What a factory finds out about its host.
 
-use std::path::PathBuf;
-
 use serde::{Deserialize, Serialize};
 
-use crate::process::{self, ProcessId};
+use crate::process::ProcessId;
+use crate::terminal::{Terminal, prove_own_tab};
 use crate::{Context, Error, Surface};
 
 /// Whether a host can be used from here.
@@ -61,20 +60,6 @@ impl Here {
     }
 }
 
-/// How a host identifies a tab's terminal.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Terminal {
-    /// By the absolute path of its device.
-    Tty(PathBuf),
-    /// By the id of its first process.
-    RootProcess(u32),
-    /// The host does not say, so the tab is never proven to be the caller's.
-    Unknown,
-}
-
 /// One backend's probe, and whether the tab that it nominates is the caller's.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -91,7 +76,7 @@ impl Finding {
     /// Checks a probe against the caller's processes.
     pub fn new(backend: impl Into<String>, probe: Probe, context: &Context) -> Self {
         let proof = match &probe {
-            Probe::Attached { here: Some(here) } => process::prove_own_tab(context.pid(), &here.terminal),
+            Probe::Attached { here: Some(here) } => prove_own_tab(context.pid(), &here.terminal),
             _ => Err("no tab is named".to_owned()),
         };
         Self { backend: backend.into(), probe, proof }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, ErrorKind, Finding, Probe, Result};
+use crate::{Context, Error, ErrorKind, Finding, Probe, Result};
 
 /// Why a backend was chosen, from the strongest reason down.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,6 +33,11 @@ impl Preference {
     /// This backend, if one is named.
     pub fn backend(name: Option<impl Into<String>>) -> Self {
         Self { backend: name.map(Into::into), ..Self::default() }
+    }
+
+    /// The backend that `HANDOVER_BACKEND` names, if it is set.
+    pub fn of(context: &Context) -> Self {
+        Self::backend(context.var("HANDOVER_BACKEND"))
     }
 }
 

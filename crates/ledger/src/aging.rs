@@ -5,7 +5,7 @@ use std::time::Duration;
 use handover_sys::{Redactor, Sweep};
 
 use crate::entry::Entry;
-use crate::{Handoff, Ledger, NewFeedback, Result};
+use crate::{Handoff, Ledger, NewFeedback, Refusal, Result};
 
 /// How long an open entry is quoted to each session that starts.
 const ANNOUNCED_FOR: Duration = Duration::from_secs(24 * 60 * 60);
@@ -59,7 +59,7 @@ impl Ledger {
     /// Each is reported as removed, by its file's path with `#` and its id. Its text stays in the file.
     pub fn prune(&self, sweep: &mut Sweep) {
         let runs = self.store.runs().unwrap_or_else(|error| {
-            sweep.keep(&self.store.folder, error.detail);
+            sweep.keep(&self.store.folder, Refusal::of(&error).detail);
             Vec::new()
         });
         for run in runs {
@@ -78,7 +78,7 @@ impl Ledger {
             let place = |id: &str| self.store.folder.join(run.file_name() + id);
             match close() {
                 Ok(closed) => sweep.removed.extend(closed.iter().map(|old| place(&format!("#{}", old.id)))),
-                Err(error) => sweep.keep(&place(""), error.detail),
+                Err(error) => sweep.keep(&place(""), Refusal::of(&error).detail),
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Feedback, Handoff, NewFeedback, NewHandoff, Result, State};
+use crate::{Feedback, Handoff, NewFeedback, NewHandoff, Result};
 
 pub(crate) const SCHEMA_VERSION: u32 = 1;
 
@@ -105,7 +105,5 @@ impl Entry {
 
 /// Up to 24 random hex digits.
 pub(crate) fn random_hex(digits: usize) -> Result<String> {
-    let token =
-        handover_sys::token::random_token().map_err(|error| Error::new(State::StorageError, error.message()))?;
-    Ok(token.chars().take(digits).collect())
+    Ok(handover_sys::token::random_token()?.chars().take(digits).collect())
 }

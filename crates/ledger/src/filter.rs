@@ -8,7 +8,7 @@ use crate::{ACTIONS, Handoff, Result, State};
 pub struct Filter {
     /// Only handoffs that have no feedback.
     pub open: bool,
-    /// The recipient. Case does not count, and `claude` is `claude-code`.
+    /// The recipient. Case does not count.
     pub to: String,
     /// The sender, likewise.
     pub from: String,
@@ -16,6 +16,8 @@ pub struct Filter {
     pub action: String,
     /// The sender's own id for the task.
     pub task: String,
+    /// Pairs of names, in lower case, that mean one agent.
+    pub synonyms: Vec<(&'static str, &'static str)>,
 }
 
 impl Filter {
@@ -26,6 +28,10 @@ impl Filter {
 
     pub(crate) fn matches(&self, handoff: &Handoff) -> bool {
         let allows = |wanted: &str, is_same: &dyn Fn(&str) -> bool| wanted.trim().is_empty() || is_same(wanted.trim());
+        let agent = |name: &str| {
+            let name = name.to_lowercase();
+            self.synonyms.iter().find(|(other, _)| *other == name).map_or(name, |(_, usual)| (*usual).to_owned())
+        };
         (handoff.open || !self.open)
             && allows(&self.to, &|to| agent(to) == agent(&handoff.to))
             && allows(&self.from, &|from| agent(from) == agent(&handoff.from))
@@ -40,9 +46,4 @@ impl Filter {
         let terms: String = given.map(|(words, value)| format!(" {words} {value:?}")).collect();
         format!("{}{terms}", if self.open { "Open handoffs" } else { "Handoffs" })
     }
-}
-
-/// The hooks call Claude Code `claude-code`, and `--target` calls it `claude`.
-fn agent(name: &str) -> String {
-    if name.eq_ignore_ascii_case("claude") { "claude-code".into() } else { name.to_lowercase() }
 }

@@ -7,6 +7,7 @@ use handover_sys::Vars;
 use handover_sys::git::project_of;
 
 use crate::entry::{Entry, Kind};
+use crate::reply::{Refusal, in_run};
 use crate::run::RunId;
 use crate::store::Store;
 use crate::{Answered, Error, Feedback, Filter, Listed, NewFeedback, NewHandoff, Result, Sent, State};
@@ -39,17 +40,17 @@ impl Ledger {
     /// Records a handoff. The first one that names no run creates the project's current run.
     pub fn send(&self, request: &NewHandoff) -> Result<Sent> {
         let known = self.find_run()?;
-        let in_known_run = |error: Error| error.in_run(known.as_ref().map_or("", RunId::as_str));
-        request.check().map_err(in_known_run)?;
+        let in_known_run = in_run(known.as_ref().map_or("", RunId::as_str));
+        request.check().map_err(&in_known_run)?;
         let entry = Entry::handoff(request)?;
-        let writer = self.store.writer().map_err(in_known_run)?;
+        let writer = self.store.writer().map_err(&in_known_run)?;
         // Asked again under the lock: another first sender may have created the run meanwhile.
         let run = self.find_run()?.map_or_else(RunId::random, Ok)?;
         if self.named_run.is_empty() && self.store.current_run()?.is_none() {
             writer.set_current_run(&run)?;
         }
         let run_id = run.as_str().to_owned();
-        writer.append(&run, std::slice::from_ref(&entry)).map_err(|error| error.in_run(&run_id))?;
+        writer.append(&run, std::slice::from_ref(&entry)).map_err(in_run(&run_id))?;
 
         let (handoff_id, NewHandoff { from, to, action, .. }) = (entry.id, request.clone());
         let detail = format!("Sent {handoff_id} to {to} ({action}) in run {run_id}. It is open until it has feedback.");
@@ -69,7 +70,7 @@ impl Ledger {
             self.store.writer()?.append(&run, std::slice::from_ref(&entry))?;
             Ok(entry.id)
         };
-        let feedback_id = record().map_err(|error| error.in_run(&run_id))?;
+        let feedback_id = record().map_err(in_run(&run_id))?;
 
         let NewFeedback { handoff_id, verdict, .. } = request.clone();
         let detail = format!("Answered {handoff_id} in run {run_id}: {verdict} ({feedback_id}).");
@@ -90,7 +91,7 @@ impl Ledger {
     pub fn list_matching(&self, filter: &Filter) -> Result<Listed> {
         let run = self.existing_run()?;
         let run_id = run.as_str().to_owned();
-        filter.check().map_err(|error| error.in_run(&run_id))?;
+        filter.check().map_err(in_run(&run_id))?;
         let (mut handoffs, mut answers) = (Vec::new(), HashMap::<String, Vec<Feedback>>::new());
         let unreadable = self.store.read(&run, |mut entry| match entry.kind {
             Kind::Handoff => handoffs.push(entry.into_handoff()),
@@ -100,7 +101,7 @@ impl Ledger {
             }
             Kind::Unknown => {}
         });
-        let unreadable = unreadable.map_err(|error| error.in_run(&run_id))?;
+        let unreadable = unreadable.map_err(in_run(&run_id))?;
         let is_unused = handoffs.is_empty();
         handoffs.retain_mut(|handoff| {
             handoff.feedback = answers.remove(&handoff.id).unwrap_or_default();
@@ -139,12 +140,12 @@ impl Ledger {
         }
         let candidates = self.run_names()?;
         let detail = format!("This project has several runs: {}. Choose one with --run.", candidates.join(", "));
-        Err(Error { candidates, ..Error::new(State::AmbiguousRun, detail) })
+        Err(Refusal { candidates, ..Refusal::new(State::AmbiguousRun, detail) }.into())
     }
 
     fn existing_run(&self) -> Result<RunId> {
         self.find_run()?.ok_or_else(|| {
-            Error::new(State::NoRun, "Nothing has been sent in this project. The first `ledger send` creates its run.")
+            State::NoRun.error("Nothing has been sent in this project. The first `ledger send` creates its run.")
         })
     }
 
@@ -164,6 +165,6 @@ impl Ledger {
             Some(other) => format!("It is in another: add --run {}.", other.as_str()),
             None => "`ledger list --open` shows the ids.".into(),
         };
-        Error::new(State::NoHandoff, format!("Run {} has no handoff {handoff_id:?}. {remedy}", run.as_str()))
+        State::NoHandoff.error(format!("Run {} has no handoff {handoff_id:?}. {remedy}", run.as_str()))
     }
 }

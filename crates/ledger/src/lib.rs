@@ -1,6 +1,6 @@
 //! Notes between coding agents, and verdicts on them, kept in the project with no server.
 //!
-//! Every reply, failures included, serializes to the JSON of Mubit's `handoff` command.
+//! Every reply, and the [`Refusal`] for any error, serializes to the JSON of Mubit's `handoff` command.
 //!
 //! ```
 //! use handover_ledger::{Ledger, NewFeedback, NewHandoff};
@@ -21,13 +21,22 @@ mod ledger;
 mod reply;
 mod request;
 mod run;
-#[cfg(feature = "schema")]
-#[doc(hidden)]
-pub mod schemas;
 mod store;
 
 pub use aging::News;
 pub use filter::Filter;
+use handover_sys::{Error, Result};
 pub use ledger::Ledger;
-pub use reply::{Answered, Error, Feedback, Handoff, Listed, Result, Sent, State};
+pub use reply::{Answered, Feedback, Handoff, Listed, Refusal, Sent, State};
 pub use request::{ACTIONS, NewFeedback, NewHandoff, VERDICTS};
+
+/// The JSON Schemas of what this crate stores, prints or sends.
+#[cfg(feature = "schema")]
+pub const SCHEMAS: handover_sys::Schemas = handover_sys::schemas![
+    "stored/ledger-line" => entry::Entry,
+    "stored/ledger-current-run" => entry::CurrentRun,
+    "output/ledger-send" => Sent,
+    "output/ledger-list" => Listed,
+    "output/ledger-feedback" => Answered,
+    "output/ledger-error" => Refusal,
+];

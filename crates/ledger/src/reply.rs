@@ -1,10 +1,8 @@
 //! What the ledger answers, as data and as text.
 
 use handover_sys::text::{printable, printable_line};
+use handover_sys::{Error, ErrorKind};
 use serde::Serialize;
-
-/// The result of a call to the ledger.
-pub type Result<T> = std::result::Result<T, Error>;
 
 /// The outcome of a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -42,12 +40,11 @@ pub enum State {
     StorageError,
 }
 
-/// A call that was refused or failed.
-#[derive(Clone, Debug, Serialize, thiserror::Error)]
+/// The reply for an [`Error`] of the ledger.
+#[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[error("{detail}")]
 #[non_exhaustive]
-pub struct Error {
+pub struct Refusal {
     /// Always false.
     pub ok: bool,
     /// What went wrong.
@@ -62,18 +59,42 @@ pub struct Error {
     pub detail: String,
 }
 
-impl Error {
-    pub(crate) fn new(state: State, detail: impl Into<String>) -> Self {
-        Self { ok: false, state, run_id: None, candidates: Vec::new(), detail: detail.into() }
+impl Refusal {
+    /// The reply for `error`. One that the ledger did not raise itself is a failure of its files.
+    pub fn of(error: &Error) -> Self {
+        error.detail().cloned().unwrap_or_else(|| {
+            let cause = printable_line(error.message());
+            Self::new(
+                State::StorageError,
+                format!("The ledger failed: {cause}. Put that right, or use another --data-dir."),
+            )
+        })
     }
 
-    /// A request that cannot be carried out as it was put. `detail` gives the cause and the remedy.
-    pub fn invalid_request(detail: impl Into<String>) -> Self {
-        Self::new(State::InvalidRequest, detail)
+    pub(crate) fn new(state: State, detail: String) -> Self {
+        Self { ok: false, state, run_id: None, candidates: Vec::new(), detail }
     }
+}
 
-    pub(crate) fn in_run(self, run_id: &str) -> Self {
-        Self { run_id: Some(run_id.into()), ..self }
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        let kind = if refusal.state == State::StorageError { ErrorKind::Io } else { ErrorKind::InvalidInput };
+        Self::new(kind, &refusal.detail).with_detail(refusal)
+    }
+}
+
+impl State {
+    /// The error whose [`Refusal`] has this state. `detail` gives the cause and the remedy.
+    pub fn error(self, detail: impl Into<String>) -> Error {
+        Refusal::new(self, detail.into()).into()
+    }
+}
+
+/// Names the run in an error's [`Refusal`].
+pub(crate) fn in_run(run_id: &str) -> impl Fn(Error) -> Error {
+    move |error| {
+        let refusal = Refusal { run_id: Some(run_id.into()), ..Refusal::of(&error) };
+        error.with_detail(refusal)
     }
 }
 

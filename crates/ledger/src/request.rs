@@ -1,6 +1,6 @@
 //! What callers ask the ledger to record, and the checks on it.
 
-use crate::{Error, Result, State};
+use crate::{Result, State};
 
 /// What a handoff can ask of its recipient.
 pub const ACTIONS: [&str; 4] = ["review", "continue", "approve", "execute"];
@@ -49,10 +49,10 @@ impl NewHandoff {
 
     pub(crate) fn check(&self) -> Result<()> {
         if self.to.is_empty() {
-            return Err(Error::new(State::NoRecipient, "The handoff has no recipient. Name one with --to."));
+            return Err(State::NoRecipient.error("The handoff has no recipient. Name one with --to."));
         }
         if self.content.is_empty() {
-            return Err(Error::new(State::Empty, "The handoff has no text. Give it after the flags."));
+            return Err(State::Empty.error("The handoff has no text. Give it after the flags."));
         }
         check_choice(State::BadAction, "--action", &self.action, &ACTIONS)?;
         check_name("--to", &self.to)?;
@@ -90,11 +90,11 @@ impl NewFeedback {
 
     pub(crate) fn check(&self) -> Result<()> {
         if self.handoff_id.is_empty() {
-            return Err(Error::new(State::NoHandoff, "No handoff is named. `ledger list --open` shows their ids."));
+            return Err(State::NoHandoff.error("No handoff is named. `ledger list --open` shows their ids."));
         }
         if self.verdict.is_empty() {
             let detail = format!("The feedback has no verdict. Give --verdict one of {}.", VERDICTS.join(", "));
-            return Err(Error::new(State::NoVerdict, detail));
+            return Err(State::NoVerdict.error(detail));
         }
         check_choice(State::BadVerdict, "--verdict", &self.verdict, &VERDICTS)?;
         check_name("--from", &self.from)?;
@@ -106,19 +106,19 @@ pub(crate) fn check_choice(state: State, flag: &str, value: &str, choices: &[&st
     if choices.contains(&value) {
         return Ok(());
     }
-    Err(Error::new(state, format!("{flag} is {value:?}. Use one of {}.", choices.join(", "))))
+    Err(state.error(format!("{flag} is {value:?}. Use one of {}.", choices.join(", "))))
 }
 
 fn check_name(flag: &str, name: &str) -> Result<()> {
     if name.len() <= LONGEST_NAME && !name.contains(char::is_control) {
         return Ok(());
     }
-    Err(Error::new(State::InvalidRequest, format!("{flag} must be one line of at most {LONGEST_NAME} bytes.")))
+    Err(State::InvalidRequest.error(format!("{flag} must be one line of at most {LONGEST_NAME} bytes.")))
 }
 
 fn check_size(text: &str) -> Result<()> {
     if text.len() <= MAX_BYTES {
         return Ok(());
     }
-    Err(Error::new(State::InvalidRequest, "The text is over the limit of 4 MiB. Put it in a file and send the path."))
+    Err(State::InvalidRequest.error("The text is over the limit of 4 MiB. Put it in a file and send the path."))
 }

@@ -1,7 +1,7 @@
 //! Run ids, and the file names that stand for them.
 
 use crate::entry::random_hex;
-use crate::{Error, Result, State};
+use crate::{Result, State};
 
 const LONGEST_ID: usize = 100;
 
@@ -14,7 +14,7 @@ impl RunId {
         if id.eq_ignore_ascii_case("default") {
             let detail = "The run id `default` is refused, because unrelated work would pile up in it. \
                 Leave out --run to use this project's current run.";
-            return Err(Error::new(State::PoisonedRun, detail));
+            return Err(State::PoisonedRun.error(detail));
         }
         let well_formed = id.len() <= LONGEST_ID
             && id.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -23,7 +23,7 @@ impl RunId {
             let detail = format!(
                 "{id:?} is not a run id. Use up to {LONGEST_ID} of A-Z a-z 0-9 . _ -, starting with a letter or digit."
             );
-            return Err(Error::new(State::InvalidRequest, detail));
+            return Err(State::InvalidRequest.error(detail));
         }
         Ok(Self(id.into()))
     }

@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use handover_sys::files::{self, Owner, if_present};
-use handover_sys::text::printable_line;
 use handover_sys::{Held, Lock};
 
 use crate::entry::{CurrentRun, Entry, SCHEMA_VERSION};
@@ -49,7 +48,7 @@ impl Store {
         let current: Option<CurrentRun> = serde_json::from_reader(file).ok();
         current.and_then(|current| RunId::parse(&current.run_id).ok()).map(Some).ok_or_else(|| {
             let detail = format!("{} names no run. Delete it, or name a run with --run.", path.display());
-            Error::new(State::StorageError, detail)
+            State::StorageError.error(detail)
         })
     }
 
@@ -72,19 +71,19 @@ impl Store {
 
     /// Creates the folder if need be, hides it from git, and waits for other writers.
     pub(crate) fn writer(&self) -> Result<Writer<'_>> {
-        files::make_folder(&self.folder, Owner::User { mode: 0o700 }).map_err(storage_error)?;
+        files::make_folder(&self.folder, Owner::User { mode: 0o700 })?;
         // A repository can bring a link with it, and our `.gitignore` would then hide another folder.
         if self.folder.is_symlink() {
             return Err(failure(&self.folder)(io::Error::other("it is a symbolic link")));
         }
         let path = self.folder.join("lock");
         self.open_to_append(&path).map_err(failure(&path))?;
-        let lock = Lock::file(&path).wait_blocking(LOCK_PATIENCE).map_err(storage_error)?;
+        let lock = Lock::file(&path).wait_blocking(LOCK_PATIENCE)?;
         let lock = lock.ok_or_else(|| failure(&path)(io::Error::other("another process keeps it locked")))?;
         // A repository can also bring a rule of its own, which hides nothing.
         let rule = self.folder.join(".gitignore");
         if !files::read_regular(&rule, 1 << 20).is_ok_and(|(text, _)| text.starts_with("*\n")) {
-            files::replace(&rule, "*\n", PRIVATE).map_err(storage_error)?;
+            files::replace(&rule, "*\n", PRIVATE)?;
         }
         Ok(Writer { store: self, lock })
     }
@@ -105,7 +104,7 @@ impl Writer<'_> {
     pub(crate) fn set_current_run(&self, run: &RunId) -> Result<()> {
         let current = CurrentRun { schema_version: SCHEMA_VERSION, run_id: run.as_str().into() };
         let path = self.store.folder.join("current.json");
-        files::replace(&path, json_line(&current).map_err(failure(&path))?, PRIVATE).map_err(storage_error)
+        files::replace(&path, json_line(&current).map_err(failure(&path))?, PRIVATE)
     }
 
     pub(crate) fn append(self, run: &RunId, entries: &[Entry]) -> Result<()> {
@@ -140,13 +139,5 @@ fn open_to_read(path: &Path) -> Result<Option<BufReader<File>>> {
 }
 
 fn failure(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |error| unusable(&format!("Cannot use {}: {error}", path.display()))
-}
-
-fn storage_error(error: handover_sys::Error) -> Error {
-    unusable(&format!("The ledger failed: {}", error.message()))
-}
-
-fn unusable(cause: &str) -> Error {
-    Error::new(State::StorageError, format!("{}. Put that right, or use another --data-dir.", printable_line(cause)))
+    files::failed("use", path)
 }

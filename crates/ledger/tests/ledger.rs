@@ -8,7 +8,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::time::Duration;
 
 use handover_display_testkit::Sandbox;
-use handover_ledger::{Ledger, NewFeedback, NewHandoff, State, VERDICTS};
+use handover_ledger::{Ledger, NewFeedback, NewHandoff, Refusal, State, VERDICTS};
 use handover_sys::{Redactor, Sweep, Vars};
 
 fn project() -> (Sandbox, Ledger) {
@@ -42,8 +42,8 @@ fn every_verdict_closes_its_handoff_and_no_other() {
 #[test]
 fn reading_and_refusals_write_nothing() {
     let (sandbox, ledger) = project();
-    assert_eq!(ledger.list_open().unwrap_err().state, State::NoRun);
-    assert_eq!(ledger.feedback(&NewFeedback::new("a", "ho-1", "approve")).unwrap_err().state, State::NoRun);
+    assert_eq!(refusal(ledger.list_open()).state, State::NoRun);
+    assert_eq!(refusal(ledger.feedback(&NewFeedback::new("a", "ho-1", "approve"))).state, State::NoRun);
     for (request, state) in [
         (NewHandoff::new("a", " ", "text"), State::NoRecipient),
         (note(" \n"), State::Empty),
@@ -51,10 +51,10 @@ fn reading_and_refusals_write_nothing() {
         (note("text").task("a\nb"), State::InvalidRequest),
         (note(&"x".repeat((4 << 20) + 1)), State::InvalidRequest),
     ] {
-        assert_eq!(ledger.send(&request).unwrap_err().state, state);
+        assert_eq!(refusal(ledger.send(&request)).state, state);
     }
     for (run, state) in [("default", State::PoisonedRun), ("../out", State::InvalidRequest)] {
-        assert_eq!(ledger.clone().with_run(run).send(&note("text")).unwrap_err().state, state);
+        assert_eq!(refusal(ledger.clone().with_run(run).send(&note("text"))).state, state);
     }
     assert_eq!(fs::read_dir(sandbox.project()).unwrap().count(), 0);
 }
@@ -68,9 +68,9 @@ fn a_named_run_leaves_the_current_one_alone() {
     ledger.send(&note("second")).unwrap();
     assert_eq!(contents(&ledger), ["second", "first"]);
     assert_eq!(contents(&other), ["elsewhere"]);
-    let refusal = ledger.feedback(&NewFeedback::new("codex", &elsewhere.handoff_id, "approve")).unwrap_err();
+    let refusal = refusal(ledger.feedback(&NewFeedback::new("codex", &elsewhere.handoff_id, "approve")));
     assert_eq!(refusal.state, State::NoHandoff);
-    assert!(refusal.detail.contains("--run other"), "{refusal}");
+    assert!(refusal.detail.contains("--run other"), "{refusal:?}");
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn several_named_runs_and_no_current_one_are_ambiguous() {
     ledger.clone().with_run("pr").send(&note("one")).unwrap();
     assert_eq!(ledger.list().unwrap().run_id, "pr");
     ledger.clone().with_run("PR").send(&note("two")).unwrap();
-    for refusal in [ledger.list().unwrap_err(), ledger.send(&note("three")).unwrap_err()] {
+    for refusal in [refusal(ledger.list()), refusal(ledger.send(&note("three")))] {
         assert_eq!(refusal.state, State::AmbiguousRun);
         assert_eq!(refusal.candidates, ["PR", "pr"]);
     }
@@ -140,7 +140,7 @@ fn a_link_in_place_of_a_run_is_not_written_through() {
     let target = sandbox.write("home/settings", "mine\n");
     fs::create_dir_all(sandbox.path("project/.omx/ledger")).unwrap();
     symlink(target, sandbox.path("project/.omx/ledger/r.jsonl")).unwrap();
-    assert_eq!(ledger.send(&note("text")).unwrap_err().state, State::StorageError);
+    assert_eq!(refusal(ledger.send(&note("text"))).state, State::StorageError);
     assert_eq!(sandbox.read("home/settings"), "mine\n");
 }
 
@@ -197,4 +197,19 @@ fn a_rule_that_the_repository_ships_does_not_show_the_ledger_to_git() {
     sandbox.init_repository();
     ledger.send(&note("text")).unwrap();
     assert!(!sandbox.git(&["status", "--short"]).contains("??"));
+}
+
+fn refusal<T: std::fmt::Debug>(result: handover_sys::Result<T>) -> Refusal {
+    Refusal::of(&result.unwrap_err())
+}
+
+#[test]
+fn a_failure_of_its_files_keeps_its_kind_and_source_beside_the_reply() {
+    let sandbox = Sandbox::new();
+    sandbox.write("project/data/ledger", "a file in place of the folder");
+    let error = Ledger::in_data_dir(&sandbox.path("project/data")).with_run("r").send(&note("text")).unwrap_err();
+    assert_eq!(error.kind(), handover_sys::ErrorKind::Io);
+    assert!(std::error::Error::source(&error).is_some_and(|source| source.is::<std::io::Error>()));
+    let Refusal { state, run_id, .. } = Refusal::of(&error);
+    assert_eq!((state, run_id.as_deref()), (State::StorageError, Some("r")));
 }

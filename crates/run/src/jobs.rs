@@ -1,9 +1,8 @@
 //! What runs in a terminal, and which process in it is an agent's own.
 
-use handover_agents::programs::{
-    is_agent, is_shared_daemon, is_shell_script, names_as_agent, reads_commands, runs_a_line,
-};
-use handover_display_core::{Context, Terminal};
+use handover_agents::programs::{is_shell_script, reads_commands, runs_a_line};
+use handover_agents::running::{is_agent, is_shared_daemon, names_as_agent};
+use handover_display_core::{Context, Tab, Terminal};
 use handover_sys::process::{Life, Process, ProcessId, device_number};
 use serde::{Deserialize, Serialize};
 
@@ -14,11 +13,11 @@ pub(crate) struct Foreground {
 
 impl Foreground {
     /// `None` if the host does not name the terminal, or its processes cannot be seen.
-    pub(crate) fn of(terminal: &Terminal) -> Option<Self> {
-        let member = match terminal {
-            Terminal::RootProcess(pid) => Process::of(*pid)?,
+    pub(crate) async fn of(tab: &Tab) -> Option<Self> {
+        let member = match tab.terminal().await.ok()? {
+            Terminal::RootProcess(pid) => Process::of(pid)?,
             Terminal::Tty(path) => {
-                let tty = device_number(path)?;
+                let tty = device_number(&path)?;
                 Process::all().ok()?.into_iter().find(|process| process.tty == Some(tty))?
             }
             _ => return None,

@@ -15,40 +15,43 @@
 //! # Ok(()) }
 //! ```
 
-mod coordinator;
 mod directory;
 mod files;
 mod handover;
 mod jobs;
+mod launch;
 mod maintenance;
 mod observer;
 mod prepare;
-mod prompt;
-mod receiver;
 mod report;
 mod request;
-mod role;
-#[cfg(feature = "schema")]
-#[doc(hidden)]
-pub mod schemas;
+mod site;
 mod source;
 mod state;
 mod status;
+mod voice;
 mod waiting;
 
-pub use directory::{Handshake, TargetMarkers, Validation};
-pub use handover::{Event, Handover};
+pub use directory::{Answer, Assignment, Handshake, Marked, Prompt, Role, Run, TargetMarkers, Validation};
+pub use handover::Handover;
+pub use handover_agents::launch::Config;
+pub use handover_agents::{Pattern, Profile};
 pub use handover_brief::Brief;
+pub use maintenance::{Kept, Pruned, RunSummary};
+pub use prepare::{Initialised, Plan};
 pub use report::{Outcome, Report, TargetReport, TargetState};
 pub use request::{Environment, LaunchOptions, Request};
-pub use role::{Assignment, Role};
+pub use voice::Event;
 pub use waiting::{Setback, WaitOptions};
 
-/// What the command line needs beyond the kept API. It may change in any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::directory::{Answer, Marked, Run, Watcher};
-    pub use crate::maintenance::{Kept, Pruned, RunSummary};
-    pub use crate::prepare::{Initialised, Plan};
-    pub use crate::prompt::{NEXT_ACTION_PLACEHOLDER, RECEIPT_PLACEHOLDER, SUMMARY_PLACEHOLDER};
-}
+/// The JSON Schemas of the files of a run.
+#[cfg(feature = "schema")]
+pub const SCHEMAS: handover_sys::Schemas = handover_sys::schemas![
+    "stored/handoff" => directory::OfferFile,
+    "stored/launch-commands" => std::collections::BTreeMap<String, directory::LaunchCommand>,
+    "stored/ack" => directory::markers::Ack,
+    "stored/ready" => directory::markers::Ready,
+    "stored/source-confirmed" => directory::markers::Confirmation,
+    "stored/aborted" => directory::markers::Abortion,
+    "stored/state-line" => directory::LogLine,
+];

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use handover_display_core::Surface;
-use handover_sys::Redactor;
+use handover_sys::{Redactor, Result};
 use serde::Serialize;
 
 use crate::directory::Run;
-use crate::{Role, TargetMarkers, Validation};
+use crate::{Role, TargetMarkers, Validation, files};
 
 /// Where a run stands, and what to do next.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -124,6 +124,12 @@ impl TargetState {
     /// Whether it will not answer, or nothing shows that it still can.
     pub fn has_failed(self) -> bool {
         matches!(self, Self::Exited | Self::Gone | Self::Failed | Self::Unknown)
+    }
+}
+
+impl Report {
+    pub(crate) fn save(&self) -> Result<()> {
+        files::write_json(&self.validation.run_dir.join("report.json"), self)
     }
 }
 

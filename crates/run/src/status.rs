@@ -2,125 +2,141 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
 use futures_util::future::join_all;
 use handover_display_core::{Health, Result};
 
-use crate::directory::Run;
+use crate::TargetMarkers;
+use crate::directory::{Run, Watcher};
 use crate::observer::{Depth, Observer};
+use crate::report::{Outcome, Report, TargetReport, TargetState, offer_risks};
+use crate::site::Site;
 use crate::state::{Place, Record, RunState};
-use crate::{Handover, Outcome, Report, TargetMarkers, TargetReport, TargetState, files, report};
+use crate::voice::Voice;
 
-impl Handover {
-    /// Where a run stands now. It changes nothing.
-    pub async fn status(&self, run_dir: impl AsRef<Path>) -> Result<Report> {
-        self.inspect(&self.load(run_dir.as_ref())?).await
-    }
+/// A receiver that exits changes no file of the run, so a watch also looks this often.
+const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
-    pub(crate) async fn inspect(&self, run: &Run) -> Result<Report> {
-        Ok(self.report(&run.reloaded()?, &self.record_or_unknown(run), BTreeMap::new()).await)
-    }
-
-    /// The report on a run. `watched` holds what a coordinator has seen, which is of longer than one look.
-    pub(crate) async fn report(&self, run: &Run, record: &Record, watched: BTreeMap<String, TargetReport>) -> Report {
-        let (validation, state) = (run.validate(), RunState::of(&self.context, run).ok());
-        let observer = self.observer(state.as_ref(), Some(run));
-        let looks = validation.targets.iter().map(|(name, markers)| async {
-            let (target, risk) = self.report_target(observer, record, name, markers, watched.get(name.as_str())).await;
-            ((name.clone(), target), risk)
-        });
-        let (targets, receiver_risks): (BTreeMap<_, _>, Vec<_>) = join_all(looks).await.into_iter().unzip();
-
-        let source_closed = record.source_close_sent && self.is_gone(record).await;
-        let any = |is: fn(TargetState) -> bool| targets.values().any(|target| is(target.state));
-        let outcome = match () {
-            () if validation.aborted => Outcome::Aborted,
-            () if validation.complete => Outcome::Complete,
-            () if any(|state| state == TargetState::Blocked) && !any(TargetState::has_failed) => Outcome::Blocked,
-            () => Outcome::Incomplete,
-        };
-        let source_close_reason = match () {
-            () if source_closed => "every target was ready",
-            () if !record.close_source => "closing it was not asked for",
-            () if !validation.complete => "the run is not complete",
-            () => "nobody has closed it yet",
-        };
-        let damage = state.as_ref().and_then(|state| state.record().err()).map(|error| error.with_remedy());
-        let is_unfinished = !validation.aborted && (!validation.complete || (record.close_source && !source_closed));
-        Report {
-            outcome,
-            backend: targets.values().find_map(|target| Some(target.surface.as_ref()?.backend().to_owned())),
-            source_closed,
-            source_close_reason: source_close_reason.to_owned(),
-            risks: report::offer_risks(run)
-                .into_iter()
-                .chain(receiver_risks.into_iter().flatten())
-                .chain(damage)
-                .collect(),
-            next: is_unfinished.then(|| self.continuation(run, record, state.as_ref())),
-            validation: validation.with_targets(targets),
+pub(crate) async fn watch(
+    site: &Site,
+    voice: &Voice,
+    run_dir: &Path,
+    mut on_report: impl FnMut(&Report),
+) -> Result<Report> {
+    let run_dir = site.load(run_dir)?.dir;
+    let mut watcher = Watcher::new(&run_dir);
+    loop {
+        let run = site.load(&run_dir)?;
+        let report = inspect(site, voice, &run).await?;
+        let is_stuck = report.validation.targets.values().any(|target| target.state.has_failed());
+        // A coordinator may still retry a target, or close the source.
+        if (is_stuck || matches!(report.outcome, Outcome::Complete | Outcome::Aborted)) && !run.is_held() {
+            return inspect(site, voice, &run).await;
         }
-    }
-
-    /// A target's report, and the risk if it has answered and cannot be counted on.
-    async fn report_target(
-        &self,
-        observer: Observer<'_>,
-        record: &Record,
-        name: &str,
-        markers: &TargetMarkers,
-        watched: Option<&TargetReport>,
-    ) -> (TargetReport, Option<String>) {
-        let depth = match (watched, markers.ready) {
-            (Some(_), _) => Depth::Process,
-            (None, true) => Depth::Tab,
-            (None, false) => Depth::Screen,
-        };
-        let seen = observer.look(&record.target(name), depth).await;
-        let has_waited =
-            seen.receiver.as_ref().is_some_and(|receiver| receiver.saved.age() >= record.blocked_timeout());
-        let mut target = match watched {
-            Some(watched) if watched.state.has_failed() || !seen.standing.is_vacant() => watched.clone(),
-            _ => seen.report(has_waited, &self.redactor()).await,
-        };
-        let doubt =
-            seen.why_not_at_work().or_else(|| target.reason.clone().filter(|_| target.state != TargetState::Blocked));
-        let risk =
-            doubt.filter(|_| markers.ready).map(|doubt| self.redactor().text(&format!("{name} answered, but {doubt}")));
-        target.markers = markers.clone();
-        match target.state {
-            _ if markers.ready => (target.state, target.reason, target.screen) = (TargetState::Ready, None, None),
-            TargetState::Running | TargetState::NotLaunched | TargetState::Ready if markers.ack => {
-                target.state = TargetState::Acknowledged
-            }
-            TargetState::Ready => target.state = TargetState::Running,
-            _ => {}
-        }
-        (target, risk)
-    }
-
-    /// The `launch` that goes on with the run in the way that it was begun.
-    fn continuation(&self, run: &Run, record: &Record, state: Option<&RunState>) -> String {
-        let is_known = state.is_some_and(|state| state.record().is_ok_and(|record| record.is_some()));
-        let unnamed = record.targets.iter().filter(|_| !is_known).flat_map(|target| ["--target", target]);
-        let mut flags: Vec<String> = unnamed.map(str::to_owned).chain(record.launch_flags.clone()).collect();
-        for name in run.target_names().filter(|name| !run.has_answered(name)) {
-            if let Some(Place::Pasted { surface }) = state.and_then(|state| Some(state.receiver(name).ok()??.place)) {
-                flags.extend(["--into".to_owned(), format!("{name}={surface}")]);
-            }
-        }
-        self.command_line("launch", run, &flags.iter().map(String::as_str).collect::<Vec<_>>())
-    }
-
-    async fn is_gone(&self, record: &Record) -> bool {
-        let Some(surface) = record.source.surface() else { return false };
-        let health = async { self.registry.tab(&self.context, surface).await?.health().await };
-        health.await == Ok(Health::Gone)
+        on_report(&report);
+        watcher.changed(WATCH_INTERVAL).await;
     }
 }
 
-impl Run {
-    pub(crate) fn save_report(&self, report: &Report) -> Result<()> {
-        files::write_json(&self.dir.join("report.json"), report)
+pub(crate) async fn inspect(site: &Site, voice: &Voice, run: &Run) -> Result<Report> {
+    Ok(report(site, voice, &run.reloaded()?, &Record::of(&site.context, run), BTreeMap::new()).await)
+}
+
+/// The report on a run. `watched` holds what a coordinator has seen, which is of longer than one look.
+pub(crate) async fn report(
+    site: &Site,
+    voice: &Voice,
+    run: &Run,
+    record: &Record,
+    watched: BTreeMap<String, TargetReport>,
+) -> Report {
+    let (validation, state) = (run.validate(), RunState::of(&site.context, run).ok());
+    let observer = Observer::new(site, state.as_ref(), Some(run));
+    let looks = validation.targets.iter().map(|(name, markers)| async {
+        let (target, risk) = report_target(site, observer, record, name, markers, watched.get(name.as_str())).await;
+        ((name.clone(), target), risk)
+    });
+    let (targets, receiver_risks): (BTreeMap<_, _>, Vec<_>) = join_all(looks).await.into_iter().unzip();
+
+    let source_closed = record.source_close_sent && is_gone(site, record).await;
+    let any = |is: fn(TargetState) -> bool| targets.values().any(|target| is(target.state));
+    let outcome = match () {
+        () if validation.aborted => Outcome::Aborted,
+        () if validation.complete => Outcome::Complete,
+        () if any(|state| state == TargetState::Blocked) && !any(TargetState::has_failed) => Outcome::Blocked,
+        () => Outcome::Incomplete,
+    };
+    let source_close_reason = match () {
+        () if source_closed => "every target was ready",
+        () if !record.close_source => "closing it was not asked for",
+        () if !validation.complete => "the run is not complete",
+        () => "nobody has closed it yet",
+    };
+    let damage = state.as_ref().and_then(|state| state.record().err()).map(|error| error.with_remedy());
+    let is_unfinished = !validation.aborted && (!validation.complete || (record.close_source && !source_closed));
+    Report {
+        outcome,
+        backend: targets.values().find_map(|target| Some(target.surface.as_ref()?.backend().to_owned())),
+        source_closed,
+        source_close_reason: source_close_reason.to_owned(),
+        risks: offer_risks(run).into_iter().chain(receiver_risks.into_iter().flatten()).chain(damage).collect(),
+        next: is_unfinished.then(|| continuation(voice, run, record, state.as_ref())),
+        validation: validation.with_targets(targets),
     }
+}
+
+/// A target's report, and the risk if it has answered and cannot be counted on.
+async fn report_target(
+    site: &Site,
+    observer: Observer<'_>,
+    record: &Record,
+    name: &str,
+    markers: &TargetMarkers,
+    watched: Option<&TargetReport>,
+) -> (TargetReport, Option<String>) {
+    let depth = match (watched, markers.ready) {
+        (Some(_), _) => Depth::Process,
+        (None, true) => Depth::Tab,
+        (None, false) => Depth::Screen,
+    };
+    let seen = observer.look(&record.target(name), depth).await;
+    let has_waited = seen.receiver.as_ref().is_some_and(|receiver| receiver.saved.age() >= record.blocked_timeout());
+    let mut target = match watched {
+        Some(watched) if watched.state.has_failed() || !seen.standing.is_vacant() => watched.clone(),
+        _ => seen.report(has_waited, &site.redactor()).await,
+    };
+    let doubt =
+        seen.why_not_at_work().or_else(|| target.reason.clone().filter(|_| target.state != TargetState::Blocked));
+    let risk =
+        doubt.filter(|_| markers.ready).map(|doubt| site.redactor().text(&format!("{name} answered, but {doubt}")));
+    target.markers = markers.clone();
+    match target.state {
+        _ if markers.ready => (target.state, target.reason, target.screen) = (TargetState::Ready, None, None),
+        TargetState::Running | TargetState::NotLaunched | TargetState::Ready if markers.ack => {
+            target.state = TargetState::Acknowledged
+        }
+        TargetState::Ready => target.state = TargetState::Running,
+        _ => {}
+    }
+    (target, risk)
+}
+
+/// The `launch` that goes on with the run in the way that it was begun.
+fn continuation(voice: &Voice, run: &Run, record: &Record, state: Option<&RunState>) -> String {
+    let is_known = state.is_some_and(|state| state.record().is_ok_and(|record| record.is_some()));
+    let unnamed = record.targets.iter().filter(|_| !is_known).flat_map(|target| ["--target", target]);
+    let mut flags: Vec<String> = unnamed.map(str::to_owned).chain(record.launch_flags.clone()).collect();
+    for name in run.target_names().filter(|name| !run.has_answered(name)) {
+        if let Some(Place::Pasted { surface }) = state.and_then(|state| Some(state.receiver(name).ok()??.place)) {
+            flags.extend(["--into".to_owned(), format!("{name}={surface}")]);
+        }
+    }
+    voice.command_line("launch", run, &flags.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+async fn is_gone(site: &Site, record: &Record) -> bool {
+    let Some(surface) = record.source.surface() else { return false };
+    let health = async { site.registry.tab(&site.context, surface).await?.health().await };
+    health.await == Ok(Health::Gone)
 }

@@ -1,16 +1,17 @@
 //! `wait`: following a run's files, for as long as its receivers can still write them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use handover_brief::MAX_BYTES;
 use handover_sys::files::{failed, read_regular};
 use handover_sys::{Error, ErrorKind, Poll, Result};
 
+use crate::Validation;
 use crate::directory::{Logged, Run, Watcher};
-use crate::observer::{Depth, Presence, Waiting};
-use crate::state::RunState;
-use crate::{Handover, Validation};
+use crate::observer::{Depth, Observer, Presence, Waiting};
+use crate::site::Site;
+use crate::state::{Record, RunState};
 
 /// A receiver that exits changes no file of the run, so its processes are looked at this often.
 const PROCESS_CHECKS: Duration = Duration::from_secs(1);
@@ -43,126 +44,108 @@ pub struct Setback {
     pub is_blocked: bool,
 }
 
-impl Handover {
-    /// Waits until the run is complete or aborted, confirming ACKs on the way. It stops early, with the setback,
-    /// when a receiver that has not answered ends or stays blocked.
-    pub async fn wait(
-        &self,
-        run_dir: impl AsRef<Path>,
-        options: &WaitOptions,
-    ) -> Result<(Validation, Option<Setback>)> {
-        let run = self.load(run_dir.as_ref())?;
-        run.log(Logged::WaitStarted { timeout: options.timeout.as_secs(), interval: options.interval.as_secs_f64() });
-        let awaited = |validation: &Validation| {
-            let unready = validation.targets.iter().filter(|(_, markers)| !markers.ready);
-            (!validation.complete).then(|| unready.map(|(name, _)| name.clone()).collect())
+pub(crate) async fn wait(site: &Site, run: &Run, options: &WaitOptions) -> Result<(Validation, Option<Setback>)> {
+    run.log(Logged::WaitStarted { timeout: options.timeout.as_secs(), interval: options.interval.as_secs_f64() });
+    let awaited = |validation: &Validation| {
+        let unready = validation.targets.iter().filter(|(_, markers)| !markers.ready);
+        (!validation.complete).then(|| unready.map(|(name, _)| name.clone()).collect())
+    };
+    let (validation, setback) = follow(site, run, options, awaited).await?;
+    if validation.complete {
+        run.log_completion().await?;
+    } else if !validation.aborted {
+        run.log(Logged::WaitTimeout { errors: &validation.errors });
+    }
+    Ok((validation, setback))
+}
+
+pub(crate) async fn wait_for_result(
+    site: &Site,
+    run: &Run,
+    target: &str,
+    options: &WaitOptions,
+) -> Result<Result<(PathBuf, String), Setback>> {
+    let target = run.target_named(target)?;
+    let path = run.result_path(target);
+    let is_there = || path.symlink_metadata().is_ok_and(|file| file.len() > 0);
+    let (_, setback) = follow(site, run, options, |_| (!is_there()).then(|| vec![target.to_owned()])).await?;
+    if is_there() {
+        let (text, _) = read_regular(&path, MAX_BYTES).map_err(failed("read", &path))?;
+        return Ok(Ok((path, text)));
+    }
+    run.refuse_if_aborted()?;
+    let message = format!("nothing was written to {} within {:?}", path.display(), options.timeout);
+    let timeout = Error::new(ErrorKind::Timeout, message)
+        .with_hint("`status` shows what the target is doing; run this again to wait longer");
+    setback.map(Err).ok_or(timeout.retryable())
+}
+
+/// `awaited` names the targets that something is still wanted of, or gives `None` when the wait is over.
+async fn follow(
+    site: &Site,
+    run: &Run,
+    options: &WaitOptions,
+    awaited: impl Fn(&Validation) -> Option<Vec<String>>,
+) -> Result<(Validation, Option<Setback>)> {
+    let (poll, mut watcher, mut setback) = (Poll::within(options.timeout), Watcher::new(&run.dir), None::<Setback>);
+    let (mut blocked_since, mut next_screen, mut is_over) = (None, Instant::now(), false);
+    loop {
+        let run = run.reloaded()?;
+        let validation = run.advance(&site.context).await?;
+        let Some(targets) = awaited(&validation).filter(|_| !validation.aborted) else {
+            return Ok((validation, None));
         };
-        let (validation, setback) = self.follow(&run, options, awaited).await?;
-        if validation.complete {
-            run.log_completion().await?;
-        } else if !validation.aborted {
-            run.log(Logged::WaitTimeout { errors: &validation.errors });
+        // Only now, as a receiver may have written its file just before it ended.
+        if is_over {
+            return Ok((validation, setback));
         }
-        Ok((validation, setback))
-    }
-
-    /// Waits for the answer that a target with a role leaves, and returns its path and text.
-    pub async fn wait_for_result(
-        &self,
-        run_dir: impl AsRef<Path>,
-        target: &str,
-        options: &WaitOptions,
-    ) -> Result<Result<(PathBuf, String), Setback>> {
-        let run = self.load(run_dir.as_ref())?;
-        let target = run.target_named(target)?;
-        let path = run.result_path(target);
-        let is_there = || path.symlink_metadata().is_ok_and(|file| file.len() > 0);
-        let (_, setback) = self.follow(&run, options, |_| (!is_there()).then(|| vec![target.to_owned()])).await?;
-        if is_there() {
-            let (text, _) = read_regular(&path, MAX_BYTES).map_err(failed("read", &path))?;
-            return Ok(Ok((path, text)));
+        let patience = options.blocked_timeout.unwrap_or_else(|| Record::of(&site.context, &run).blocked_timeout());
+        let is_due = blocked_since.is_some_and(|since: Instant| since.elapsed() >= patience);
+        let reads_screens = is_due || poll.remaining().is_zero() || next_screen <= Instant::now();
+        let (seen, has_receiver) = look_for_setback(site, &run, &targets, reads_screens).await;
+        if reads_screens || seen.as_ref().is_some_and(|seen| !seen.is_blocked) {
+            next_screen = Instant::now() + patience / 10;
+            blocked_since = seen.as_ref().map(|_| blocked_since.unwrap_or_else(Instant::now));
+            setback = seen;
         }
-        run.refuse_if_aborted()?;
-        let message = format!("nothing was written to {} within {:?}", path.display(), options.timeout);
-        let timeout = Error::new(ErrorKind::Timeout, message)
-            .with_hint("`status` shows what the target is doing; run this again to wait longer");
-        setback.map(Err).ok_or(timeout.retryable())
+        is_over = poll.remaining().is_zero() || setback.as_ref().is_some_and(|seen| !seen.is_blocked || is_due);
+        if !is_over {
+            let interval = if has_receiver { options.interval.min(PROCESS_CHECKS) } else { options.interval };
+            watcher.changed(interval.min(poll.remaining())).await;
+        }
     }
+}
 
-    /// `awaited` names the targets that something is still wanted of, or gives `None` when the wait is over.
-    async fn follow(
-        &self,
-        run: &Run,
-        options: &WaitOptions,
-        awaited: impl Fn(&Validation) -> Option<Vec<String>>,
-    ) -> Result<(Validation, Option<Setback>)> {
-        let (poll, mut watcher, mut setback) = (Poll::within(options.timeout), None, None::<Setback>);
-        let (mut blocked_since, mut next_screen, mut is_over) = (None, Instant::now(), false);
-        loop {
-            let run = run.reloaded()?;
-            let validation = run.advance(&self.context).await?;
-            let Some(targets) = awaited(&validation).filter(|_| !validation.aborted) else {
-                return Ok((validation, None));
+/// What keeps one of `targets` from writing, and whether any of them has a receiver to look at.
+async fn look_for_setback(site: &Site, run: &Run, targets: &[String], reads_screens: bool) -> (Option<Setback>, bool) {
+    let (state, record) = (RunState::of(&site.context, run).ok(), Record::of(&site.context, run));
+    let (observer, redactor) = (Observer::new(site, state.as_ref(), Some(run)), site.redactor());
+    let (mut blocked, mut has_receiver) = (None, false);
+    for name in targets {
+        let seen =
+            observer.look(&record.target(name), if reads_screens { Depth::Screen } else { Depth::Process }).await;
+        has_receiver |= seen.standing.presence != Presence::NotLaunched;
+        // A coordinator may be about to start it again.
+        let is_lost = seen.standing.presence == Presence::Ended || seen.has_lost_its_tab();
+        let has_ended = is_lost && (seen.has_answered() || !run.is_held());
+        // Between its ACK and the confirmation, it is we who keep it waiting.
+        let is_blocked = seen.standing.waiting.is_some_and(|why| why == Waiting::Dialog || !run.has_acknowledged(name));
+        if has_ended || is_blocked && blocked.is_none() {
+            let report = seen.report(true, &redactor).await;
+            let (what, hint) = match has_ended {
+                true => (
+                    if seen.has_lost_its_tab() { "cannot be waited for" } else { "will write nothing more" },
+                    "`status` shows the run, and `launch` starts a target that never answered",
+                ),
+                false => ("is waiting on a person", "answer it in its tab, then run this again"),
             };
-            // Only now, as a receiver may have written its file just before it ended.
-            if is_over {
-                return Ok((validation, setback));
-            }
-            let Some(watcher) = &watcher else {
-                // Only made when there is something to wait for, and followed by another look.
-                watcher = Some(Watcher::new(&run.dir));
-                continue;
-            };
-            let patience = options.blocked_timeout.unwrap_or_else(|| self.record_or_unknown(&run).blocked_timeout());
-            let is_due = blocked_since.is_some_and(|since: Instant| since.elapsed() >= patience);
-            let reads_screens = is_due || poll.remaining().is_zero() || next_screen <= Instant::now();
-            let (seen, has_receiver) = self.setback(&run, &targets, reads_screens).await;
-            if reads_screens || seen.as_ref().is_some_and(|seen| !seen.is_blocked) {
-                next_screen = Instant::now() + patience / 10;
-                blocked_since = seen.as_ref().map(|_| blocked_since.unwrap_or_else(Instant::now));
-                setback = seen;
-            }
-            is_over = poll.remaining().is_zero() || setback.as_ref().is_some_and(|seen| !seen.is_blocked || is_due);
-            if !is_over {
-                let interval = if has_receiver { options.interval.min(PROCESS_CHECKS) } else { options.interval };
-                watcher.changed(interval.min(poll.remaining())).await;
-            }
+            let error = Error::new(ErrorKind::Refused, format!("{name} {what}: {}", report.reason.unwrap_or_default()));
+            let error = error.with_hint(hint).with_screen(report.screen.unwrap_or_default());
+            blocked = Some(Setback { error, is_blocked: !has_ended });
+        }
+        if has_ended {
+            break;
         }
     }
-
-    /// What keeps one of `targets` from writing, and whether any of them has a receiver to look at.
-    async fn setback(&self, run: &Run, targets: &[String], reads_screens: bool) -> (Option<Setback>, bool) {
-        let (state, record) = (RunState::of(&self.context, run).ok(), self.record_or_unknown(run));
-        let (observer, redactor) = (self.observer(state.as_ref(), Some(run)), self.redactor());
-        let (mut blocked, mut has_receiver) = (None, false);
-        for name in targets {
-            let seen =
-                observer.look(&record.target(name), if reads_screens { Depth::Screen } else { Depth::Process }).await;
-            has_receiver |= seen.standing.presence != Presence::NotLaunched;
-            // A coordinator may be about to start it again.
-            let is_lost = seen.standing.presence == Presence::Ended || seen.has_lost_its_tab();
-            let has_ended = is_lost && (seen.has_answered() || !run.is_held());
-            // Between its ACK and the confirmation, it is we who keep it waiting.
-            let is_blocked =
-                seen.standing.waiting.is_some_and(|why| why == Waiting::Dialog || !run.has_acknowledged(name));
-            if has_ended || is_blocked && blocked.is_none() {
-                let report = seen.report(true, &redactor).await;
-                let (what, hint) = match has_ended {
-                    true => (
-                        if seen.has_lost_its_tab() { "cannot be waited for" } else { "will write nothing more" },
-                        "`status` shows the run, and `launch` starts a target that never answered",
-                    ),
-                    false => ("is waiting on a person", "answer it in its tab, then run this again"),
-                };
-                let error =
-                    Error::new(ErrorKind::Refused, format!("{name} {what}: {}", report.reason.unwrap_or_default()));
-                let error = error.with_hint(hint).with_screen(report.screen.unwrap_or_default());
-                blocked = Some(Setback { error, is_blocked: !has_ended });
-            }
-            if has_ended {
-                break;
-            }
-        }
-        (blocked, has_receiver)
-    }
+    (blocked, has_receiver)
 }

@@ -5,8 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use handover_display_core::{Context, Registry};
-use handover_run::internal::{Answer, Run};
-use handover_run::{Brief, Handover, Handshake, Request};
+use handover_run::{Answer, Brief, Handover, Handshake, Request, Run};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -108,12 +107,11 @@ async fn play(is_verified: bool, events: Vec<Event>) {
         (tempfile::tempdir().unwrap(), if is_verified { Handshake::Verified } else { Handshake::Fast });
     let (context, handover, dir) = new_run(home.path(), handshake).await;
     let brief = std::fs::read_to_string(dir.join("handoff.md")).unwrap();
-    let answer = |target: usize, wording: u8| Answer {
-        target: TARGETS[target].to_owned(),
-        summary: format!("Understood, in wording {wording}"),
-        next_action: "Add a failing test".to_owned(),
-        receipt: brief.lines().last().map(str::to_owned),
-        ..Answer::default()
+    let answer = |target: usize, wording: u8| {
+        let mut answer =
+            Answer::new(TARGETS[target], format!("Understood, in wording {wording}"), "Add a failing test");
+        answer.receipt = brief.lines().last().map(str::to_owned);
+        answer
     };
     let marker = |target: usize, name: &str| dir.join("targets").join(TARGETS[target]).join(name);
 
@@ -128,7 +126,9 @@ async fn play(is_verified: bool, events: Vec<Event>) {
             Event::Ready(target) => run.ready(&context, &answer(target, 0)).await.is_ok(),
             Event::Confirm => matches!(run.confirm(&context, None, None).await, Ok(Ok(_))),
             Event::WrongReceipt(target) => {
-                run.ready(&context, &Answer { receipt: Some("0".repeat(12)), ..answer(target, 0) }).await.is_ok()
+                let mut answer = answer(target, 0);
+                answer.receipt = Some("0".repeat(12));
+                run.ready(&context, &answer).await.is_ok()
             }
             Event::CutAck(target) => cut(&marker(target, "ack.json")),
             Event::CutReady(target) => cut(&marker(target, "ready.json")),
@@ -176,7 +176,7 @@ async fn a_summary_or_next_action_past_its_limit_is_refused() {
     let (context, _, dir) = new_run(home.path(), Handshake::Fast).await;
     let (long, short) = ("x".repeat((256 << 10) + 1), "Understood".to_owned());
     for (summary, next_action) in [(long.clone(), short.clone()), (short, long)] {
-        let answer = Answer { target: TARGETS[0].to_owned(), summary, next_action, ..Answer::default() };
+        let answer = Answer::new(TARGETS[0], summary, next_action);
         let error = Run::load(&dir).unwrap().ready(&context, &answer).await.unwrap_err();
         assert!(error.message().contains("limit of 256 KiB"), "{error}");
     }

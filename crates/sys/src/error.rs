@@ -1,5 +1,6 @@
 //! The one error type.
 
+use std::any::Any;
 use std::fmt;
 use std::io;
 use std::sync::Arc;
@@ -91,20 +92,23 @@ struct Details {
     #[serde(default)]
     may_have_arrived: bool,
     #[serde(skip)]
-    cause: Cause,
+    carried: Carried,
 }
 
-/// The error below ours. The message says what it says, so it takes no part in comparing.
+/// The error below ours, and a crate's own particulars. The message says what they say, so they are not compared.
 #[derive(Debug, Clone, Default)]
-struct Cause(Option<Arc<dyn std::error::Error + Send + Sync>>);
+struct Carried {
+    cause: Option<Arc<dyn std::error::Error + Send + Sync>>,
+    detail: Option<Arc<dyn Any + Send + Sync>>,
+}
 
-impl PartialEq for Cause {
+impl PartialEq for Carried {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
-impl Eq for Cause {}
+impl Eq for Carried {}
 
 impl Error {
     /// An error that names its cause.
@@ -119,7 +123,7 @@ impl Error {
             screen: None,
             retry_safe: false,
             may_have_arrived: false,
-            cause: Cause::default(),
+            carried: Carried::default(),
         }))
     }
 
@@ -149,14 +153,29 @@ impl Error {
             }
             _ => (ErrorKind::Io, "check that path, then try again"),
         };
-        Self::new(kind, format!("cannot {action}: {error}")).with_hint(hint)
+        let copy = error
+            .raw_os_error()
+            .map_or_else(|| io::Error::new(error.kind(), error.to_string()), io::Error::from_raw_os_error);
+        Self::new(kind, format!("cannot {action}: {error}")).with_hint(hint).caused_by(copy)
     }
 
     /// Keeps the error that led to this one, for [`source`](std::error::Error::source).
     #[must_use]
     pub fn caused_by(mut self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
-        self.0.cause = Cause(Some(Arc::new(cause)));
+        self.0.carried.cause = Some(Arc::new(cause));
         self
+    }
+
+    /// Attaches a value that [`detail`](Self::detail) gives back. It is not part of the error's JSON.
+    #[must_use]
+    pub fn with_detail(mut self, detail: impl Any + Send + Sync) -> Self {
+        self.0.carried.detail = Some(Arc::new(detail));
+        self
+    }
+
+    /// The attached value, if it is a `T`.
+    pub fn detail<T: Any>(&self) -> Option<&T> {
+        self.0.carried.detail.as_deref()?.downcast_ref()
     }
 
     /// Passes every text in it through `change`, as to hide credentials.
@@ -284,6 +303,21 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        self.0.cause.0.as_deref().map(|cause| cause as _)
+        self.0.carried.cause.as_deref().map(|cause| cause as _)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::error::Error as _;
+
+    use super::*;
+
+    #[test]
+    fn a_failure_of_the_system_keeps_its_kind_and_its_source() {
+        let error = Error::io("read x", &io::Error::from_raw_os_error(nix::libc::EACCES)).with_detail(7_u8).clone();
+        let source = error.source().unwrap().downcast_ref::<io::Error>().unwrap();
+        assert_eq!((error.kind(), source.raw_os_error()), (ErrorKind::Denied, Some(nix::libc::EACCES)));
+        assert_eq!((error.detail::<u8>(), error.detail::<u16>()), (Some(&7), None));
     }
 }

@@ -1,7 +1,7 @@
 //! Files that are whole or absent, and care with files that others may have written.
 
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, chown};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -14,7 +14,7 @@ use crate::{Error, Result};
 
 /// Turns a failure to `action` the file at `path` into an [`Error`].
 pub fn failed<'a>(action: &'a str, path: &'a Path) -> impl Fn(io::Error) -> Error + 'a {
-    move |error| Error::io(format_args!("{action} {}", path.display()), &error).caused_by(error)
+    move |error| Error::io(format_args!("{action} {}", path.display()), &error)
 }
 
 /// Whose a file is, which decides how much care its writing gets.
@@ -154,17 +154,11 @@ fn regular(opened: io::Result<File>) -> io::Result<File> {
     }
 }
 
-/// Reads a regular file of at most `limit` bytes, and tells whether this user owns it.
+/// [Reads](crate::text::read) a regular file of at most `limit` bytes, and tells whether this user owns it.
 pub fn read_regular(path: &Path, limit: usize) -> io::Result<(String, bool)> {
     let file = open_regular(path)?;
-    let metadata = file.metadata()?;
-    if metadata.len() > limit as u64 {
-        return Err(io::Error::other(format!("it is over the limit of {} MiB", limit >> 20)));
-    }
-    let mut text = String::with_capacity(metadata.len() as usize + 1);
-    file.take(limit as u64).read_to_string(&mut text)?;
-    let text = text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text);
-    Ok((text, metadata.uid() == nix::unistd::geteuid().as_raw()))
+    let is_ours = file.metadata()?.uid() == nix::unistd::geteuid().as_raw();
+    Ok((crate::text::read(file, limit)?, is_ours))
 }
 
 /// `None` in place of the error for a file that does not exist.

@@ -11,6 +11,8 @@ mod poll;
 pub mod process;
 #[cfg(feature = "redact")]
 mod redact;
+#[cfg(feature = "schema")]
+mod schemas;
 pub mod shell;
 mod sweep;
 pub mod text;
@@ -22,6 +24,8 @@ pub use lock::{Held, Lock};
 pub use poll::Poll;
 #[cfg(feature = "redact")]
 pub use redact::Redactor;
+#[cfg(feature = "schema")]
+pub use schemas::Schemas;
 pub use sweep::Sweep;
 pub use vars::{Vars, is_variable_name, var};
 

@@ -1,4 +1,29 @@
-//! Keeping other people's text from acting on a terminal or forging a line.
+//! Other people's text: decoding it, and keeping it from acting on a terminal or forging a line.
+
+use std::borrow::Cow;
+use std::io::{self, Read};
+
+/// The text in `bytes`, and whether a malformed part of it had to be replaced. It is UTF-8 unless a byte-order mark
+/// says otherwise, and the mark is left out.
+pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    (text, is_malformed)
+}
+
+/// All of `source`, [decoded](decode). More than `limit` bytes are `FileTooLarge`, and malformed ones `InvalidData`.
+pub fn read(source: impl Read, limit: usize) -> io::Result<String> {
+    let mut bytes = Vec::with_capacity(limit.min(8 << 10));
+    if source.take(limit as u64 + 1).read_to_end(&mut bytes)? > limit {
+        return Err(io::Error::new(
+            io::ErrorKind::FileTooLarge,
+            format!("it is over the limit of {} MiB", limit >> 20),
+        ));
+    }
+    match decode(&bytes) {
+        (text, false) => Ok(text.into_owned()),
+        (_, true) => Err(io::Error::new(io::ErrorKind::InvalidData, "it is not UTF-8 text")),
+    }
+}
 
 /// `text` with every control character but a line feed or a tab written as an escape, such as `\u{1b}`.
 pub fn printable(text: &str) -> String {

@@ -28,3 +28,9 @@ pub fn short_digest(content: impl AsRef<[u8]>, digits: usize) -> String {
     digest.truncate(digits);
     digest
 }
+
+/// FNV-1a in hexadecimal. It guards against accidents only, and is in the names and seals of files that users have.
+pub fn checksum(text: &str) -> String {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, step))
+}

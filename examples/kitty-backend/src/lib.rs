@@ -29,6 +29,10 @@ impl BackendFactory for KittyFactory {
         NAME
     }
 
+    fn variables(&self) -> &[&str] {
+        &["KITTY_LISTEN_ON", "KITTY_WINDOW_ID"]
+    }
+
     async fn probe(&self, context: &Context) -> Probe {
         match async { Kitty::new(context, None)?.callers_window().await }.await {
             Ok(Some(own)) => {

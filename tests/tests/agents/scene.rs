@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use handover_agents::launch::{Config, ScreenState, Target};
+use handover_agents::ScreenState;
+use handover_agents::launch::{Config, Target};
 use handover_display_agent_rig::{Agent, Model, Reply, Request, Slot, Trust, slot, stop_agents};
 use handover_display_core::shell::join;
 use handover_display_tests::{PATIENCE, Ran, Sandbox, World, world};
@@ -157,7 +158,7 @@ impl Scene {
     /// More patient than the test kit's, as agents need the processor to start.
     #[track_caller]
     pub(crate) fn eventually<T>(&self, what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
-        within(2 * PATIENCE, || probe().ok_or(what)).expect("timed out waiting for")
+        within(2 * PATIENCE, || probe().ok_or(what)).unwrap_or_else(|what| panic!("timed out waiting for {what}"))
     }
 }
 

@@ -1,8 +1,7 @@
-//! What others depend on: JSON Schemas, the public API, the command line and stored formats.
+//! What others depend on: JSON Schemas, the command line, the manual and stored formats.
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
-mod api;
 mod command_line;
 mod live;
 mod manual;

@@ -26,7 +26,7 @@ fn generated() -> Vec<(&'static str, Value)> {
         schema.sort_all_objects();
         (name, schema)
     };
-    handover_display::schemas::all().map(generate).collect()
+    handover_display::SCHEMAS.concat().into_iter().map(generate).collect()
 }
 
 #[test]
@@ -98,10 +98,9 @@ impl Checker {
         document
     }
 
-    /// Every JSON file that the product has stored. One that no schema describes fails the test.
+    /// Every JSON file that the product has stored where others read. One that no schema describes fails the test.
     fn stored(&self, world: &World) {
-        let folders = ["project/.omx", "home/.local", "home/.cache", "home/.claude"]
-            .map(|folder| files_under(&world.path(folder)));
+        let folders = ["project/.omx", "home/.cache"].map(|folder| files_under(&world.path(folder)));
         for path in
             folders.concat().iter().filter(|path| path.extension().is_some_and(|end| end == "json" || end == "jsonl"))
         {
@@ -130,21 +129,16 @@ impl Checker {
     }
 }
 
-/// Files that are not named after their schema. An empty name is a file of the agent's own.
+/// Files that are not named after their schema. An empty name is a private record.
 const STORED_BY_PLACE: &[(&str, &str)] = &[
     ("/report.json", "output/report"),
     ("/state.jsonl", "stored/state-line"),
-    ("/receiver-", "stored/receiver"),
     ("/surfaces/", "stored/surface-line"),
-    ("/.claude/settings.json", ""),
-    ("/.claude/projects/", ""),
     ("/ledger/current.json", "stored/ledger-current-run"),
     ("/ledger/", "stored/ledger-line"),
-    ("/checkpoints/tab-", "stored/checkpoint-offer"),
-    ("/compactions/", "stored/pending-checkpoint"),
     ("/context-", "stored/context-cache"),
     ("/rate-limits.json", "stored/rate-limits-cache"),
-    ("/handover-display.json", "stored/install-record"),
+    ("/checkpoints/tab-", ""),
 ];
 
 fn checker() -> Checker {

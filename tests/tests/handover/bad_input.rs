@@ -12,7 +12,7 @@ fn bad_tab_requests_touch_no_tab() {
     let Some(world) = with_tmux() else { return };
     let handle = world.cli(&["open", "--name", "w", "--", "sh", "-c", "exec cat >input"]).ok().text().to_owned();
     world.write("project/huge", "x".repeat((1 << 20) + 1));
-    world.write("project/utf16", b"\xff\xfeh\0i\0");
+    world.write("project/latin1", b"caf\xe9");
     let cases: &[(&[&str], &str)] = &[
         (&["health", "hd1.tmux"], "malformed handle"),
         (&["health", &handle[..handle.len() - 7]], "cut short"),
@@ -34,7 +34,7 @@ fn bad_tab_requests_touch_no_tab() {
         (&["send", "w", ""], "the text is empty"),
         (&["send", "w", "--file", "huge"], "limit of 1 MiB"),
         (&["send", "w", "--file", "/dev/zero"], "limit of 1 MiB"),
-        (&["send", "w", "--file", "utf16"], "not UTF-8"),
+        (&["send", "w", "--file", "latin1"], "not UTF-8"),
         (&["send", "w", "--file", "missing"], "cannot read missing"),
         (&["send", "w", "--key", "C-c"], "unknown key"),
         (&["expect", "w", "--pattern", "("], "pattern is not valid"),

@@ -168,10 +168,10 @@ fn the_seven_verbs_print_what_they_always_printed() {
     world.set("CMUX_WORKSPACE_ID", "W");
     world.set("CMUX_SURFACE_ID", "S");
     world.set("OMX_SESSION_ID", "session-1");
-    // Prefixes of flags are accepted, as before.
+    // A prefix that fits one flag is accepted.
     let printed = world
         .cli(&[
-            "init", "--task", "Fix", "--target", "a", "--hand", "verified", "--re", "Test", "--out", "runs",
+            "init", "--task", "Fix", "--target", "a", "--hand", "verified", "--rem", "Test", "--out", "runs",
             "--run-id", "r1",
         ])
         .ok()
@@ -200,8 +200,18 @@ fn the_seven_verbs_print_what_they_always_printed() {
     assert_eq!(one_line(run.verb("confirm", &[])), json!({"confirmed": true, "path": confirmation}));
     assert_eq!(one_line(run.verb("confirm", &[])), json!({"confirmed": true, "path": confirmation, "reused": true}));
     assert_eq!(
-        one_line(run.verb("ready", &["--t", "a"])),
+        one_line(run.verb("ready", &["--tar", "a"])),
         json!({"ready": true, "target": "a", "path": run.path("targets/a/ready.json")})
     );
     assert_eq!(run.verb("close-current", &[]).ok().text(), "cmux close-surface --workspace W --surface S");
+}
+
+#[test]
+fn a_prefix_that_fits_two_flags_is_refused() {
+    let world = world!();
+    for words in
+        [["init", "--re"], ["init", "--a"], ["init", "--f"], ["ack", "--r"], ["ready", "--w"], ["ready", "--t"]]
+    {
+        assert_has(&world.cli(&words).exits(2).stderr, &format!("unexpected argument '{}'", words[1]));
+    }
 }

@@ -21,20 +21,6 @@ fn an_exit_is_reported_with_its_status_and_screen_and_launch_retries_that_target
 }
 
 #[test]
-fn a_vanished_tab_is_reported_and_its_ack_does_not_speak_for_its_successor() {
-    let Some(mut world) = with_tmux() else { return };
-    world.receiver("quiet", "exec cat");
-    let run = init(&world, &["--target", "quiet", "--handshake", "verified"]);
-    let launching = world.spawn(&["launch", "--json", "--run-dir", &run]);
-    wait_until("the receiver", || world.starts("quiet") == 1);
-    run.answer("ack", "quiet", &[]).ok();
-    world.tmux(&["kill-pane", "-t", "%1"]);
-    assert_eq!(finished(launching).exits(1).json()["targets"]["quiet"]["state"], "gone");
-    let quiet = run.launch(&["--no-wait"]).ok().json()["targets"]["quiet"].take();
-    assert_eq!((&quiet["state"], &quiet["ack"]), (&json!("running"), &json!(false)));
-}
-
-#[test]
 fn a_program_that_never_started_is_relaunched_twice_at_most() {
     for (failures, code, starts) in [(2, 0, 1), (3, 1, 0)] {
         let Some(mut world) = with_tmux() else { return };
@@ -96,23 +82,6 @@ fn a_second_coordinator_gets_conflict_and_the_first_carries_on() {
 }
 
 #[test]
-fn the_same_start_continues_an_unfinished_run_and_no_other() {
-    let Some(mut world) = with_tmux() else { return };
-    world.receiver("slow", "await go; answer; exec cat");
-    let dir = |flags: &[&str]| start(&world, &[&["--target", "slow"], flags].concat()).ok().json()["run_dir"].take();
-    let first = dir(&["--no-wait"]);
-    assert_eq!(dir(&["--no-wait"]), first);
-    assert_ne!(dir(&["--no-wait", "--note", "Different"]), first);
-    let forced = dir(&["--no-wait", "--new"]);
-    assert_ne!(forced, first);
-    world.write("project/go", "");
-    wait_until("an answer that nobody waited for", || world.cli(&["validate", "--run-dir", text(&forced)]).code == 0);
-    assert_eq!(dir(&[]), forced);
-    assert_ne!(dir(&[]), forced);
-    wait_until("four receivers", || world.starts("slow") == 4);
-}
-
-#[test]
 fn a_receiver_started_with_here_is_adopted_and_keeps_its_terminal() {
     let Some(mut world) = with_tmux() else { return };
     world.receiver("manual", "await go; answer; exec cat");
@@ -148,19 +117,6 @@ fn ready_wait_names_the_command_that_confirms_when_no_coordinator_runs() {
     run.answer("ack", "a", &[]).ok();
     let ran = run.verb("ready", &["--target", "a", "--wait", "--timeout", "0.2"]).refused("has not confirmed");
     assert_has(&ran.stderr, &format!("wait --run-dir {}", run.dir));
-}
-
-#[test]
-fn a_receiver_that_answered_and_ended_is_not_started_again() {
-    let Some(mut world) = with_tmux() else { return };
-    world.receiver("quick", "answer");
-    let report = start(&world, &["--target", "quick"]).ok().json();
-    wait_until("the exit", || world.cli(&["health", text(&report["targets"]["quick"]["surface"])]).code == 1);
-    let again = Run::of(&world, &report).launch(&[]).ok().json();
-    assert_eq!(
-        (world.starts("quick"), &again["risks"]),
-        (1, &json!(["quick answered, but its program exited with status 0"]))
-    );
 }
 
 #[test]

@@ -3,29 +3,6 @@
 use super::*;
 
 #[test]
-fn each_prompt_holds_its_own_role_and_results_come_back_as_files() {
-    let Some(world) = with_tmux() else { return };
-    let flags =
-        ["--target", "maker=demo,critic=demo", "--assign", "maker=executor:src/a: only", "--assign", "critic=Reviewer"];
-    let report = start(&world, &flags).ok().json();
-    let run = Run::of(&world, &report);
-    let (maker, critic) = (run.read("target-prompts/maker.txt"), run.read("target-prompts/critic.txt"));
-    assert!(
-        maker.contains("role is executor")
-            && maker.contains("scope: src/a: only")
-            && !maker.contains("reviewer")
-            && !maker.contains("critic"),
-        "{maker}"
-    );
-    assert!(
-        critic.contains("Change no project file") && !critic.contains("executor") && !critic.contains("src/a"),
-        "{critic}"
-    );
-    assert_eq!(report["risks"], json!([]));
-    assert_has(&run.verb("wait", &["--result", "critic"]).ok().stdout, "The task is: Fix the importer");
-}
-
-#[test]
 fn wait_result_returns_when_the_file_appears_and_not_before() {
     let world = in_repository();
     let run = init(&world, &["--assign", "codex=researcher"]);

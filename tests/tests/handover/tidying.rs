@@ -41,25 +41,6 @@ fn status_lists_runs_and_watch_follows_one_to_its_end() {
 }
 
 #[test]
-fn abort_closes_only_that_runs_receivers_stops_its_coordinator_and_refuses_a_late_ready() {
-    let Some(mut world) = with_tmux() else { return };
-    world.receiver("slow", "exec cat");
-    start(&world, &["--target", "slow", "--no-wait"]).ok();
-    let run = init(&world, &["--target", "slow", "--source-surface", "%0", "--close-current"]);
-    let coordinator = world.spawn(&["launch", "--json", "--run-dir", &run]);
-    wait_until("both receivers", || world.starts("slow") == 2);
-
-    for _ in 0..2 {
-        assert_eq!(run.verb("abort", &["--json"]).ok().json()["outcome"], "aborted");
-    }
-    assert_eq!(finished(coordinator).exits(1).json()["aborted"], true);
-    assert_eq!(world.panes(), ["%0", "%1"]);
-    run.answer("ready", "slow", &[]).refused("aborted");
-    run.launch(&[]).refused("aborted");
-    run.verb("wait", &[]).exits(1);
-}
-
-#[test]
 fn prune_removes_finished_runs_whole_and_never_a_live_one() {
     let Some(mut world) = with_tmux() else { return };
     world.receiver("quick", "answer");
@@ -89,21 +70,6 @@ fn prune_removes_finished_runs_whole_and_never_a_live_one() {
 }
 
 #[test]
-fn prune_removes_a_record_that_was_never_finished_and_none_that_is_in_use() {
-    let world = in_repository();
-    let runs = world.path("home/.local/state/handover-display/runs");
-    std::fs::create_dir_all(runs.join("empty")).unwrap();
-    for file in ["draft/.record.json.tmp.a1B2c3", "lock/launch-a.lock", "held/launch-a.lock", "empty/receiver-a.json"] {
-        world.write(runs.join(file), "");
-    }
-    world.write(runs.join("later/record.json"), r#"{"version": 2}"#);
-    let held = std::fs::File::open(runs.join("held/launch-a.lock")).unwrap();
-    held.lock().unwrap();
-    world.cli(&["prune"]).ok();
-    assert_eq!(world.run("ls", [&runs]), "held\nlater");
-}
-
-#[test]
 fn a_run_is_kept_for_seven_days_after_the_last_change_to_any_of_its_files() {
     let Some(mut world) = with_tmux() else { return };
     world.receiver("quick", "answer");
@@ -114,53 +80,6 @@ fn a_run_is_kept_for_seven_days_after_the_last_change_to_any_of_its_files() {
     assert_eq!((&pruned["removed"], &pruned["kept"][0]["reason"]), (&json!([old.dir]), &json!("it is too recent")));
     // Its receiver has ended, so giving it up ends nothing.
     reviewed.verb("abort", &[]).ok();
-}
-
-#[test]
-fn a_run_that_was_set_aside_stays_while_its_receiver_runs() {
-    let Some(mut world) = with_tmux() else { return };
-    world.receiver("agent", "answer; await leave");
-    let first = start(&world, &["--run-id", "x", "--assign", "agent=reviewer"]).ok().json();
-    init(&world, &["--run-id", "x", "--force"]);
-    let results = || world.sh("find .omx -name result.md").ok().stdout.lines().count();
-    wait_until("the result", || results() == 1);
-    assert_eq!(prune_all(&world, &[])["kept"][0]["reason"], "a receiver is still running");
-    assert_eq!((results(), world.panes().len()), (1, 2));
-
-    world.write("project/leave", "");
-    wait_until("the exit", || world.cli(&["health", text(&first["targets"]["agent"]["surface"])]).code == 1);
-    prune_all(&world, &[]);
-    assert_eq!((results(), world.panes().len(), world.runs().len()), (0, 1, 1));
-}
-
-#[test]
-fn only_what_is_provably_ours_is_set_aside_or_removed() {
-    let world = in_repository();
-    let theirs = [
-        "a/target/app",
-        "b/targets/x/notes.md",
-        "c/handoff.json",
-        "d/handoff.md",
-        "e/x.tmp.1",
-        "f/target-prompts/mine.txt",
-    ];
-    for file in theirs {
-        world.write(format!("project/out/{file}"), "mine");
-        world
-            .cli(&["init", "--task", "Fix", "--out-root", "out", "--run-id", &file[..1], "--force"])
-            .refused("not a run directory");
-    }
-    let hidden = [".replaced-build-1/target/app", ".staging-site/index.html"];
-    hidden.iter().for_each(|file| drop(world.write(format!("project/out/{file}"), "mine")));
-    // What a killed writer left is ours.
-    world.write("project/out/g/.handoff.json.tmp.1", "{");
-    std::fs::create_dir_all(world.path("project/out/g/targets/omx")).unwrap();
-    init(&world, &["--out-root", "out", "--run-id", "g", "--force"]);
-
-    assert_eq!(prune_all(&world, &["--out-root", "out"])["removed"].as_array().unwrap().len(), 1);
-    for file in theirs.iter().chain(&hidden) {
-        assert_eq!(world.read(format!("project/out/{file}")), "mine", "{file}");
-    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Which session `last` is inside the real agents, one within another, and in a shell that has their variables.
 
-use handover_agents::sessions::session_of_process;
+use handover_agents::running::session_of_process;
 use handover_display_agent_rig::{Agent, Reply};
 use handover_display_testkit::eventually;
 use handover_sys::process::Process;

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use handover_agents::sessions::prune_checkpoints;
+use handover_agents::checkpoint as checkpoints;
 use handover_display_testkit::{Sandbox, repository};
 use handover_sys::Sweep;
 use serde_json::json;
@@ -15,7 +15,9 @@ const WEEK: Duration = Duration::from_secs(7 * 24 * 3600);
 
 fn prune(sandbox: &Sandbox, named_in: &[PathBuf], dry_run: bool) -> Sweep {
     let mut sweep = Sweep::new(WEEK, dry_run);
-    prune_checkpoints(&sandbox.project(), &sandbox.vars(), named_in, &mut sweep);
+    let folder = checkpoints::folder_of(&sandbox.project(), &sandbox.vars());
+    let reminders = handover_integration::hooks::prune(&folder, &sandbox.vars(), &mut sweep);
+    checkpoints::prune(&folder, &[named_in, &reminders].concat(), &mut sweep);
     sweep
 }
 

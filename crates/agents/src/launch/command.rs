@@ -1,26 +1,16 @@
 //! What to run for a target: its command, its variables, and a form that is safe to show.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::Path;
-use std::time::{SystemTime, UNIX_EPOCH};
 
-use super::profile::{PROMPT, Profile};
+use handover_sys::shell;
+
 use super::variables::{Setting, commanded, setting, variable_name};
 use super::{Config, Error, Target, Vars, environment, var};
-use crate::shell;
-
-/// Flags, and values of flags, with which some agent acts without asking.
-const BYPASS_WORDS: [&str; 9] = [
-    "--auto-approve",
-    "--dangerously-bypass-approvals-and-sandbox",
-    "--dangerously-skip-permissions",
-    "--madmax",
-    "--madmax-spark",
-    "--yolo",
-    "bypassPermissions",
-    "danger-full-access",
-    "yolo",
-];
+use crate::profile::{PROMPT, Resolved};
+use crate::programs::has_word;
+use crate::{Kind, claude};
 
 /// What [`Config::launch`] needs to know. All paths are absolute.
 #[derive(Clone, Copy, Debug)]
@@ -100,7 +90,7 @@ impl Config {
             );
             return Err(Error::invalid(format!("there is no agent called `{}`", target.profile()), hint));
         }
-        let blank = Profile::default();
+        let blank = Resolved::default();
         let profile = self.profiles.get(target.profile()).unwrap_or(&blank);
         let places = Places { helper: text(request.helper)?, run_dir: text(request.run_dir)?, vars };
         // Split first, so that a `{run_dir}` inside the prompt stays text.
@@ -117,8 +107,8 @@ impl Config {
                 let mut words = profile_words(profile, request, &places);
                 let extra = setting(vars, target, "ARGS")?.map(|setting| setting.words).unwrap_or_default();
                 for word in profile.args.iter().chain(&extra).map(|word| places.fill(word)) {
-                    // Codex refuses to start if it is given this flag twice.
-                    if !(word == "--no-daemon" && words.contains(&word)) {
+                    let is_single = Kind::all().any(|kind| kind.about().single_flags.contains(&word.as_str()));
+                    if !(is_single && words.contains(&word)) {
                         words.push(word);
                     }
                 }
@@ -129,10 +119,12 @@ impl Config {
 
         let mut set: BTreeMap<_, _> =
             profile.env.iter().map(|(name, value)| (name.clone(), places.fill(value))).collect();
-        if let Some(root) = omx_root(&words, target, vars) {
-            set.entry("OMX_ROOT".to_owned()).or_insert(root);
+        for (name, value) in
+            Kind::all().filter_map(|kind| kind.0.launch_variable(&words, target.name(), target.profile(), vars))
+        {
+            set.entry(name.to_owned()).or_insert(value);
         }
-        let remove = environment::OF_A_SESSION.split_whitespace().chain(profile.unset.iter().map(String::as_str));
+        let remove = environment::of_a_session().chain(profile.unset.iter().map(String::as_str));
         let remove = remove.filter(|name| !set.contains_key(*name)).map(str::to_owned).collect();
         let bypasses_approvals = profile.bypasses_approvals == Some(true) || bypasses(&words, profile);
         Ok(Launch { command, set, remove, not_inherited: environment::of_this_call(vars), bypasses_approvals, shown })
@@ -146,7 +138,14 @@ impl Config {
     /// The agents whose program is on the `PATH` of `vars`, or that have a `HANDOVER_<T>_COMMAND`, sorted.
     /// `demo` needs no program and is not listed.
     pub fn installed(&self, vars: &Vars) -> Vec<String> {
-        let found = |program: &String| which::which_in(expand_home(program, vars), var(vars, "PATH"), "/").is_ok();
+        let found = |program: &String| {
+            which::which_in(
+                expand_home(program, vars),
+                vars.get(OsStr::new("PATH")).filter(|path| !path.is_empty()),
+                "/",
+            )
+            .is_ok()
+        };
         let on_path = self.profiles.iter().filter(|(_, profile)| profile.command.first().is_some_and(found));
         // A variable spells `-` and `.` as `_`, so a profile's own name is preferred.
         let spelt = |name: String| {
@@ -159,6 +158,11 @@ impl Config {
         names.sort();
         names.dedup();
         names
+    }
+
+    /// The names of the variables that change the profiles' commands.
+    pub fn target_variables(&self) -> impl Iterator<Item = String> {
+        self.profile_names().flat_map(|profile| ["ARGS", "COMMAND"].map(|end| variable_name(profile, end)))
     }
 
     /// A sentence for a hint, which names the agents that are installed.
@@ -197,17 +201,23 @@ fn text(path: &Path) -> Result<&str, Error> {
 }
 
 /// The profile's command, with what lets the receiver answer unattended.
-fn profile_words(profile: &Profile, request: &LaunchRequest<'_>, places: &Places<'_>) -> Vec<String> {
+fn profile_words(profile: &Resolved, request: &LaunchRequest<'_>, places: &Places<'_>) -> Vec<String> {
     let mut words: Vec<String> = profile.command.iter().map(|word| places.fill(word)).collect();
     if request.is_our_choice {
-        words.retain(|word| !(word.starts_with("--") && BYPASS_WORDS.contains(&word.as_str())));
-        if runs(&words, "omp") && bypasses(&[words.as_slice(), &profile.args].concat(), profile) {
-            words.push("--approval-mode=always-ask".to_owned());
+        words.retain(|word| !(word.starts_with("--") && bypass_words().any(|bypass| bypass == word)));
+        if bypasses(&[words.as_slice(), &profile.args].concat(), profile) {
+            words.extend(Kind::all().find_map(|kind| kind.0.approvals_flag(&words)).map(str::to_owned));
         }
     }
     let is_outside = !request.run_dir.starts_with(request.cwd);
     if profile.allow_rules {
-        words.extend(claude_allow_rules(places, request, is_outside));
+        words.extend(claude::allow_rules(
+            places.helper,
+            places.run_dir,
+            request.target.name(),
+            request.writes_result,
+            is_outside,
+        ));
     }
     if is_outside {
         words.extend(profile.add_dir.iter().map(|word| places.fill(word)));
@@ -215,46 +225,12 @@ fn profile_words(profile: &Profile, request: &LaunchRequest<'_>, places: &Places
     words
 }
 
-/// Lets Claude Code run `<helper> ack` and `<helper> ready` unasked, and write an answer into its own folder of the
-/// run. Where it starts away from its run, it may always write there, and read the run.
-fn claude_allow_rules(places: &Places<'_>, request: &LaunchRequest<'_>, is_away: bool) -> Vec<String> {
-    let escape = |text: &str, special: &str| -> String {
-        text.chars().flat_map(|c| (c == '\\' || special.contains(c)).then_some('\\').into_iter().chain([c])).collect()
-    };
-    // A path is escaped twice: as part of a pattern, then as the content of a rule.
-    let rule = |tool: &str, pattern: String| format!("{tool}({})", escape(&pattern, "()"));
-    let helper = escape(&shell::quote(places.helper), "*");
-    let mut rules = vec![rule("Bash", format!("{helper} ack *")), rule("Bash", format!("{helper} ready *"))];
-    // One slash would mean the project's root.
-    let run = format!("/{}", escape(places.run_dir, "*?[]"));
-    rules.extend(is_away.then(|| rule("Read", format!("{run}/**"))));
-    if is_away || request.writes_result {
-        rules.push(rule("Edit", format!("{run}/targets/{}/**", request.target.name())));
-    }
-    if rules.iter().any(|rule| rule.contains(r"\)")) {
-        // `--allowedTools` ends a rule at any closing bracket, escaped or not.
-        return vec![format!("--settings={}", serde_json::json!({"permissions": {"allow": rules}}))];
-    }
-    rules.iter().map(|rule| format!("--allowedTools={rule}")).collect()
+/// Those of every agent count in any command, since a wrapper hides which agent it starts.
+fn bypass_words() -> impl Iterator<Item = &'static str> {
+    Kind::all().flat_map(|kind| kind.about().bypass_words).copied()
 }
 
-fn runs(words: &[String], program: &str) -> bool {
-    words.iter().any(|word| word.rsplit('/').next() == Some(program))
-}
-
-/// omx allows one conversation for each root, and a killed one leaves it locked. `--madmax` makes its own.
-fn omx_root(words: &[String], target: &Target, vars: &Vars) -> Option<String> {
-    let is_omx = target.profile() == "omx" || runs(words, "omx");
-    if !is_omx || words.iter().any(|word| word.starts_with("--madmax")) {
-        return None;
-    }
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
-    Some(format!("{}/.omx/instances/handover-{}-{now}", var(vars, "HOME")?.to_str()?, target.name()))
-}
-
-fn bypasses(words: &[String], profile: &Profile) -> bool {
-    let has = |wanted: &str| words.iter().flat_map(|word| word.split([' ', '=', '"'])).any(|part| part == wanted);
-    // omp asks for nothing until it is given another mode.
-    let omp_default = runs(words, "omp") && !has("--approval-mode") && profile.bypasses_approvals.is_none();
-    BYPASS_WORDS.into_iter().any(has) || (runs(words, "gemini") && has("-y")) || omp_default
+fn bypasses(words: &[String], profile: &Resolved) -> bool {
+    bypass_words().any(|bypass| has_word(words, bypass))
+        || Kind::all().any(|kind| kind.0.bypasses_approvals(words, profile.bypasses_approvals.is_some()))
 }

@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use handover_sys::Redactor;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::profile::{Mistake, Profile, Table};
 use super::target::{canonical_name, parse_list};
-use super::{Error, Target, Vars, looks};
+use super::{Error, Target, Vars};
+use crate::Kind;
+use crate::profile::{Mistake, Profile, Resolved, in_code};
 
-const BUILT_IN: &str = include_str!("profiles.toml");
-const MAX_BYTES: u64 = 4 << 20;
+const MAX_BYTES: usize = 4 << 20;
 
 /// The user's settings and profiles. The default has the built-in profiles alone.
 #[derive(Clone, Debug)]
@@ -22,10 +22,10 @@ pub struct Config {
     backend: Option<String>,
     workspace: Option<String>,
     pub(super) default_targets: Vec<Target>,
-    pub(super) profiles: BTreeMap<String, Profile>,
+    pub(super) profiles: BTreeMap<String, Resolved>,
 }
 
-type Tables = BTreeMap<Spanned<String>, Table>;
+type Tables = BTreeMap<Spanned<String>, Profile>;
 
 #[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -38,18 +38,20 @@ pub(crate) struct Document {
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     default_target: Option<Spanned<String>>,
     #[serde(default)]
-    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, Table>"))]
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, Profile>"))]
     profiles: Tables,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        let mut config =
-            Self { backend: None, workspace: None, default_targets: Vec::new(), profiles: BTreeMap::new() };
-        let added = parse_document(BUILT_IN).and_then(|document| config.add_profiles(&document.profiles));
-        debug_assert!(added.is_ok(), "profiles.toml has a mistake");
-        config.profiles.iter_mut().for_each(|(name, profile)| profile.look = looks::of(name));
-        config
+        let demo = Profile::new().command(["{helper}", "demo-receiver"]).prompt(["--", "{prompt}"]);
+        let of_agents = Kind::all()
+            .map(Kind::about)
+            .flat_map(|about| about.profiles.iter().map(|(name, make)| (*name, make(), about.look.as_ref())));
+        let profiles = of_agents.chain([("demo", demo, None)]).filter_map(|(name, profile, look)| {
+            Some((name.to_owned(), profile.apply(Resolved { look, ..Resolved::default() }).ok()?))
+        });
+        Self { backend: None, workspace: None, default_targets: Vec::new(), profiles: profiles.collect() }
     }
 }
 
@@ -66,7 +68,7 @@ impl Config {
 
     /// Reads a config file. A missing one gives the defaults; a mistake is reported with its line.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        let text = match read(path) {
+        let text = match File::open(path).and_then(|file| handover_sys::text::read(file, MAX_BYTES)) {
             Ok(text) => text,
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
                 return Ok(Self::default());
@@ -81,6 +83,16 @@ impl Config {
             let line = 1 + text.bytes().take(span.start).filter(|byte| *byte == b'\n').count();
             Error::invalid(format!("{}, line {line}: {problem}", path.display()), remedy)
         })
+    }
+
+    /// Changes the profile of this name or adds it, as a table of the file would. One that it extends must be there.
+    pub fn with_profile(mut self, name: &str, profile: Profile) -> Result<Self, Error> {
+        match self.add_profiles(&Tables::from([(in_code(name.to_owned()), profile)])) {
+            Ok(()) => Ok(self),
+            Err(Mistake { problem, remedy, .. }) => {
+                Err(Error::invalid(format!("the profile {name:?}: {problem}"), remedy))
+            }
+        }
     }
 
     /// The backend that the user prefers.
@@ -107,7 +119,6 @@ impl Config {
     fn parse(text: &str) -> Result<Self, Mistake> {
         let document = parse_document(text)?;
         let mut config = Self::default();
-        document.profiles.values().try_for_each(Table::check_patterns)?;
         config.add_profiles(&document.profiles)?;
         let filled = |value: Option<Spanned<String>>| value.filter(|value| !value.get_ref().trim().is_empty());
         config.backend = filled(document.backend).map(|name| name.get_ref().trim().to_lowercase());
@@ -121,6 +132,7 @@ impl Config {
 
     /// Applies each table after the one that it extends, wherever they stand in the file.
     fn add_profiles(&mut self, tables: &Tables) -> Result<(), Mistake> {
+        tables.values().try_for_each(Profile::check_patterns)?;
         let mut waiting = BTreeMap::new();
         for (key, table) in tables {
             let name = profile_name(key)?;
@@ -136,7 +148,7 @@ impl Config {
             let (name, (key, base, table)) = next.and_then(|name| waiting.remove_entry(&name)).ok_or(circle)?;
             let start = match (self.profiles.get(&base), &table.extends) {
                 (Some(profile), _) => profile.clone(),
-                (None, None) => Profile::default(),
+                (None, None) => Resolved::default(),
                 (None, Some(extends)) => {
                     let remedy = format!("Extend one of: {}.", self.profile_names().collect::<Vec<_>>().join(", "));
                     return Err(Mistake::at(extends, format!("there is no profile `{base}`"), remedy));
@@ -156,14 +168,6 @@ impl Config {
 fn profile_name(written: &Spanned<String>) -> Result<String, Mistake> {
     canonical_name(written.get_ref())
         .map_err(|error| Mistake::at(written, error.message(), error.hint().unwrap_or_default()))
-}
-
-fn read(path: &Path) -> io::Result<String> {
-    let mut text = String::new();
-    if File::open(path)?.take(MAX_BYTES + 1).read_to_string(&mut text)? as u64 > MAX_BYTES {
-        return Err(io::Error::other("it is over the limit of 4 MiB"));
-    }
-    Ok(text)
 }
 
 fn parse_document(text: &str) -> Result<Document, Mistake> {

@@ -4,7 +4,8 @@ use handover_sys::process::Process;
 
 use super::variables::setting;
 use super::{Config, Target, Vars};
-use crate::programs::{file_name, is_agent, runs};
+use crate::programs::{file_name, runs};
+use crate::running::is_agent;
 
 impl Config {
     /// Whether `process` runs a built-in agent, or the program of a profile of the user's.

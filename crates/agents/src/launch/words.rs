@@ -4,7 +4,7 @@
 //! agent out. Any other mention is refused, since a wrong guess starts an agent that may act without asking.
 
 use super::{Config, Error, Target, Vars};
-use crate::programs::AGENTS;
+use crate::kind::profile_names;
 
 pub(super) const KOREAN_AND: [&str; 7] = ["이랑", "랑", "하고", "그리고", "와", "과", "및"];
 pub(super) const KOREAN_TO: [&str; 7] = ["으로", "로", "에게", "한테", "에게로", "한테로", "에"];
@@ -79,7 +79,8 @@ pub(super) fn infer(text: &str, vocabulary: &Vocabulary<'_>) -> Result<Vec<Targe
     let mut candidates: Vec<&str> = wanted.into_iter().chain(unclear).filter(|name| !unwanted.contains(name)).collect();
     candidates.retain(|name| Target::parse(name).is_ok());
     if candidates.is_empty() {
-        candidates.extend(AGENTS.into_iter().filter(|name| !unwanted.contains(name)).take(2));
+        candidates =
+            profile_names().filter(|name| unwanted.iter().all(|other| other != name)).take(2).collect::<Vec<_>>();
     }
     candidates.sort_unstable();
     candidates.dedup();
@@ -99,7 +100,7 @@ impl<'t> Mentions<'t> {
     fn read_clause(&mut self, clause: &[&'t str], vocabulary: &Vocabulary<'_>) {
         let clause = self.without_unwanted(clause, vocabulary);
         let hands_over = clause.iter().any(|word| is_hand_over(word));
-        let asked = who_is_asked(&clause).filter(|word| !AGENTS.contains(word) && !vocabulary.backends.contains(word));
+        let asked = who_is_asked(&clause).filter(|word| !is_agent(word) && !vocabulary.backends.contains(word));
         self.unclear.extend(asked);
         let mut at = 0;
         while at < clause.len() {
@@ -123,7 +124,7 @@ impl<'t> Mentions<'t> {
             }
             let names = clause[at..end].iter().copied().filter(|word| vocabulary.is_target(word));
             let (before, after) = (&clause[..at], &clause[end..]);
-            let names_an_agent = clause[at..end].iter().any(|word| AGENTS.contains(word));
+            let names_an_agent = clause[at..end].iter().any(|word| is_agent(word));
             let addressed = hands_over && (before.ends_with(&["to"]) || starts_with_to(after));
             if !(names_an_agent || addressed || end - at == clause.len()) {
                 // `run the demo`
@@ -143,7 +144,7 @@ impl<'t> Mentions<'t> {
         while at < clause.len() {
             let end = list_end(clause, at, vocabulary);
             let list = &clause[at..end];
-            if !list.iter().any(|word| AGENTS.contains(word)) {
+            if !list.iter().any(|word| is_agent(word)) {
                 kept.push(clause[at]);
                 at += 1;
                 continue;
@@ -229,6 +230,10 @@ fn list_end(words: &[&str], start: usize, vocabulary: &Vocabulary<'_>) -> usize 
     end
 }
 
+fn is_agent(word: &str) -> bool {
+    profile_names().any(|name| name == word)
+}
+
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|entry| entry == word)
 }
@@ -273,9 +278,9 @@ fn tokens(text: &str) -> Vec<&str> {
         let (run, after) = rest.split_at(length.unwrap_or(rest.len()));
         rest = after;
         let word = run.trim_end_matches('.').trim_matches('\'');
-        if word.contains('/') && word.split('/').all(|part| AGENTS.contains(&part)) {
+        if word.contains('/') && word.split('/').all(is_agent) {
             tokens.extend(word.split('/'));
-        } else if let Some(name) = word.strip_suffix("'s").filter(|name| AGENTS.contains(name)) {
+        } else if let Some(name) = word.strip_suffix("'s").filter(|name| is_agent(name)) {
             tokens.extend([name, "'s"]);
         } else if word.contains(char::is_alphanumeric) || is_and(word) {
             tokens.push(word);

@@ -7,17 +7,18 @@ use handover_sys::git::project_of;
 use handover_sys::{Vars, shell, var};
 
 use super::process::{Runner, runners};
-use super::{Harness, Session};
+use super::session::Session;
+use crate::Kind;
 
 /// A session that has been silent for longer is not taken for the caller's.
 const RECENT: Duration = Duration::from_secs(6 * 3600);
 
 /// What is known of the session whose tool call runs this process.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Caller {
     /// The agent, if it is one that we know.
-    pub harness: Option<Harness>,
+    pub agent: Option<Kind>,
     /// `HANDOFF_SESSION_ID`, or else the session's id.
     pub id: Option<String>,
     /// The absolute path of the transcript, which `HANDOFF_SESSION_FILE` overrides.
@@ -39,7 +40,7 @@ pub struct Caller {
 /// The id of the session whose tool call runs this process. `None` from a shell, or where it cannot be learnt.
 pub fn own_session_id(vars: &Vars, directory: &Path) -> Option<String> {
     let caller = Caller::detect(vars, directory);
-    caller.session.map(|session| session.id).or(caller.own_id)
+    caller.session.map(|session| session.id.clone()).or(caller.own_id)
 }
 
 impl Caller {
@@ -59,12 +60,12 @@ impl Caller {
         caller
     }
 
-    fn under(Runner { harness, id: own_id }: Runner, vars: &Vars, root: &Path, named_file: Option<&Path>) -> Self {
+    fn under(Runner { agent, id: own_id }: Runner, vars: &Vars, root: &Path, named_file: Option<&Path>) -> Self {
         let is_recent = |session: &Session| !session.updated.elapsed().is_ok_and(|age| age > RECENT);
         let mut candidates: Vec<_> = match (named_file, &own_id) {
             (Some(file), _) => Session::from_transcript(file, root, vars).into_iter().collect(),
-            (None, Some(id)) => Session::with_id(harness, vars, id).into_iter().collect(),
-            (None, None) => Session::in_project(&[harness], vars, root).take_while(is_recent).collect(),
+            (None, Some(id)) => Session::with_id(agent, vars, id).into_iter().collect(),
+            (None, None) => Session::in_project([agent], vars, root).take_while(is_recent).collect(),
         };
         let session = if candidates.len() == 1 { candidates.pop() } else { None };
         let id = own_id.clone().or(session.as_ref().map(|session| session.id.clone()));
@@ -73,9 +74,12 @@ impl Caller {
             .filter(|folder| folder.canonicalize().is_ok_and(|folder| folder != root))
             .map(|folder| format!("cd {} && ", shell::quote(&folder.to_string_lossy())));
         Self {
-            harness: Some(harness),
+            agent: Some(agent),
             transcript: session.as_ref().map(|session| session.transcript.clone()),
-            resume: id.as_ref().map(|id| enter.unwrap_or_default() + &harness.resume_command(id)),
+            resume: id
+                .as_ref()
+                .zip(agent.about().resume)
+                .map(|(id, resume)| format!("{}{resume} {}", enter.unwrap_or_default(), shell::quote(id))),
             took_newest: own_id.is_none() && named_file.is_none() && session.is_some(),
             id,
             session,

@@ -1,15 +1,16 @@
 //! Which session a name stands for.
 
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 use handover_sys::git::project_of;
 use handover_sys::text::printable_line;
 use handover_sys::{Error, Redactor, Result, Vars};
 
-use super::checkpoint::keep::clip;
-use super::{Caller, Harness, Session, transcript};
+use super::{Caller, Session};
+use crate::Kind;
+use crate::clip::clip;
 
-const NONE_FOUND: &str = "found no Claude Code, Codex, opencode or omp session";
 const NAME_ONE: &str = "give the id of the one that you mean, in place of `last`";
 /// How many sessions a refusal lists, and how many characters of each one's first request.
 const LISTED: usize = 10;
@@ -21,10 +22,10 @@ impl Session {
         if name == "last" {
             return Ok(Self::last(vars, directory)?.0);
         }
-        let found = Harness::ALL.into_iter().filter_map(|harness| Self::with_id(harness, vars, name));
-        found
-            .max_by_key(|session| session.updated)
-            .ok_or_else(|| Error::invalid(format!("{NONE_FOUND} with the id {name:?}"), "give the whole id, or `last`"))
+        let found = Kind::all().filter_map(|agent| Self::with_id(agent, vars, name));
+        found.max_by_key(|session| session.updated).ok_or_else(|| {
+            Error::invalid(format!("{} with the id {name:?}", none_found()), "give the whole id, or `last`")
+        })
     }
 
     /// The session that `last` stands for in `directory`, and whether its time chose it, since nothing named it.
@@ -37,14 +38,14 @@ impl Session {
             Caller { session: Some(session), took_newest, .. } => Ok((session, took_newest)),
             Caller { transcript: Some(file), .. } => Ok((Self::from_transcript(&file, directory, vars)?, false)),
             Caller { is_agent: false, .. } => Ok((newest(vars, &project_of(directory, vars))?, true)),
-            Caller { own_id: Some(id), harness: Some(harness), .. } => Err(Error::invalid(
-                format!("this is the {harness} session {id:?}, and its transcript was not found"),
+            Caller { own_id: Some(id), agent: Some(agent), .. } => Err(Error::invalid(
+                format!("this is the {agent} session {id:?}, and its transcript was not found"),
                 "name another session by its id, or write the brief yourself",
             )),
-            Caller { candidates, harness, .. } if candidates.is_empty() => Err(Error::invalid(
+            Caller { candidates, agent, .. } if candidates.is_empty() => Err(Error::invalid(
                 format!(
                     "{} runs this, and has no session of the last six hours in {}",
-                    harness.map_or("an agent".to_owned(), |harness| harness.to_string()),
+                    agent.map_or("an agent".to_owned(), |agent| agent.to_string()),
                     project_of(directory, vars).display()
                 ),
                 "run this in the project, or give a session's id",
@@ -55,13 +56,16 @@ impl Session {
 }
 
 fn newest(vars: &Vars, root: &Path) -> Result<Session> {
-    let mut sessions = Session::in_project(&Harness::ALL, vars, root);
+    let mut sessions = Session::in_project(Kind::all(), vars, root);
     let newest = sessions.next().ok_or_else(|| {
-        Error::invalid(format!("{NONE_FOUND} in {}", root.display()), "run this in the project, or give a session's id")
+        Error::invalid(
+            format!("{} in {}", none_found(), root.display()),
+            "run this in the project, or give a session's id",
+        )
     })?;
     // The one that has stopped is silent, and is the likelier to be meant.
-    let began = transcript::began(&newest);
-    let has_stopped = |other: &Session| transcript::stopped_at_limit(other).is_some_and(|time| time >= began);
+    let began = newest.store.began(&newest).unwrap_or(UNIX_EPOCH);
+    let has_stopped = |other: &Session| other.store.stopped_at_limit(other).is_some_and(|time| time >= began);
     let mut rivals: Vec<_> = sessions.take_while(|other| other.updated >= began).filter(has_stopped).collect();
     if rivals.is_empty() {
         return Ok(newest);
@@ -73,8 +77,8 @@ fn newest(vars: &Vars, root: &Path) -> Result<Session> {
 fn refusal(cause: &str, sessions: &[Session], vars: &Vars) -> Error {
     let redactor = Redactor::new(vars);
     let line = |session: &Session| {
-        let limit = if transcript::stopped_at_limit(session).is_some() { ", stopped at a limit" } else { "" };
-        let request = redactor.clean(&clip(&transcript::first_prompt(session).unwrap_or_default(), 16 << 10));
+        let limit = if session.store.stopped_at_limit(session).is_some() { ", stopped at a limit" } else { "" };
+        let request = redactor.clean(&clip(&session.store.first_prompt(session).unwrap_or_default(), 16 << 10));
         let opening: String = request.trim().lines().next().unwrap_or_default().chars().take(OPENING).collect();
         format!("\n  {session}{limit}{}{}", if opening.is_empty() { "" } else { ": " }, printable_line(&opening))
     };
@@ -82,4 +86,10 @@ fn refusal(cause: &str, sessions: &[Session], vars: &Vars) -> Error {
     let more =
         sessions.get(LISTED..).filter(|rest| !rest.is_empty()).map(|rest| format!("\n  and {} more", rest.len()));
     Error::invalid(format!("{cause}:{list}{}", more.unwrap_or_default()), NAME_ONE)
+}
+
+fn none_found() -> String {
+    let mut agents: Vec<_> = Kind::all().filter(Kind::keeps_sessions).map(|agent| agent.to_string()).collect();
+    let last = agents.pop().unwrap_or_default();
+    format!("found no {} or {last} session", agents.join(", "))
 }

@@ -60,7 +60,10 @@ fn a_command_variable_replaces_all_but_the_prompt_and_keeps_its_tilde() {
 #[test]
 fn a_hyphen_in_a_name_is_an_underscore_in_its_variable() {
     assert_eq!(line("my-agent.2", &[("HANDOVER_MY_AGENT_2_COMMAND", "mine")]), "mine 'Go on'");
-    assert_eq!(line("my-agent", &[("HANDOVER_MY-AGENT_COMMAND", "mine")]), "mine 'Go on'");
+    let hyphenated = [("HANDOVER_MY-AGENT_COMMAND", "mine")];
+    let refusal = launch(&Config::default(), "my-agent", &hyphenated).unwrap_err();
+    assert!(refusal.hint().unwrap().starts_with("No agent is on PATH"), "{refusal:?}");
+    assert!(refusal.hint().unwrap().contains("set HANDOVER_MY_AGENT_COMMAND"), "{refusal:?}");
 }
 
 #[test]

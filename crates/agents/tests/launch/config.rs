@@ -1,6 +1,7 @@
 use std::path::Path;
 
-use handover_agents::launch::{Config, ScreenState, Target};
+use handover_agents::ScreenState;
+use handover_agents::launch::{Config, Target};
 
 use crate::{launch, load, vars};
 
@@ -95,6 +96,12 @@ fn a_mistake_is_reported_with_its_file_and_line() {
 
 #[test]
 fn a_file_that_is_not_utf8_or_is_too_large_is_refused() {
-    assert!(load(b"\xff\xfeb\0").unwrap_err().message().contains("UTF-8"));
+    assert!(load(b"# caf\xe9").unwrap_err().message().contains("UTF-8"));
     assert!(load(vec![b'#'; 5 << 20]).unwrap_err().message().contains("4 MiB"));
+}
+
+#[test]
+fn utf16_with_its_mark_gives_the_same_config() {
+    let bytes: Vec<_> = "\u{feff}workspace = \"작업\"\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(load(bytes).unwrap().workspace(), Some("작업"));
 }

@@ -1,4 +1,5 @@
-use handover_agents::launch::{Config, ScreenState, Target};
+use handover_agents::ScreenState;
+use handover_agents::launch::{Config, Target};
 use handover_display_testkit::repository;
 
 fn state(target: &str, screen: &str) -> ScreenState {

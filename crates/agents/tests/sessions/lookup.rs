@@ -4,7 +4,9 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use handover_agents::sessions::{Caller, Harness, Session, own_session_id, session_of_process};
+use handover_agents::Kind;
+use handover_agents::running::session_of_process;
+use handover_agents::sessions::{Caller, Session, own_session_id};
 use handover_display_testkit::Sandbox;
 use handover_sys::process::Process;
 use serde_json::json;
@@ -14,9 +16,9 @@ use crate::{ALL, append, place};
 const HOUR: Duration = Duration::from_secs(3600);
 
 /// Places a session, all of whose records are of `time`. Each recorded session ends at a usage limit.
-fn place_at(sandbox: &Sandbox, harness: Harness, time: SystemTime) -> Session {
-    let path = place(sandbox, harness);
-    if harness == Harness::Opencode {
+fn place_at(sandbox: &Sandbox, agent: &str, time: SystemTime) -> Session {
+    let path = place(sandbox, agent);
+    if agent == "opencode" {
         let millis = time.duration_since(SystemTime::UNIX_EPOCH).unwrap().as_millis();
         let update = |table| format!("UPDATE {table} SET time_created = {millis}, time_updated = {millis};");
         let in_order = "UPDATE message SET time_created = time_created + rowid - 1000";
@@ -51,7 +53,9 @@ fn claude(sandbox: &Sandbox, id: &str, asked: u32, answered: u32) -> PathBuf {
 }
 
 fn last(sandbox: &Sandbox) -> Result<String, String> {
-    Session::find(&sandbox.vars(), &sandbox.project(), "last").map(|found| found.id).map_err(|error| error.to_string())
+    Session::find(&sandbox.vars(), &sandbox.project(), "last")
+        .map(|found| found.id.clone())
+        .map_err(|error| error.to_string())
 }
 
 fn touch(path: &Path, time: SystemTime) {
@@ -69,16 +73,16 @@ fn from_a_shell_the_last_record_decides_and_not_the_files_time() {
 
 #[test]
 fn from_a_shell_a_limit_met_since_the_newest_began_is_a_refusal_that_lists_both() {
-    for harness in ALL {
+    for agent in ALL {
         let sandbox = Sandbox::new();
-        let stopped = place_at(&sandbox, harness, SystemTime::now() - 3 * HOUR);
+        let stopped = place_at(&sandbox, agent, SystemTime::now() - 3 * HOUR);
         claude(&sandbox, "newest", 4, 1);
         let refusal = last(&sandbox).unwrap_err();
         assert!(refusal.contains(&format!("{stopped}, stopped at a limit")), "{refusal}");
         assert!(refusal.contains("session newest") && refusal.contains("Task of newest"), "{refusal}");
 
         claude(&sandbox, "newest", 2, 1);
-        assert_eq!(last(&sandbox).unwrap(), "newest", "{harness}");
+        assert_eq!(last(&sandbox).unwrap(), "newest", "{agent}");
     }
 }
 
@@ -118,7 +122,7 @@ fn an_agent_with_no_recent_session_never_gets_another_agents() {
     claude(&sandbox, "a", 2, 1);
     sandbox.set("OPENCODE", "1");
     assert!(last(&sandbox).unwrap_err().contains("opencode runs this, and has no session"));
-    let own = place_at(&sandbox, Harness::Opencode, SystemTime::now() - 5 * HOUR);
+    let own = place_at(&sandbox, "opencode", SystemTime::now() - 5 * HOUR);
     assert_eq!(last(&sandbox).unwrap(), own.id);
 }
 
@@ -141,12 +145,12 @@ fn last_is_the_newest_of_any_agent_from_anywhere_in_the_project() {
     let sandbox = Sandbox::new();
     sandbox.init_repository();
     let deep = sandbox.write("project/src/deep/file", "").with_file_name("");
-    for (age, harness) in (1..=4).rev().zip(ALL) {
-        let session = place_at(&sandbox, harness, SystemTime::now() - age * HOUR);
-        assert_eq!(session.harness, harness);
+    for (age, agent) in (1..=4).rev().zip(ALL) {
+        let session = place_at(&sandbox, agent, SystemTime::now() - age * HOUR);
+        assert_eq!(session.agent.name(), agent);
         assert_eq!(Session::find(&sandbox.vars(), &deep, "last").unwrap(), session);
         assert_eq!(Session::find(&sandbox.vars(), Path::new("/"), &session.id).unwrap(), session);
-        assert!(Session::find(&sandbox.vars(), &deep, &session.id[..20]).is_err(), "{harness}");
+        assert!(Session::find(&sandbox.vars(), &deep, &session.id[..20]).is_err(), "{agent}");
     }
     for elsewhere in [sandbox.path("home"), sandbox.path("")] {
         let error = Session::find(&sandbox.vars(), &elsewhere, "last").unwrap_err();
@@ -158,7 +162,7 @@ fn last_is_the_newest_of_any_agent_from_anywhere_in_the_project() {
 fn last_passes_over_subagents_empty_sessions_and_other_projects() {
     let sandbox = Sandbox::new();
     sandbox.init_repository();
-    let wanted = place_at(&sandbox, Harness::ClaudeCode, SystemTime::now() - HOUR);
+    let wanted = place_at(&sandbox, "claude-code", SystemTime::now() - HOUR);
     let project = sandbox.project();
     let said = |cwd: &Path, text: &str| json!({"type": "user", "cwd": cwd, "message": {"content": text}});
     let beside = |name| wanted.transcript.with_file_name(name);
@@ -175,12 +179,11 @@ fn last_passes_over_subagents_empty_sessions_and_other_projects() {
 
 #[test]
 fn a_caller_is_bound_by_its_id_and_never_to_another_session() {
-    for (harness, variable, resume) in [
-        (Harness::ClaudeCode, "CLAUDE_CODE_SESSION_ID", "claude --resume"),
-        (Harness::Codex, "CODEX_THREAD_ID", "codex resume"),
-    ] {
+    for (agent, variable, resume) in
+        [("claude-code", "CLAUDE_CODE_SESSION_ID", "claude --resume"), ("codex", "CODEX_THREAD_ID", "codex resume")]
+    {
         let mut sandbox = Sandbox::new();
-        let session = place_at(&sandbox, harness, SystemTime::now() - 100 * HOUR);
+        let session = place_at(&sandbox, agent, SystemTime::now() - 100 * HOUR);
         sandbox.set(variable, &session.id);
         let caller = Caller::detect(&sandbox.vars(), &sandbox.project());
         assert_eq!((caller.session.as_ref(), caller.took_newest), (Some(&session), false));
@@ -196,15 +199,15 @@ fn a_caller_is_bound_by_its_id_and_never_to_another_session() {
 #[test]
 fn a_caller_without_an_id_gets_its_only_recent_session_and_is_told() {
     let marks = [&["CLAUDECODE"][..], &["CODEX_SANDBOX"], &["OPENCODE"], &["CLAUDECODE", "OMPCODE"]];
-    for (harness, marks) in ALL.into_iter().zip(marks) {
+    for (agent, marks) in ALL.into_iter().zip(marks) {
         for (age, found) in [(5, true), (7, false)] {
             let mut sandbox = Sandbox::new();
-            let session = place_at(&sandbox, harness, SystemTime::now() - age * HOUR);
+            let session = place_at(&sandbox, agent, SystemTime::now() - age * HOUR);
             assert_eq!(Caller::detect(&sandbox.vars(), &sandbox.project()), Caller::default());
             marks.iter().for_each(|mark| sandbox.set(mark, "1"));
             let caller = Caller::detect(&sandbox.vars(), &sandbox.project());
-            assert_eq!((caller.harness, caller.took_newest), (Some(harness), found));
-            assert_eq!(caller.id, found.then_some(session.id), "{harness}");
+            assert_eq!((caller.agent.map(Kind::name), caller.took_newest), (Some(agent), found));
+            assert_eq!(caller.id, found.then_some(session.id.clone()), "{agent}");
         }
     }
 }

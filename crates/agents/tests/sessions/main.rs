@@ -9,19 +9,20 @@ mod selection;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use handover_agents::sessions::{Checkpoint, CheckpointOptions, Harness, Session};
+use handover_agents::checkpoint::{Checkpoint, CheckpointOptions};
+use handover_agents::sessions::Session;
 use handover_display_testkit::{Sandbox, repository};
 use serde_json::Value;
 
-const ALL: [Harness; 4] = [Harness::ClaudeCode, Harness::Codex, Harness::Opencode, Harness::Omp];
+const ALL: [&str; 4] = ["claude-code", "codex", "opencode", "omp"];
 
 /// Puts a recorded session where its agent keeps it, as one of the sandbox's project. Returns its last file.
-fn place(sandbox: &Sandbox, harness: Harness) -> PathBuf {
+fn place(sandbox: &Sandbox, agent: &str) -> PathBuf {
     let project = sandbox.project().to_str().unwrap().to_owned();
-    let (name, folder) = match harness {
-        Harness::ClaudeCode => ("claude", format!(".claude/projects/{}", project.replace('/', "-"))),
-        Harness::Codex => ("codex", ".codex/sessions/2026/01/02".into()),
-        Harness::Omp => ("omp", ".omp/agent/sessions/-project".into()),
+    let (name, folder) = match agent {
+        "claude-code" => ("claude", format!(".claude/projects/{}", project.replace('/', "-"))),
+        "codex" => ("codex", ".codex/sessions/2026/01/02".into()),
+        "omp" => ("omp", ".omp/agent/sessions/-project".into()),
         _ => ("opencode", ".local/share/opencode".into()),
     };
     let recorded = fs::read_dir(repository().join("fixtures/transcripts").join(name)).unwrap();
@@ -37,7 +38,7 @@ fn place(sandbox: &Sandbox, harness: Harness) -> PathBuf {
             let now = moved(&fs::read_to_string(&files[0]).unwrap()[..offset]).len();
             text = text.replace(&format!("offset\":{offset},"), &format!("offset\":{now},"));
         }
-        if harness == Harness::Opencode {
+        if agent == "opencode" {
             placed = sandbox.write(format!("home/{folder}/opencode.db"), "");
             let database = rusqlite::Connection::open(&placed).unwrap();
             database.execute_batch(&format!("PRAGMA foreign_keys = OFF; BEGIN; {text} COMMIT;")).unwrap();

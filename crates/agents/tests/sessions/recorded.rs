@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use handover_agents::sessions::{Checkpoint, CheckpointOptions, Harness, Session};
+use handover_agents::checkpoint::{Checkpoint, CheckpointOptions};
+use handover_agents::sessions::Session;
 use handover_display_testkit::Sandbox;
 use serde_json::{Value, json};
 
@@ -12,36 +13,36 @@ const GOAL: &str = "Make the importer accept quoted commas";
 
 #[test]
 fn every_agents_session_gives_the_same_brief_and_stays_as_it_was() {
-    for harness in ALL {
+    for agent in ALL {
         let sandbox = Sandbox::new();
-        let transcript = place(&sandbox, harness);
+        let transcript = place(&sandbox, agent);
         let before = fs::read(&transcript).unwrap();
         let Checkpoint { brief, recent, .. } = checkpoint(&sandbox, &transcript);
 
-        assert_eq!(brief.task.trim_matches('"'), GOAL, "{harness}");
+        assert_eq!(brief.task.trim_matches('"'), GOAL, "{agent}");
         let said: Vec<_> = brief.decisions.iter().map(|text| text.replace('"', "")).collect();
         let expected = ["No, do not add a dependency", "Now handle tabs too"];
-        assert_eq!(said, expected.map(|text| format!("The user later said: {text}")), "{harness}");
-        assert_eq!(brief.completed_steps, ["Rewrite split_row"], "{harness}");
-        assert!(brief.remaining_steps[0].contains("had not answered"), "{harness}");
-        assert!(brief.remaining_steps[1].starts_with("Add a test for quotes"), "{harness}");
-        assert_eq!(brief.artifacts, ["Changed `import.rs`"], "{harness}");
-        assert!(brief.current_state[0].contains("usage limit"), "{harness}");
+        assert_eq!(said, expected.map(|text| format!("The user later said: {text}")), "{agent}");
+        assert_eq!(brief.completed_steps, ["Rewrite split_row"], "{agent}");
+        assert!(brief.remaining_steps[0].contains("had not answered"), "{agent}");
+        assert!(brief.remaining_steps[1].starts_with("Add a test for quotes"), "{agent}");
+        assert_eq!(brief.artifacts, ["Changed `import.rs`"], "{agent}");
+        assert!(brief.current_state[0].contains("usage limit"), "{agent}");
         let commands = ["Ran `cat missing.csv`, which failed", "Ran `echo API_KEY=[redacted]`"];
-        assert_eq!(brief.current_state.last_chunk().unwrap(), &commands, "{harness}");
-        assert!(brief.quotes[0].text.contains("cat: missing.csv: No such file"), "{harness}");
-        assert_eq!(brief.other_sections[0].heading, "Earlier summary of the session", "{harness}");
-        assert_eq!(recent.matches("API_KEY=[redacted]").count(), 2, "{harness}: {recent}");
-        assert!(!recent.contains("made-up-key") && !recent.contains("Perl"), "{harness}");
-        assert!(fs::read(&transcript).unwrap() == before, "{harness}");
+        assert_eq!(brief.current_state.last_chunk().unwrap(), &commands, "{agent}");
+        assert!(brief.quotes[0].text.contains("cat: missing.csv: No such file"), "{agent}");
+        assert_eq!(brief.other_sections[0].heading, "Earlier summary of the session", "{agent}");
+        assert_eq!(recent.matches("API_KEY=[redacted]").count(), 2, "{agent}: {recent}");
+        assert!(!recent.contains("made-up-key") && !recent.contains("Perl"), "{agent}");
+        assert!(fs::read(&transcript).unwrap() == before, "{agent}");
     }
 }
 
 #[test]
 fn unknown_records_windows_line_ends_and_a_cut_off_last_line_change_nothing() {
-    for harness in [Harness::ClaudeCode, Harness::Codex, Harness::Omp] {
+    for agent in ["claude-code", "codex", "omp"] {
         let sandbox = Sandbox::new();
-        let transcript = place(&sandbox, harness);
+        let transcript = place(&sandbox, agent);
         let clean = checkpoint(&sandbox, &transcript);
         let unknown = "\r\n{\"type\":\"hologram\",\"message\":7,\"payload\":[]}\r\n\r\n[1]\r\n";
         let text = fs::read_to_string(&transcript).unwrap().replace('\n', unknown);
@@ -51,14 +52,14 @@ fn unknown_records_windows_line_ends_and_a_cut_off_last_line_change_nothing() {
         let mut read = checkpoint(&sandbox, &transcript);
         assert_eq!(read.brief.notes.last().unwrap(), "Records of the transcript that could not be read: 1.");
         read.brief.notes = clean.brief.notes.clone();
-        assert_eq!(read, clean, "{harness}");
+        assert_eq!(read, clean, "{agent}");
     }
 }
 
 #[test]
 fn an_omp_handoff_on_an_abandoned_branch_is_left_out() {
     let sandbox = Sandbox::new();
-    let transcript = place(&sandbox, Harness::Omp);
+    let transcript = place(&sandbox, "omp");
     let text = fs::read_to_string(&transcript).unwrap();
     let mut entries = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let handoff = entries.find(|entry| entry["method"] == "handoff").unwrap();
@@ -80,7 +81,7 @@ fn an_omp_handoff_on_an_abandoned_branch_is_left_out() {
 #[test]
 fn opencodes_undone_messages_are_left_out() {
     let sandbox = Sandbox::new();
-    let path = place(&sandbox, Harness::Opencode);
+    let path = place(&sandbox, "opencode");
     let undo = "UPDATE session SET revert = json_object('messageID',
         (SELECT message_id FROM part WHERE data LIKE '%Now handle tabs%'))";
     rusqlite::Connection::open(&path).unwrap().execute(undo, []).unwrap();
@@ -90,7 +91,7 @@ fn opencodes_undone_messages_are_left_out() {
 #[test]
 fn a_turn_that_an_older_codex_rolled_back_is_left_out() {
     let sandbox = Sandbox::new();
-    let rollout = place(&sandbox, Harness::Codex);
+    let rollout = place(&sandbox, "codex");
     append(&rollout, &[json!({"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 1}})]);
     assert_eq!(checkpoint(&sandbox, &rollout).brief.decisions, ["The user later said: No, do not add a dependency"]);
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use handover_agents::sessions::CheckpointOptions;
+use handover_agents::checkpoint::CheckpointOptions;
 use handover_display_testkit::Sandbox;
 use serde_json::{Value, json};
 

@@ -5,8 +5,9 @@ use std::path::Path;
 use handover_sys::git::Git;
 use handover_sys::text::printable;
 
+use super::operation::in_progress;
+use super::snapshot::{GitSnapshot, LISTED_FILES};
 use super::status::{Status, Untracked};
-use super::{GitSnapshot, LISTED_FILES, in_progress};
 use crate::markdown::{bullets, inline_code};
 use crate::{Result, Vars};
 

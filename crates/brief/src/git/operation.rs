@@ -3,7 +3,7 @@
 use handover_sys::files;
 use handover_sys::git::Git;
 
-use super::name_files;
+use super::snapshot::name_files;
 use super::status::Status;
 use crate::markdown::inline_code;
 

@@ -3,7 +3,7 @@
 use handover_sys::git::Git;
 use handover_sys::text::printable_line;
 
-use super::{GitSnapshot, LISTED_FILES, name_files};
+use super::snapshot::{GitSnapshot, LISTED_FILES, name_files};
 use crate::Result;
 
 /// How many changed files are checked for a filter that was not run.

@@ -1,7 +1,7 @@
 //! A note's bytes on disk: bounded reads, and writes that are whole or absent.
 
 use std::fs::{self, File, Permissions};
-use std::io::Read;
+use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -24,14 +24,13 @@ pub(super) fn open(path: &Path) -> Result<File> {
 
 /// The text of `source`, which errors call `name`.
 pub(super) fn read_text(source: impl Read, name: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(failed("read", name))?;
-    check_size(bytes.len(), name)?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if malformed || text.contains('\0') {
-        return Err(Error::invalid(format!("{} is not UTF-8 text", name.display()), "save it again as UTF-8"));
+    let not_text = || Error::invalid(format!("{} is not UTF-8 text", name.display()), "save it again as UTF-8");
+    match handover_sys::text::read(source, MAX_BYTES) {
+        Ok(text) if !text.contains('\0') => Ok(text),
+        Err(error) if error.kind() == io::ErrorKind::FileTooLarge => Err(too_large(name)),
+        Err(error) if error.kind() != io::ErrorKind::InvalidData => Err(failed("read", name)(error)),
+        _ => Err(not_text()),
     }
-    Ok(text.into_owned())
 }
 
 /// Where the note that `path` held before is kept: `HANDOFF.prev.md` for `HANDOFF.md`.
@@ -85,9 +84,10 @@ pub(super) fn write(path: &Path, text: &str, previous: Option<&Existing>) -> Res
 }
 
 pub(super) fn check_size(size: usize, path: &Path) -> Result<()> {
-    if size <= MAX_BYTES {
-        return Ok(());
-    }
+    if size <= MAX_BYTES { Ok(()) } else { Err(too_large(path)) }
+}
+
+fn too_large(path: &Path) -> Error {
     let message = format!("{} is over the limit of 4 MiB for a note", path.display());
-    Err(Error::invalid(message, "move long material to another file and name that in the note"))
+    Error::invalid(message, "move long material to another file and name that in the note")
 }

@@ -16,6 +16,7 @@ mod kept;
 mod label;
 mod mentions;
 mod notebook;
+mod open;
 mod publish;
 mod read;
 mod report;

@@ -44,7 +44,7 @@ pub(super) fn move_quotes(note: &mut Note, kept: &Kept) -> Result<Option<PathBuf
 
 /// The same for a note that is already written. One that needs no change keeps every byte.
 pub(super) fn copy_of(note: Vec<u8>, redactor: &Redactor) -> Vec<u8> {
-    let (text, _, _) = encoding_rs::UTF_8.decode(&note);
+    let (text, _) = handover_sys::text::decode(&note);
     let fit = redactor.text(&without_quotes(&text));
     if fit == text { note } else { fit.into_bytes() }
 }

@@ -5,7 +5,7 @@ use handover_brief::GitSnapshot;
 use handover_display_testkit::Sandbox;
 
 fn snapshot(sandbox: &Sandbox) -> GitSnapshot {
-    GitSnapshot::take(&sandbox.project(), &sandbox.vars())
+    handover_brief::GitFacts::take(&sandbox.project(), &sandbox.vars()).snapshot
 }
 
 fn repository() -> Sandbox {
@@ -35,7 +35,7 @@ fn a_snapshot_agrees_with_git() {
     assert!(git.status_short.starts_with(" M a.txt"));
     assert!(git.diff_stat.contains("staged.txt") && git.diff_stat.contains("3 files changed"), "{git:?}");
     assert!(git.to_markdown().contains("`base` (1 ahead, 0 behind)"));
-    assert_eq!(GitSnapshot::take(&sandbox.path("project/sub"), &sandbox.vars()), git);
+    assert_eq!(handover_brief::GitFacts::take(&sandbox.path("project/sub"), &sandbox.vars()).snapshot, git);
 }
 
 #[test]

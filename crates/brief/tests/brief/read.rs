@@ -5,6 +5,7 @@ use handover_brief::note::{Note, Notebook, SessionRef};
 use handover_brief::{Brief, MAX_BYTES, Quote, Section};
 use handover_display_testkit::{Sandbox, repository};
 use proptest::prelude::*;
+use pulldown_cmark::{Event, Parser, Tag};
 
 use crate::model::awkward_text;
 
@@ -203,4 +204,24 @@ fn a_checkbox_in_a_steps_own_text_does_not_move_it() {
     brief.remaining_steps.push("[x] is drawn for a ticked row".into());
     brief.completed_steps.push("[ ] is drawn for the others".into());
     assert_eq!(Note::parse(&brief.to_markdown()).brief, brief);
+}
+
+#[test]
+fn a_commonmark_parser_loses_what_people_type() {
+    for (what, text) in [
+        ("a heading with no space", "##下一步\n- Fix\n- Test\n"),
+        ("a heading in bold", "**Next steps**\n- Fix\n- Test\n"),
+        ("a word processor's bullets", "## Next steps\n• Fix\n• Test\n"),
+        ("a CJK keyboard's numbers", "## 下一步\n1、Fix\n2、Test\n"),
+        ("a step's code at the margin", "## Next steps\n1. Fix\n   ```\nmake\n   ```\n2. Test\n"),
+        ("a fence inside HTML", "<details>\n```sh\nmake\n\n# all\n```\n\n## Next steps\n- Fix\n- Test\n"),
+    ] {
+        let steps = Note::parse(text).brief.remaining_steps;
+        assert_eq!(steps.iter().filter_map(|step| step.lines().next()).collect::<Vec<_>>(), ["Fix", "Test"], "{what}");
+        let count = |is: fn(&Tag) -> bool| {
+            Parser::new(text).filter(|event| matches!(event, Event::Start(tag) if is(tag))).count()
+        };
+        let found = (count(|tag| matches!(tag, Tag::Heading { .. })), count(|tag| *tag == Tag::Item));
+        assert_ne!(found, (1, 2), "the library now reads {what}");
+    }
 }

@@ -3,18 +3,18 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use handover_agents::running::hides_variables_from_servers;
 use handover_display_core::Result;
-use handover_run::internal::{Answer, Run};
-use handover_run::{Environment, Event, Handover, Handshake, LaunchOptions, Report, Request};
+use handover_run::{Answer, Environment, LaunchOptions, Outcome, Report};
 use rmcp::model::CallToolResult;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::call::Call;
 use super::tool::{Effect, Tool, reply, seconds};
-use crate::handover::brief_args::BriefArgs;
-use crate::handover::{Runs, Step, exit_of};
-use crate::output::Exit;
+use crate::backends::host_names;
+use crate::ops::handover::{self, Offer, Started};
+use crate::ops::steps;
 
 const CONFIRMATION_TIMEOUT: Duration = Duration::from_secs(600);
 
@@ -54,27 +54,7 @@ pub(super) fn tools() -> Vec<Tool> {
 #[derive(Deserialize, JsonSchema)]
 struct Start {
     #[serde(flatten)]
-    brief: BriefArgs,
-    /// Who takes over: claude, codex, omx, opencode, gemini, omp, demo, or NAME=PROFILE. Default: the user's own
-    #[serde(default)]
-    targets: Vec<String>,
-    /// The user's own words, which may name targets, as in handover:omx,claude
-    #[serde(default)]
-    target_from: String,
-    /// Roles, each as NAME=ROLE[:scope]; a role is executor, reviewer, verifier or researcher
-    #[serde(default)]
-    assign: Vec<String>,
-    /// Use the verified handshake: ACK, CONFIRM, READY
-    #[serde(default)]
-    verified: bool,
-    /// Where receivers start. Default: the top of the git work tree
-    cwd: Option<PathBuf>,
-    /// Make a new run even if an unfinished one has the same brief, targets and source
-    #[serde(default)]
-    new: bool,
-    /// Show what would happen, and change nothing
-    #[serde(default)]
-    dry_run: bool,
+    offer: Offer,
     #[serde(flatten)]
     launch: Launch,
 }
@@ -84,7 +64,7 @@ struct Launch {
     /// Close your own tab, which ends you, once every target is ready. Only if the user asked for it
     #[serde(default)]
     close_current: bool,
-    /// cmux, purplemux, cmux-tui, tmux, artifact, or a plugin. Default: the host that you run in
+    #[schemars(description = format!("{}, artifact, or a plugin. Default: the host that you run in", host_names()))]
     backend: Option<String>,
     /// The workspace or session to open tabs in
     in_workspace: Option<String>,
@@ -109,28 +89,22 @@ impl Launch {
         (options.no_wait, options.close_source) = (self.no_wait, self.close_current);
         options.environment = match self.clean_env {
             true => Environment::Hosts,
-            // Codex starts its MCP servers with only a few of its variables.
-            false if call.app.context.var("CODEX_THREAD_ID").is_some() => Environment::Hidden,
+            false if hides_variables_from_servers(call.app.context.vars()) => Environment::Hidden,
             false => Environment::Callers,
         };
         Ok(options)
     }
 }
 
-async fn start(call: Call, input: Start) -> Result<CallToolResult> {
-    input.brief.check_sources()?;
-    let (options, cwd) = (input.launch.into_options(&call)?, input.cwd.clone());
-    let briefed = call.blocking(move |app| input.brief.into_brief(app, cwd.as_deref(), input.dry_run)).await?;
-    let mut request = Request::new(briefed.brief);
-    request.briefed_session = briefed.session;
-    (request.targets, request.target_words) = (input.targets, input.target_from);
-    request.assignments = input.assign.iter().map(|text| text.parse()).collect::<Result<_>>()?;
-    request.handshake = if input.verified { Handshake::Verified } else { Handshake::Fast };
-    (request.cwd, request.always_new, request.close_source) = (input.cwd, input.new, options.close_source);
-    if input.dry_run {
-        return reply(&handover(&call)?.plan(&request, &options).await?, true);
+async fn start(call: Call, Start { offer, launch }: Start) -> Result<CallToolResult> {
+    offer.brief.check_sources()?;
+    let (options, dry_run) = (launch.into_options(&call)?, offer.dry_run);
+    let mut request = call.blocking(move |app| handover::request(app, offer)).await?;
+    request.close_source = options.close_source;
+    match handover::start(&call.app, request, &options, dry_run).await? {
+        Started::Planned(plan) => reply(&plan, true),
+        Started::Driven(report) => conclude(&report),
     }
-    conclude(&handover(&call)?.start(&request, &options).await?)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -153,7 +127,7 @@ struct Continue {
 async fn resume(call: Call, input: Continue) -> Result<CallToolResult> {
     let mut options = input.launch.into_options(&call)?;
     (options.targets, options.drop, options.resend) = (input.targets, input.drop, input.resend);
-    conclude(&handover(&call)?.launch(&input.run_dir, &options).await?)
+    conclude(&handover::launch(&call.app, &input.run_dir, &options).await?)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -163,10 +137,9 @@ struct Inspect {
 }
 
 async fn inspect(call: Call, input: Inspect) -> Result<CallToolResult> {
-    let handover = handover(&call)?;
     match input.run_dir {
-        Some(run_dir) => reply(&handover.status(&run_dir).await?, true),
-        None => reply(&Runs { runs: handover.runs(None)? }, true),
+        Some(run_dir) => reply(&handover::status(&call.app, &run_dir).await?, true),
+        None => reply(&handover::runs(&call.app, None)?, true),
     }
 }
 
@@ -191,39 +164,11 @@ struct Receive {
 async fn answer(call: Call, input: Receive) -> Result<CallToolResult> {
     let Receive { run_dir, target, summary, next_action, receipt, offer, timeout } = input;
     let timeout = seconds("timeout", timeout, CONFIRMATION_TIMEOUT)?;
-    let answer = Answer { target, summary, next_action, receipt, offer, workspace: None, surface: None };
-    let context = &call.app.context;
-    let run = Run::load_to_answer(&run_dir, &answer, context)?;
-    if run.validate().handshake == Handshake::Verified {
-        run.ack(context, &answer).await?;
-    }
-    let on_waiting = || call.report("waiting for the source to confirm");
-    reply(&Step::ready(run.ready_when_confirmed(context, &answer, timeout, on_waiting).await?), true)
+    let mut answer = Answer::new(target, summary, next_action);
+    (answer.receipt, answer.offer) = (receipt, offer);
+    reply(&steps::answer(&call.app, &run_dir, &answer, timeout).await?, true)
 }
 
 fn conclude(report: &Report) -> Result<CallToolResult> {
-    reply(report, exit_of(report) != Exit::Failed)
-}
-
-/// A handover whose events are the call's progress.
-fn handover(call: &Call) -> Result<Handover> {
-    let call = call.clone();
-    Ok(call.app.handover()?.on_event(move |event| {
-        call.report(match event {
-            Event::Run { dir, .. } => format!("run: {}", dir.display()),
-            Event::Launching { target, command, bypasses_approvals, .. } => {
-                format!("starting {target}{}: {command}", if bypasses_approvals { ", without approvals" } else { "" })
-            }
-            Event::Target { target, state, detail, .. } => {
-                format!("{target} is {}{}", state.as_str(), detail.map(|text| format!("; {text}")).unwrap_or_default())
-            }
-            Event::Warning(warning) => format!("warning: {warning}"),
-            Event::SourceCloseScheduled(delay) => format!("closing the source in {delay:?}; cancelling keeps it"),
-            Event::ClosingSource => {
-                call.see_through();
-                "closing the source".to_owned()
-            }
-            _ => return,
-        });
-    }))
+    reply(report, !matches!(report.outcome, Outcome::Incomplete | Outcome::Aborted))
 }

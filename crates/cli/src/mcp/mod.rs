@@ -1,18 +1,18 @@
 //! `mcp`: handovers, notes, the ledger and tabs as tools, over stdin and stdout.
 //!
-//! Stdout carries the protocol, so nothing here may call a verb that prints.
+//! Stdout carries the protocol, so this front calls the operations alone, and no verb.
 
 mod call;
 mod handover;
 mod ledger;
 mod notes;
+mod runner;
 mod stdio;
 mod tabs;
 mod tool;
 
 use std::sync::Arc;
 
-use clap::Args;
 use handover_display_core::{Error, ErrorKind, Result};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult, PaginatedRequestParams,
@@ -24,8 +24,8 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::RwLock;
 use tool::Tool;
 
-use crate::app::App;
-use crate::output::Exit;
+use crate::ops::App;
+use crate::process::runtime;
 
 const INSTRUCTIONS: &str = "\
 Hands work from one coding agent to another. start_handover starts the receivers in visible terminal tabs and waits \
@@ -33,11 +33,11 @@ until they have the work; use it only when the user asks for a handover. If a ca
 running: inspect_handover finds the run, and continue_handover finishes it. save_note and resume_note keep a note \
 for a later session, and the ledger holds messages between agents; neither launches anything.";
 
-#[derive(Args)]
-pub(crate) struct Flags {
-    /// Also offer tools that open, type into, read and close tabs; with them a client can run any program
-    #[arg(long)]
-    allow_tabs: bool,
+/// Why the server stopped.
+pub(crate) enum Ended {
+    /// The client has gone, or the system has asked.
+    Left,
+    Interrupted,
 }
 
 struct Server {
@@ -47,14 +47,16 @@ struct Server {
     calls: Arc<RwLock<()>>,
 }
 
-pub(crate) fn run(flags: &Flags, app: &App) -> Result<Exit> {
+pub(crate) fn run(app: &App, allow_tabs: bool) -> Result<Ended> {
+    // The path is learnt now, before an upgrade can take the file away.
+    app.helper()?;
     let mut tools: Vec<_> = [handover::tools(), notes::tools(), ledger::tools()].into_iter().flatten().collect();
-    if flags.allow_tabs {
+    if allow_tabs {
         tools.extend(tabs::tools());
     }
     let calls = Arc::new(RwLock::new(()));
     let server = Server { app: app.clone(), tools, calls: calls.clone() };
-    let runtime = app.runtime()?;
+    let runtime = runtime(&app.context)?;
     let result = runtime.block_on(async {
         let result = serve(server).await;
         // Closing the source ends our client too, and the outcome must still be recorded.
@@ -67,7 +69,7 @@ pub(crate) fn run(flags: &Flags, app: &App) -> Result<Exit> {
 }
 
 /// Serves until the client leaves or a signal comes. Either cancels the calls under way.
-async fn serve(server: Server) -> Result<Exit> {
+async fn serve(server: Server) -> Result<Ended> {
     let watch = |kind| signal(kind).map_err(|error| Error::io("watch for signals", &error));
     let (mut interrupt, mut hangup, mut terminate) =
         (watch(SignalKind::interrupt())?, watch(SignalKind::hangup())?, watch(SignalKind::terminate())?);
@@ -80,10 +82,10 @@ async fn serve(server: Server) -> Result<Exit> {
         }
     };
     tokio::select! {
-        (result, ()) = async { tokio::join!(session, relay) } => result.map(|()| Exit::Done),
-        _ = interrupt.recv() => Ok(Exit::Interrupted),
-        _ = hangup.recv() => Ok(Exit::Done),
-        _ = terminate.recv() => Ok(Exit::Done),
+        (result, ()) = async { tokio::join!(session, relay) } => result.map(|()| Ended::Left),
+        _ = interrupt.recv() => Ok(Ended::Interrupted),
+        _ = hangup.recv() => Ok(Ended::Left),
+        _ = terminate.recv() => Ok(Ended::Left),
     }
 }
 
@@ -118,7 +120,7 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_params(format!("there is no tool {:.80?}; {remedy}", params.name), None));
         };
         let under_way = self.calls.clone().read_owned().await;
-        let work = call::run(tool.clone(), params.arguments.unwrap_or_default(), self.app.clone(), request);
+        let work = runner::run(tool.clone(), params.arguments.unwrap_or_default(), self.app.clone(), request);
         // A task of its own, because the library drops its handlers when the client leaves.
         let task = tokio::spawn(async move {
             let _under_way = under_way;

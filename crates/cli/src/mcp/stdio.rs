@@ -40,6 +40,9 @@ async fn pass_requests(mut library: DuplexStream, stdout: &Mutex<Stdout>) -> io:
         }
         let is_cut = length as u64 == LONGEST_LINE && !line.ends_with(b"\n");
         let is_whole = !std::mem::replace(&mut is_within_long_line, is_cut) && !is_cut;
+        if is_whole && let (text, false) = handover_sys::text::decode(&line) {
+            line = text.into_owned().into_bytes();
+        }
         match is_whole.then(|| parse_error(&line)).flatten() {
             Some(reply) => write_line(stdout, format!("{reply}\n").as_bytes()).await?,
             None => library.write_all(&line).await?,
@@ -70,8 +73,7 @@ fn parse_error(line: &[u8]) -> Option<Value> {
     struct Request {
         id: Value,
     }
-    let line =
-        Some(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()).filter(|line| !line.is_empty())?;
+    let line = Some(line.trim_ascii()).filter(|line| !line.is_empty())?;
     let fault = serde_json::from_slice::<Value>(line).err()?;
     // A lone surrogate spoils only its own string, and without the id the client would wait for ever.
     let id = serde_json::from_slice(line).ok().map(|Request { id }| id).filter(|id| id.is_string() || id.is_number());

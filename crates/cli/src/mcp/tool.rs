@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::call::Call;
-use crate::output::{Failure, redacted};
+use crate::ops::{Failure, redacted};
 
 type Work = Pin<Box<dyn Future<Output = Result<CallToolResult>> + Send>>;
 

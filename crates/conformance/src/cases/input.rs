@@ -6,7 +6,6 @@ use crate::bench::{Bench, Checked, Stop};
 use crate::recorder::{Mode, Recorder};
 
 /// Text that some host is known to rewrite, cut, run or take for keys.
-#[doc(hidden)]
 pub fn awkward_payloads() -> Vec<(&'static str, String)> {
     let short = [
         ("a leading dash", "-n --help"),

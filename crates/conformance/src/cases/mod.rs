@@ -5,13 +5,10 @@ mod lifecycle;
 mod optional;
 mod wrong_tab;
 
-use std::pin::Pin;
-
 pub use input::awkward_payloads;
 
-use crate::bench::{Bench, Checked};
+use crate::bench::{Bench, Checked, Pending};
 
-type Pending<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 type Run = for<'a> fn(&'a Bench) -> Pending<'a, Checked>;
 
 pub(crate) struct Case {

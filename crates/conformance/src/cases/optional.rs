@@ -3,8 +3,7 @@
 use handover_display_core::{Delivery, ErrorKind, Health, Input, Key, ReadOptions, Terminal};
 use handover_sys::process::{Process, device_number};
 
-use super::Pending;
-use crate::bench::{Bench, Checked, Stop, require, require_equal, require_error};
+use crate::bench::{Bench, Checked, Pending, Stop, require, require_equal, require_error};
 use crate::recorder::{Mode, Recorder};
 
 async fn open_if<'a>(bench: &'a Bench, is_claimed: bool, what: &str) -> Checked<Recorder<'a>> {

@@ -1,21 +1,47 @@
 //! The in-memory host's calls, each passed through any fault that is waiting for it.
 
+use std::sync::Arc;
+
 use handover_display_core::{
-    self as core, BackendInfo, Capabilities, Closed, Context, Created, Delivery, DisplayBackend, Error, ErrorKind,
-    Health, Input, ReadOptions, Result, Screen, Surface, SurfaceSpec, async_trait, random_token,
+    self as core, BackendFactory, BackendInfo, Capabilities, Closed, Context, Created, Delivery, DisplayBackend, Error,
+    ErrorKind, Health, Input, Probe, ReadOptions, Result, Screen, ServerId, Surface, SurfaceSpec, async_trait,
+    random_token,
 };
 
+use super::fault::{Call, Fault};
+use super::host::{Memory, NAME, State, unreachable_host};
 use super::terminal::Terminal;
-use super::{Call, Fault, Memory, NAME, State, unreachable_host};
 
-pub(super) struct Connection {
+#[async_trait]
+impl BackendFactory for Memory {
+    fn name(&self) -> &str {
+        NAME
+    }
+
+    async fn probe(&self, _: &Context) -> Probe {
+        if self.state().is_down {
+            Probe::Unavailable { error: unreachable_host() }
+        } else {
+            Probe::Available { reason: "it runs inside this process".to_owned() }
+        }
+    }
+
+    async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>> {
+        if self.state().is_down || server.is_some_and(|server| *server != self.server) {
+            return Err(unreachable_host());
+        }
+        Ok(Arc::new(Connection::new(self.clone(), context.clone())))
+    }
+}
+
+struct Connection {
     memory: Memory,
     context: Context,
     info: BackendInfo,
 }
 
 impl Connection {
-    pub(super) fn new(memory: Memory, context: Context) -> Self {
+    fn new(memory: Memory, context: Context) -> Self {
         let mut claims = Capabilities::default();
         (claims.scrollback, claims.resolve, claims.focus) = (true, true, true);
         (claims.has_focus, claims.terminals, claims.styles) = (true, true, true);

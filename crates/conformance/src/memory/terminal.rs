@@ -1,7 +1,7 @@
 //! One program on a pseudo-terminal, and the screen that it has drawn.
 
 use std::num::NonZeroU16;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use handover_display_core::{Context, Error, ErrorKind, Input, Result, SurfaceSpec};
 use pty_process::Pty;
@@ -9,8 +9,6 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Child;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::task::AbortHandle;
-
-use super::lock;
 
 const ROWS: NonZeroU16 = NonZeroU16::new(40).unwrap();
 const COLUMNS: NonZeroU16 = NonZeroU16::new(120).unwrap();
@@ -143,4 +141,9 @@ async fn serve(
         _ = child.wait() => {}
         _ = async { tokio::join!(draw, feed) } => {}
     }
+}
+
+/// One test's failed assertion must not turn into a second panic here.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,35 +1,20 @@
-//! [`Tab`]: a surface and its launch record, written once for every backend.
+//! [`Tab`]: a surface on its [`Host`], with its launch record. It is written once for every backend.
 
 mod close;
-mod dialect;
-mod family;
-mod gate;
-mod inherit;
-mod launch;
-mod life;
-mod list;
+mod host;
 mod long_lines;
 mod open;
-mod orders;
-mod progress;
-mod prune;
-mod record;
-mod spec;
-mod store;
 
 use std::ops::Deref;
 use std::time::Duration;
 
 pub use close::{Closing, Survivor};
-use launch::Launch;
-pub use list::{TabList, TabStatus};
-use progress::Progress;
-pub use record::TabRecord;
-pub use spec::TabSpec;
-use store::Store;
+pub use host::Host;
+use tokio::time::Instant;
 
+use crate::launch::{Launch, Progress, Store, TabRecord};
 use crate::process::Life;
-use crate::{Delivery, Error, ErrorKind, Health, Host, Input, Poll, ReadOptions, Result, Screen, Surface, Terminal};
+use crate::{Delivery, Error, ErrorKind, Health, Input, Poll, ReadOptions, Result, Screen, Surface, Terminal};
 
 /// The end of the line that the launch script prints last.
 const EXIT_NOTICE: &str = "Ctrl-D closes this tab";
@@ -37,6 +22,8 @@ const EXIT_NOTICE: &str = "Ctrl-D closes this tab";
 const EXIT_NOTICE_WAIT: Duration = Duration::from_secs(1);
 /// How long text waits for the user's start-up files to reach the program.
 const START_UP_WAIT: Duration = Duration::from_secs(10);
+/// While a tab starts, its file is read often and its host is asked rarely.
+const HOST_CHECK_INTERVAL: Duration = Duration::from_millis(500);
 /// How far back `expect` looks.
 const SCROLLBACK_LINES: usize = 10_000;
 
@@ -208,17 +195,6 @@ impl Tab {
         })
     }
 
-    /// Whether the tab's own process has recorded an exit or can no longer be seen.
-    ///
-    /// It asks nothing of the host, so it is cheap enough to poll. Confirm it with
-    /// [`health`](Self::health). It is always false for a tab that somebody else opened.
-    pub fn seems_ended(&self) -> bool {
-        // Signal 0 only asks whether the process exists.
-        let is_missing =
-            |pid: u32| nix::sys::signal::kill(nix::unistd::Pid::from_raw(pid.cast_signed()), None).is_err();
-        self.progress().is_some_and(|progress| progress.exit_code.is_some() || progress.pid.is_some_and(is_missing))
-    }
-
     /// Whether the tab's own process has recorded that it got past any start-up files to its program.
     pub fn has_reached_program(&self) -> bool {
         self.progress().is_some_and(|progress| progress.running)
@@ -318,6 +294,34 @@ impl Tab {
         CloseOnDrop(self)
     }
 
+    /// Whether the launch got as far as its smoke marker, waiting up to `timeout` to find out.
+    ///
+    /// After its opener was killed, a tab either starts or closes itself in a moment. False means
+    /// that its program never ran. A tab that was not opened through a [`Host`] counts as started.
+    pub async fn settle(&self, timeout: Duration) -> Result<bool> {
+        if self.progress().is_none() {
+            return Ok(true);
+        }
+        Ok(self.wait_for(timeout, |progress| progress.started).await?.started)
+    }
+
+    /// The progress once `reached` holds, it no longer can, or `timeout` has passed.
+    async fn wait_for(&self, timeout: Duration, reached: impl Fn(&Progress) -> bool) -> Result<Progress> {
+        let poll = Poll::within(timeout);
+        let mut host_checked = Instant::now();
+        let mut has_ended = false;
+        loop {
+            let progress = self.progress().unwrap_or_default();
+            if reached(&progress) || progress.exit_code.is_some() || has_ended || !poll.again().await {
+                return Ok(progress);
+            }
+            if host_checked.elapsed() >= HOST_CHECK_INTERVAL {
+                has_ended = self.host_health().await?.has_ended() || self.start_up_fault().is_some();
+                host_checked = Instant::now();
+            }
+        }
+    }
+
     fn progress(&self) -> Option<Progress> {
         self.launch.as_ref()?.progress()
     }
@@ -326,7 +330,7 @@ impl Tab {
         self.progress()?.exit_code
     }
 
-    async fn host_health(&self) -> Result<Health> {
+    pub(crate) async fn host_health(&self) -> Result<Health> {
         self.host.call("health", self.host.backend.health(&self.surface)).await
     }
 

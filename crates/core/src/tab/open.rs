@@ -1,27 +1,35 @@
 //! The verified open: record, release, and wait for the tab's own word.
 
-use std::time::Duration;
-
 use handover_sys::files::failed;
-use tokio::time::Instant;
 
-use super::family::HANG_UP_GRACE;
-use super::gate::Gate;
-use super::launch::Launch;
-use super::list::forget_hint;
-use super::orders::{Orders, missing_program};
-use super::progress::Progress;
-use super::spec::Program;
-use super::store::Store;
-use super::{Tab, TabRecord, TabSpec};
+use super::Tab;
+use super::host::Host;
+use crate::launch::{
+    Gate, HANG_UP_GRACE, Launch, Orders, Program, Progress, Store, TabRecord, TabSpec, forget_hint, missing_program,
+};
 use crate::process::Life;
-use crate::{Created, Error, ErrorKind, Health, Host, Poll, Result, SurfaceSpec};
+use crate::{Created, Error, ErrorKind, Health, Poll, Result, SurfaceSpec};
 
-/// While a tab starts, its file is read often and its host is asked rarely.
-const HOST_CHECK_INTERVAL: Duration = Duration::from_millis(500);
+impl Host {
+    /// Opens a tab, and returns once its own process has shown that it started as asked.
+    ///
+    /// On failure the tab is closed, and the error carries its last screen. If the caller is killed
+    /// or drops this future, the tab either closes itself or is running and recorded.
+    pub async fn open(&self, spec: TabSpec) -> Result<Tab> {
+        Tab::open(self, spec).await
+    }
+
+    /// The tab with the host's own full id, whoever opened it.
+    pub async fn resolve(&self, host_id: &str) -> Result<Tab> {
+        if host_id.trim().is_empty() {
+            return Err(Error::invalid("the id is empty", "pass the host's full id of the tab"));
+        }
+        Ok(Tab::attach(self.clone(), self.call("resolve", self.backend.resolve(host_id.trim())).await?))
+    }
+}
 
 impl Tab {
-    pub(crate) async fn open(host: &Host, spec: TabSpec) -> Result<Self> {
+    async fn open(host: &Host, spec: TabSpec) -> Result<Self> {
         let spec = spec.checked(&host.context)?;
         if !host.info().capabilities.shows_tabs {
             return Self::open_unshown(host, &spec).await;
@@ -105,7 +113,7 @@ impl Tab {
             return Ok(None);
         };
         let ask = async {
-            let tab = host.tab(&record.surface).await?;
+            let tab = Self::attach(host.of(&record.surface).await?, record.surface.clone());
             Ok::<_, Error>((tab.settle(spec.timeout).await?, tab.health().await?, tab))
         };
         let (has_started, health, tab) = ask.await.map_err(|error| {
@@ -136,34 +144,6 @@ impl Tab {
         }
         tab.close().await?;
         Ok(None)
-    }
-
-    /// Whether the launch got as far as its smoke marker, waiting up to `timeout` to find out.
-    ///
-    /// After its opener was killed, a tab either starts or closes itself in a moment. False means
-    /// that its program never ran. A tab that was not opened through a [`Host`] counts as started.
-    pub async fn settle(&self, timeout: Duration) -> Result<bool> {
-        if self.progress().is_none() {
-            return Ok(true);
-        }
-        Ok(self.wait_for(timeout, |progress| progress.started).await?.started)
-    }
-
-    /// The progress once `reached` holds, it no longer can, or `timeout` has passed.
-    pub(super) async fn wait_for(&self, timeout: Duration, reached: impl Fn(&Progress) -> bool) -> Result<Progress> {
-        let poll = Poll::within(timeout);
-        let mut host_checked = Instant::now();
-        let mut has_ended = false;
-        loop {
-            let progress = self.progress().unwrap_or_default();
-            if reached(&progress) || progress.exit_code.is_some() || has_ended || !poll.again().await {
-                return Ok(progress);
-            }
-            if host_checked.elapsed() >= HOST_CHECK_INTERVAL {
-                has_ended = self.host_health().await?.has_ended() || self.start_up_fault().is_some();
-                host_checked = Instant::now();
-            }
-        }
     }
 
     /// Closes a tab that failed to start, and adds its last screen to the error.

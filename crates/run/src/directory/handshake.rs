@@ -1,9 +1,9 @@
 //! The steps that change a run: ACK, CONFIRM, READY, dropping a target, and aborting.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use handover_brief::{GitSnapshot, MAX_BYTES};
+use handover_brief::{GitFacts, MAX_BYTES};
 use handover_display_core::{Context, Error, ErrorKind, Result};
 use handover_sys::files::{failed, make_folder_below, open_own, read_regular, remove_file};
 use handover_sys::{Held, Lock};
@@ -11,8 +11,9 @@ use serde_json::Value;
 
 use super::markers::{Abortion, Ack, Author, Confirmation, Ready, Statement, is_placeholder};
 use super::offer::MAX_OFFER_BYTES;
+use super::run::{Run, TARGETS, replaced};
 use super::validation::fault;
-use super::{Handshake, Logged, Run};
+use super::{Handshake, Logged};
 use crate::files;
 use crate::jobs::Answerer;
 
@@ -21,7 +22,7 @@ const STEP_LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// What a receiver says, and where it says that it is.
 #[derive(Debug, Clone, Default)]
-#[doc(hidden)]
+#[non_exhaustive]
 pub struct Answer {
     /// Its name.
     pub target: String,
@@ -39,9 +40,16 @@ pub struct Answer {
     pub surface: Option<String>,
 }
 
+impl Answer {
+    /// The answer of `target`, with its two texts. A run that `start` made also needs the `receipt`.
+    pub fn new(target: impl Into<String>, summary: impl Into<String>, next_action: impl Into<String>) -> Self {
+        Self { target: target.into(), summary: summary.into(), next_action: next_action.into(), ..Self::default() }
+    }
+}
+
 /// A marker that is now valid.
 #[derive(Debug, Clone)]
-#[doc(hidden)]
+#[non_exhaustive]
 pub struct Marked {
     /// Whose it is; empty for the confirmation.
     pub target: String,
@@ -62,6 +70,16 @@ fn author(context: &Context, workspace: Option<&str>, surface: Option<&str>) -> 
 }
 
 impl Run {
+    /// As [`load`](Self::load), for a receiver whose project may have been renamed since its prompt was written.
+    pub fn load_to_answer(dir: &Path, answer: &Answer, context: &Context) -> Result<Self> {
+        let moved = || {
+            let tails = dir.ancestors().filter_map(|above| dir.strip_prefix(above).ok()).skip(1).collect::<Vec<_>>();
+            let places = context.cwd().ancestors().flat_map(|folder| tails.iter().map(move |tail| folder.join(tail)));
+            places.filter_map(|place| Self::load(&place).ok()).find(|run| answer.offer == Some(run.offer.short_id()))
+        };
+        Self::load(&context.cwd().join(dir)).or_else(|error| moved().ok_or(error))
+    }
+
     /// Records that a receiver has read the brief.
     pub async fn ack(&self, context: &Context, answer: &Answer) -> Result<Marked> {
         let statement = self.statement(context, answer, "acknowledged", true).await?;
@@ -194,7 +212,7 @@ impl Run {
     pub(super) fn check_answer(&self, answer: &Answer, must_understand: bool) -> Result<(&str, String)> {
         self.refuse_if_aborted()?;
         if answer.offer.as_ref().is_some_and(|offer| *offer != self.offer.short_id()) {
-            return Err(super::replaced());
+            return Err(replaced());
         }
         let target = self.target_named(&answer.target)?;
         for (flag, text) in [("--summary", &answer.summary), ("--next-action", &answer.next_action)] {
@@ -220,7 +238,7 @@ impl Run {
     ) -> Result<Statement> {
         let (target, receipt) = self.check_answer(answer, must_understand)?;
         let caller = context.clone();
-        let git = tokio::task::spawn_blocking(move || GitSnapshot::take(caller.cwd(), caller.vars()));
+        let git = tokio::task::spawn_blocking(move || GitFacts::take(caller.cwd(), caller.vars()).snapshot);
         let answered_by = Answerer::of_caller(context);
         Ok(Statement {
             stamp: self.stamp(status),
@@ -260,7 +278,7 @@ impl Run {
     async fn lock_for(&self, target: &str) -> Result<(Held, Self)> {
         let (lock, run) = self.lock().await?;
         // If the project has just moved, the answer must fail, and not land in a new folder at the old path.
-        make_folder_below(&run.dir, &["targets", run.target_named(target)?])?;
+        make_folder_below(&run.dir, &[TARGETS, run.target_named(target)?])?;
         Ok((lock, run))
     }
 

@@ -11,7 +11,7 @@ use handover_sys::token::short_digest;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::Role;
+use super::role::Role;
 
 pub(crate) const SCHEMA_VERSION: u32 = 1;
 /// A brief grows when it is escaped and indented. One that would pass this is refused before it is written.

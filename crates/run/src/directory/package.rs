@@ -15,8 +15,9 @@ use handover_sys::Lock;
 use handover_sys::files::{Owner, entries, failed, make_folder, name};
 use handover_sys::token::short_digest;
 
-use super::offer::MAX_OFFER_BYTES;
-use super::{Handshake, LaunchCommand, Logged, OfferFile, Run};
+use super::Logged;
+use super::offer::{Handshake, LaunchCommand, MAX_OFFER_BYTES, OfferFile};
+use super::run::{Run, is_held};
 use crate::files;
 
 /// A run that is still being written.
@@ -166,7 +167,7 @@ fn check_replaceable(dir: &Path, force: bool) -> Result<()> {
         () if !is_run => {
             conflict("is not a run directory, so it is not replaced", "choose another --run-id or --out-root")
         }
-        () if super::is_held(dir) => conflict("is being driven by a coordinator", "`abort` that run first"),
+        () if is_held(dir) => conflict("is being driven by a coordinator", "`abort` that run first"),
         () => Ok(()),
     }
 }

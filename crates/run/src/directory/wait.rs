@@ -42,7 +42,7 @@ impl Run {
                 Error::new(ErrorKind::Refused, format!("{target}: ack.json {fault}")).with_hint("run `ack` first")
             );
         }
-        let (watcher, poll, mut on_waiting) = (Watcher::new(&self.dir), Poll::within(timeout), Some(on_waiting));
+        let (mut watcher, poll, mut on_waiting) = (Watcher::new(&self.dir), Poll::within(timeout), Some(on_waiting));
         loop {
             let run = self.reloaded()?;
             run.check_answer(answer, false)?;
@@ -66,10 +66,5 @@ impl Run {
             self.log(Logged::WaitComplete);
         }
         Ok(())
-    }
-
-    /// Whether a `wait` or a coordinator has seen the run to its end.
-    pub(crate) fn was_seen_complete(&self) -> bool {
-        self.logged().contains("\"wait_complete\"")
     }
 }

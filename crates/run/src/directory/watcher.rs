@@ -7,31 +7,34 @@ use std::time::Duration;
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use tokio::sync::Notify;
 
-/// File events on a run directory. Make it before the first look, so that no change is missed.
-#[doc(hidden)]
-pub struct Watcher {
+/// File events on a run directory, for a loop that looks and then waits.
+pub(crate) struct Watcher<'a> {
+    dir: &'a Path,
     changed: Arc<Notify>,
-    /// Absent where the system has no watches left. The interval then does the work.
-    _events: Option<RecommendedWatcher>,
+    /// Made at the first wait. It fails where the system has no watches left, and the interval then does the work.
+    events: Option<notify::Result<RecommendedWatcher>>,
 }
 
-impl Watcher {
-    /// Watches `dir` and everything below it.
-    pub fn new(dir: &Path) -> Self {
-        let changed = Arc::new(Notify::new());
-        let wake = changed.clone();
+impl<'a> Watcher<'a> {
+    /// It costs nothing until there is something to wait for.
+    pub(crate) fn new(dir: &'a Path) -> Self {
+        Self { dir, changed: Arc::default(), events: None }
+    }
+
+    /// Returns at the next change, or after `interval` as a safety net. The first call only starts to watch, since
+    /// a change before it needs another look.
+    pub(crate) async fn changed(&mut self, interval: Duration) {
+        if self.events.is_some() {
+            let _ = tokio::time::timeout(interval, self.changed.notified()).await;
+            return;
+        }
+        let wake = self.changed.clone();
         let on_event = move |_: notify::Result<notify::Event>| wake.notify_one();
         // Our own reads would be events too.
         let changes_only = Config::default().with_event_kinds(EventKindMask::CORE);
-        let events = RecommendedWatcher::new(on_event, changes_only).and_then(|mut events| {
-            events.watch(dir, RecursiveMode::Recursive)?;
+        self.events = Some(RecommendedWatcher::new(on_event, changes_only).and_then(|mut events| {
+            events.watch(self.dir, RecursiveMode::Recursive)?;
             Ok(events)
-        });
-        Self { changed, _events: events.ok() }
-    }
-
-    /// Returns at the next change, or after `interval` as a safety net.
-    pub async fn changed(&self, interval: Duration) {
-        let _ = tokio::time::timeout(interval, self.changed.notified()).await;
+        }));
     }
 }

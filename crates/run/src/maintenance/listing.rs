@@ -6,15 +6,15 @@ use handover_sys::git::project_of;
 use handover_sys::{Result, files};
 use serde::Serialize;
 
-use crate::directory::Run;
-use crate::prepare::DEFAULT_OUT_ROOT;
+use crate::Outcome;
+use crate::directory::{DEFAULT_OUT_ROOT, Run};
+use crate::site::Site;
 use crate::state::RunState;
-use crate::{Handover, Outcome};
 
-/// One line of `status`.
+/// One of a project's runs.
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[doc(hidden)]
+#[non_exhaustive]
 pub struct RunSummary {
     /// The run directory.
     pub run_dir: PathBuf,
@@ -26,48 +26,42 @@ pub struct RunSummary {
     pub task: String,
 }
 
-impl Handover {
-    /// The project's runs, oldest first. Those that cannot be read come before all others.
-    #[doc(hidden)]
-    pub fn runs(&self, out_root: Option<&Path>) -> Result<Vec<RunSummary>> {
-        let redactor = self.redactor();
-        let summarise = |run_dir: PathBuf| match Run::load(&run_dir) {
-            Ok(run) => {
-                let validation = run.validate();
-                let unfinished = if validation.aborted { Outcome::Aborted } else { Outcome::Incomplete };
-                // The offer's time has whole seconds, and the brief is written once.
-                let made =
-                    (run.offer.created_at.clone(), run.brief_path().metadata().and_then(|brief| brief.modified()).ok());
-                let first_line = run.offer.task.trim().split(char::is_control).next().unwrap_or_default();
-                let summary = RunSummary {
-                    run_dir,
-                    outcome: if validation.complete { Outcome::Complete } else { unfinished },
-                    targets: run.target_names().map(str::to_owned).collect(),
-                    task: redactor.text(first_line).chars().take(100).collect(),
-                };
-                (Some(made), summary)
-            }
-            Err(error) => (
-                None,
-                RunSummary { run_dir, outcome: Outcome::Incomplete, targets: Vec::new(), task: error.to_string() },
-            ),
-        };
-        let mut runs: Vec<_> =
-            files::entries(&self.out_root(out_root))?.into_iter().filter(|path| is_run(path)).map(summarise).collect();
-        runs.sort_by(|(a, _), (b, _)| a.cmp(b));
-        Ok(runs.into_iter().map(|(_, summary)| summary).collect())
-    }
+pub(crate) fn runs(site: &Site, asked: Option<&Path>) -> Result<Vec<RunSummary>> {
+    let redactor = site.redactor();
+    let summarise = |run_dir: PathBuf| match Run::load(&run_dir) {
+        Ok(run) => {
+            let validation = run.validate();
+            let unfinished = if validation.aborted { Outcome::Aborted } else { Outcome::Incomplete };
+            // The offer's time has whole seconds, and the brief is written once.
+            let made =
+                (run.offer.created_at.clone(), run.brief_path().metadata().and_then(|brief| brief.modified()).ok());
+            let first_line = run.offer.task.trim().split(char::is_control).next().unwrap_or_default();
+            let summary = RunSummary {
+                run_dir,
+                outcome: if validation.complete { Outcome::Complete } else { unfinished },
+                targets: run.target_names().map(str::to_owned).collect(),
+                task: redactor.text(first_line).chars().take(100).collect(),
+            };
+            (Some(made), summary)
+        }
+        Err(error) => {
+            (None, RunSummary { run_dir, outcome: Outcome::Incomplete, targets: Vec::new(), task: error.to_string() })
+        }
+    };
+    let mut runs: Vec<_> =
+        files::entries(&out_root(site, asked))?.into_iter().filter(|path| is_run(path)).map(summarise).collect();
+    runs.sort_by(|(a, _), (b, _)| a.cmp(b));
+    Ok(runs.into_iter().map(|(_, summary)| summary).collect())
+}
 
-    /// The directory of every run that the state directory knows, in any project or folder of runs.
-    pub fn known_runs(&self) -> Vec<PathBuf> {
-        let states = RunState::all(&self.context).unwrap_or_default();
-        states.iter().filter_map(|state| Some(state.record().ok()??.run_dir)).filter(|dir| dir.exists()).collect()
-    }
+pub(crate) fn known_runs(site: &Site) -> Vec<PathBuf> {
+    let states = RunState::all(&site.context).unwrap_or_default();
+    states.iter().filter_map(|state| Some(state.record().ok()??.run_dir)).filter(|dir| dir.exists()).collect()
+}
 
-    pub(super) fn out_root(&self, asked: Option<&Path>) -> PathBuf {
-        let here = self.context.cwd();
-        asked.map_or_else(|| project_of(here, self.context.vars()).join(DEFAULT_OUT_ROOT), |root| here.join(root))
-    }
+pub(super) fn out_root(site: &Site, asked: Option<&Path>) -> PathBuf {
+    let here = site.context.cwd();
+    asked.map_or_else(|| project_of(here, site.context.vars()).join(DEFAULT_OUT_ROOT), |root| here.join(root))
 }
 
 /// Other tools keep their own files in the same folder, and a link may lead anywhere.

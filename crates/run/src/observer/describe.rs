@@ -5,26 +5,23 @@ use handover_sys::Redactor;
 use handover_sys::process::Life;
 
 use super::judge::{Origin, TabFact};
-use super::{Observation, Presence, Waiting};
-use crate::receiver::Receiver;
+use super::{Observation, Presence, Receiver, Waiting};
 use crate::{TargetReport, TargetState};
 
-impl Waiting {
-    fn reason(self) -> &'static str {
-        match self {
-            Self::StartUpFile => {
-                "its shell has not reached the program; a start-up file may be asking a question, and --no-shell skips those"
-            }
-            Self::Dialog => "it shows a dialog, which is left for a person to answer",
-            Self::Idle => "it is idle and has not answered; once it can work, pass --resend to paste the prompt again",
-            Self::Draft => {
-                "text stands in its input box, so nothing is pasted; if it is our prompt, press Enter there, and \
+fn reason(waiting: Waiting) -> &'static str {
+    match waiting {
+        Waiting::StartUpFile => {
+            "its shell has not reached the program; a start-up file may be asking a question, and --no-shell skips those"
+        }
+        Waiting::Dialog => "it shows a dialog, which is left for a person to answer",
+        Waiting::Idle => "it is idle and has not answered; once it can work, pass --resend to paste the prompt again",
+        Waiting::Draft => {
+            "text stands in its input box, so nothing is pasted; if it is our prompt, press Enter there, and \
                  otherwise send or clear it"
-            }
-            Self::NeverIdle => "its screen does not show the profile's idle text, so nothing was pasted",
-            Self::Unsubmitted => {
-                "it has stood still since the paste; if the prompt is still in its input box, press Enter there"
-            }
+        }
+        Waiting::NeverIdle => "its screen does not show the profile's idle text, so nothing was pasted",
+        Waiting::Unsubmitted => {
+            "it has stood still since the paste; if the prompt is still in its input box, press Enter there"
         }
     }
 }
@@ -61,7 +58,7 @@ impl Observation {
         let fault = self.receiver.as_ref().and_then(Receiver::own_tab).and_then(Tab::start_up_fault);
         Some(match (self.standing.waiting?, fault) {
             (Waiting::StartUpFile, Some(fault)) => format!("{fault}; close its tab, and launch it with --no-shell"),
-            (waiting, _) => waiting.reason().to_owned(),
+            (waiting, _) => reason(waiting).to_owned(),
         })
     }
 

@@ -3,20 +3,23 @@
 
 mod describe;
 mod judge;
+mod receiver;
 
 use std::time::Duration;
 
-use handover_agents::launch::{Config, ScreenState, Target};
-use handover_agents::programs::is_agent;
-use handover_display_core::{Closed, Context, Error, Health, Poll, ReadOptions, Registry, Screen, Tab, Terminal};
+use handover_agents::ScreenState;
+use handover_agents::launch::Target;
+use handover_agents::running::is_agent;
+use handover_display_core::{Closed, Error, Health, Poll, ReadOptions, Screen, Tab};
 use handover_sys::process::{Life, Process, ProcessId};
 use handover_sys::token::short_digest;
 use judge::{Facts, Origin, TabFact, judge};
 pub(crate) use judge::{Presence, Standing, Waiting};
+pub(crate) use receiver::Receiver;
 
 use crate::directory::Run;
 use crate::jobs::{Foreground, life_of_agent};
-use crate::receiver::Receiver;
+use crate::site::Site;
 use crate::state::{Place, RunState};
 
 /// How long a tab whose opener was killed gets to start or to close itself.
@@ -36,13 +39,11 @@ pub(crate) enum Depth {
 /// Looks at the receivers of one run.
 #[derive(Clone, Copy)]
 pub(crate) struct Observer<'a> {
-    pub(crate) context: &'a Context,
-    pub(crate) registry: &'a Registry,
-    pub(crate) config: &'a Config,
+    site: &'a Site,
     /// Absent where there is no state directory.
-    pub(crate) state: Option<&'a RunState>,
+    state: Option<&'a RunState>,
     /// Absent for a record whose run is no more.
-    pub(crate) run: Option<&'a Run>,
+    run: Option<&'a Run>,
 }
 
 /// One look at one receiver.
@@ -60,7 +61,7 @@ impl Observation {
     /// Whether its agent has ended while a program other than a shell's prompt runs on in the tab that we opened.
     pub(crate) async fn leaves_tab_in_use(&self) -> bool {
         let Some(tab) = self.receiver.as_ref().and_then(Receiver::own_tab) else { return false };
-        self.facts.program == Some(Life::Running) && !foreground_of(tab).await.is_some_and(|job| job.takes_commands())
+        self.facts.program == Some(Life::Running) && !Foreground::of(tab).await.is_some_and(|job| job.takes_commands())
     }
 
     /// Whether any process of its is seen to run, even one that only the run directory names.
@@ -92,10 +93,14 @@ impl Observation {
     }
 }
 
-impl Observer<'_> {
+impl<'a> Observer<'a> {
+    pub(crate) fn new(site: &'a Site, state: Option<&'a RunState>, run: Option<&'a Run>) -> Self {
+        Self { site, state, run }
+    }
+
     pub(crate) async fn look(&self, target: &Target, depth: Depth) -> Observation {
         let found = match self.state {
-            Some(state) => Receiver::find(self.context, self.registry, state, target.name()).await,
+            Some(state) => Receiver::find(self.site, state, target.name()).await,
             None => Ok(None),
         };
         let (receiver, damage) = found.map_or_else(|error| (None, Some(error)), |receiver| (receiver, None));
@@ -186,7 +191,7 @@ impl Observer<'_> {
             tab,
             screen: screen
                 .as_ref()
-                .map(|screen| self.config.screen_state(target, screen.styled.as_ref().unwrap_or(&screen.text))),
+                .map(|screen| self.site.config.screen_state(target, screen.styled.as_ref().unwrap_or(&screen.text))),
             awaits_paste: saved.is_some_and(|saved| saved.awaits_paste),
             stands_still: saved
                 .zip(screen.as_ref())
@@ -229,10 +234,6 @@ pub(crate) fn digest_of(screen: &str) -> String {
     short_digest(screen, 16)
 }
 
-pub(crate) async fn foreground_of(tab: &Tab) -> Option<Foreground> {
-    Foreground::of(&tab.terminal().await.unwrap_or(Terminal::Unknown))
-}
-
 async fn foreground_in(receiver: &Receiver) -> Option<Foreground> {
     let recorded = match &receiver.saved.place {
         Place::Here { process, .. } => Some(process),
@@ -240,7 +241,7 @@ async fn foreground_in(receiver: &Receiver) -> Option<Foreground> {
     };
     match recorded {
         Some(recorded) => Foreground::beside(&Process::of(recorded.pid()).filter(|process| process.id == *recorded)?),
-        None => foreground_of(receiver.shown_in()?).await,
+        None => Foreground::of(receiver.shown_in()?).await,
     }
 }
 

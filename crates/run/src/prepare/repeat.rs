@@ -1,81 +1,58 @@
 //! A `start` that repeats an unfinished one continues it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use handover_display_core::{Error, ErrorKind, Result};
-use handover_sys::Lock;
 use handover_sys::files::{Owner, failed, make_folder};
 use handover_sys::token::short_digest;
-
-use crate::directory::Run;
-use crate::observer::Depth;
-use crate::state::{Record, RunState};
-use crate::{Event, Handover, LaunchOptions, files};
+use handover_sys::{Held, Lock};
 
 use super::Draft;
+use crate::directory::Run;
+use crate::observer::{Depth, Observer};
+use crate::site::Site;
+use crate::state::{Record, RunState};
+use crate::{Event, LaunchOptions, files};
 
 /// Finding or writing a run takes a moment.
 const START_LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
-impl Handover {
-    /// The unfinished run that `draft` repeats, or else `draft` itself, written.
-    pub(crate) async fn find_or_publish(
-        &self,
-        mut draft: Draft<'_>,
-        options: &LaunchOptions,
-        is_live: bool,
-    ) -> Result<(Run, Record)> {
+impl Draft<'_> {
+    /// The unfinished run that this repeats, or else this one, written.
+    pub(crate) async fn find_or_publish(mut self, options: &LaunchOptions, is_live: bool) -> Result<(Run, Record)> {
         if options.backend.is_some() && is_live {
-            draft.record.backend.clone_from(&options.backend);
+            self.record.backend.clone_from(&options.backend);
         }
-        let pointer = self.context.state_dir().and_then(|state| {
-            make_folder(&state.join("briefs"), Owner::Us)?;
-            Ok(state.join("briefs").join(draft.fingerprint()))
-        });
-        // Two of the same `start` at once must end up in one run.
-        let locked = async {
-            let pointer = pointer?;
-            let lock = Lock::file(&pointer).wait(START_LOCK_TIMEOUT).await?;
-            Ok::<_, Error>((
-                pointer,
-                lock.ok_or_else(|| Error::new(ErrorKind::Conflict, "the same handover is being started elsewhere"))?,
-            ))
-        };
-        match locked.await {
+        match self.lock_pointer().await {
             Ok((pointer, _lock)) => {
-                if let Some(found) =
-                    self.unfinished_run(&pointer).await.filter(|_| !draft.request.always_new && !draft.request.force)
-                {
-                    self.tell(Event::Run { dir: found.0.dir.clone(), continued: true });
+                let may_repeat = !self.request.always_new && !self.request.force;
+                if let Some(found) = unfinished_run(self.site, &pointer).await.filter(|_| may_repeat) {
+                    self.voice.tell(Event::Run { dir: found.0.dir.clone(), continued: true });
                     return Ok(found);
                 }
                 // In place, as the lock is on this very file. A torn pointer only names no run.
-                std::fs::write(&pointer, files::path_text(&draft.run.dir)?).map_err(failed("write", &pointer))?;
-                self.publish(&mut draft, is_live)?;
+                std::fs::write(&pointer, files::path_text(&self.run.dir)?).map_err(failed("write", &pointer))?;
+                self.publish(is_live)?
             }
             Err(error) if is_live => return Err(error),
-            Err(_) => drop(self.publish(&mut draft, false)?),
-        }
-        Ok((draft.run, draft.record))
+            Err(_) => self.publish(false)?,
+        };
+        Ok((self.run, self.record))
     }
 
-    async fn unfinished_run(&self, pointer: &Path) -> Option<(Run, Record)> {
-        let run = Run::load(Path::new(&std::fs::read_to_string(pointer).ok()?)).ok()?;
-        let state = RunState::of(&self.context, &run).ok()?;
-        let (record, validation) = (state.record_of(&run).ok()??, run.validate());
-        // A caller that was cut off never learned that its receivers answered, and must not start more.
-        let awaits_its_caller = !run.was_seen_complete() || (record.close_source && !record.source_close_sent);
-        let mut is_unfinished = !validation.complete && !validation.aborted;
-        for name in run.target_names().filter(|_| validation.complete && awaits_its_caller) {
-            let seen = self.observer(Some(&state), Some(&run)).look(&record.target(name), Depth::Process).await;
-            is_unfinished |= !seen.standing.is_vacant();
-        }
-        is_unfinished.then_some((run, record))
+    /// The file that names the latest run like this one. Two of the same `start` at once must end up in one run.
+    async fn lock_pointer(&self) -> Result<(PathBuf, Held)> {
+        let folder = self.site.context.state_dir()?.join("briefs");
+        make_folder(&folder, Owner::Us)?;
+        let pointer = folder.join(self.fingerprint());
+        let lock = Lock::file(&pointer).wait(START_LOCK_TIMEOUT).await?;
+        Ok((
+            pointer,
+            lock.ok_or_else(|| Error::new(ErrorKind::Conflict, "the same handover is being started elsewhere"))?,
+        ))
     }
-}
 
-impl Draft<'_> {
     /// Equal for two drafts with the very same brief, targets and source.
     fn fingerprint(&self) -> String {
         let (offer, record) = (&self.run.offer, &self.record);
@@ -84,4 +61,18 @@ impl Draft<'_> {
         let parts = (&self.request.brief, &record.targets, &offer.targets, offer.handshake, source, place);
         short_digest(serde_json::to_vec(&parts).unwrap_or_default(), 32)
     }
+}
+
+async fn unfinished_run(site: &Site, pointer: &Path) -> Option<(Run, Record)> {
+    let run = Run::load(Path::new(&std::fs::read_to_string(pointer).ok()?)).ok()?;
+    let state = RunState::of(&site.context, &run).ok()?;
+    let (record, validation) = (state.record_of(&run).ok()??, run.validate());
+    // A caller that was cut off never learned that its receivers answered, and must not start more.
+    let awaits_its_caller = !run.was_seen_complete() || (record.close_source && !record.source_close_sent);
+    let mut is_unfinished = !validation.complete && !validation.aborted;
+    for name in run.target_names().filter(|_| validation.complete && awaits_its_caller) {
+        let seen = Observer::new(site, Some(&state), Some(&run)).look(&record.target(name), Depth::Process).await;
+        is_unfinished |= !seen.standing.is_vacant();
+    }
+    is_unfinished.then_some((run, record))
 }

@@ -7,14 +7,15 @@ use handover_agents::launch::{Command, Target};
 use handover_display_core::{Result, Tier};
 use serde::Serialize;
 
-use super::{Draft, Verb};
+use super::Draft;
+use crate::launch::{Placement, environment_risk, plan_launch};
 use crate::state::Source;
-use crate::{Event, Handover, Handshake, LaunchOptions, Request, report};
+use crate::{Event, Handshake, LaunchOptions, report};
 
-/// What `init` prints.
+/// A run that is written, and not launched.
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[doc(hidden)]
+#[non_exhaustive]
 pub struct Initialised {
     /// The run directory.
     pub run_dir: PathBuf,
@@ -32,10 +33,10 @@ pub struct Initialised {
     pub next: String,
 }
 
-/// What `start --dry-run` prints.
+/// What starting a run would do.
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[doc(hidden)]
+#[non_exhaustive]
 pub struct Plan {
     /// Always true.
     pub dry_run: bool,
@@ -55,24 +56,12 @@ pub struct Plan {
     pub risks: Vec<String>,
 }
 
-impl Handover {
-    /// Writes a run, and launches nothing.
-    #[doc(hidden)]
-    pub async fn init(&self, request: &Request, require_receipt: bool) -> Result<Initialised> {
-        self.write_unlaunched(request, Verb::Init { require_receipt }).await
-    }
-
-    /// Writes the run that [`start`](Self::start) would, and launches nothing.
-    pub async fn init_to_start(&self, request: &Request) -> Result<Initialised> {
-        self.write_unlaunched(request, Verb::Start).await
-    }
-
-    async fn write_unlaunched(&self, request: &Request, verb: Verb) -> Result<Initialised> {
-        let mut draft = self.draft(request, verb).await?;
-        let is_known = self.publish(&mut draft, false)?;
-        let (run, dir) = (&draft.run, &draft.run.dir);
+impl Draft<'_> {
+    pub(crate) fn write_unlaunched(mut self) -> Result<Initialised> {
+        let (is_known, voice) = (self.publish(false)?, self.voice);
+        let (run, dir) = (&self.run, &self.run.dir);
         let prompt_of = |target: &str| (target.to_owned(), dir.join(format!("target-prompts/{target}.txt")));
-        let named = draft.record.targets.iter().filter(|_| !is_known).flat_map(|target| ["--target", target]);
+        let named = self.record.targets.iter().filter(|_| !is_known).flat_map(|target| ["--target", target]);
         Ok(Initialised {
             run_dir: dir.clone(),
             targets: run.target_names().map(str::to_owned).collect(),
@@ -80,39 +69,31 @@ impl Handover {
             handoff_md: run.brief_path(),
             launch_commands: dir.join("launch-commands.json"),
             target_prompts: run.target_names().map(prompt_of).collect(),
-            next: self.command_line("launch", run, &named.collect::<Vec<_>>()),
+            next: voice.command_line("launch", run, &named.collect::<Vec<_>>()),
         })
     }
 
-    /// Works out what [`start`](Self::start) would do, and changes nothing.
-    #[doc(hidden)]
-    pub async fn plan(&self, request: &Request, options: &LaunchOptions) -> Result<Plan> {
-        let draft = self.draft(request, Verb::Start).await?;
-        let destinations = self.destinations(options, &draft.record, &draft.run).await?;
-        let to_open = draft.record.without(&destinations);
-        let chosen = self.choose_host(&draft.findings, options, &to_open, &draft.run).await?;
-        let mut warnings = report::warnings(&draft.run);
+    pub(crate) async fn plan(&self, options: &LaunchOptions) -> Result<Plan> {
+        let Self { site, voice, request, .. } = *self;
+        let Placement { chosen, to_open, .. } = self.place(options).await?;
+        let mut warnings = report::warnings(&self.run);
         warnings.extend(chosen.why_no_tab);
-        for target in to_open.launchable(&draft.run)? {
-            warnings.extend(self.launch_warnings(&draft, &target));
+        for target in to_open.launchable(&self.run)? {
+            warnings.extend(self.launch_warnings(&target));
         }
-        warnings.extend(self.environment_risk(options).filter(|_| !to_open.targets.is_empty()));
-        warnings.iter().for_each(|warning| self.tell(Event::Warning(warning.clone())));
+        warnings.extend(environment_risk(&site.context, options).filter(|_| !to_open.targets.is_empty()));
+        warnings.iter().for_each(|warning| voice.tell(Event::Warning(warning.clone())));
         Ok(Plan {
             dry_run: true,
             backend: chosen.host.info().name.clone(),
             tier: chosen.tier,
-            cwd: draft.record.cwd.clone(),
+            cwd: self.record.cwd.clone(),
             handshake: request.handshake,
-            commands: self
-                .launch_commands(&draft)?
-                .into_iter()
-                .map(|(target, launch)| (target, launch.command))
-                .collect(),
-            source: match (&draft.record.source, request.close_source) {
+            commands: self.launch_commands()?.into_iter().map(|(target, launch)| (target, launch.command)).collect(),
+            source: match (&self.record.source, request.close_source) {
                 (_, false) => "stays open: closing it was not asked for".to_owned(),
                 (Source::Unproven { reason }, true) => format!("stays open: {reason}"),
-                (_, true) if draft.record.source_holds_other_session => {
+                (_, true) if self.record.source_holds_other_session => {
                     "stays open: the brief is of another session than that of its agent".to_owned()
                 }
                 (_, true) if options.no_wait => "stays open: nobody waits for READY".to_owned(),
@@ -123,8 +104,9 @@ impl Handover {
     }
 
     /// What starting `target` would warn of, or fail on.
-    fn launch_warnings(&self, draft: &Draft<'_>, target: &Target) -> Vec<String> {
-        let launch = match self.plan_launch(&draft.run, target, &draft.record) {
+    fn launch_warnings(&self, target: &Target) -> Vec<String> {
+        let site = self.site;
+        let launch = match plan_launch(site, self.voice, &self.run, target, &self.record) {
             Ok(launch) => launch,
             Err(error) => return vec![error.with_remedy()],
         };
@@ -132,11 +114,11 @@ impl Handover {
             Command::Argv(words) => words.first(),
             Command::Line { .. } => None,
         };
-        let missing = program.filter(|program| self.context.which(program).is_none()).map(|program| {
+        let missing = program.filter(|program| site.context.which(program).is_none()).map(|program| {
             format!(
                 "the program {program:?} was not found on PATH, so {} will fail unless your shell knows it. {}",
                 target.name(),
-                self.config.installed_sentence(self.context.vars())
+                site.config.installed_sentence(site.context.vars())
             )
         });
         let bypass = format!("{} bypasses approvals: it will act without asking", target.name());

@@ -1,23 +1,25 @@
 //! Closing the source: last, and only on evidence.
 
-use std::path::Path;
 use std::time::Duration;
 
-use handover_display_core::{Finding, Health, Poll, Result, Surface, Tab, shell};
+use handover_display_core::{Context, Error, ErrorKind, Finding, Health, Poll, Result, Surface, Tab, shell};
 
+use super::identify::{tab_digest, why_unproven};
+use super::occupant::why_occupied;
 use crate::directory::{Logged, Run};
-use crate::observer::{Depth, Presence};
-use crate::receiver::Receiver;
+use crate::observer::{Depth, Observer, Presence, Receiver};
+use crate::site::Site;
 use crate::state::{Record, RunState, Source};
-use crate::{Event, Handover, Outcome, Report};
-
-use super::{tab_digest, why_unproven};
+use crate::status::inspect;
+use crate::voice::Voice;
+use crate::{Event, Outcome, Report};
 
 const GONE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// One attempt to close a run's source.
 pub(crate) struct Closing<'a> {
-    pub(crate) handover: &'a Handover,
+    pub(crate) site: &'a Site,
+    pub(crate) voice: &'a Voice,
     pub(crate) run: &'a Run,
     pub(crate) record: Record,
     pub(crate) delay: Duration,
@@ -27,17 +29,8 @@ pub(crate) struct Closing<'a> {
     pub(crate) named: Option<&'a str>,
 }
 
-/// Why the source stays open.
-struct LeftOpen(String);
-
-impl From<handover_display_core::Error> for LeftOpen {
-    fn from(error: handover_display_core::Error) -> Self {
-        Self(error.with_remedy())
-    }
-}
-
-fn left_open<T>(reason: impl Into<String>) -> Result<T, LeftOpen> {
-    Err(LeftOpen(reason.into()))
+fn left_open<T>(reason: impl Into<String>) -> Result<T> {
+    Err(Error::new(ErrorKind::Refused, reason))
 }
 
 impl Closing<'_> {
@@ -52,9 +45,10 @@ impl Closing<'_> {
                 (report.outcome, report.source_close_reason, report.next) =
                     (Outcome::Complete, reason.to_owned(), None);
             }
-            Err(LeftOpen(reason)) => {
+            Err(error) => {
+                let reason = error.with_remedy();
                 self.run.log(Logged::SourceCloseFailed { workspace, surface, reason: &reason });
-                if let Ok(mut now) = self.handover.inspect(self.run).await {
+                if let Ok(mut now) = inspect(self.site, self.voice, self.run).await {
                     let earlier: Vec<_> =
                         report.risks.iter().filter(|risk| !now.risks.contains(risk)).cloned().collect();
                     now.risks.extend(earlier);
@@ -62,16 +56,17 @@ impl Closing<'_> {
                 }
                 if report.validation.complete {
                     report.outcome = Outcome::SourceLeftOpen;
-                    report.next = Some(self.handover.command_line("close-current", self.run, &["--execute"]));
+                    report.next = Some(self.voice.command_line("close-current", self.run, &["--execute"]));
                 }
                 (report.source_closed, report.source_close_reason) = (false, reason);
             }
         }
-        let _ = self.run.save_report(report);
+        let _ = report.save();
     }
 
-    async fn try_close(&mut self, report: &mut Report) -> Result<&'static str, LeftOpen> {
-        let state = RunState::of(&self.handover.context, self.run)?;
+    /// The error says why the source stays open.
+    async fn try_close(&mut self, report: &mut Report) -> Result<&'static str> {
+        let state = RunState::of(&self.site.context, self.run)?;
         let (source, is_own) = self.permitted_tab().await?;
         if source.health().await? == Health::Gone {
             return match source.host().resolve(source.surface().id()).await {
@@ -80,7 +75,7 @@ impl Closing<'_> {
             };
         }
         self.check_evidence(&state, &source, is_own).await?;
-        self.handover.tell(Event::SourceCloseScheduled(self.delay));
+        self.voice.tell(Event::SourceCloseScheduled(self.delay));
         // The pause that the caller asked for. Nothing is assumed from it: all is checked again.
         tokio::time::sleep(self.delay).await;
         self.permitted_tab().await?;
@@ -92,7 +87,7 @@ impl Closing<'_> {
         let successor = self.check_evidence(&state, &source, is_own).await?.filter(|_| has_focus);
 
         report.source_close_reason = "the source was being closed when this report was saved".to_owned();
-        self.run.save_report(report)?;
+        report.save()?;
         if self.record.source.surface().is_none() {
             self.record.source = Source::Named { surface: source.surface().clone(), foreground: None };
         }
@@ -104,7 +99,7 @@ impl Closing<'_> {
             // A courtesy, which not every host can do.
             let _ = successor.focus().await;
         }
-        self.handover.tell(Event::ClosingSource);
+        self.voice.tell(Event::ClosingSource);
         source.close().await?;
         let poll = Poll::within(GONE_TIMEOUT);
         while source.health().await? != Health::Gone {
@@ -116,12 +111,12 @@ impl Closing<'_> {
     }
 
     /// The source's tab if this caller may close it, and whether the caller is in it.
-    async fn permitted_tab(&self) -> Result<(Tab, bool), LeftOpen> {
-        let Handover { registry, context, .. } = self.handover;
-        let findings = self.handover.probe().await;
+    async fn permitted_tab(&self) -> Result<(Tab, bool)> {
+        let Site { registry, context, .. } = self.site;
+        let findings = self.site.probe().await;
         let own = findings.iter().find_map(Finding::own_tab);
         let named = match self.named {
-            Some(id) => Some(self.handover.find_tab(&findings, id).await?.surface().clone()),
+            Some(id) => Some(self.site.find_tab(&findings, id).await?.surface().clone()),
             None => None,
         };
         let surface = match (&self.record.source, own) {
@@ -142,7 +137,7 @@ impl Closing<'_> {
     fn is_offered_from(&self, own: &Surface, named: Option<&Surface>) -> bool {
         let offered = &self.run.offer.source;
         if !offered.tab_digest.is_empty() {
-            return offered.tab_digest == tab_digest(&self.handover.context);
+            return offered.tab_digest == tab_digest(&self.site.context);
         }
         // A short id, such as tmux's, could be guessed by a repository that ships a run.
         let is_full_id = offered.cmux_surface.len() >= 32;
@@ -150,12 +145,12 @@ impl Closing<'_> {
     }
 
     /// Checks the run, its receivers and who is in the source, and returns a receiver that the user can switch to.
-    async fn check_evidence(&self, state: &RunState, source: &Tab, is_own: bool) -> Result<Option<Tab>, LeftOpen> {
+    async fn check_evidence(&self, state: &RunState, source: &Tab, is_own: bool) -> Result<Option<Tab>> {
         if self.record.source_holds_other_session {
             return left_open("the brief is of another session than that of the agent in the source's tab");
         }
         let run = self.run.reloaded()?;
-        let observer = self.handover.observer(Some(state), Some(&run));
+        let observer = Observer::new(self.site, Some(state), Some(&run));
         let mut beside = None;
         // Hosts are asked first. The second round asks only the process table, so it is quick and leaves no gap.
         for depth in [Depth::Tab, Depth::Process] {
@@ -189,7 +184,7 @@ impl Closing<'_> {
         if self.needs_receiver_beside && beside.is_none() {
             return left_open("no receiver is in the source's session, so closing it would leave nothing in view");
         }
-        match self.handover.why_occupied(&self.record.source, source, is_own).await {
+        match why_occupied(self.site, &self.record.source, source, is_own).await {
             Some(reason) => left_open(reason),
             None => Ok(beside.and_then(|receiver| receiver.tab?.ok())),
         }
@@ -201,36 +196,37 @@ impl Closing<'_> {
     }
 }
 
-impl Handover {
-    /// Closes the source of a complete run, if the evidence allows it.
-    #[doc(hidden)]
-    pub async fn close_source(&self, run_dir: &Path, delay: Duration, named: Option<&str>) -> Result<Report> {
-        let run = self.load(run_dir)?;
-        let mut report = self.inspect(&run).await?;
-        if report.validation.complete {
-            let record = self.record_or_unknown(&run);
-            Closing { handover: self, run: &run, record, delay, needs_receiver_beside: false, named }
-                .close(&mut report)
-                .await;
-        }
-        Ok(report)
+pub(crate) async fn close(
+    site: &Site,
+    voice: &Voice,
+    run: &Run,
+    delay: Duration,
+    named: Option<&str>,
+) -> Result<Report> {
+    let mut report = inspect(site, voice, run).await?;
+    if report.validation.complete {
+        let record = Record::of(&site.context, run);
+        Closing { site, voice, run, record, delay, needs_receiver_beside: false, named }.close(&mut report).await;
     }
+    Ok(report)
+}
 
-    /// The command that would close the source, if it is known which tab that is.
-    #[doc(hidden)]
-    pub fn close_command(&self, run: &Run, workspace: Option<&str>, surface: Option<&str>) -> Result<Option<String>> {
-        if let Some(recorded) =
-            self.record_or_unknown(run).source.surface().filter(|recorded| recorded.backend() != "cmux")
-        {
-            return Ok(Some(shell::join([&self.helper, "close", &recorded.to_string()])));
-        }
-        // The two come from one place, as a workspace of one and a surface of the other name no tab.
-        let offered = &run.offer.source;
-        let (workspace, surface) = match surface {
-            Some(surface) if surface != offered.cmux_surface => (workspace.unwrap_or_default(), surface),
-            _ => (workspace.unwrap_or(&offered.cmux_workspace), offered.cmux_surface.as_str()),
-        };
-        let is_known = !workspace.is_empty() && !surface.is_empty();
-        Ok(is_known.then(|| shell::join(["cmux", "close-surface", "--workspace", workspace, "--surface", surface])))
+pub(crate) fn close_command(
+    context: &Context,
+    helper: &str,
+    run: &Run,
+    workspace: Option<&str>,
+    surface: Option<&str>,
+) -> Option<String> {
+    if let Some(recorded) = Record::of(context, run).source.surface().filter(|recorded| recorded.backend() != "cmux") {
+        return Some(shell::join([helper, "close", &recorded.to_string()]));
     }
+    // The two come from one place, as a workspace of one and a surface of the other name no tab.
+    let offered = &run.offer.source;
+    let (workspace, surface) = match surface {
+        Some(surface) if surface != offered.cmux_surface => (workspace.unwrap_or_default(), surface),
+        _ => (workspace.unwrap_or(&offered.cmux_workspace), offered.cmux_surface.as_str()),
+    };
+    let is_known = !workspace.is_empty() && !surface.is_empty();
+    is_known.then(|| shell::join(["cmux", "close-surface", "--workspace", workspace, "--surface", surface]))
 }

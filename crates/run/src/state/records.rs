@@ -12,7 +12,6 @@ pub(crate) const DEFAULT_BLOCKED_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// `record.json`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Record {
     pub(crate) version: u32,
     pub(crate) run_dir: PathBuf,
@@ -64,7 +63,6 @@ impl Record {
 
 /// A run directory, wherever it is. A copy has the token, and another inode.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Identity {
     pub(super) token_sha256: String,
     pub(super) inode: u64,
@@ -72,7 +70,6 @@ pub(crate) struct Identity {
 
 /// The tab that a run was handed over from.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Source {
     /// The caller's own tab, and the program in it that asked.
@@ -106,7 +103,6 @@ impl Source {
 
 /// `receiver-<target>.json`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct ReceiverRecord {
     pub(crate) version: u32,
     /// The command, without its prompt and secrets.
@@ -157,7 +153,6 @@ impl ReceiverRecord {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Place {
     /// A tab that we opened.

@@ -1,41 +1,17 @@
 //! A process that can be looked for again later.
 
-use serde::{Deserialize, Serialize};
-
-use super::table::{self, Process};
+use super::model::{Life, Process, ProcessId};
+use super::system;
 use crate::Result;
 
-/// What the evidence says of a program.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Life {
-    /// It was seen to be running.
-    Running,
-    /// It was seen to have ended.
-    Ended,
-    /// Neither could be seen.
-    Unknown,
-}
-
-/// A process, told from any later one with the same id by its start time.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct ProcessId {
-    pid: u32,
-    started: String,
-}
-
 impl ProcessId {
-    pub(super) fn new(pid: u32, started: String) -> Self {
-        Self { pid, started }
-    }
-
     /// The process that has this id now. One that has ended, or cannot be seen from here, is `None`.
     pub fn of(pid: u32) -> Option<Self> {
         Process::of(pid).map(|process| process.id)
     }
 
     /// As [`of`](Self::of), for a caller that acts on a process's end: it is an error when the
-    /// system cannot be asked, as inside a sandbox on macOS.
+    /// system cannot be asked, as a sandbox may forbid.
     pub fn try_of(pid: u32) -> Result<Option<Self>> {
         Ok(Process::try_of(pid)?.map(|process| process.id))
     }
@@ -59,7 +35,7 @@ impl ProcessId {
     pub fn life(&self) -> Life {
         match Self::try_of(self.pid) {
             Ok(Some(now)) if now == *self => Life::Running,
-            Ok(_) if !table::predates_this_table(&self.started) => Life::Ended,
+            Ok(_) if !system::predates_this_table(&self.started) => Life::Ended,
             _ => Life::Unknown,
         }
     }

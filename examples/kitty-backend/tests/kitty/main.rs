@@ -105,3 +105,11 @@ async fn the_command_hands_over_from_one_kitty_tab_to_another() {
     rig.sandbox.run(COMMAND, ["close", receiver]);
     assert_eq!(rig.tabs().len(), 2);
 }
+
+#[test]
+fn an_mcp_server_is_given_the_variables_of_every_backend() {
+    let sandbox = Sandbox::new();
+    sandbox.run(COMMAND, ["install", "codex", "--mcp"]);
+    let settings = sandbox.read("home/.codex/config.toml");
+    assert!(settings.contains("\"KITTY_LISTEN_ON\"") && settings.contains("\"TMUX_PANE\""), "{settings}");
+}

@@ -29,10 +29,11 @@ async fn the_program_has_ended_while_an_exit_hook_still_runs(shell: Shell) {
         assert_eq!(tab.program_life(), Some(Life::Running));
         tab.send(&input).await.unwrap();
         // fish dies of Ctrl-C with its program, and runs no hook.
-        let is_hook_skipped = || shell.name == "fish" && code == 130 && tab.seems_ended();
-        wait_until("the exit hook", || {
-            is_hook_skipped() || shell.sandbox.path(format!("home/hook{}", tab.surface().id())).exists()
-        });
+        if shell.name == "fish" && code == 130 {
+            tab.wait(PATIENCE).await.unwrap();
+        } else {
+            wait_until("the exit hook", || shell.sandbox.path(format!("home/hook{}", tab.surface().id())).exists());
+        }
         assert_eq!(
             (tab.program_life(), tab.health().await),
             (Some(Life::Ended), Ok(Health::Exited { code: Some(code) }))

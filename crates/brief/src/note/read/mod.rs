@@ -1,4 +1,7 @@
 //! One lenient reader for every format, because real notes rarely follow their template.
+//!
+//! It finds headings, items and fences itself. `pulldown-cmark` reads CommonMark alone, and loses those of notes as
+//! people type them: `a_commonmark_parser_loses_what_people_type` in this crate's tests shows which.
 
 mod facts;
 mod fill;
@@ -8,16 +11,13 @@ mod outline;
 mod vocabulary;
 
 use std::collections::HashMap;
-use std::io::Read;
-use std::path::Path;
 
 use fill::Filler;
 use lines::{Line, Role};
 use outline::Part;
 use vocabulary::Topic;
 
-use super::{Note, file};
-use crate::{Brief, Error, Result};
+use super::Note;
 
 /// Sections of `handoff.md` that belong to its run, and would mislead the receiver of another.
 const RUN_SECTIONS: [&str; 4] = ["Targets", "Launch commands", "Git snapshot", "Required handshake"];
@@ -26,56 +26,36 @@ const RUN_SECTIONS: [&str; 4] = ["Targets", "Launch commands", "Git snapshot", "
 const TITLE_OPENINGS: [&str; 9] =
     ["session handoff", "handoff", "hand-off", "handover", "交接文档", "交接", "인수인계", "핸드오프", "checkpoint"];
 
-impl Note {
-    /// Reads a note in any format that [`Note::parse`] knows, or a run's `handoff.json`.
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::read_from(file::open(path)?, path)
+pub(super) fn parse(text: &str) -> Note {
+    let mut note = Note::default();
+    let text = normalise(text, &mut note.warnings);
+    let texts: Vec<_> = text.lines().collect();
+    let (lines, unclosed) = lines::classify(facts::front_matter(&texts, &mut note));
+    if let Some(opener) = unclosed {
+        note.warnings.push(format!("the fence {:?} is never closed, so all after it is code", opener.trim()));
     }
 
-    /// The same from any source, which errors call `name`.
-    pub fn read_from(source: impl Read, name: &Path) -> Result<Self> {
-        let text = file::read_text(source, name)?;
-        if !text.trim_start().starts_with('{') {
-            return Ok(Self::parse(&text));
-        }
-        serde_json::from_str::<Brief>(&text).map(Self::new).map_err(|error| {
-            Error::invalid(format!("{} is not a brief in JSON: {error}", name.display()), "give a Markdown note")
-        })
+    let mut parts = outline::parts(&lines);
+    let introduction = take_introduction(&mut parts, &mut note);
+    let is_run_brief = parts.iter().any(|part| part.heading == "Required handshake");
+    take_facts(&mut parts, &mut note);
+    parts.retain(|part| !(is_run_brief && RUN_SECTIONS.contains(&part.heading)));
+
+    let mut filler = Filler::new(std::mem::take(&mut note.brief));
+    distribute(&parts, &mut filler);
+    note.brief = filler.finish();
+    let brief = &mut note.brief;
+    if brief.task.is_empty() {
+        brief.task = [brief.title.as_str(), &introduction].join("\n\n").trim().into();
+    } else if !introduction.is_empty() && !is_run_brief {
+        brief.other_sections.insert(0, crate::Section::new("Introduction", introduction));
     }
-
-    /// Reads `HANDOFF.md`, a per-session note, `handoff.md`, a checkpoint, omp's brief or a note in
-    /// no particular format. Sections that it does not know are kept.
-    pub fn parse(text: &str) -> Self {
-        let mut note = Self::default();
-        let text = normalise(text, &mut note.warnings);
-        let texts: Vec<_> = text.lines().collect();
-        let (lines, unclosed) = lines::classify(facts::front_matter(&texts, &mut note));
-        if let Some(opener) = unclosed {
-            note.warnings.push(format!("the fence {:?} is never closed, so all after it is code", opener.trim()));
-        }
-
-        let mut parts = outline::parts(&lines);
-        let introduction = take_introduction(&mut parts, &mut note);
-        let is_run_brief = parts.iter().any(|part| part.heading == "Required handshake");
-        take_facts(&mut parts, &mut note);
-        parts.retain(|part| !(is_run_brief && RUN_SECTIONS.contains(&part.heading)));
-
-        let mut filler = Filler::new(std::mem::take(&mut note.brief));
-        distribute(&parts, &mut filler);
-        note.brief = filler.finish();
-        let brief = &mut note.brief;
-        if brief.task.is_empty() {
-            brief.task = [brief.title.as_str(), &introduction].join("\n\n").trim().into();
-        } else if !introduction.is_empty() && !is_run_brief {
-            brief.other_sections.insert(0, crate::Section::new("Introduction", introduction));
-        }
-        note
-    }
+    note
 }
 
 /// Undoes what editors, web pages and terminals add to a text.
 fn normalise(text: &str, warnings: &mut Vec<String>) -> String {
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
     let is_unprintable = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
     let Some(line) = text.lines().position(|line| line.contains(is_unprintable)) else { return text };
     warnings.push(format!("colour codes or control characters were left out, the first on line {}", line + 1));

@@ -1,6 +1,6 @@
 //! From facts to a state. Nothing here looks at the world.
 
-use handover_agents::launch::ScreenState;
+use handover_agents::ScreenState;
 use handover_display_core::Health;
 use handover_sys::process::Life;
 

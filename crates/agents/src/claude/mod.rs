@@ -1,0 +1,120 @@
+//! Claude Code.
+
+mod rules;
+mod status_line;
+mod transcript;
+
+use std::path::{Path, PathBuf};
+
+use handover_sys::process::Process;
+use handover_sys::{Vars, files, var};
+pub(crate) use rules::allow_rules;
+use serde_json::{Value, json};
+pub use status_line::StatusLine;
+
+use crate::agent::{About, Agent};
+use crate::profile::Profile;
+use crate::screen::Look;
+use crate::settings::{Hooks, ServerForm, Settings};
+use crate::usage::has_fewer;
+
+/// The most that is read of a status file, in bytes.
+const LONGEST_STATUS: usize = 1 << 20;
+
+static ABOUT: About = About {
+    name: "claude-code",
+    title: "Claude Code",
+    // The rules also cover a run outside its directory. --add-dir would stop it at a trust dialog.
+    profiles: &[("claude", || Profile::new().command(["claude"]).prompt(["--", "{prompt}"]).allow_rules(true))],
+    aliases: &[
+        ("claude-code", "claude"),
+        ("claude code", "claude"),
+        ("클로드 코드", "claude"),
+        ("클로드코드", "claude"),
+        ("클로드", "claude"),
+    ],
+    programs: &["claude"],
+    look: Some(LOOK),
+    bypass_words: &["--dangerously-skip-permissions", "bypassPermissions"],
+    session_variables: "CLAUDECODE CLAUDE_CODE_CHILD_NOTES_DIR CLAUDE_CODE_CHILD_SESSION CLAUDE_CODE_ENTRYPOINT \
+        CLAUDE_CODE_EXECPATH CLAUDE_CODE_MESSAGING_SOCKET CLAUDE_CODE_MESSAGING_TOKEN CLAUDE_CODE_SESSION_ATTENDED \
+        CLAUDE_CODE_SESSION_ID CLAUDE_CODE_SSE_PORT CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS CLAUDE_EFFORT \
+        CLAUDE_ENV_FILE CLAUDE_PID CLAUDE_CODE_PERSONS_COREDUMP_FILTER CLAUDE_PROJECT_DIR",
+    tool_calls: ("CLAUDECODE", "SHELL GIT_EDITOR=true COREPACK_ENABLE_AUTO_PIN=0 NoDefaultCurrentDirectoryInExePath=1"),
+    pid_variable: Some("CLAUDE_PID"),
+    id_variable: Some("CLAUDE_CODE_SESSION_ID"),
+    source_variables: &["CLAUDE_CODE_SESSION_ID"],
+    home: transcript::home,
+    home_variable: Some(transcript::HOME_VARIABLE),
+    resume: Some("claude --resume"),
+    transcripts: Some(&transcript::FORMAT),
+    settings: Some(SETTINGS),
+    ..About::NOTHING
+};
+
+const LOOK: Look = Look {
+    input_box: r"^─.*\n❯(?<text>.*(?:\n(?: .*)?)*?)\n─.*",
+    placeholder: Some(r#"Try "[^"]*"?"#),
+    indents_footer: true,
+    // "Not logged in" is left out: it stays on the screen after the login.
+    dialog_words: &[
+        "Trust this folder?",
+        "Do you want to proceed?",
+        "Do you want to use this API key?",
+        "Select login method",
+        "Choose the text style",
+        "Auto mode can't check actions",
+        "Make auto mode your default",
+        "enter to confirm",
+        "esc to cancel",
+    ],
+    busy_words: &["esc to interrupt"],
+    spinner: Some(r"^[·✢✳✶✻✽*] \S+…"),
+};
+
+const SETTINGS: Settings = Settings {
+    hooks: Some(Hooks {
+        file: "settings.json",
+        notice: None,
+        announces_compaction: true,
+        may_have_sent: |_, _| true,
+        usage: None,
+        has_fewer_replies: |path, count| {
+            has_fewer(path, count, "\"assistant\"", |record| record["type"] == "assistant")
+        },
+    }),
+    server_files,
+    server_key: "mcpServers",
+    server_form: ServerForm::Json {
+        has_comments: false,
+        entry: |program| json!({"type": "stdio", "command": program, "args": ["mcp"]}),
+        program: &["command"],
+    },
+};
+
+fn server_files(home: &Path, vars: &Vars) -> Vec<PathBuf> {
+    let is_moved = var(vars, transcript::HOME_VARIABLE).is_some();
+    vec![if is_moved { home.join(".claude.json") } else { home.with_file_name(".claude.json") }]
+}
+
+pub(crate) struct Claude;
+
+impl Agent for Claude {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn marks(&self, vars: &Vars) -> bool {
+        // omp sets CLAUDECODE too.
+        var(vars, "CLAUDECODE").is_some() && var(vars, "OMPCODE").is_none()
+    }
+
+    fn status_of(&self, process: &Process, vars: &Vars) -> Option<String> {
+        let path = transcript::home(vars)?.join(format!("sessions/{}.json", process.pid()));
+        let status: Value = serde_json::from_str(&files::read_regular(&path, LONGEST_STATUS).ok()?.0).ok()?;
+        // The file outlives a process that was killed, whose id another may have now.
+        let started = status["procStart"].as_str().map(|time| time.split_whitespace().collect::<Vec<_>>().join("-"));
+        let is_current = started.is_none_or(|started| started == process.id.started());
+        status["sessionId"].as_str().filter(|id| is_current && !id.is_empty()).map(str::to_owned)
+    }
+}

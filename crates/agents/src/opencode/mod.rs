@@ -1,0 +1,57 @@
+//! opencode. Its sessions are read only with the feature `sqlite`.
+
+#[cfg(feature = "sqlite")]
+mod transcript;
+
+use handover_sys::folders;
+use serde_json::json;
+
+use crate::agent::{About, Agent};
+use crate::profile::Profile;
+use crate::screen::Look;
+use crate::settings::{ServerForm, Settings};
+
+static ABOUT: About = About {
+    name: "opencode",
+    title: "opencode",
+    profiles: &[("opencode", || Profile::new().command(["opencode"]).prompt(["--prompt", "{prompt}"]))],
+    programs: &["opencode"],
+    look: Some(LOOK),
+    session_variables: "OPENCODE OPENCODE_PID",
+    tool_calls: ("OPENCODE", "npm_config_user_agent"),
+    pid_variable: Some("OPENCODE_PID"),
+    home: |vars| Some(folders::named_or(vars, "XDG_CONFIG_HOME", ".config")?.join("opencode")),
+    resume: Some("opencode -s"),
+    #[cfg(feature = "sqlite")]
+    transcripts: Some(&transcript::Database),
+    settings: Some(SETTINGS),
+    ..About::NOTHING
+};
+
+const LOOK: Look = Look {
+    input_box: r"^ *┃ *\n(?<text>(?: *┃.*\n)+?) *┃ *\n *┃.*\n *╹.*",
+    placeholder: Some("Ask anything.*"),
+    indents_footer: true,
+    dialog_words: &["Permission required"],
+    busy_words: &["esc interrupt", "[retrying in"],
+    spinner: None,
+};
+
+const SETTINGS: Settings = Settings {
+    hooks: None,
+    server_files: |home, _| vec![home.join("opencode.json"), home.join("opencode.jsonc")],
+    server_key: "mcp",
+    server_form: ServerForm::Json {
+        has_comments: true,
+        entry: |program| json!({"type": "local", "command": [program, "mcp"]}),
+        program: &["command", "0"],
+    },
+};
+
+pub(crate) struct Opencode;
+
+impl Agent for Opencode {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+}

@@ -1,0 +1,176 @@
+//! opencode's sessions: rows of `session`, `message` and `part` in one SQLite database.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use handover_sys::{Error, ErrorKind, Result, Vars, folders, var};
+use rusqlite::{Connection, OpenFlags};
+use serde_json::Value;
+
+use crate::transcript::records::{is_limit_error, items, joined, parse, patched_files, plan, text};
+use crate::transcript::{Candidate, Event, Recorded, Sink, Transcripts};
+
+/// A larger row is an attached file, and is not loaded.
+const LARGEST_ROW: i64 = 4 << 20;
+
+pub(super) struct Database;
+
+impl Transcripts for Database {
+    fn in_database(&self, path: &Path) -> Option<Result<Vec<Recorded>>> {
+        let mut start = [0; 16];
+        File::open(path).and_then(|mut file| file.read_exact(&mut start)).ok()?;
+        (&start == b"SQLite format 3\0").then(|| sessions(path))
+    }
+
+    fn with_id(&self, vars: &Vars, id: &str) -> Option<Recorded> {
+        users_sessions(vars)?.into_iter().find(|session| session.id == id)
+    }
+
+    fn candidates(&self, vars: &Vars, _: &Path) -> Vec<Candidate> {
+        let candidate = |session: Recorded| Candidate { updated: session.updated, read: Box::new(|| Some(session)) };
+        users_sessions(vars).into_iter().flatten().map(candidate).collect()
+    }
+
+    fn first_prompt(&self, _: &Recorded) -> Option<String> {
+        Some(String::new())
+    }
+
+    fn began(&self, Recorded { transcript: path, id: session, .. }: &Recorded) -> Option<SystemTime> {
+        let created = "SELECT time_created FROM session WHERE id = ?1";
+        query(path, |database| database.query_row(created, [session], |row| row.get(0))).ok().map(time)
+    }
+
+    fn stopped_at_limit(&self, Recorded { transcript: path, id: session, .. }: &Recorded) -> Option<SystemTime> {
+        let last_answer = "SELECT data, time_updated FROM message
+         WHERE session_id = ?1 AND json_valid(data) AND data ->> 'role' = 'assistant' ORDER BY time_created DESC LIMIT 1";
+        let read = |row: &rusqlite::Row<'_>| Ok((row.get::<_, String>(0)?, row.get(1)?));
+        let (answer, updated) = query(path, |database| database.query_row(last_answer, [session], read)).ok()?;
+        let error = &parse(answer.as_bytes())?["error"]["data"];
+        is_limit_error(&error["statusCode"], text(&error["message"])).then(|| time(updated))
+    }
+
+    fn read(&self, Recorded { transcript: path, id: session, .. }: &Recorded, sink: Sink<'_>) -> Result<()> {
+        query(path, |database| {
+            // After `/undo` the messages stay until the next prompt.
+            let undone_from: Option<String> =
+                database.query_row("SELECT revert ->> 'messageID' FROM session WHERE id = ?1", [session], |row| {
+                    row.get(0)
+                })?;
+            // A user's message also holds the diffs of its turn, which are not needed.
+            let mut messages = database.prepare(
+                "SELECT id, iif(json_valid(data), json_remove(data, '$.summary.diffs'), '') FROM message
+             WHERE session_id = ?1 ORDER BY time_created, id",
+            )?;
+            let mut parts =
+                database.prepare("SELECT data FROM part WHERE message_id = ?1 AND length(data) <= ?2 ORDER BY id")?;
+            let mut messages = messages.query([session])?;
+            while let Some(row) = messages.next()? {
+                let id: String = row.get(0)?;
+                if undone_from.as_ref() == Some(&id) {
+                    break;
+                }
+                let message = parse(row.get_ref(1)?.as_bytes()?).unwrap_or_default();
+                let mut words = Vec::new();
+                let mut parts = parts.query((&id, LARGEST_ROW))?;
+                while let Some(row) = parts.next()? {
+                    match parse(row.get_ref(0)?.as_bytes()?) {
+                        Some(part) if part["synthetic"] == true || part["ignored"] == true => {}
+                        Some(part) if part["type"] == "text" => words.push(text(&part["text"]).to_owned()),
+                        Some(part) => {
+                            say(&message, &mut words, sink);
+                            act(&part, sink);
+                        }
+                        None => sink(Event::Unreadable),
+                    }
+                }
+                say(&message, &mut words, sink);
+                sink(Event::Stopped(text(&message["error"]["data"]["message"])));
+            }
+            Ok(())
+        })
+    }
+}
+
+fn users_sessions(vars: &Vars) -> Option<Vec<Recorded>> {
+    let folder = folders::named_or(vars, "XDG_DATA_HOME", ".local/share")?.join("opencode");
+    sessions(&folder.join(var(vars, "OPENCODE_DB").unwrap_or("opencode.db")).canonicalize().ok()?).ok()
+}
+
+/// The sessions that have a message and are no subagent's, newest first.
+fn sessions(path: &Path) -> Result<Vec<Recorded>> {
+    query(path, |database| {
+        let mut sessions = database.prepare(
+            "SELECT id, directory, max(time_updated, newest) AS updated FROM (
+                 SELECT *, (SELECT max(time_created) FROM message WHERE session_id = session.id) AS newest FROM session
+             ) WHERE parent_id IS NULL AND newest IS NOT NULL ORDER BY updated DESC",
+        )?;
+        let rows = sessions.query_map([], |row| {
+            Ok(Recorded {
+                id: row.get(0)?,
+                transcript: path.to_owned(),
+                directory: Some(row.get::<_, String>(1)?.into()),
+                updated: time(row.get(2)?),
+                of_subagent: false,
+            })
+        })?;
+        rows.collect()
+    })
+}
+
+fn time(milliseconds: i64) -> SystemTime {
+    UNIX_EPOCH + Duration::from_millis(milliseconds.unsigned_abs())
+}
+
+fn say(message: &Value, words: &mut Vec<String>, sink: Sink<'_>) {
+    let said = joined(words.iter().map(String::as_str));
+    words.clear();
+    sink(match text(&message["role"]) {
+        "user" => Event::Prompt(&said),
+        _ if message["summary"] == true => Event::Summary(&said),
+        _ => Event::Reply(&said),
+    });
+}
+
+fn act(part: &Value, sink: Sink<'_>) {
+    match text(&part["type"]) {
+        "patch" => return items(&part["files"]).iter().for_each(|path| sink(Event::Changed(text(path)))),
+        "tool" => {}
+        _ => return,
+    }
+    let (id, tool, state) = (text(&part["callID"]), text(&part["tool"]), &part["state"]);
+    let input = &state["input"];
+    let files = match tool {
+        "write" | "edit" | "multiedit" => vec![text(&input["filePath"])],
+        "apply_patch" => patched_files(text(&input["patchText"])),
+        _ => Vec::new(),
+    };
+    sink(match tool {
+        "bash" => Event::Command { id, line: text(&input["command"]) },
+        _ => Event::Call { id, tool, input, files },
+    });
+    match text(&state["status"]) {
+        "error" => sink(Event::Outcome { id, output: text(&state["error"]), failed: true }),
+        "completed" => {
+            let code = state["metadata"]["exit"].as_i64().filter(|&code| code != 0);
+            let output = code.map(|code| format!("Exit code {code}\n")).unwrap_or_default() + text(&state["output"]);
+            sink(Event::Outcome { id, output: &output, failed: code.is_some() });
+            if tool == "todowrite" {
+                sink(plan(items(&input["todos"]), "content"));
+            }
+        }
+        _ => {}
+    }
+}
+
+fn query<T>(path: &Path, run: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+    Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).and_then(|database| run(&database)).map_err(
+        |error| {
+            let message = format!("cannot read opencode's sessions in {}: {error}", path.display());
+            Error::new(ErrorKind::Io, message)
+                .with_hint("check that opencode itself can open it, and that no sandbox hides it")
+                .caused_by(error)
+        },
+    )
+}

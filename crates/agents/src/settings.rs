@@ -1,0 +1,59 @@
+//! Where hooks and MCP servers go in an agent's own settings.
+
+use std::path::{Path, PathBuf};
+
+use handover_sys::Vars;
+use serde_json::Value;
+
+use crate::usage::Usage;
+
+/// What an agent's settings can take.
+#[derive(Debug)]
+pub struct Settings {
+    /// Its command hooks, if it has any.
+    pub hooks: Option<Hooks>,
+    /// The files that may list its MCP servers, from its home. The preferred one is first.
+    pub server_files: fn(&Path, &Vars) -> Vec<PathBuf>,
+    /// The key that lists them.
+    pub server_key: &'static str,
+    /// How one is written.
+    pub server_form: ServerForm,
+}
+
+/// An agent's command hooks, in the shape that Claude Code gave them.
+#[derive(Debug)]
+pub struct Hooks {
+    /// The file in its home that lists them.
+    pub file: &'static str,
+    /// What its user must do once hooks are added.
+    pub notice: Option<&'static str>,
+    /// Whether every version sends an event after a compaction.
+    pub announces_compaction: bool,
+    /// Whether an event with this transcript, and with or without a turn's id, can be this agent's.
+    pub may_have_sent: fn(Option<&Path>, bool) -> bool,
+    /// Reads the usage from a transcript. Without it, the agent gives those figures to its status line alone.
+    pub usage: Option<fn(&Path) -> Usage>,
+    /// Whether a transcript is seen to have fewer replies than this.
+    pub has_fewer_replies: fn(&Path, usize) -> bool,
+}
+
+/// How an agent's settings describe an MCP server.
+#[derive(Debug)]
+pub enum ServerForm {
+    /// As an object.
+    Json {
+        /// Whether the file may have comments.
+        has_comments: bool,
+        /// The entry for `<program> mcp`.
+        entry: fn(&str) -> Value,
+        /// The path to the program within that entry.
+        program: &'static [&'static str],
+    },
+    /// As a table with `command` and `args`.
+    Toml {
+        /// The key that lists the variables that the server gets.
+        variables: &'static str,
+        /// The key for the seconds that a call may take.
+        timeout: &'static str,
+    },
+}

@@ -1,0 +1,115 @@
+//! Sessions that are kept one to a file, with a record on each line.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use handover_sys::files::{self, failed};
+use handover_sys::{Result, Vars};
+use serde_json::Value;
+
+use super::event::Sink;
+use super::records::{find, prompt_in};
+use super::store::{Candidate, Recorded, Transcripts};
+use super::timeline::{find_last, time_of, updated};
+
+/// What the record that opens a file says of its session.
+pub(crate) struct Header<'a> {
+    /// Without one, the file's name is the id.
+    pub(crate) id: Option<&'a str>,
+    pub(crate) directory: &'a Value,
+    pub(crate) of_subagent: bool,
+}
+
+/// One agent's form of such files.
+pub(crate) struct JsonLines {
+    /// The agent's files. A project's root narrows the search where the layout allows.
+    pub(crate) files: fn(&Vars, Option<&Path>) -> Vec<PathBuf>,
+    /// The name of a project's folder, where its files are named by their sessions' ids alone.
+    pub(crate) folder_name: Option<fn(&Path) -> String>,
+    /// It is also given the file's name without its ending. `None` for another agent's record.
+    pub(crate) header: for<'a> fn(&'a Value, &str) -> Option<Header<'a>>,
+    pub(crate) read: fn(&Path, Sink<'_>) -> io::Result<()>,
+    pub(crate) events: fn(&Value, Sink<'_>),
+    /// Whether an answer of the model's server is a usage limit. `None` for any other record.
+    pub(crate) answer_is_limit: fn(&Value) -> Option<bool>,
+    /// For a file that continues others, the first of them that can be found, or else itself.
+    pub(crate) first_part: fn(&Path) -> Option<PathBuf>,
+}
+
+impl JsonLines {
+    fn listed(&self, vars: &Vars, root: Option<&Path>) -> impl Iterator<Item = PathBuf> {
+        (self.files)(vars, root).into_iter().filter(|path| files::name(path).ends_with(".jsonl"))
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Option<Recorded>> {
+        find(path, |record| self.opened_by(record, path))
+    }
+}
+
+impl Transcripts for JsonLines {
+    fn opened_by(&self, record: &Value, path: &Path) -> Option<Recorded> {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let Header { id, directory, of_subagent } = (self.header)(record, &stem)?;
+        Some(Recorded {
+            id: id.unwrap_or(&stem).to_owned(),
+            transcript: path.to_owned(),
+            directory: directory.as_str().map(PathBuf::from),
+            updated: updated(path).unwrap_or(UNIX_EPOCH),
+            of_subagent,
+        })
+    }
+
+    fn with_id(&self, vars: &Vars, id: &str) -> Option<Recorded> {
+        let named = self.listed(vars, None).filter(|path| files::name(path).contains(id));
+        // An id can be in the names of several files, where taking a turn back starts a new one.
+        let mut named: Vec<_> = named.filter_map(|path| Some((updated(&path)?, path))).collect();
+        named.sort();
+        named.into_iter().rev().find_map(|(updated, transcript)| {
+            let head = self.open(&transcript).ok()?;
+            let ends_name =
+                transcript.file_stem()?.to_str()?.strip_suffix(id).is_some_and(|rest| match self.folder_name {
+                    Some(_) => rest.is_empty(),
+                    None => head.is_none() && rest.ends_with(['-', '_']),
+                });
+            let matches = ends_name || head.as_ref().is_some_and(|session| session.id == id);
+            let (directory, of_subagent) = head.map_or((None, false), |head| (head.directory, head.of_subagent));
+            matches.then(|| Recorded { id: id.to_owned(), transcript, directory, updated, of_subagent })
+        })
+    }
+
+    fn candidates(&'static self, vars: &Vars, root: &Path) -> Vec<Candidate> {
+        let mut paths: Vec<_> = self.listed(vars, Some(root)).collect();
+        // Of two with the same time, the one with the later name is the newer.
+        paths.sort_by(|one, other| other.cmp(one));
+        let candidate = |path: PathBuf| {
+            Some(Candidate { updated: updated(&path)?, read: Box::new(move || self.open(&path).ok()?) })
+        };
+        paths.into_iter().filter_map(candidate).collect()
+    }
+
+    fn is_filed_under(&self, transcript: &Path, root: &Path) -> bool {
+        self.folder_name.zip(transcript.parent()).is_some_and(|(name_of, folder)| files::name(folder) == name_of(root))
+    }
+
+    fn read(&self, session: &Recorded, sink: Sink<'_>) -> Result<()> {
+        (self.read)(&session.transcript, sink).map_err(failed("read", &session.transcript))
+    }
+
+    fn first_prompt(&self, session: &Recorded) -> Option<String> {
+        if (self.first_part)(&session.transcript).is_some() {
+            return Some(String::new());
+        }
+        find(&session.transcript, |record| prompt_in(record, self.events)).ok()?
+    }
+
+    fn began(&self, session: &Recorded) -> Option<SystemTime> {
+        find((self.first_part)(&session.transcript).as_ref().unwrap_or(&session.transcript), time_of).ok()?
+    }
+
+    fn stopped_at_limit(&self, session: &Recorded) -> Option<SystemTime> {
+        find_last(&session.transcript, |record| {
+            Some((self.answer_is_limit)(record)?.then(|| time_of(record).unwrap_or(session.updated)))
+        })?
+    }
+}

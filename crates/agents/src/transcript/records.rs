@@ -1,0 +1,112 @@
+//! What the readers of every agent's records share.
+
+use std::io;
+use std::ops::{ControlFlow, Range};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::event::{Event, Sink, Step};
+use super::lines::Lines;
+
+/// What a folder holds; nothing if it cannot be read.
+pub(crate) fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+pub(crate) fn prompt_in(record: &Value, events: fn(&Value, Sink<'_>)) -> Option<String> {
+    let mut found = None;
+    events(record, &mut |event| {
+        if let Event::Prompt(text) = event {
+            found.get_or_insert_with(|| text.to_owned());
+        }
+    });
+    found
+}
+
+pub(crate) fn holds_prompt(record: &Value, events: fn(&Value, Sink<'_>)) -> bool {
+    prompt_in(record, events).is_some()
+}
+
+/// The first value that `pick` makes of a record.
+pub(crate) fn find<T>(path: &Path, mut pick: impl FnMut(&Value) -> Option<T>) -> io::Result<Option<T>> {
+    Lines::open(path)?.forward(0..u64::MAX, |line, _| {
+        parse(line).and_then(|record| pick(&record)).map_or(ControlFlow::Continue(()), ControlFlow::Break)
+    })
+}
+
+/// Reads every record outside `abandoned`, whose ranges come last first.
+pub(crate) fn replay(
+    lines: &Lines,
+    abandoned: &[Range<u64>],
+    events: fn(&Value, Sink<'_>),
+    sink: Sink<'_>,
+) -> io::Result<()> {
+    let mut start = 0;
+    for gap in abandoned.iter().rev().chain([&(lines.len..lines.len)]) {
+        lines.forward::<()>(start..gap.start, |line, _| {
+            match parse(line) {
+                Some(record) => events(&record, sink),
+                None if line.trim_ascii().is_empty() => {}
+                None => sink(Event::Unreadable),
+            }
+            ControlFlow::Continue(())
+        })?;
+        start = gap.end;
+    }
+    Ok(())
+}
+
+pub(crate) fn parse(line: &[u8]) -> Option<Value> {
+    serde_json::from_str(&handover_sys::text::decode(line).0).ok()
+}
+
+/// A string's text; empty for any other value.
+pub(crate) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub(crate) fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The texts in content that is either a string or a list of blocks.
+pub(crate) fn texts(content: &Value) -> impl Iterator<Item = &str> {
+    content.as_str().into_iter().chain(items(content).iter().filter_map(|block| block["text"].as_str()))
+}
+
+pub(crate) fn joined<'a>(texts: impl Iterator<Item = &'a str>) -> String {
+    texts.collect::<Vec<_>>().join("\n\n")
+}
+
+/// What stands between `<tag>` and `</tag>`.
+pub(crate) fn tagged<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0.trim())
+}
+
+/// Whether all of `text` is markup with a name such as `system-reminder`, which is how agents put
+/// words of their own into the user's turn. HTML that a user pastes has no such names.
+pub(crate) fn is_injected(text: &str) -> bool {
+    let text = text.trim();
+    let name = text.strip_prefix('<').and_then(|rest| rest.split(['>', ' ']).next()).unwrap_or_default();
+    (name.contains(['-', '_']) || name == "skill") && text.ends_with(&format!("</{name}>"))
+}
+
+/// A to-do list whose items hold their text under `key`.
+pub(crate) fn plan<'a>(list: impl IntoIterator<Item = &'a Value>, key: &str) -> Event<'static> {
+    let step =
+        |item: &Value| Step { id: String::new(), text: text(&item[key]).into(), status: text(&item["status"]).into() };
+    Event::Plan(list.into_iter().map(step).collect())
+}
+
+/// The files that a patch in Codex's format names.
+pub(crate) fn patched_files(patch: &str) -> Vec<&str> {
+    let marks = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+    patch.lines().filter_map(|line| marks.iter().find_map(|mark| line.strip_prefix(mark))).collect()
+}
+
+/// For the agents that keep only the status and the words of a server's refusal.
+pub(crate) fn is_limit_error(status: &Value, words: &str) -> bool {
+    let words = words.to_lowercase();
+    *status == 429 || ["usage limit", "usage_limit", "quota"].iter().any(|sign| words.contains(sign))
+}

@@ -1,0 +1,75 @@
+//! What every operation is given. Each part is made only when one asks, to keep start-up short.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use handover_agents::Kind;
+use handover_agents::launch::Config;
+use handover_agents::sessions::Caller;
+use handover_display_core::{BackendFactory, Context, Preference, Registry, Result};
+use handover_integration::install::lasting_path;
+use handover_run::{Event, Handover};
+
+use crate::backends;
+
+/// What an operation tells its front on the way.
+pub(crate) enum Notice {
+    Note(String),
+    Warning(String),
+    /// What it is waiting for.
+    Waiting(String),
+    Handover(Event),
+    /// Input goes to a tab next. Stopping between a paste and its Enter would leave the text half sent.
+    Sending,
+    /// A tab is closed next, which may be the caller's own.
+    Closing,
+}
+
+#[derive(Clone)]
+pub(crate) struct App {
+    pub(crate) context: Context,
+    pub(crate) added: Vec<Arc<dyn BackendFactory>>,
+    pub(crate) on_notice: Arc<dyn Fn(Notice) + Send + Sync>,
+}
+
+impl App {
+    pub(crate) fn tell(&self, notice: Notice) {
+        (self.on_notice)(notice);
+    }
+
+    pub(super) fn registry(&self) -> Result<Registry> {
+        backends::registry(&self.added, &self.context)
+    }
+
+    /// The chosen backend, and the context with the chosen workspace: as given, else by variables, else by the config.
+    pub(super) fn choose(&self, backend: Option<&str>, workspace: Option<&str>) -> Result<(Preference, Context)> {
+        let (config, context) = (Config::from_vars(self.context.vars())?, &self.context);
+        let by_variable = Preference::of(context).backend;
+        let backend = backend.or(by_variable.as_deref()).or(config.backend()).filter(|name| !name.is_empty());
+        let workspace = workspace.or(context.workspace()).or(config.workspace());
+        Ok((Preference::backend(backend), workspace.into_iter().fold(context.clone(), Context::with_workspace)))
+    }
+
+    /// The absolute path of this program that outlasts an upgrade, through which receivers answer.
+    ///
+    /// The first answer is kept, since after an upgrade no link leads to the file that is running.
+    pub(crate) fn helper(&self) -> Result<PathBuf> {
+        static FOUND: OnceLock<PathBuf> = OnceLock::new();
+        if let Some(path) = FOUND.get() {
+            return Ok(path.clone());
+        }
+        let path = lasting_path(self.context.vars())?;
+        Ok(FOUND.get_or_init(|| path).clone())
+    }
+
+    pub(super) fn handover(&self) -> Result<Handover> {
+        let tell = self.on_notice.clone();
+        let handover = Handover::new(self.context.clone(), self.registry()?, self.helper()?)?;
+        Ok(handover.on_event(move |event| tell(Notice::Handover(event))))
+    }
+
+    /// The agent that runs this command. Variables alone would mistake a nested agent for the outer one.
+    pub(super) fn calling_agent(&self) -> Option<&'static str> {
+        Caller::detect(self.context.vars(), self.context.cwd()).agent.map(Kind::name)
+    }
+}

@@ -1,0 +1,18 @@
+//! An error, as either front gives it.
+
+use handover_display_core::Error;
+use handover_sys::Redactor;
+use serde::Serialize;
+
+/// What a verb run with `--json` prints on stderr when it fails.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Failure<'a> {
+    pub(crate) error: &'a Error,
+}
+
+/// An error that is fit to be shown. A host's words and a tab's screen may hold a key.
+pub(crate) fn redacted(error: &Error) -> Error {
+    let redactor = Redactor::new(&std::env::vars_os().collect());
+    error.clone().map_text(|text| redactor.text(text))
+}

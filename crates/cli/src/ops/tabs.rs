@@ -1,0 +1,252 @@
+//! Opening a tab, and acting on one.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use handover_display_core::{
+    Closed, Closing, Delivery, Error, ErrorKind, Health, Input, ReadOptions, Result, Screen, Surface, Survivor, Tab,
+    TabSpec,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{App, Notice};
+use crate::backends::host_names;
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Which {
+    /// The tab's handle, the name given to open_tab, or its title
+    pub(crate) surface: String,
+    /// Whether it may be a tab that we did not open. A handle can be made for any.
+    #[serde(skip)]
+    pub(crate) may_be_any: bool,
+}
+
+impl Which {
+    async fn find(&self, app: &App) -> Result<Tab> {
+        self.permit(app.registry()?.find(&app.context, &self.surface).await?)
+    }
+
+    fn permit(&self, tab: Tab) -> Result<Tab> {
+        if self.may_be_any || tab.record().is_some() {
+            return Ok(tab);
+        }
+        Err(Error::new(ErrorKind::Refused, "that is not an open tab that handover-display opened")
+            .with_hint("list_tabs shows the tabs that these tools act on"))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Open {
+    /// The program and its arguments. Default: the user's shell
+    #[serde(default)]
+    pub(crate) argv: Vec<String>,
+    /// Name the tab; if a live tab has this name, directory and command, return it and open nothing
+    pub(crate) name: Option<String>,
+    /// The tab's title
+    pub(crate) title: Option<String>,
+    /// The directory to start in
+    pub(crate) cwd: Option<PathBuf>,
+    /// Variables to set
+    #[serde(default)]
+    pub(crate) env: BTreeMap<String, String>,
+    /// Start the program through the user's interactive shell, so that aliases and functions apply
+    #[serde(default)]
+    pub(crate) shell: bool,
+    #[schemars(description = format!("{}, or a plugin. Default: the host that you run in", host_names()))]
+    pub(crate) backend: Option<String>,
+    /// The workspace or session to open in
+    pub(crate) in_workspace: Option<String>,
+    /// Whether a backend that shows no tabs will do.
+    #[serde(skip)]
+    pub(crate) may_only_record: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Typed {
+    #[serde(flatten)]
+    pub(crate) tab: Which,
+    /// The text to paste
+    pub(crate) text: Option<String>,
+    /// Paste the text, and do not press Enter
+    #[serde(default)]
+    pub(crate) no_submit: bool,
+    /// enter, escape, tab, shift+tab, backspace, up, down, left, right or ctrl+LETTER
+    pub(crate) key: Option<String>,
+    /// Send text at once, even if a shell start-up file would read it or the terminal would cut a long line
+    #[serde(default)]
+    pub(crate) force: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Read {
+    #[serde(flatten)]
+    pub(crate) tab: Which,
+    /// Read the last N lines, from scrollback too where the host has it
+    pub(crate) lines: Option<NonZeroUsize>,
+    /// Also return `styled`: the same lines with their styles as SGR sequences
+    #[serde(default)]
+    pub(crate) styles: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Close {
+    #[serde(flatten)]
+    pub(crate) tab: Which,
+    /// Drop its record and free its name, even if its host does not answer
+    #[serde(default)]
+    pub(crate) forget: bool,
+}
+
+/// What `open` prints.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Opened {
+    pub(crate) surface: Surface,
+    pub(crate) backend: String,
+    pub(crate) attach: Option<String>,
+    #[serde(skip)]
+    pub(crate) is_shown: bool,
+    #[serde(skip)]
+    pub(crate) is_new: bool,
+}
+
+/// What `send` prints.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Sent {
+    pub(crate) delivery: Delivery,
+}
+
+/// What `expect` prints.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Expected {
+    pub(crate) matched: bool,
+    pub(crate) text: String,
+}
+
+/// What `health` prints.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct TabState {
+    pub(crate) state: &'static str,
+    pub(crate) exit_code: Option<i32>,
+}
+
+impl From<Health> for TabState {
+    fn from(health: Health) -> Self {
+        Self { state: health.as_str(), exit_code: if let Health::Exited { code } = health { code } else { None } }
+    }
+}
+
+/// What `close` and `focus` print.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Acted {
+    pub(crate) outcome: &'static str,
+    /// The processes of a closed tab that run on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) still_running: Vec<Survivor>,
+}
+
+impl From<Closed> for Acted {
+    fn from(closed: Closed) -> Self {
+        Self { outcome: if closed == Closed::Closed { "closed" } else { "already_gone" }, still_running: Vec::new() }
+    }
+}
+
+impl From<Closing> for Acted {
+    fn from(closing: Closing) -> Self {
+        Self { still_running: closing.still_running, ..closing.outcome.into() }
+    }
+}
+
+pub(crate) async fn open(app: &App, open: Open) -> Result<Opened> {
+    const REMEDY: &str = "leave out --shell, and the program starts directly";
+    let through_shell = open.shell && !open.argv.is_empty();
+    let mut spec = if open.argv.is_empty() { TabSpec::shell() } else { TabSpec::command(open.argv) };
+    spec = open.env.iter().fold(spec, |spec, (name, value)| spec.env(name, value));
+    spec = open.title.into_iter().fold(spec, TabSpec::title);
+    spec = open.name.into_iter().fold(spec, TabSpec::name);
+    spec = open.cwd.into_iter().fold(spec, TabSpec::cwd);
+
+    let (preference, context) = app.choose(open.backend.as_deref(), open.in_workspace.as_deref())?;
+    let host = app.registry()?.select_for(&context, &preference).await?;
+    let (backend, is_shown) = (host.info().name.clone(), host.info().capabilities.shows_tabs);
+    if !is_shown && !open.may_only_record {
+        return Err(Error::new(ErrorKind::Unavailable, format!("the backend {backend} shows no tabs"))
+            .with_hint("`handover-display detect` says why no terminal host was chosen"));
+    }
+    if through_shell && !TabSpec::supports_shell_of(&context) {
+        return Err(Error::invalid("--shell needs bash, zsh, fish, dash or ksh in SHELL", REMEDY));
+    }
+    app.tell(Notice::Waiting("waiting for the tab to start".into()));
+    let tab = host.open(spec.through_shell(through_shell)).await?;
+    if let Some(fault) = tab.start_up_fault().filter(|_| tab.is_new()) {
+        let error = Error::new(ErrorKind::Refused, fault).with_hint(REMEDY).with_screen(tab.last_screen().await);
+        tab.close().await?;
+        return Err(error);
+    }
+    let (surface, attach) = (tab.surface().clone(), tab.record().and_then(|record| record.attach.clone()));
+    Ok(Opened { backend: surface.backend().to_owned(), surface, attach, is_shown, is_new: tab.is_new() })
+}
+
+pub(crate) async fn send(app: &App, typed: Typed) -> Result<Sent> {
+    let input = match (typed.text, typed.key) {
+        (Some(text), None) if typed.no_submit => Input::paste(text)?,
+        (Some(text), None) => Input::line(text)?,
+        (None, Some(_)) if typed.no_submit => return Err(Error::invalid("`no_submit` is for `text`", "leave it out")),
+        (None, Some(key)) => Input::Key { key: key.parse()? },
+        _ => return Err(Error::invalid("exactly one of `text` and `key` is needed", "make one call for each")),
+    };
+    let tab = typed.tab.find(app).await?;
+    app.tell(Notice::Sending);
+    Ok(Sent { delivery: if typed.force { tab.force_send(&input).await? } else { tab.send(&input).await? } })
+}
+
+pub(crate) async fn read(app: &App, Read { tab, lines, styles }: Read) -> Result<Screen> {
+    let tab = tab.find(app).await?;
+    if styles && !tab.host().info().capabilities.styles {
+        return Err(Error::unsupported("reading styles").with_hint("read it without styles"));
+    }
+    let options = lines.map(|lines| ReadOptions::last(lines.get())).unwrap_or_default();
+    tab.read(&if styles { options.with_styles() } else { options }).await
+}
+
+/// The inner error is of a wait that took place, and has its last screen.
+pub(crate) async fn expect(app: &App, tab: &Which, pattern: &str, timeout: Duration) -> Result<Result<Expected>> {
+    let pattern = regex::RegexBuilder::new(pattern).multi_line(true).build().map_err(|error| {
+        let hint = r"put a \ before any of ( ) [ ] { } . * + ? | ^ $ that is meant as text";
+        Error::invalid(format!("the pattern is not valid: {error}"), hint)
+    })?;
+    let tab = tab.find(app).await?;
+    app.tell(Notice::Waiting("waiting for the text".into()));
+    let screen = tab.expect(timeout, |screen| pattern.is_match(screen)).await;
+    Ok(screen.map(|screen| Expected { matched: true, text: screen.text }))
+}
+
+pub(crate) async fn health(app: &App, tab: &Which) -> Result<Health> {
+    tab.find(app).await?.health().await
+}
+
+pub(crate) async fn close(app: &App, Close { tab: which, forget }: Close) -> Result<Acted> {
+    if forget {
+        app.tell(Notice::Closing);
+        return app.registry()?.forget(&app.context, &which.surface).await.map(Acted::from);
+    }
+    let tab = app.registry()?.find(&app.context, &which.surface).await?;
+    // Closing removes the record, and a second close must not be an error.
+    if !which.may_be_any && tab.record().is_none() && tab.health().await? == Health::Gone {
+        return Ok(Closed::AlreadyGone.into());
+    }
+    app.tell(Notice::Closing);
+    which.permit(tab)?.close_and_report().await.map(Acted::from)
+}
+
+pub(crate) async fn focus(app: &App, tab: &Which) -> Result<Acted> {
+    tab.find(app).await?.focus().await?;
+    Ok(Acted { outcome: "focused", still_running: Vec::new() })
+}

@@ -1,0 +1,193 @@
+//! The flags that several handover verbs share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use handover_display_core::Result;
+use handover_run::{Answer, Environment, LaunchOptions, Request};
+
+use crate::ops::App;
+use crate::ops::brief::BriefArgs;
+use crate::ops::handover::{self, Offer, who_takes_over};
+use crate::verbs::values::{BackendFlag, seconds};
+
+#[derive(Args)]
+pub(crate) struct RunDir {
+    /// The run directory that `init` or `start` printed
+    #[arg(long, value_name = "D")]
+    pub(super) run_dir: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum HandshakeFlag {
+    /// OFFER, READY
+    Fast,
+    /// OFFER, ACK, CONFIRM, READY
+    Verified,
+}
+
+// What `init` and `start` share.
+#[derive(Args)]
+pub(crate) struct OfferFlags {
+    #[command(flatten)]
+    brief: BriefArgs,
+    #[arg(long, value_name = "T", help = format!("{} (repeatable)", who_takes_over()))]
+    target: Vec<String>,
+    /// The user's own words, which may name targets, as in handover:omx,claude
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, default_value = "", hide_default_value = true)]
+    target_from: String,
+    /// Give a target a role: executor, reviewer, verifier or researcher (repeatable)
+    #[arg(long, value_name = "NAME=ROLE[:scope]")]
+    assign: Vec<String>,
+    /// How receivers prove that they have the work
+    #[arg(long, value_enum, default_value = "fast")]
+    handshake: HandshakeFlag,
+    /// Where receivers start
+    #[arg(long, value_name = "D")]
+    cwd: Option<PathBuf>,
+    /// The folder that holds runs [default: .omx/artifacts]
+    #[arg(long, value_name = "D")]
+    out_root: Option<PathBuf>,
+    /// The run's name
+    #[arg(long, value_name = "ID")]
+    run_id: Option<String>,
+    /// Set aside a run that has this name already
+    #[arg(long)]
+    force: bool,
+    /// Close this tab once every target is ready
+    #[arg(long)]
+    close_current: bool,
+    /// The source agent's session id
+    #[arg(long, value_name = "ID")]
+    current_session: Option<String>,
+    /// The source's cmux workspace
+    #[arg(long, value_name = "ID")]
+    source_workspace: Option<String>,
+    /// The source tab, by its handle or full id, if it is not this one
+    #[arg(long, value_name = "ID")]
+    source_surface: Option<String>,
+}
+
+impl OfferFlags {
+    pub(super) fn into_request(self, app: &App, new: bool, dry_run: bool) -> Result<Request> {
+        let Self { brief, target: targets, target_from, assign, cwd, .. } = self;
+        let verified = matches!(self.handshake, HandshakeFlag::Verified);
+        let mut request =
+            handover::request(app, Offer { brief, targets, target_from, assign, verified, cwd, new, dry_run })?;
+        request.out_root = self.out_root;
+        request.run_id = self.run_id;
+        request.force = self.force;
+        request.close_source = self.close_current;
+        request.source_session = self.current_session;
+        request.source_workspace = self.source_workspace;
+        request.source_surface = self.source_surface;
+        Ok(request)
+    }
+}
+
+// What `launch` and `start` share.
+#[derive(Args)]
+pub(crate) struct LaunchFlags {
+    #[command(flatten)]
+    backend: BackendFlag,
+    /// The workspace or session to open tabs in
+    #[arg(long, value_name = "W")]
+    in_workspace: Option<String>,
+    /// Seconds to wait for every READY
+    #[arg(long, value_name = "S", default_value = "900", value_parser = seconds)]
+    timeout: Duration,
+    /// Seconds that a receiver may wait on a person before exit 5
+    #[arg(long, value_name = "S", default_value = "30", value_parser = seconds)]
+    blocked_timeout: Duration,
+    /// Seconds to pause before the source is checked again and closed
+    #[arg(long, value_name = "S", default_value = "2", value_parser = seconds)]
+    delay: Duration,
+    /// Exit once every receiver is launched
+    #[arg(long)]
+    no_wait: bool,
+    /// Start agents directly, not through your shell
+    #[arg(long)]
+    no_shell: bool,
+    /// Give receivers the host's variables and your PATH, in place of all your variables
+    #[arg(long)]
+    clean_env: bool,
+    /// Make this terminal the receiver of the one target
+    #[arg(long, conflicts_with_all = ["into", "no_wait"])]
+    pub(super) here: bool,
+    /// Paste the prompt into an agent that is already running, once it is idle (repeatable)
+    #[arg(long, value_name = "T=SURFACE", value_parser = target_and_tab)]
+    into: Vec<(String, String)>,
+}
+
+fn target_and_tab(text: &str) -> Result<(String, String), String> {
+    let (target, tab) = text.split_once('=').ok_or("expected TARGET=SURFACE")?;
+    Ok((target.to_owned(), tab.to_owned()))
+}
+
+impl LaunchFlags {
+    pub(super) fn into_options(self) -> LaunchOptions {
+        let mut options = LaunchOptions::default();
+        options.backend = self.backend.backend;
+        options.workspace = self.in_workspace;
+        options.timeout = self.timeout;
+        options.blocked_timeout = self.blocked_timeout;
+        options.delay = self.delay;
+        options.no_wait = self.no_wait;
+        options.no_shell = self.no_shell;
+        options.environment = if self.clean_env { Environment::Hosts } else { Environment::Callers };
+        options.into = self.into;
+        options
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct CmuxFlags {
+    /// The cmux workspace
+    #[arg(long, value_name = "ID")]
+    pub(super) workspace: Option<String>,
+    /// The tab's id
+    #[arg(long, value_name = "ID")]
+    pub(super) surface: Option<String>,
+}
+
+// What `ack` and `ready` share.
+#[derive(Args)]
+pub(crate) struct AnswerFlags {
+    #[command(flatten)]
+    pub(super) run: RunDir,
+    /// The target that is answering
+    #[arg(long, value_name = "T")]
+    target: String,
+    /// The task and where it stands, in one line
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    summary: Option<String>,
+    /// The first step that you will take, in one line
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    next_action: Option<String>,
+    /// The code on the last line of handoff.md
+    #[arg(long, value_name = "CODE")]
+    receipt: Option<String>,
+    /// The offer that the prompt came from; refused if the run was replaced since
+    #[arg(long, value_name = "ID")]
+    offer: Option<String>,
+    #[command(flatten)]
+    cmux: CmuxFlags,
+}
+
+#[derive(Args)]
+#[command(mut_arg("summary", |arg| arg.required(true)), mut_arg("next_action", |arg| arg.required(true)))]
+pub(crate) struct AckFlags {
+    #[command(flatten)]
+    pub(super) answer: AnswerFlags,
+}
+
+impl AnswerFlags {
+    pub(super) fn answer(&self) -> Answer {
+        let [summary, next_action] = [&self.summary, &self.next_action].map(|text| text.clone().unwrap_or_default());
+        let mut answer = Answer::new(&self.target, summary, next_action);
+        (answer.receipt, answer.offer) = (self.receipt.clone(), self.offer.clone());
+        (answer.workspace, answer.surface) = (self.cmux.workspace.clone(), self.cmux.surface.clone());
+        answer
+    }
+}

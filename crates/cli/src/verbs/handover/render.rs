@@ -1,0 +1,106 @@
+//! Reports, for people.
+
+use std::io::stdout;
+
+use handover_run::{Outcome, Plan, Report, RunSummary, TargetReport, TargetState};
+use handover_sys::text::printable_line;
+
+use crate::ops::prune;
+use crate::verbs::output::{Colour, Exit, indented, paint};
+
+pub(super) fn exit_of(report: &Report) -> Exit {
+    match report.outcome {
+        Outcome::Complete | Outcome::Launched => Exit::Done,
+        Outcome::SourceLeftOpen => Exit::SourceLeftOpen,
+        Outcome::ArtifactOnly => Exit::ArtifactOnly,
+        Outcome::Blocked => Exit::Blocked,
+        _ => Exit::Failed,
+    }
+}
+
+fn field(label: &str, value: impl AsRef<str>) -> String {
+    format!("{:12}{}", format!("{label}:"), printable_line(value.as_ref()))
+}
+
+pub(super) fn report(report: &Report) -> String {
+    let (colour, headline) = match report.outcome {
+        Outcome::Complete => (Colour::Green, "Handover complete"),
+        Outcome::Launched => (Colour::Green, "Every receiver is launched"),
+        Outcome::SourceLeftOpen => (Colour::Yellow, "Handover complete, but the source stays open"),
+        Outcome::ArtifactOnly => (Colour::Yellow, "The package is written, and nothing was launched"),
+        Outcome::Blocked => (Colour::Yellow, "A receiver is waiting on a person"),
+        Outcome::Aborted => (Colour::Red, "Handover aborted"),
+        _ => (Colour::Red, "Handover incomplete"),
+    };
+    let validation = &report.validation;
+    let mut lines = vec![paint(&stdout(), colour, headline), field("Run", validation.run_dir.to_string_lossy())];
+    lines.extend(report.backend.iter().map(|backend| field("Backend", backend)));
+    for (name, target) in &validation.targets {
+        lines.extend(target_lines(name, target));
+    }
+    lines.extend(validation.complete.then(|| field("Validation", "every marker is valid")));
+    lines.extend(validation.errors.iter().map(|error| field("Validation", error)));
+    lines.push(field(
+        "Source",
+        format!("{} ({})", if report.source_closed { "closed" } else { "open" }, report.source_close_reason),
+    ));
+    lines.extend(validation.drift.iter().map(|drift| field("Drift", drift)));
+    lines.extend(report.risks.iter().map(|risk| field("Risk", risk)));
+    lines.extend(report.next.iter().map(|next| field("Next", next)));
+    lines.join("\n")
+}
+
+fn target_lines(name: &str, target: &TargetReport) -> Vec<String> {
+    let reason = target.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+    let mut lines = vec![field("Target", format!("{name}: {}{reason}", target.state.as_str().replace('_', " ")))];
+    if let Some(command) = &target.command {
+        lines.push(match target.state {
+            // On a line of its own, to be copied whole.
+            TargetState::NotLaunched => format!("  Run this in another terminal:\n    {}", printable_line(command)),
+            _ => field("  command", command),
+        });
+    }
+    lines.extend(target.attach.iter().map(|attach| field("  to see", attach)));
+    lines.extend(target.screen.iter().map(|screen| indented(screen, "  | ")));
+    lines
+}
+
+pub(super) fn states(report: &Report) -> String {
+    let states = report.validation.targets.iter().map(|(name, target)| format!("{name}: {}", target.state.as_str()));
+    states.collect::<Vec<_>>().join(", ")
+}
+
+pub(super) fn plan(plan: &Plan) -> String {
+    let mut lines = vec![
+        "Dry run: nothing was written or launched".to_owned(),
+        field("Backend", &plan.backend),
+        field("Directory", plan.cwd.to_string_lossy()),
+    ];
+    lines.extend(plan.commands.iter().map(|(target, command)| field("Target", format!("{target}: {command}"))));
+    lines.push(field("Source", &plan.source));
+    lines.extend(plan.risks.iter().map(|risk| field("Risk", risk)));
+    lines.join("\n")
+}
+
+pub(super) fn runs(runs: &[RunSummary]) -> String {
+    let row = |run: &RunSummary| {
+        let outcome = format!("{:?}", run.outcome).to_lowercase();
+        let [dir, task] = [&*run.run_dir.to_string_lossy(), &run.task].map(printable_line);
+        format!("{outcome:11}{dir}\n{:11}{}: {task}", "", run.targets.join(", "))
+    };
+    if runs.is_empty() {
+        "no runs in this project".to_owned()
+    } else {
+        runs.iter().map(row).collect::<Vec<_>>().join("\n")
+    }
+}
+
+pub(super) fn pruned(report: &prune::Report, dry_run: bool) -> String {
+    let verb = if dry_run { "would remove" } else { "removed" };
+    let removed = report.runs.removed.iter().chain(&report.cleared).map(|path| format!("{verb} {}", path.display()));
+    let kept_runs = report.runs.kept.iter().map(|kept| (&kept.run_dir, &kept.reason));
+    let kept = kept_runs.chain(report.left.iter().map(|left| (&left.path, &left.reason)));
+    let kept = kept.map(|(path, reason)| format!("kept {}: {reason}", path.display()));
+    let lines: Vec<_> = removed.chain(kept).map(|line| printable_line(&line)).collect();
+    if lines.is_empty() { "nothing to remove".to_owned() } else { lines.join("\n") }
+}

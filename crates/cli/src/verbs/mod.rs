@@ -1,0 +1,129 @@
+//! The command line: each verb's flags, and how its result is shown.
+
+mod console;
+mod handover;
+pub(crate) mod manual;
+mod notes;
+mod output;
+mod progress;
+mod sessions;
+mod tabs;
+mod values;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use console::Console;
+use handover_agents::running::sandbox_remedy;
+use handover_display_core::{BackendFactory, Error, ErrorKind, Result};
+use output::Exit;
+
+use crate::{mcp, process};
+
+/// Hand work from one coding agent to another, in visible terminal tabs.
+#[derive(Parser)]
+#[command(name = "handover-display", bin_name = "handover-display", version, args_override_self = true, after_help = AFTER_HELP)]
+struct Arguments {
+    /// Print one JSON document, and errors as JSON on stderr
+    #[arg(long, global = true, display_order = 900)]
+    json: bool,
+    #[command(subcommand)]
+    verb: Verb,
+}
+
+const AFTER_HELP: &str = "\
+Example:
+  handover-display start --target demo --task \"Fix the importer\"
+
+Exit codes:
+  0  done
+  1  refused, failed or incomplete
+  2  usage
+  3  handover complete, but the source could not be closed as asked
+  4  artifact-only: the package is written, and nothing was launched
+  5  a receiver is waiting on a person
+130  interrupted by Ctrl-C";
+
+// Large groups set `defer`, so that only the flags of the verb in use are built. A doc comment on a struct
+// of flags would then replace its verb's summary, and `mut_arg` belongs on the struct, not on the verb.
+// Parsed once, so the size of the largest verb costs nothing.
+#[allow(clippy::large_enum_variant)]
+#[derive(Subcommand)]
+enum Verb {
+    #[command(flatten)]
+    Handover(handover::Verb),
+    #[command(flatten)]
+    Tabs(tabs::Verb),
+    #[command(flatten)]
+    Notes(notes::Verb),
+    #[command(flatten)]
+    Sessions(sessions::Verb),
+    /// Serve handovers, notes and the ledger to an MCP client, on stdin and stdout
+    #[command(after_help = "Example:\n  claude mcp add handover-display -- handover-display mcp --allow-tabs")]
+    Mcp {
+        /// Also offer tools that open, type into, read and close tabs; with them a client can run any program
+        #[arg(long)]
+        allow_tabs: bool,
+    },
+    /// Print a shell's completion script, or the man page
+    #[command(
+        after_help = "Examples:\n  eval \"$(handover-display completions bash)\"\n  handover-display completions man > handover-display.1"
+    )]
+    Completions(manual::Flags),
+}
+
+/// Runs the verb that `words` name, with the backends `added` before the built-in ones.
+pub(crate) fn run(words: &[OsString], added: Vec<Arc<dyn BackendFactory>>) -> ExitCode {
+    if let Some(exit) = sessions::hook_shortcut(words) {
+        return exit.into();
+    }
+    let Arguments { json, verb } = match Arguments::try_parse_from(words) {
+        Ok(arguments) => arguments,
+        Err(error) => return output::usage(&error, words).into(),
+    };
+    process::allow_more_open_files();
+    let result = process::caller().and_then(|context| {
+        let console = Console::new(context, json, added);
+        dispatch(verb, &console).map_err(|error| with_sandbox_remedy(error, words, &console))
+    });
+    result.unwrap_or_else(|error| output::fail(&error, json)).into()
+}
+
+fn dispatch(verb: Verb, console: &Console) -> Result<Exit> {
+    match verb {
+        Verb::Handover(verb) => handover::run(verb, console),
+        Verb::Tabs(verb) => tabs::run(verb, console),
+        Verb::Notes(verb) => notes::run(verb, console, Arguments::command),
+        Verb::Sessions(verb) => sessions::run(verb, console),
+        Verb::Mcp { allow_tabs } => Ok(match mcp::run(&console.app, allow_tabs)? {
+            mcp::Ended::Left => Exit::Done,
+            mcp::Ended::Interrupted => Exit::Interrupted,
+        }),
+        Verb::Completions(flags) => manual::run(&flags, console, &Arguments::command()),
+    }
+}
+
+/// Gives a denial its remedy, when the caller is a tool call in an agent's sandbox.
+fn with_sandbox_remedy(error: Error, words: &[OsString], Console { app, .. }: &Console) -> Error {
+    let verb = words.iter().skip(1).find(|word| *word != "--json").and_then(|verb| verb.to_str());
+    let remedy = || sandbox_remedy(app.context.vars(), &app.helper().ok()?, verb?);
+    (error.kind() == ErrorKind::Denied).then(remedy).flatten().into_iter().fold(error, Error::with_hint)
+}
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::Arguments;
+
+    #[test]
+    fn building_a_verbs_flags_keeps_its_summary() {
+        let (deferred, mut built) = (Arguments::command(), Arguments::command());
+        built.build();
+        for verb in deferred.get_subcommands() {
+            let name = verb.get_name();
+            assert_eq!(built.find_subcommand(name).unwrap().get_about(), verb.get_about(), "{name}");
+        }
+    }
+}

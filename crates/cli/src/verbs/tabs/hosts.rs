@@ -1,0 +1,81 @@
+//! The verbs that ask hosts.
+
+use std::io::stdout;
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use handover_display_core::{Candidate, Error, Result};
+use handover_sys::text::printable_line;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::ops::hosts::{self, Detected};
+use crate::ops::list;
+use crate::verbs::console::Console;
+use crate::verbs::output::{self, Colour, Exit, paint, printable};
+
+pub(super) async fn detect(console: &Console, backend: Option<&str>) -> Result<Exit> {
+    let selection = hosts::detect(&console.app, backend).await?;
+    let diagnosis = diagnosis(&selection.candidates, selection.winner.as_ref().ok().map(|(name, _)| name.as_str()));
+    let (backend, tier) = match selection.winner {
+        Ok(winner) => winner,
+        Err(error) if console.json => return Err(error),
+        Err(error) => return output::line(&diagnosis).and(Err(error)),
+    };
+    let headline = format!("backend: {backend} ({})", format!("{tier:?}").to_lowercase());
+    console
+        .print(&Detected { backend, tier, candidates: selection.candidates }, || format!("{headline}\n\n{diagnosis}"))
+}
+
+fn diagnosis(candidates: &[Candidate], winner: Option<&str>) -> String {
+    let width = candidates.iter().map(|candidate| candidate.backend.len()).max().unwrap_or_default();
+    let describe = |candidate: &Candidate| {
+        let mark =
+            if winner == Some(&candidate.backend) { paint(&stdout(), Colour::Green, "*") } else { " ".to_owned() };
+        let fix = candidate
+            .hint
+            .as_ref()
+            .map(|hint| format!("\n  {:width$}  fix: {}", "", printable(hint)))
+            .unwrap_or_default();
+        format!("{mark} {:width$}  {}{fix}", candidate.backend, printable(&candidate.reason))
+    };
+    candidates.iter().map(describe).collect::<Vec<_>>().join("\n")
+}
+
+pub(super) async fn check(console: &Console, backend: Option<&str>, workspace: Option<&str>) -> Result<Exit> {
+    let mut interrupt = signal(SignalKind::interrupt()).map_err(|error| Error::io("watch for Ctrl-C", &error))?;
+    let stop = Arc::new(AtomicBool::new(false));
+    let mut run = pin!(hosts::check(&console.app, backend, workspace, stop.clone()));
+    let report = tokio::select! {
+        report = &mut run => report?,
+        _ = interrupt.recv() => {
+            stop.store(true, Ordering::Relaxed);
+            console.progress.waiting("closing the check's tabs; Ctrl-C again leaves them");
+            tokio::select! {
+                _ = run => {}
+                _ = interrupt.recv() => {}
+            }
+            return Ok(console.progress.interrupted(None));
+        }
+    };
+    console.print(&report, || printable(&report.to_string()))?;
+    Ok(Exit::done_if(report.passed()))
+}
+
+pub(super) async fn list(console: &Console) -> Result<Exit> {
+    let listed = list::list(&console.app).await?;
+    let label = |tab: &list::ListedTab| printable_line(list::label(&console.app, &listed, tab));
+    if !console.json {
+        for path in &listed.damaged {
+            output::warn(&printable_line(&format!("{} is damaged; `prune` clears it", path.display())));
+        }
+        for (tab, reason) in listed.tabs.iter().filter_map(|tab| Some((tab, tab.reason.as_ref()?))) {
+            output::warn(&format!("{}: {}", label(tab), printable_line(reason)));
+        }
+    }
+    let row = |tab: &list::ListedTab| format!("{:13} {:24} {}", tab.state.state, label(tab), tab.surface);
+    console.print(&listed, || match listed.tabs.as_slice() {
+        [] => "no open tabs".to_owned(),
+        tabs => tabs.iter().map(row).collect::<Vec<_>>().join("\n"),
+    })
+}

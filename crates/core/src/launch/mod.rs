@@ -1,0 +1,23 @@
+//! What runs in a tab that we open: its spec, its shell code, its private folder and its processes. No host is asked.
+
+mod dialect;
+mod family;
+mod folder;
+mod gate;
+mod inherit;
+mod life;
+mod orders;
+mod progress;
+mod record;
+mod spec;
+mod store;
+
+pub(crate) use family::{Family, HANG_UP_GRACE};
+pub(crate) use folder::Launch;
+pub(crate) use gate::Gate;
+pub(crate) use orders::{Orders, missing_program};
+pub(crate) use progress::Progress;
+pub use record::TabRecord;
+pub(crate) use spec::Program;
+pub use spec::TabSpec;
+pub(crate) use store::{Store, forget_hint};

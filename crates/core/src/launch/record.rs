@@ -1,0 +1,69 @@
+//! What is kept of each tab that this user opened.
+
+use std::path::PathBuf;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use handover_sys::token::short_digest;
+use serde::{Deserialize, Serialize};
+
+use super::spec::{Program, TabSpec};
+use crate::{Created, Surface};
+
+const RECORD_VERSION: u32 = 1;
+
+/// What is kept of a tab that this user opened. It holds no argument and no variable.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TabRecord {
+    version: u32,
+    /// Its handle.
+    pub surface: Surface,
+    /// The name that it was opened with.
+    pub name: Option<String>,
+    /// Its title when it was opened.
+    pub title: String,
+    /// The directory that it started in.
+    pub cwd: PathBuf,
+    /// The command or URL that shows it, if nobody was looking when it was opened.
+    pub attach: Option<String>,
+    /// When it was opened, in milliseconds since 1970.
+    pub opened_at_ms: u64,
+    /// A digest that tells its command from another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    command_digest: Option<String>,
+}
+
+impl TabRecord {
+    pub(crate) fn new(spec: &TabSpec, created: Created) -> Self {
+        let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        Self {
+            version: RECORD_VERSION,
+            command_digest: Some(command_digest(spec, &created.surface)),
+            surface: created.surface,
+            name: spec.name.clone(),
+            title: spec.shown_title(),
+            cwd: spec.cwd.clone(),
+            attach: created.attach,
+            opened_at_ms: since_1970.as_millis().try_into().unwrap_or(u64::MAX),
+        }
+    }
+
+    /// How the tab differs from what `spec` asks for. A record with no digest is compared by its directory alone.
+    pub(crate) fn difference_from(&self, spec: &TabSpec) -> Option<String> {
+        if self.cwd != spec.cwd {
+            return Some(format!("is open in {}", self.cwd.display()));
+        }
+        let is_other = self.command_digest.as_ref().is_some_and(|own| *own != command_digest(spec, &self.surface));
+        is_other.then(|| "runs another command".to_owned())
+    }
+}
+
+/// The handle is mixed in, so that equal commands do not show as such.
+fn command_digest(spec: &TabSpec, surface: &Surface) -> String {
+    let command = match &spec.program {
+        Program::UserShell => "shell".to_owned(),
+        Program::Words(words) => format!("words\0{}", words.join("\0")),
+        Program::Line { line, args } => format!("line\0{line}\0{}", args.join("\0")),
+    };
+    short_digest(format!("{surface}\0{command}"), 32)
+}

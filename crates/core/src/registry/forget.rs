@@ -1,0 +1,45 @@
+//! Dropping the record of a tab whose host may be gone for good.
+
+use super::Registry;
+use crate::launch::{Family, Launch, Store};
+use crate::process::Life;
+use crate::{Closed, Closing, Context, Error, ErrorKind, Result};
+
+impl Registry {
+    /// Closes a tab of ours as far as that is possible, and drops its record even if its host does not answer or the
+    /// record is damaged. Its program is ended first, and the record of one that runs on is kept.
+    pub async fn forget(&self, context: &Context, handle_or_name: &str) -> Result<Closing> {
+        let store = Store::of(context)?;
+        let named = store.by_name(handle_or_name);
+        let (launch, surface) = match named.filter(|launch| launch.0.exists()) {
+            Some(launch) => (Some(launch.clone()), launch.record().map(|record| record.surface)),
+            None => {
+                let surface = self.surface_called(context, handle_or_name).await?;
+                (store.by_surface(&surface), Some(surface))
+            }
+        };
+        let Some(launch) = launch.filter(|launch| launch.0.exists()) else {
+            return Err(Error::invalid("that tab has no record to forget", "close it without --forget"));
+        };
+        let close = async { self.tab(context, &surface?).await.ok()?.close_and_report().await.ok() };
+        let closing = match close.await {
+            Some(closing) => closing,
+            None => Closing::after(Closed::AlreadyGone, Family::of_launch(&launch, context.pid())).await,
+        };
+        if shows_signs_of_life(&launch) {
+            return Err(Error::new(ErrorKind::Refused, "its program still runs and cannot be ended from here")
+                .with_hint("run this outside the sandbox and the tab, or end the program yourself"));
+        }
+        store.forget(&launch);
+        Ok(closing)
+    }
+}
+
+/// Unknown alone is not enough: after a container has restarted, its old processes are unknown for good.
+fn shows_signs_of_life(launch: &Launch) -> bool {
+    match launch.program_life() {
+        Some(Life::Running) => true,
+        Some(Life::Unknown) => launch.is_gate_held(),
+        Some(Life::Ended) | None => false,
+    }
+}

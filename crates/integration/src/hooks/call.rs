@@ -1,0 +1,88 @@
+//! One call of the hook: what the agent said, and what it is told.
+
+use std::path::{Path, PathBuf};
+
+use handover_agents::Kind;
+use handover_agents::settings::Hooks;
+use handover_sys::text::printable;
+use handover_sys::{Vars, shell};
+use serde::{Deserialize, Serialize};
+
+use super::cache::is_safe_id;
+use crate::install::lasting_path;
+
+/// The events that the hook acts on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum HookEvent {
+    SessionStart,
+    #[default]
+    UserPromptSubmit,
+    PreCompact,
+    SubagentStop,
+}
+
+/// What an agent writes to a hook's standard input.
+#[derive(Debug, Deserialize)]
+pub(super) struct Input {
+    pub(super) session_id: String,
+    #[serde(default)]
+    pub(super) hook_event_name: HookEvent,
+    pub(super) transcript_path: Option<PathBuf>,
+    pub(super) cwd: Option<PathBuf>,
+    pub(super) source: Option<String>,
+    turn_id: Option<String>,
+    pub(super) agent_id: Option<String>,
+    pub(super) agent_type: Option<String>,
+    pub(super) last_assistant_message: Option<String>,
+}
+
+pub(super) struct Hook<'a> {
+    pub(super) input: Input,
+    pub(super) agent: Kind,
+    pub(super) habits: &'static Hooks,
+    pub(super) vars: &'a Vars,
+    pub(super) warnings: Vec<String>,
+    context: Vec<String>,
+}
+
+impl<'a> Hook<'a> {
+    /// `None` if it is not an event that we act on.
+    pub(super) fn parse(input: &[u8], agent: Option<Kind>, vars: &'a Vars) -> Option<Self> {
+        let input = serde_json::from_slice::<Input>(input).ok().filter(|input| is_safe_id(&input.session_id))?;
+        let agent = agent.or_else(|| Kind::of_event(input.transcript_path.as_deref(), input.turn_id.is_some()))?;
+        Some(Self { input, agent, habits: agent.hooks()?, vars, warnings: Vec::new(), context: Vec::new() })
+    }
+
+    /// The session's working directory.
+    pub(super) fn directory(&self) -> Option<&Path> {
+        self.input.cwd.as_deref().filter(|directory| directory.is_absolute())
+    }
+
+    /// This program as the first word of a shell line.
+    pub(super) fn helper_word(&self) -> String {
+        shell::quote(&lasting_path(self.vars).unwrap_or_else(|_| "handover-display".into()).to_string_lossy())
+    }
+
+    /// Adds a paragraph to what the model is told.
+    pub(super) fn tell(&mut self, text: String) {
+        self.context.push(printable(&text));
+    }
+
+    /// The JSON for standard output, if there is anything to tell the model.
+    pub(super) fn output(&self) -> Option<String> {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Output {
+            hook_specific_output: Context,
+        }
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Context {
+            hook_event_name: HookEvent,
+            additional_context: String,
+        }
+        let context =
+            Context { hook_event_name: self.input.hook_event_name, additional_context: self.context.join("\n\n") };
+        serde_json::to_string(&Output { hook_specific_output: context }).ok().filter(|_| !self.context.is_empty())
+    }
+}

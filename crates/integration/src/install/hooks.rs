@@ -1,0 +1,146 @@
+//! The hooks, in the one shape that the agents share, and the status line.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use handover_sys::{Result, files, shell};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::draft::{Draft, Settings};
+use super::target::{NAME, Target};
+
+const EVENTS: [&str; 4] = ["SessionStart", "UserPromptSubmit", "PreCompact", "SubagentStop"];
+const STATUS_LINE: [&str; 2] = ["statusLine", "command"];
+
+type Edited = std::result::Result<(), String>;
+
+#[derive(Serialize)]
+struct Command<'a> {
+    r#type: &'a str,
+    command: &'a str,
+}
+
+#[derive(Serialize)]
+struct Group<'a> {
+    hooks: [Command<'a>; 1],
+}
+
+/// Knows our commands, also where they name an earlier copy of the helper.
+struct Helpers(BTreeSet<String>);
+
+impl Helpers {
+    /// The words after `<helper> <verb>`.
+    fn arguments(&self, command: Option<&Value>, verb: &str) -> Option<Vec<String>> {
+        match shlex::split(command?.as_str()?)?.as_slice() {
+            [program, first, rest @ ..] if first == verb => {
+                (self.0.contains(program) || files::name(Path::new(program)) == NAME).then(|| rest.to_vec())
+            }
+            _ => None,
+        }
+    }
+
+    /// The group, the index within it and the arguments of each of our hooks for `event`.
+    fn hooks(&self, settings: &Settings<'_>, event: &str) -> Vec<(String, String, Vec<String>)> {
+        let list = |value: Option<&Value>| {
+            value.and_then(Value::as_array).cloned().unwrap_or_default().into_iter().enumerate()
+        };
+        let hooks = list(settings.json.get(&["hooks", event]))
+            .flat_map(|(group, hooks)| list(hooks.get("hooks")).map(move |(index, hook)| (group, index, hook)));
+        let ours = |(group, index, hook): (usize, usize, Value)| {
+            Some((group.to_string(), index.to_string(), self.arguments(hook.get("command"), "hook")?))
+        };
+        hooks.filter_map(ours).collect()
+    }
+}
+
+fn edit(
+    draft: &mut Draft,
+    target: &Target<'_>,
+    edit: impl FnOnce(&mut Settings<'_>, &Helpers) -> Edited,
+) -> Result<()> {
+    let Some(hooks) = &target.settings.hooks else { return Ok(()) };
+    let (file, what) = (hooks.file, if hooks.usage.is_none() { "hooks and status line" } else { "hooks" });
+    let helpers = Helpers(draft.helpers(target.helper));
+    draft.edit_json(&draft.home.join(file), false, what, |settings| edit(settings, &helpers))
+}
+
+fn flag(target: &Target<'_>) -> String {
+    format!("--agent={}", target.agent.target())
+}
+
+/// Renews the hooks that are there, and if `adds` puts in the others.
+pub(super) fn install(draft: &mut Draft, target: &Target<'_>, adds: bool) -> Result<()> {
+    if !adds && !draft.had_hooks() {
+        return Ok(());
+    }
+    let (helper, flag) = (shell::quote(target.helper), flag(target));
+    let command = format!("{helper} hook {flag}");
+    let edits = draft.edits.len();
+    edit(draft, target, |settings, helpers| {
+        for event in EVENTS {
+            match helpers.hooks(settings, event).first() {
+                Some((group, index, arguments)) if *arguments == [flag.as_str()] => {
+                    settings.json.set(&["hooks", event, group, "hooks", index, "command"], &command)?;
+                }
+                // The user has added it by hand.
+                Some(_) => {}
+                None if !adds => {}
+                None => {
+                    settings.ensure(&["hooks"], &json!({}))?;
+                    settings.ensure(&["hooks", event], &json!([]))?;
+                    let end = settings.json.get(&["hooks", event]).and_then(Value::as_array).map_or(0, Vec::len);
+                    let group = Group { hooks: [Command { r#type: "command", command: &command }] };
+                    settings.json.set(&["hooks", event, &end.to_string()], &group)?;
+                }
+            }
+        }
+        let is_ours = helpers.arguments(settings.json.get(&STATUS_LINE), "statusline").is_some();
+        if target.settings.hooks.as_ref().is_some_and(|hooks| hooks.usage.is_none()) && (adds || is_ours) {
+            wrap_status_line(settings, helpers, &helper)
+        } else {
+            Ok(())
+        }
+    })?;
+    draft.notes.extend(match &target.settings.hooks {
+        Some(hooks) => hooks.notice.filter(|_| draft.edits.len() > edits).map(str::to_owned),
+        None => Some(format!("{} has no command hooks, so none were installed.", target.agent)),
+    });
+    Ok(())
+}
+
+fn wrap_status_line(settings: &mut Settings<'_>, helpers: &Helpers, helper: &str) -> Edited {
+    let plain = format!("{helper} statusline");
+    if settings.json.get(&["statusLine"]).is_none() {
+        return settings.add(&["statusLine"], &Command { r#type: "command", command: &plain });
+    }
+    let current = settings.json.get(&STATUS_LINE);
+    let theirs = match helpers.arguments(current, "statusline").as_deref() {
+        None => current.and_then(Value::as_str).ok_or("`statusLine` has no `command`")?.to_owned(),
+        Some([]) if settings.added(&["statusLine"]) => return settings.json.set(&STATUS_LINE, &plain),
+        Some([flag, theirs]) if flag == "--wrap" => theirs.clone(),
+        Some(_) => return Ok(()),
+    };
+    settings.json.set(&STATUS_LINE, &format!("{plain} --wrap {}", shell::quote(&theirs)))
+}
+
+pub(super) fn uninstall(draft: &mut Draft, target: &Target<'_>) -> Result<()> {
+    edit(draft, target, |settings, helpers| {
+        match helpers.arguments(settings.json.get(&STATUS_LINE), "statusline").as_deref() {
+            Some([flag, theirs]) if flag == "--wrap" => settings.json.set(&STATUS_LINE, theirs)?,
+            Some([]) if settings.added(&["statusLine"]) => settings.json.remove(&["statusLine"])?,
+            _ => {}
+        }
+        for event in EVENTS {
+            let ours = helpers.hooks(settings, event).into_iter().filter(|hook| hook.2 == [flag(target)]);
+            for (group, index, _) in ours.rev() {
+                settings.json.remove(&["hooks", event, &group, "hooks", &index])?;
+                if settings.json.get(&["hooks", event, &group, "hooks"]) == Some(&json!([])) {
+                    settings.json.remove(&["hooks", event, &group])?;
+                }
+            }
+            settings.prune(&["hooks", event])?;
+        }
+        settings.prune(&["hooks"])
+    })
+}

@@ -1,0 +1,68 @@
+//! What a receiver is started with.
+
+use std::path::Path;
+
+use handover_agents::launch::{Command, Launch, LaunchRequest, Target};
+use handover_agents::running::is_under_shared_daemon;
+use handover_display_core::{Context, Result, TabSpec};
+
+use crate::directory::{Run, prompt};
+use crate::site::Site;
+use crate::state::Record;
+use crate::voice::Voice;
+use crate::{Environment, Event, LaunchOptions, files};
+
+pub(crate) fn plan_launch(site: &Site, voice: &Voice, run: &Run, target: &Target, record: &Record) -> Result<Launch> {
+    files::path_text(&run.dir)?;
+    let prompt = prompt(run, target.name(), &voice.helper);
+    let request = LaunchRequest {
+        vars: site.context.vars(),
+        target,
+        helper: Path::new(&voice.helper),
+        run_dir: &run.dir,
+        cwd: &record.cwd,
+        prompt: &prompt,
+        writes_result: run.offer.targets.iter().any(|offered| offered.name == target.name() && offered.role.is_some()),
+        // The offer tells it of a run that has no record, and can only make us more careful.
+        is_our_choice: record.is_our_choice
+            || run.offer.target_source == "default" && !site.config.is_default_target(target),
+    };
+    site.config.launch(&request)
+}
+
+/// Shows the command, and turns it into a tab's spec.
+pub(super) fn announce(
+    context: &Context,
+    voice: &Voice,
+    target: &Target,
+    launch: &Launch,
+    cwd: &Path,
+    options: &LaunchOptions,
+) -> TabSpec {
+    let (target, command) = (target.name().to_owned(), launch.shown.clone());
+    voice.tell(Event::Launching { target, command, bypasses_approvals: launch.bypasses_approvals });
+    let spec = match &launch.command {
+        Command::Argv(words) => TabSpec::command(words),
+        Command::Line { line, args } => TabSpec::shell_line(line, args),
+    };
+    let spec = match environment(context, options) {
+        Environment::Callers => spec.inherit_env(&launch.not_inherited),
+        _ => spec,
+    };
+    let spec = launch.remove.iter().fold(spec, TabSpec::env_remove);
+    launch.set.iter().fold(spec, |spec, (name, value)| spec.env(name, value)).cwd(cwd).through_shell(!options.no_shell)
+}
+
+/// Whose variables receivers really get.
+fn environment(context: &Context, options: &LaunchOptions) -> Environment {
+    match options.environment {
+        Environment::Callers if is_under_shared_daemon(context.vars(), context.pid()) => Environment::Hidden,
+        asked => asked,
+    }
+}
+
+pub(crate) fn environment_risk(context: &Context, options: &LaunchOptions) -> Option<String> {
+    let risk = "Codex's shared daemon or MCP server hides the caller's variables, so receivers get the host's, \
+            and may work on another account";
+    (environment(context, options) == Environment::Hidden).then(|| risk.to_owned())
+}

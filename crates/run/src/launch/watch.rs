@@ -1,0 +1,160 @@
+//! Watching one receiver until it answers, ends or waits on a person.
+
+use std::time::Duration;
+
+use handover_agents::launch::Target;
+use handover_display_core::{Input, Poll, Result};
+use handover_sys::process::Life;
+use tokio::time::Instant;
+
+use super::driving::Driving;
+use super::paste::reader_of;
+use super::target::Launched;
+use crate::TargetState;
+use crate::directory::{Logged, prompt};
+use crate::observer::{Depth, Observation, Presence, Receiver, Waiting, digest_of};
+
+/// A receiver's process is looked at ten times as often as its screen, within these bounds. That costs no call to the host.
+const LOCAL_CHECKS: (Duration, Duration) = (Duration::from_millis(100), Duration::from_secs(1));
+/// The shortest and the longest pause between two reads of a screen.
+const SCREEN_CHECKS: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(20));
+/// Codex draws its input box for a moment before its trust dialog, so one idle screen is not enough.
+const STEADY_IDLE: Duration = Duration::from_secs(1);
+/// A host that cannot be reached for this long fails the targets whose processes cannot be seen either.
+const HOST_PATIENCE: Duration = Duration::from_secs(10);
+
+/// Keeps the board true to the receiver until it ends. With `--no-wait`, only until its paste.
+pub(super) async fn watch(driving: &Driving<'_>, target: &Target, launched: Launched) {
+    let Launched { receiver, must_paste } = launched;
+    let mut watch = Watch { driving, target, receiver, must_paste, waiting: None, silence: None };
+    let started = Instant::now();
+    while !driving.options.no_wait || watch.must_paste {
+        let is_urgent = watch.must_paste || watch.silence.is_some();
+        watch
+            .pause(if is_urgent {
+                SCREEN_CHECKS.0
+            } else {
+                screen_pause(driving.options.blocked_timeout, started.elapsed())
+            })
+            .await;
+        match watch.look().await {
+            Ok(true) => {}
+            Ok(false) => return,
+            Err(error) => return driving.board.fail(target.name(), &error),
+        }
+    }
+}
+
+/// A screen only tells whether a receiver is blocked, so the pause follows that timeout. It grows with
+/// the wait, because most dialogs come at the start.
+fn screen_pause(timeout: Duration, waited: Duration) -> Duration {
+    waited.clamp(timeout / 10, timeout).clamp(SCREEN_CHECKS.0, SCREEN_CHECKS.1)
+}
+
+struct Watch<'a> {
+    driving: &'a Driving<'a>,
+    target: &'a Target,
+    receiver: Option<Receiver>,
+    must_paste: bool,
+    waiting: Option<(Waiting, Instant)>,
+    /// Runs while neither its host nor its process answers.
+    silence: Option<Poll>,
+}
+
+impl Watch<'_> {
+    /// Waits for `pause`, or less if the receiver seems to have ended or is about to count as blocked.
+    async fn pause(&self, pause: Duration) {
+        let until_blocked =
+            self.waiting.map(|(_, since)| self.driving.options.blocked_timeout.saturating_sub(since.elapsed()));
+        let pause = until_blocked.filter(|left| !left.is_zero()).map_or(pause, |left| left.min(pause));
+        let Some((receiver, tab)) = self.receiver.as_ref().and_then(|receiver| Some((receiver, receiver.shown_in()?)))
+        else {
+            return tokio::time::sleep(pause.min(SCREEN_CHECKS.0)).await;
+        };
+        let ended = async {
+            loop {
+                tokio::time::sleep((pause / 10).clamp(LOCAL_CHECKS.0, LOCAL_CHECKS.1)).await;
+                if receiver.saved.agent.as_ref().map(|agent| agent.life()).or_else(|| receiver.program_life())
+                    == Some(Life::Ended)
+                {
+                    break;
+                }
+            }
+        };
+        tokio::select! {
+            () = tokio::time::sleep(pause) => {}
+            () = ended => {}
+            () = tab.changed() => {}
+        }
+    }
+
+    /// Looks once, and tells whether there is anything left to watch.
+    async fn look(&mut self) -> Result<bool> {
+        let (driving, name) = (self.driving, self.target.name());
+        let observer = driving.observer();
+        let seen = match &self.receiver {
+            Some(receiver) => observer.look_at(self.target, receiver, Depth::Screen).await,
+            None => observer.look(self.target, Depth::Screen).await,
+        };
+        if seen.has_answered() {
+            (self.waiting, self.must_paste) = (None, false);
+            return Ok(!seen.standing.is_vacant());
+        }
+        let is_silent = seen.standing.presence == Presence::Unknown && seen.host_is_silent();
+        self.silence = is_silent.then(|| self.silence.unwrap_or_else(|| Poll::within(HOST_PATIENCE)));
+        if self.silence.is_some_and(|silence| !silence.remaining().is_zero()) {
+            return Ok(true);
+        }
+        self.note_stillness(&seen)?;
+        let now = seen.standing.waiting;
+        self.waiting =
+            now.map(|now| self.waiting.filter(|(before, _)| *before == now).unwrap_or((now, Instant::now())));
+        match self.waiting {
+            Some((Waiting::Idle, since)) if self.must_paste && since.elapsed() >= STEADY_IDLE => self.paste().await?,
+            Some((Waiting::Idle, _)) if self.must_paste => {}
+            waiting => {
+                let has_waited = waiting.is_some_and(|(_, since)| since.elapsed() >= driving.options.blocked_timeout);
+                let mut now = seen.report(has_waited, &driving.board.redactor).await;
+                let has_failed = now.state.has_failed();
+                driving.board.update(name, |report| {
+                    // The markers say how far a live receiver has got.
+                    if now.state == TargetState::Running && report.state != TargetState::Blocked {
+                        now.state = report.state;
+                    }
+                    *report = now;
+                });
+                return Ok(!has_failed);
+            }
+        }
+        Ok(true)
+    }
+
+    /// omp shows its input box before it takes Enter, and then keeps the paste as a draft. A second Enter could land
+    /// on a dialog, so it is left to a person. The screen is recorded, so that any later look can tell the same.
+    fn note_stillness(&mut self, seen: &Observation) -> Result<()> {
+        let Some(saved) = self.receiver.as_mut().map(|receiver| &mut receiver.saved) else { return Ok(()) };
+        let (Some(_), Some(screen)) = (&saved.still_screen, &seen.screen) else { return Ok(()) };
+        let now = (!seen.is_busy()).then(|| digest_of(screen));
+        if saved.still_screen != now {
+            saved.still_screen = now;
+            self.driving.state.save_receiver(self.target.name(), saved)?;
+        }
+        Ok(())
+    }
+
+    /// The only paste. It is recorded first, so that no kill can lead to a second one.
+    async fn paste(&mut self) -> Result<()> {
+        let (Driving { site, voice, run, .. }, name) = (self.driving, self.target.name());
+        (self.waiting, self.must_paste) = (None, false);
+        let Some(Receiver { saved, tab: Some(Ok(tab)) }) = &mut self.receiver else { return Ok(()) };
+        let input = Input::line(prompt(run, name, &voice.helper))?;
+        // A screen outlasts its program, and the user may have put the agent in the background meanwhile.
+        let reader = reader_of(site, tab, self.target).await?;
+        let agent = if saved.awaits_paste { reader } else { saved.agent.clone() };
+        saved.note_paste(agent);
+        self.driving.state.save_receiver(name, saved)?;
+        tab.send(&input).await?;
+        run.log(Logged::PromptPasted { target: name });
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+//! What our records hold of the agent that stands for a target.
+
+use handover_display_core::{Result, Surface, Tab, TabRecord};
+use handover_sys::process::Life;
+
+use crate::site::Site;
+use crate::state::{Place, ReceiverRecord, RunState};
+use crate::{TargetReport, TargetState};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Receiver {
+    pub(crate) saved: ReceiverRecord,
+    /// Its tab, or why its backend cannot be used. Absent for a receiver started with `--here`.
+    pub(crate) tab: Option<Result<Tab>>,
+}
+
+impl Receiver {
+    /// Fails only if its record is damaged, and nothing else says where it is.
+    pub(crate) async fn find(
+        Site { context, registry, .. }: &Site,
+        state: &RunState,
+        target: &str,
+    ) -> Result<Option<Self>> {
+        // Core records the name before the program starts, so it is there even if we were killed.
+        let opened = TabRecord::named(context, &state.tab_name(target)).ok().flatten();
+        let saved = match (state.receiver(target), opened) {
+            (Ok(Some(saved)), Some(opened)) if saved.place.surface() == Some(&opened.surface) => saved,
+            (_, Some(opened)) => ReceiverRecord {
+                since_ms: opened.opened_at_ms,
+                ..ReceiverRecord::new(Place::Opened { surface: opened.surface }, None)
+            },
+            (Ok(Some(saved)), None) => saved,
+            (Ok(None), None) => return Ok(None),
+            (Err(damage), None) => return Err(damage),
+        };
+        let tab = match &saved.place {
+            Place::Opened { surface } | Place::Pasted { surface } => Some(registry.tab(context, surface).await),
+            Place::Here { .. } => None,
+        };
+        Ok(Some(Self { saved, tab }))
+    }
+
+    pub(crate) fn surface(&self) -> Option<&Surface> {
+        self.saved.place.surface()
+    }
+
+    /// Its tab, whoever opened it.
+    pub(crate) fn shown_in(&self) -> Option<&Tab> {
+        self.tab.as_ref()?.as_ref().ok()
+    }
+
+    /// Its tab, if we opened it.
+    pub(crate) fn own_tab(&self) -> Option<&Tab> {
+        self.shown_in().filter(|_| matches!(self.saved.place, Place::Opened { .. }))
+    }
+
+    /// The life of the command that we started for it.
+    pub(crate) fn program_life(&self) -> Option<Life> {
+        match &self.saved.place {
+            Place::Here { process, .. } => Some(process.life()),
+            _ => self.own_tab()?.program_life(),
+        }
+    }
+
+    /// Closes its tab if we opened it. The user's own terminals are never closed.
+    pub(crate) async fn close(&self) -> Result<()> {
+        if let (Place::Opened { .. }, Some(tab)) = (&self.saved.place, &self.tab) {
+            tab.clone()?.close().await?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn report(&self) -> TargetReport {
+        TargetReport {
+            state: TargetState::Running,
+            surface: self.surface().cloned(),
+            command: self.saved.command.clone(),
+            attach: self.shown_in().and_then(|tab| tab.record()?.attach.clone()),
+            ..TargetReport::default()
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! A run that is worked out, and writing it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use handover_agents::launch::Target;
+use handover_brief::GitFacts;
+use handover_display_core::{Context, Error, Finding, Result, random_token, shell};
+use handover_sys::git::work_tree_top;
+use handover_sys::token::{random_bytes, sha256};
+
+use crate::directory::{
+    DEFAULT_OUT_ROOT, LaunchCommand, Offer, OfferedTarget, Package, Run, SCHEMA_VERSION, check_slug, prompt,
+};
+use crate::launch::{Placement, plan_launch};
+use crate::site::Site;
+use crate::state::{Identity, RECORD_VERSION, Record, RunState};
+use crate::voice::Voice;
+use crate::{Event, LaunchOptions, Request, files, report, source};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Verb {
+    Init { require_receipt: bool },
+    Start,
+}
+
+/// A run that is worked out, and not written yet.
+pub(crate) struct Draft<'a> {
+    pub(super) site: &'a Site,
+    pub(super) voice: &'a Voice,
+    pub(super) request: &'a Request,
+    pub(super) run: Run,
+    pub(super) record: Record,
+    findings: Vec<Finding>,
+    targets: Vec<Target>,
+    git: GitFacts,
+    receipt: String,
+}
+
+impl<'a> Draft<'a> {
+    pub(crate) async fn new(site: &'a Site, voice: &'a Voice, request: &'a Request, verb: Verb) -> Result<Self> {
+        request.brief.check()?;
+        let backends: Vec<_> = site.registry.names().collect();
+        let choose =
+            |flags: &[String]| site.config.choose_targets(flags, &request.target_words, &backends, site.context.vars());
+        let mut flags = request.targets.clone();
+        let named: Vec<_> = flags.iter().flat_map(|flag| flag.split(',')).map(Target::parse).collect::<Result<_>>()?;
+        let only_assigned =
+            request.assignments.iter().filter(|assigned| named.iter().all(|target| target.name() != assigned.target));
+        flags.extend(only_assigned.map(|assigned| assigned.target.clone()));
+        let mut choice = choose(&flags)?;
+        let is_our_choice = choice.targets.is_empty();
+        if is_our_choice {
+            // `init` launches nothing, so what is installed here says nothing.
+            let is_launched = verb == Verb::Start;
+            choice.targets.push(if is_launched {
+                site.config.only_choice(site.context.vars())?
+            } else {
+                Target::usual()
+            });
+        }
+        let offered = choice.targets.iter().map(|target| offered_target(request, target)).collect::<Result<_>>()?;
+        let (cwd, out_root) = places(&site.context, request, verb)?;
+        let (run_id, created_at) = (run_id(request)?, files::now());
+
+        let (directory, vars) = (cwd.clone(), site.context.vars().clone());
+        let snapshot = tokio::task::spawn_blocking(move || GitFacts::take(&directory, &vars));
+        let findings = site.probe().await;
+        let source = source::identify(site, &findings, request.source_surface.as_deref()).await;
+        let holds_other_session = match &request.briefed_session {
+            Some(briefed) => source::holds_other_session(site, &source, briefed).await,
+            None => false,
+        };
+        let git = snapshot.await.unwrap_or_default();
+
+        let (token, receipt) = (token()?, random_token()?.split_off(12));
+        let offer = Offer {
+            schema_version: SCHEMA_VERSION,
+            handshake: request.handshake,
+            cwd: cwd.clone(),
+            targets: offered,
+            created_at,
+            close_current_requested: request.close_source,
+            git: git.snapshot.clone(),
+            git_warnings: git.in_progress.iter().chain(&git.warning).cloned().collect(),
+            target_source: choice.source.as_str().to_owned(),
+            source: source::describe(&site.context, request, &cwd, holds_other_session),
+            receipt_sha256: sha256(&receipt),
+            receipt_required: verb != Verb::Init { require_receipt: false },
+            dropped_targets: Vec::new(),
+            task: request.brief.task.clone(),
+            risks: request.brief.risks.clone(),
+            artifacts: request.brief.artifacts.clone(),
+            token,
+            run_id,
+        };
+        let run = Run { dir: out_root.join(&offer.run_id), offer };
+        files::path_text(&run.dir)?;
+        let record = Record {
+            version: RECORD_VERSION,
+            run_dir: run.dir.clone(),
+            cwd,
+            targets: choice.targets.iter().map(Target::to_string).collect(),
+            backend: choice.backend,
+            close_source: request.close_source,
+            source,
+            source_close_sent: false,
+            identity: None,
+            is_our_choice,
+            launch_flags: Vec::new(),
+            blocked_timeout_ms: None,
+            source_holds_other_session: holds_other_session,
+        };
+        Ok(Self { site, voice, request, run, record, findings, targets: choice.targets, git, receipt })
+    }
+
+    /// Where its receivers would start.
+    pub(crate) async fn place(&self, options: &LaunchOptions) -> Result<Placement> {
+        Placement::new(self.site, self.voice, &self.findings, options, &self.record, &self.run).await
+    }
+
+    /// Writes the record and the run, and tells whether the state directory took the record.
+    pub(super) fn publish(&mut self, needs_record: bool) -> Result<bool> {
+        let Self { site, voice, ref run, .. } = *self;
+        let package = Package {
+            run: run.clone(),
+            brief: &self.request.brief,
+            receipt: self.receipt.clone(),
+            git: &self.git,
+            launch_commands: self.launch_commands()?,
+            prompts: run.target_names().map(|target| (target.to_owned(), prompt(run, target, &voice.helper))).collect(),
+        };
+        let mut is_known = false;
+        package.write(self.request.force, |staging| {
+            self.record.identity = Identity::of(staging, &run.offer.token);
+            // In a sandbox only the project may be writable, and all but live tabs must still work.
+            let saved = RunState::for_new(&site.context, run).and_then(|state| state.save(&self.record));
+            is_known = saved.is_ok();
+            if needs_record { saved } else { Ok(()) }
+        })?;
+        voice.tell(Event::Run { dir: run.dir.clone(), continued: false });
+        report::warnings(run).into_iter().for_each(|warning| voice.tell(Event::Warning(warning)));
+        Ok(is_known)
+    }
+
+    pub(super) fn launch_commands(&self) -> Result<BTreeMap<String, LaunchCommand>> {
+        let (site, cwd) = (self.site, &self.record.cwd);
+        let entry = |target: &Target| {
+            let command = match site.config.knows(target, site.context.vars()) {
+                true => plan_launch(site, self.voice, &self.run, target, &self.record)?.shown,
+                false => target.profile().to_owned(),
+            };
+            let send_text = format!("cd {} && {command}", shell::quote(files::path_text(cwd)?));
+            let (title, cmux_command) =
+                (self.run.offer.title_of(target.name()), shell::join(["zsh", "-ic", &send_text]));
+            Ok((target.name().to_owned(), LaunchCommand { title, command, send_text, cmux_command }))
+        };
+        self.targets.iter().map(entry).collect()
+    }
+}
+
+/// The receivers' directory and the folder of runs, both with links resolved.
+fn places(context: &Context, request: &Request, verb: Verb) -> Result<(PathBuf, PathBuf)> {
+    let asked = context.cwd().join(request.cwd.as_deref().unwrap_or(Path::new("")));
+    let here = asked.canonicalize().ok().filter(|path| path.is_dir()).ok_or_else(|| {
+        Error::invalid(format!("{} is not a directory", asked.display()), "pass an existing directory as --cwd")
+    })?;
+    let top =
+        request.cwd.is_none().then(|| work_tree_top(&here, context.vars())).flatten().unwrap_or_else(|| here.clone());
+    // `init` keeps the caller's directory, as `handover.py` does, but a project has one folder of runs.
+    let cwd = if verb == Verb::Start { top.clone() } else { here };
+    let out_root = request.out_root.as_ref().map_or_else(|| top.join(DEFAULT_OUT_ROOT), |root| cwd.join(root));
+    Ok((cwd, resolve_existing_part(&out_root)))
+}
+
+fn offered_target(request: &Request, target: &Target) -> Result<OfferedTarget> {
+    let mut assignments = request.assignments.iter().filter(|assigned| assigned.target == target.name());
+    let assigned = assignments.next();
+    if assignments.any(|other| Some(other) != assigned) {
+        return Err(Error::invalid(format!("{} is assigned twice", target.name()), "give each target one role"));
+    }
+    Ok(OfferedTarget {
+        name: target.name().to_owned(),
+        status: "offered".to_owned(),
+        role: assigned.map(|assigned| assigned.role),
+        scope: assigned.and_then(|assigned| assigned.scope.clone()),
+    })
+}
+
+fn run_id(request: &Request) -> Result<String> {
+    let Some(id) = &request.run_id else {
+        return Ok(format!(
+            "handover-{}-{}",
+            jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"),
+            random_token()?.split_off(18)
+        ));
+    };
+    let hint = "use 1 to 128 of a-z, 0-9, `.`, `_` and `-`, with a letter or digit at each end";
+    check_slug(id).map(|()| id.clone()).map_err(|fault| Error::invalid(format!("the run id {fault}"), hint))
+}
+
+/// 24 base64url characters.
+fn token() -> Result<String> {
+    Ok(base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(random_bytes::<18>()?))
+}
+
+/// What `canonicalize` will give for `path` once it exists.
+fn resolve_existing_part(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        if component == std::path::Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(component);
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+        }
+    }
+    resolved
+}
