@@ -3,7 +3,7 @@
 //! Each surface is a file of JSON lines in `.omx/surfaces` under the caller's directory, which is
 //! often all that a sandbox lets it write. Git ignores that folder.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
@@ -76,14 +76,9 @@ impl DisplayBackend for Artifacts {
         let surface = Surface::new(NAME, ServerId::new(self.folder.to_string_lossy()), random_token()?, "");
         let path = self.path_of(&surface)?;
         files::make_folder(&self.folder, Owner::Us)?;
-        let create = || {
-            match File::create_new(self.folder.join(".gitignore")) {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-                file => file?.write_all(b"*\n")?,
-            }
-            append(OpenOptions::new().create_new(true), &path, &Entry::Create { version: RECORD_VERSION, spec })
-        };
-        create().map_err(|error| Error::io(format_args!("write {}", path.display()), &error))?;
+        files::hide_from_git(&self.folder, Owner::Us)?;
+        let entry = Entry::Create { version: RECORD_VERSION, spec };
+        append(OpenOptions::new().create_new(true), &path, &entry).map_err(files::failed("write", &path))?;
         Ok(Created::new(surface, None))
     }
 

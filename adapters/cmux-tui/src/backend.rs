@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Poll,
-    ReadOptions, Result, Screen, Surface, SurfaceSpec, Terminal, async_trait,
+    ReadOptions, Result, Screen, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
 };
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -41,20 +41,13 @@ impl CmuxTui {
     pub(crate) fn new(server: Server) -> Self {
         // No `focus`: the host's own marks a tab as focused, and moves no viewer to it.
         let mut capabilities = Capabilities::default();
-        capabilities.scrollback = true;
-        capabilities.resolve = true;
-        capabilities.terminals = true;
-        capabilities.styles = true;
+        (capabilities.scrollback, capabilities.resolve) = (true, true);
+        (capabilities.terminals, capabilities.styles) = (true, true);
         Self { server, info: BackendInfo::new(NAME, capabilities) }
     }
 
     async fn reach(&self, surface: &Surface) -> Result<(Connection, TerminalId)> {
-        if surface.backend() != NAME || *surface.server() != self.server.id() {
-            return Err(Error::invalid(
-                "the handle belongs to another server",
-                "connect to the server that the handle names",
-            ));
-        }
+        surface.require_server(NAME, &self.server.id())?;
         let id = TerminalId::parse(surface.id()).filter(|_| surface.proof().is_empty()).ok_or_else(|| {
             Error::invalid("the handle names no cmux-tui terminal", "pass a handle that `open` or `resolve` printed")
         })?;
@@ -130,18 +123,12 @@ impl DisplayBackend for CmuxTui {
 
     async fn health(&self, surface: &Surface) -> Result<Health> {
         let (mut connection, id) = self.reach(surface).await?;
-        match shown_health(&mut connection, &id).await {
-            Err(error) if error.kind() == ErrorKind::Gone => Ok(Health::Gone),
-            health => health,
-        }
+        Ok(unless_gone(shown_health(&mut connection, &id).await)?.unwrap_or(Health::Gone))
     }
 
     async fn close(&self, surface: &Surface) -> Result<Closed> {
         let (mut connection, id) = self.reach(surface).await?;
-        match close::close(&self.server, &mut connection, &id).await {
-            Err(error) if error.kind() == ErrorKind::Gone => Ok(Closed::AlreadyGone),
-            closed => closed,
-        }
+        Ok(unless_gone(close::close(&self.server, &mut connection, &id).await)?.unwrap_or(Closed::AlreadyGone))
     }
 
     async fn resolve(&self, host_id: &str) -> Result<Surface> {
@@ -150,12 +137,9 @@ impl DisplayBackend for CmuxTui {
             true => connection.read::<TabContent>("tab.get", json!({"tab": host_id})).await?.content_id,
             false => host_id.to_owned(),
         };
-        let id = TerminalId::parse(&terminal).ok_or_else(|| {
-            Error::invalid(
-                format!("{host_id:?} is not the id of a terminal or of its tab"),
-                "pass a whole id that starts with term_ or tab_, from `cmux terminal list`",
-            )
-        })?;
+        let hint = "pass a whole id that starts with term_ or tab_, from `cmux terminal list`";
+        let unknown = || Error::invalid(format!("{host_id:?} is not the id of a terminal or of its tab"), hint);
+        let id = TerminalId::parse(&terminal).ok_or_else(unknown)?;
         shown_health(&mut connection, &id).await?;
         Ok(self.server.surface(&id))
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use handover_display_core::process::ProcessId;
-use handover_display_core::{Closed, ErrorKind, Poll, Result};
+use handover_display_core::{Closed, Poll, Result, unless_gone};
 use serde::de::IgnoredAny;
 use serde_json::json;
 
@@ -15,10 +15,7 @@ const TEARDOWN_WAIT: Duration = Duration::from_secs(2);
 
 pub(crate) async fn close(server: &Server, connection: &mut Connection, id: &TerminalId) -> Result<Closed> {
     // A terminal whose program ended may be reported missing, and yet stay listed until it is closed.
-    let state = match TerminalState::of(connection, id).await {
-        Err(error) if error.kind() == ErrorKind::Gone => None,
-        state => Some(state?),
-    };
+    let state = unless_gone(TerminalState::of(connection, id).await)?;
     let is_live = state.as_ref().is_some_and(|state| !state.has_exited());
     // A caller that closes its own tab has only a moment left, and must not spend it waiting.
     let should_wait = is_live && server.nominee().as_ref() != Some(id);

@@ -20,8 +20,13 @@ pub(crate) struct Connection {
     requests: u64,
 }
 
+/// What keeps a change from being made twice. A read has none.
+type Key = Option<String>;
+
 /// Why a change gave no result.
+#[derive(derive_more::Into)]
 pub(crate) struct Failure {
+    #[into]
     pub(crate) error: Error,
     /// The host said that it did nothing. After any other failure the change may have been made.
     pub(crate) was_rejected: bool,
@@ -64,17 +69,12 @@ impl Connection {
         Ok(changed.value)
     }
 
-    async fn request<T: DeserializeOwned>(
-        &mut self,
-        operation: &str,
-        mut params: Value,
-        key: Option<String>,
-    ) -> Result<T, Failure> {
+    async fn request<T: DeserializeOwned>(&mut self, verb: &str, mut params: Value, key: Key) -> Result<T, Failure> {
         self.requests += 1;
         let id = self.requests.to_string();
         params["machine"] = "current".into();
         params["session"] = "current".into();
-        let mut request = json!({"protocol": PROTOCOL, "type": "request", "id": id, "operation": operation});
+        let mut request = json!({"protocol": PROTOCOL, "type": "request", "id": id, "operation": verb});
         request["params"] = params;
         if let Some(key) = key {
             request["idempotency_key"] = key.into();
@@ -112,16 +112,9 @@ impl From<Error> for Failure {
     }
 }
 
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        failure.error
-    }
-}
-
 pub(crate) fn not_understood(words: impl AsRef<str>) -> Error {
-    Error::new(ErrorKind::Protocol, "the reply of cmux-tui was not understood")
-        .with_host_words(words)
-        .with_hint(VERSION_HINT)
+    let error = Error::new(ErrorKind::Protocol, "the reply of cmux-tui was not understood");
+    error.with_host_words(words).with_hint(VERSION_HINT)
 }
 
 fn hung(timeout: Duration) -> Error {
@@ -153,30 +146,18 @@ fn unreachable(socket: &Path, error: &io::Error) -> Error {
 fn classify(refusal: &Value) -> Failure {
     let code = refusal["code"].as_str().unwrap_or_default();
     let scope = refusal["details"]["scope"].as_str().unwrap_or_default();
-    let (error, was_rejected) = match (code, scope) {
-        ("selector.not_found", "terminal" | "tab" | "pane" | "screen" | "workspace") => (Error::gone(), true),
-        ("revision.conflict", _) => (
-            Error::new(ErrorKind::Conflict, "the session kept changing meanwhile").with_hint("try again").retryable(),
-            true,
-        ),
-        ("mutation.indeterminate", _) => (
-            Error::new(ErrorKind::Timeout, "cmux-tui could not confirm the change")
-                .with_hint("look at the tab: its program may not be reading its input"),
-            false,
-        ),
-        ("operation.failed", _) => (
-            Error::new(ErrorKind::Io, "cmux-tui could not do it")
-                .with_hint("check that the directory and the program exist, and that the tab is still running"),
-            false,
-        ),
-        _ => (
-            Error::new(ErrorKind::Protocol, "cmux-tui refused the request").with_hint(VERSION_HINT),
-            code == "validation.invalid",
-        ),
+    let error = match (code, scope) {
+        ("selector.not_found", "terminal" | "tab" | "pane" | "screen" | "workspace") => Error::gone(),
+        ("revision.conflict", _) => {
+            Error::new(ErrorKind::Conflict, "the session kept changing meanwhile").with_hint("try again").retryable()
+        }
+        ("mutation.indeterminate", _) => Error::new(ErrorKind::Timeout, "cmux-tui could not confirm the change")
+            .with_hint("look at the tab: its program may not be reading its input"),
+        ("operation.failed", _) => Error::new(ErrorKind::Io, "cmux-tui could not do it")
+            .with_hint("check that the directory and the program exist, and that the tab is still running"),
+        _ => Error::new(ErrorKind::Protocol, "cmux-tui refused the request").with_hint(VERSION_HINT),
     };
-    let words = match refusal["message"].as_str() {
-        Some(message) => format!("{code}: {message}"),
-        None => refusal.to_string(),
-    };
+    let was_rejected = matches!(error.kind(), ErrorKind::Gone | ErrorKind::Conflict) || code == "validation.invalid";
+    let words = refusal["message"].as_str().map_or_else(|| refusal.to_string(), |words| format!("{code}: {words}"));
     Failure { error: error.with_host_words(words), was_rejected }
 }

@@ -30,14 +30,10 @@ impl BackendFactory for CmuxTuiFactory {
     }
 
     async fn probe(&self, context: &Context) -> Probe {
-        let server = match Server::locate(context, None).await {
-            Ok(server) => server,
-            Err(error) => return Probe::Unavailable { error },
-        };
-        examine(&server).await.unwrap_or_else(|error| match error.kind() {
-            ErrorKind::Denied if server.is_named() => Probe::Denied { error },
-            _ => Probe::Unavailable { error },
-        })
+        match Server::locate(context, None).await {
+            Ok(server) => examine(&server).await.unwrap_or_else(|error| Probe::failed(error, server.is_named())),
+            Err(error) => Probe::Unavailable { error },
+        }
     }
 
     async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>> {

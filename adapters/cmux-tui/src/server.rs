@@ -1,13 +1,12 @@
 //! Which server to talk to.
 
-use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
+use handover_display_core::process::has_no_listener;
 use handover_display_core::{Context, Error, ErrorKind, Result, ServerId, Surface, shell};
 use nix::unistd::getuid;
-use tokio::net::UnixStream;
 
 use crate::NAME;
 use crate::connection::Connection;
@@ -30,7 +29,9 @@ impl Server {
                 return Err(Error::invalid("the handle names no cmux-tui socket", "pass a handle that `open` printed"));
             }
             // A socket without a terminal is the user's own choice, and is never passed over.
-            (None, Some(socket)) if context.var(TERMINAL_VARIABLE).is_none() || !is_dead(&socket).await => socket,
+            (None, Some(socket)) if context.var(TERMINAL_VARIABLE).is_none() || !has_no_listener(&socket).await => {
+                socket
+            }
             (None, _) => default_socket(context)?,
         };
         Ok(Self { context: context.clone(), socket })
@@ -69,12 +70,6 @@ impl Server {
 
 fn named_socket(context: &Context) -> Option<PathBuf> {
     context.var(SOCKET_VARIABLE).map(|socket| context.cwd().join(socket))
-}
-
-/// True only when it is certain: a sandbox's refusal must be reported, not passed over.
-async fn is_dead(socket: &Path) -> bool {
-    let refusal = UnixStream::connect(socket).await.err().map(|error| error.kind());
-    matches!(refusal, Some(io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused))
 }
 
 /// Where the host puts the socket of its default session.

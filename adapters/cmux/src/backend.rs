@@ -2,7 +2,7 @@
 
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Key,
-    ReadOptions, Result, Screen, Surface, SurfaceSpec, Terminal, async_trait,
+    ReadOptions, Result, Screen, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -48,10 +48,8 @@ impl Cmux {
     pub(crate) fn new(client: Client) -> Self {
         let mut capabilities = Capabilities::default();
         capabilities.max_text_bytes = MAX_TEXT_BYTES;
-        capabilities.scrollback = true;
-        capabilities.resolve = true;
-        capabilities.focus = true;
-        capabilities.has_focus = true;
+        (capabilities.scrollback, capabilities.resolve) = (true, true);
+        (capabilities.focus, capabilities.has_focus) = (true, true);
         capabilities.terminals = client.looks_up_devices();
         Self { client, info: BackendInfo::new(NAME, capabilities), sending: Mutex::new(()), workspaces: Mutex::new(()) }
     }
@@ -219,10 +217,9 @@ impl DisplayBackend for Cmux {
             Err(failure) => Err(failure.error),
         };
         match closed {
-            Err(error) if error.kind() == ErrorKind::Gone => match self.explain(surface, error.into()).await {
-                error if error.kind() == ErrorKind::Gone => Ok(Closed::AlreadyGone),
-                error => Err(error),
-            },
+            Err(error) if error.kind() == ErrorKind::Gone => {
+                Ok(unless_gone(Err(self.explain(surface, error.into()).await))?.unwrap_or(Closed::AlreadyGone))
+            }
             closed => closed,
         }
     }

@@ -44,6 +44,8 @@ struct App {
     methods: Vec<String>,
 }
 
+type Replied<T> = Result<T, Failure>;
+
 /// A reply about one tab.
 #[derive(Deserialize)]
 struct About<T> {
@@ -67,12 +69,8 @@ impl Client {
         let (program, version) = find_cli(context).await?;
         let app: App = patiently(context, || run(context, &program, named, &["capabilities"])).await?;
         let client = Self { context: context.clone(), program, version, app };
-        match NEEDED_METHODS.iter().find(|method| !client.has(method)) {
-            Some(missing) => {
-                Err(too_old().with_host_words(format!("{}; the running app has no {missing}", client.version)))
-            }
-            None => Ok(client),
-        }
+        let Some(missing) = NEEDED_METHODS.iter().find(|method| !client.has(method)) else { return Ok(client) };
+        Err(too_old().with_host_words(format!("{}; the running app has no {missing}", client.version)))
     }
 
     pub(crate) fn socket(&self) -> &str {
@@ -112,12 +110,7 @@ impl Client {
 
     /// [`Self::act`] on one tab, which the reply must name. No workspace is sent, so a tab that
     /// was moved is still found.
-    pub(crate) async fn act_on<T: DeserializeOwned>(
-        &self,
-        tab: &Uuid,
-        method: &str,
-        mut params: Value,
-    ) -> Result<T, Failure> {
+    pub(crate) async fn act_on<T: DeserializeOwned>(&self, tab: &Uuid, method: &str, mut params: Value) -> Replied<T> {
         params["surface_id"] = json!(tab);
         let About { surface_id, reply } = self.act(method, &params).await?;
         if surface_id != *tab {
@@ -127,20 +120,12 @@ impl Client {
     }
 
     /// [`Self::ask`] about one tab, which the reply must name.
-    pub(crate) async fn ask_about<T: DeserializeOwned>(
-        &self,
-        tab: &Uuid,
-        method: &str,
-        params: Value,
-    ) -> Result<T, Failure> {
+    pub(crate) async fn ask_about<T: DeserializeOwned>(&self, tab: &Uuid, method: &str, params: Value) -> Replied<T> {
         patiently(&self.context, || self.act_on(tab, method, params.clone())).await
     }
 }
 
-async fn patiently<T, F>(context: &Context, request: impl Fn() -> F) -> Result<T, Failure>
-where
-    F: Future<Output = Result<T, Failure>>,
-{
+async fn patiently<T, F: Future<Output = Replied<T>>>(context: &Context, request: impl Fn() -> F) -> Replied<T> {
     let poll = Poll::within(context.call_timeout());
     loop {
         match request().await {
@@ -150,13 +135,8 @@ where
     }
 }
 
-async fn run<T: DeserializeOwned>(
-    context: &Context,
-    program: &Path,
-    socket: Option<&str>,
-    args: &[&str],
-) -> Result<T, Failure> {
-    let mut command = context.command(program);
+async fn run<T: DeserializeOwned>(context: &Context, cli: &Path, socket: Option<&str>, args: &[&str]) -> Replied<T> {
+    let mut command = context.command(cli);
     // Without the flag the command may look for another app, and refuses if its two variables differ.
     command.env_remove("CMUX_SOCKET").args(socket.into_iter().flat_map(|socket| ["--socket", socket])).args(args);
     let output = process::run(&mut command, b"", context.call_timeout()).await?;

@@ -7,10 +7,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::NAME;
-use crate::caller::{callers_tab, callers_workspace};
 use crate::client::{Client, Done};
 use crate::failure::not_understood;
-use crate::tabs::{self, Tab};
+use crate::tabs::{self, Tab, callers_tab, callers_workspace};
 use crate::uuid::Uuid;
 
 /// Goes before a tab's command. The app runs its first word as a login shell, and `env` keeps `sh`
@@ -88,10 +87,8 @@ fn chosen_workspace(wanted: &str, tabs: &[Tab]) -> Result<Option<Uuid>> {
         return Ok(Some(id));
     }
     if wanted.strip_prefix("workspace:").is_some_and(|number| number.parse::<u64>().is_ok()) {
-        return Err(Error::invalid(
-            format!("{wanted} may name another workspace after cmux restarts"),
-            "pass the workspace's title, or its UUID from `cmux --id-format uuids list-workspaces`",
-        ));
+        let hint = "pass the workspace's title, or its UUID from `cmux --id-format uuids list-workspaces`";
+        return Err(Error::invalid(format!("{wanted} may name another workspace after cmux restarts"), hint));
     }
     let titled = tabs.iter().filter(|tab| tab.workspace_title.as_deref() == Some(wanted.trim()));
     let mut matches: BTreeSet<_> = titled.filter_map(|tab| tab.workspace_id.clone()).collect();

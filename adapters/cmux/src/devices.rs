@@ -27,8 +27,8 @@ struct Caller {
 
 /// The tab's device, if the caller descends from that tab. Any doubt gives `Unknown`.
 pub(crate) async fn callers(client: &Client, tab: &Tab) -> Terminal {
-    let caller = client.context.pid();
-    let Some(device) = of_children(client, move || Process::lineage(caller).collect()).await.pop() else {
+    let above = Process::lineage(client.context.pid());
+    let Some(device) = of_children(client, above).await.pop() else {
         return Terminal::Unknown;
     };
     let is_the_tabs = match owner(client, &device).await {
@@ -42,7 +42,7 @@ pub(crate) async fn callers(client: &Client, tab: &Tab) -> Terminal {
 
 /// The device of any tab, on an app that can look devices up.
 pub(crate) async fn of(client: &Client, tab: &Tab) -> Result<Terminal> {
-    let mut devices = of_children(client, || Process::all().unwrap_or_default()).await;
+    let mut devices = of_children(client, Process::all().unwrap_or_default().into_iter()).await;
     // Each is one request, so the likeliest go first: the shell's word, and then the newest.
     devices.sort_by_key(|device| is_reported(tab, device));
     for device in devices.into_iter().rev() {
@@ -64,14 +64,9 @@ async fn owner(client: &Client, device: &Path) -> Result<Option<Uuid>> {
 }
 
 /// The terminals of those of `processes` that are children of the app.
-async fn of_children(client: &Client, processes: impl FnOnce() -> Vec<Process> + Send + 'static) -> Vec<PathBuf> {
+async fn of_children(client: &Client, processes: impl Iterator<Item = Process>) -> Vec<PathBuf> {
     // Nothing is sent: connecting is enough for the system to name the listener.
     let listener = tokio::net::UnixStream::connect(client.socket()).await.and_then(|stream| stream.peer_cred());
     let app = listener.ok().and_then(|listener| u32::try_from(listener.pid()?).ok());
-    // On macOS the table is read by running a program.
-    let devices = tokio::task::spawn_blocking(move || {
-        let children = processes().into_iter().filter(|process| Some(process.parent) == app);
-        children.filter_map(|child| terminal_path(child.tty?)).collect()
-    });
-    devices.await.unwrap_or_default()
+    processes.filter(|process| Some(process.parent) == app).filter_map(|child| terminal_path(child.tty?)).collect()
 }

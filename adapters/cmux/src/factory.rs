@@ -7,8 +7,8 @@ use handover_display_core::{
 };
 
 use crate::backend::Cmux;
-use crate::caller::{callers_tab, callers_workspace};
 use crate::client::Client;
+use crate::tabs::{callers_tab, callers_workspace};
 use crate::{NAME, devices, tabs};
 
 /// Finds the cmux macOS app: the one that `CMUX_SOCKET_PATH` names, or else the user's own.
@@ -34,10 +34,7 @@ impl BackendFactory for CmuxFactory {
 
     async fn probe(&self, context: &Context) -> Probe {
         let is_named = callers_tab(context).or(callers_workspace(context)).is_some();
-        examine(context).await.unwrap_or_else(|error| match error.kind() {
-            ErrorKind::Denied if is_named => Probe::Denied { error },
-            _ => Probe::Unavailable { error },
-        })
+        examine(context).await.unwrap_or_else(|error| Probe::failed(error, is_named))
     }
 
     async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>> {

@@ -8,7 +8,9 @@ const ADMIT_OTHERS: &str =
     "run this in a cmux terminal, or set automation.socketControlMode to \"automation\" in cmux's settings";
 
 /// A request that failed.
+#[derive(derive_more::Into)]
 pub(crate) struct Failure {
+    #[into]
     pub(crate) error: Error,
     /// The app's own code, such as `not_found`. Messages may be translated, and codes are not.
     pub(crate) code: String,
@@ -38,12 +40,6 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let may_have_acted = !matches!(error.kind(), ErrorKind::Unavailable | ErrorKind::Denied);
         Self { error, code: String::new(), may_have_acted }
-    }
-}
-
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        failure.error
     }
 }
 
@@ -96,10 +92,8 @@ fn not_admitted(line: &str) -> Option<Error> {
     } else if line.starts_with("ERROR:") && says(&["assword", "Authentication"]) {
         wrong_password()
     } else if says(&["errno 1)", "errno 13)", "not owned by the current user"]) {
-        denied(
-            "the cmux socket may not be used from here",
-            "run this outside the sandbox, as the user who runs cmux, or use the artifact backend",
-        )
+        let hint = "run this outside the sandbox, as the user who runs cmux, or use the artifact backend";
+        denied("the cmux socket may not be used from here", hint)
     } else if says(&["Socket not found", "Failed to connect", "not a Unix socket"]) {
         Error::new(ErrorKind::Unavailable, "cmux is not running, or its socket is turned off")
             .with_hint("start cmux, and check that automation.socketControlMode is not \"off\"")

@@ -5,7 +5,6 @@
 //! request names a UUID and each reply must name the same one.
 
 mod backend;
-mod caller;
 mod client;
 mod create;
 mod devices;

@@ -1,6 +1,6 @@
 //! The app's table of terminals, and the handles made from it.
 
-use handover_display_core::{Error, Result, Surface};
+use handover_display_core::{Context, Error, Result, Surface};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -84,13 +84,21 @@ pub(crate) async fn siblings(client: &Client, id: &Uuid) -> Result<Option<Siblin
 /// The UUID in a handle, which anyone may have written.
 pub(crate) fn id_in(client: &Client, surface: &Surface) -> Result<Uuid> {
     let is_ours = surface.backend() == NAME && *surface.server() == client.server();
-    Uuid::parse(surface.id())
-        .filter(|_| is_ours)
-        .ok_or_else(|| Error::invalid("the handle names no tab of this cmux", "pass a handle that `open` printed"))
+    let foreign = || Error::invalid("the handle names no tab of this cmux", "pass a handle that `open` printed");
+    Uuid::parse(surface.id()).filter(|_| is_ours).ok_or_else(foreign)
 }
 
 /// The very terminal that a handle was made for, if it is still open.
 pub(crate) async fn named_by(client: &Client, surface: &Surface) -> Result<Option<Tab>> {
     let tab = find(client, &id_in(client, surface)?).await?;
     Ok(tab.filter(|tab| tab.handle(client).proof() == surface.proof()))
+}
+
+pub(crate) fn callers_tab(context: &Context) -> Option<Uuid> {
+    Uuid::parse(context.var("CMUX_SURFACE_ID")?)
+}
+
+/// The workspace in which the caller's tab began. The tab may have been moved since.
+pub(crate) fn callers_workspace(context: &Context) -> Option<Uuid> {
+    Uuid::parse(context.var("CMUX_WORKSPACE_ID")?)
 }

@@ -1,12 +1,10 @@
 //! The only kind of id that is ever sent to the app.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 /// A UUID, in upper case as the app writes it. Refs such as `surface:3` are counted anew at each
 /// launch, and the app reads an unknown or empty one as the focused tab.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, derive_more::Display)]
 #[serde(try_from = "String")]
 pub(crate) struct Uuid(String);
 
@@ -21,11 +19,5 @@ impl TryFrom<String> for Uuid {
 
     fn try_from(text: String) -> Result<Self, String> {
         Self::parse(&text).ok_or_else(|| format!("{text:?} is not a UUID"))
-    }
-}
-
-impl fmt::Display for Uuid {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }

@@ -13,7 +13,9 @@ use handover_display_core::{
 use serde::de::DeserializeOwned;
 
 use crate::process::{Process, bad_handle};
-use crate::wire::{CloseOutcome, Done, Focused, Found, Greeting, Handle, Request, Sent, Session, Shared, TabsTerminal};
+use crate::wire::{
+    CloseOutcome, Done, Focused, Found, Greeting, Handle, Reading, Request, Sent, Session, Shared, TabsTerminal,
+};
 
 const MAX_IDLE_PROCESSES: usize = 4;
 
@@ -100,8 +102,10 @@ impl DisplayBackend for Plugin {
     }
 
     async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {
-        let (lines, styles) = (options.lines, options.styles && self.info.capabilities.styles);
-        let screen: Screen = self.call(Request::Read { surface: self.handle(surface)?, lines, styles }).await?;
+        let mut asked = Reading { surface: self.handle(surface)?, options: *options };
+        let styles = options.styles && self.info.capabilities.styles;
+        asked.options.styles = styles;
+        let screen: Screen = self.call(Request::Read(asked)).await?;
         Ok(match screen.styled.filter(|_| styles) {
             Some(styled) => Screen::from_styled(&styled, options),
             None => Screen::new(&screen.text, options),

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use handover_display_core::{BackendFactory, Context, DisplayBackend, Error, ErrorKind, ReadOptions, Result};
+use handover_display_core::{BackendFactory, Context, DisplayBackend, Error, ErrorKind, Result};
 use serde::Serialize;
 use serde_json::Value;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncWriteExt, BufReader};
@@ -65,7 +65,7 @@ impl<F: BackendFactory> Server<F> {
         }
         // The reason is left out, as it may quote the text that was to be sent.
         let request = serde_json::from_value(request).map_err(|_| Error::unsupported("that request"))?;
-        let name = self.factory.name();
+        let ours = |handle: Handle| handle.of_backend(self.factory.name());
         let backend =
             self.backend.clone().ok_or_else(|| Error::new(ErrorKind::Protocol, "`connect` must be the first request"));
         match request {
@@ -79,34 +79,24 @@ impl<F: BackendFactory> Server<F> {
                 result(Found { surface: Handle::from(&created.surface), attach: created.attach })
             }
             Request::Send { surface, input } => {
-                result(Sent { delivery: backend?.send(&surface.of_backend(name)?, &input).await? })
+                result(Sent { delivery: backend?.send(&ours(surface)?, &input).await? })
             }
-            Request::Read { surface, lines, styles } => {
-                let mut options = ReadOptions::default();
-                (options.lines, options.styles) = (lines, styles);
-                result(backend?.read_screen(&surface.of_backend(name)?, &options).await?)
-            }
-            Request::Health { surface } => result(backend?.health(&surface.of_backend(name)?).await?),
-            Request::Close { surface } => {
-                result(CloseOutcome { outcome: backend?.close(&surface.of_backend(name)?).await? })
-            }
+            Request::Read(read) => result(backend?.read_screen(&ours(read.surface)?, &read.options).await?),
+            Request::Health { surface } => result(backend?.health(&ours(surface)?).await?),
+            Request::Close { surface } => result(CloseOutcome { outcome: backend?.close(&ours(surface)?).await? }),
             Request::Resolve { host_id } => {
                 result(Found { surface: Handle::from(&backend?.resolve(&host_id).await?), attach: None })
             }
-            Request::Focus { surface } => result(backend?.focus(&surface.of_backend(name)?).await.map(|()| Done {})?),
+            Request::Focus { surface } => result(backend?.focus(&ours(surface)?).await.map(|()| Done {})?),
             Request::SharesSession { surface, other } => {
-                let (surface, other) = (surface.of_backend(name)?, other.of_backend(name)?);
+                let (surface, other) = (ours(surface)?, ours(other)?);
                 result(Shared { shared: backend?.shares_session(&surface, &other).await? })
             }
-            Request::HasFocus { surface } => {
-                result(Focused { focused: backend?.has_focus(&surface.of_backend(name)?).await? })
-            }
+            Request::HasFocus { surface } => result(Focused { focused: backend?.has_focus(&ours(surface)?).await? }),
             Request::TerminalOf { surface } => {
-                result(TabsTerminal { terminal: backend?.terminal_of(&surface.of_backend(name)?).await? })
+                result(TabsTerminal { terminal: backend?.terminal_of(&ours(surface)?).await? })
             }
-            Request::SessionOf { surface } => {
-                result(Session { session: backend?.session_of(&surface.of_backend(name)?).await? })
-            }
+            Request::SessionOf { surface } => result(Session { session: backend?.session_of(&ours(surface)?).await? }),
         }
     }
 

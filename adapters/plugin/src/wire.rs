@@ -4,8 +4,8 @@ use std::io;
 use std::path::PathBuf;
 
 use handover_display_core::{
-    Capabilities, Closed, Delivery, Error, Here, Input, MAX_REPLY_BYTES, Probe, ServerId, Surface, SurfaceSpec,
-    Terminal,
+    Capabilities, Closed, Delivery, Error, Here, Input, MAX_REPLY_BYTES, Probe, ReadOptions, ServerId, Surface,
+    SurfaceSpec, Terminal,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -27,49 +27,28 @@ pub(crate) struct Message<Body> {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "method", content = "params", rename_all = "snake_case")]
 pub(crate) enum Request {
-    Probe {
-        caller: Caller,
-    },
-    Connect {
-        caller: Caller,
-        server: Option<ServerId>,
-    },
+    Probe { caller: Caller },
+    Connect { caller: Caller, server: Option<ServerId> },
     Create(SurfaceSpec),
-    Send {
-        surface: Handle,
-        input: Input,
-    },
-    Read {
-        surface: Handle,
-        lines: Option<usize>,
-        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-        styles: bool,
-    },
-    Health {
-        surface: Handle,
-    },
-    Close {
-        surface: Handle,
-    },
-    Resolve {
-        host_id: String,
-    },
-    Focus {
-        surface: Handle,
-    },
-    SessionOf {
-        surface: Handle,
-    },
-    SharesSession {
-        surface: Handle,
-        other: Handle,
-    },
-    HasFocus {
-        surface: Handle,
-    },
-    TerminalOf {
-        surface: Handle,
-    },
+    Send { surface: Handle, input: Input },
+    Read(Reading),
+    Health { surface: Handle },
+    Close { surface: Handle },
+    Resolve { host_id: String },
+    Focus { surface: Handle },
+    SessionOf { surface: Handle },
+    SharesSession { surface: Handle, other: Handle },
+    HasFocus { surface: Handle },
+    TerminalOf { surface: Handle },
+}
+
+/// A tab, and how much of it to read.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Reading {
+    pub(crate) surface: Handle,
+    #[serde(flatten)]
+    pub(crate) options: ReadOptions,
 }
 
 /// An error wins over a result, so that a reply with both is never a success.

@@ -1,9 +1,8 @@
 //! purplemux's routes. Replies are read for the few fields that matter, and the rest is ignored.
 
-use std::fmt;
 use std::path::PathBuf;
 
-use handover_display_core::{Error, ErrorKind, Result};
+use handover_display_core::{Error, ErrorKind, Result, unless_gone};
 use reqwest::Method;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -16,7 +15,7 @@ const SEND_INPUT: &str = "/api/tmux/send-input";
 /// An id or a session's name, which is safe in a URL and as a tmux target.
 ///
 /// It is never empty: purplemux reads an empty workspace as the one that the user is looking at.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, derive_more::Display)]
 #[serde(try_from = "String")]
 pub(crate) struct Id(String);
 
@@ -36,12 +35,6 @@ impl TryFrom<String> for Id {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         Self::parse(&text).ok_or("not an id")
-    }
-}
-
-impl fmt::Display for Id {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }
 
@@ -83,14 +76,6 @@ impl HostTab {
 pub(crate) struct Session {
     pub(crate) pid: u32,
     pub(crate) created: u64,
-}
-
-/// Turns "there is no such thing" into `None`.
-pub(crate) fn unless_gone<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(error) if error.kind() == ErrorKind::Gone => Ok(None),
-        result => result.map(Some),
-    }
 }
 
 /// The documented routes.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input,
-    PasteMarkers, ReadOptions, Result, Screen, ServerId, Surface, SurfaceSpec, Terminal, async_trait,
+    PasteMarkers, ReadOptions, Result, Screen, ServerId, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
 };
 
-use crate::api::{Id, Routes, unless_gone};
+use crate::api::{Id, Routes};
 use crate::client::Client;
 use crate::events::Events;
 use crate::identity::{Identity, State, server_id};
@@ -33,20 +33,12 @@ impl Purplemux {
         capabilities.resolve = true;
         capabilities.terminals = routes == Routes::All;
         capabilities.changed = client.settings.password().is_some();
-        Self {
-            routes,
-            server: server_id(&client, routes),
-            info: BackendInfo::new(NAME, capabilities),
-            locks: Locks::default(),
-            events: Events::default(),
-            client: Arc::new(client),
-        }
+        let (server, info) = (server_id(&client, routes), BackendInfo::new(NAME, capabilities));
+        Self { client: Arc::new(client), routes, server, info, locks: Locks::default(), events: Events::default() }
     }
 
     fn identify(&self, surface: &Surface) -> Result<Identity> {
-        if surface.backend() != NAME || *surface.server() != self.server {
-            return Err(Error::invalid("the handle is not of this purplemux", "connect to the server that it names"));
-        }
+        surface.require_server(NAME, &self.server)?;
         Identity::of(surface)
     }
 
@@ -65,8 +57,7 @@ impl DisplayBackend for Purplemux {
     }
 
     async fn create_surface(&self, spec: &SurfaceSpec) -> Result<Created> {
-        let (identity, attach) = create::create(&self.client, self.routes, &self.locks, spec).await?;
-        Ok(Created::new(identity.surface(self.server.clone()), attach))
+        create::create(&self.client, self.routes, &self.locks, spec).await
     }
 
     async fn send(&self, surface: &Surface, input: &Input) -> Result<Delivery> {

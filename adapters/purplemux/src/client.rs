@@ -26,27 +26,17 @@ pub(crate) struct Client {
 }
 
 /// A request that got no usable answer.
+#[derive(derive_more::Into)]
 pub(crate) struct Failure {
+    #[into]
     error: Error,
-    may_have_acted: bool,
-}
-
-impl Failure {
-    pub(crate) fn may_have_acted(&self) -> bool {
-        self.may_have_acted
-    }
+    pub(crate) may_have_acted: bool,
 }
 
 /// An error from before the request was sent.
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self { error, may_have_acted: false }
-    }
-}
-
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        failure.error
     }
 }
 
@@ -202,9 +192,7 @@ impl Reply<'_> {
             Some(message) => self.settings.without_secrets(&message),
             None => {
                 let body = self.settings.without_secrets(&String::from_utf8_lossy(&self.body));
-                let mut rest = body.chars();
-                let start: String = rest.by_ref().take(PLAIN_BODY_CHARS).collect();
-                start + rest.next().map_or("", |_| "…")
+                format!("{body:.PLAIN_BODY_CHARS$}{}", body.chars().nth(PLAIN_BODY_CHARS).map_or("", |_| "…"))
             }
         })
     }

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use handover_display_core::{Error, ErrorKind, Result, SurfaceSpec};
+use handover_display_core::{Created, Error, ErrorKind, Result, SurfaceSpec};
 
 use crate::api::{Id, Routes, Workspace};
 use crate::caller::callers_tab;
 use crate::client::{Client, url};
-use crate::identity::Identity;
+use crate::identity::{Identity, server_id};
 use crate::locks::Locks;
 
 /// A terminal cuts a longer line that is typed before the shell reads, and the cut line still runs.
@@ -22,12 +22,7 @@ const IDENTIFY: [&str; 2] = [
 const NAME_A_WORKSPACE: &str = "name one by its id, with --in-workspace or HANDOVER_WORKSPACE";
 
 /// The new tab, and the URL that shows it unless it is beside the caller's.
-pub(crate) async fn create(
-    client: &Client,
-    routes: Routes,
-    locks: &Locks,
-    spec: &SurfaceSpec,
-) -> Result<(Identity, Option<String>)> {
+pub(crate) async fn create(client: &Client, routes: Routes, locks: &Locks, spec: &SurfaceSpec) -> Result<Created> {
     let line = launch_line(spec, routes)?;
     let cwd = spec.cwd.to_str().filter(|_| spec.cwd.is_dir()).ok_or_else(|| {
         let message = format!("{} is not a directory with a UTF-8 path", spec.cwd.display());
@@ -54,7 +49,7 @@ pub(crate) async fn create(
         Identity::observe(client, routes, tab.clone()).await
     };
     match finish.await {
-        Ok(identity) => Ok((identity, attach)),
+        Ok(identity) => Ok(Created::new(identity.surface(server_id(client, routes)), attach)),
         // Without a handle, nobody else could close it.
         Err(error) => Err(match client.remove_tab(&tab).await {
             Ok(_) => error,
@@ -71,10 +66,9 @@ fn launch_line(spec: &SurfaceSpec, routes: Routes) -> Result<String> {
     }
     let line = spec.typed_line();
     if line.len() > MAX_TYPED_BYTES || line.contains(char::is_control) {
-        return Err(Error::invalid(
-            format!("the launch line cannot be typed: it is over {MAX_TYPED_BYTES} bytes or holds a control character"),
-            "set XDG_STATE_HOME to a short, plain path",
-        ));
+        let message =
+            format!("the launch line cannot be typed: it is over {MAX_TYPED_BYTES} bytes or holds a control character");
+        return Err(Error::invalid(message, "set XDG_STATE_HOME to a short, plain path"));
     }
     Ok(line)
 }

@@ -7,15 +7,17 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use futures_util::{Stream, StreamExt, stream};
+use futures_util::{StreamExt, stream};
 use handover_display_core::{Error, ErrorKind, MAX_REPLY_BYTES, Result};
 use serde::Deserialize;
+use tokio::net::TcpStream;
 use tokio::sync::{Notify, watch};
 use tokio::task::JoinHandle;
 use tokio::time::Instant;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{self, Message};
+use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 
 use crate::api::{HostTab, Id};
 use crate::client::{Client, secret_header};
@@ -138,11 +140,7 @@ async fn listen(client: &Client, watched: &Watched) -> Error {
     lost("the connection closed")
 }
 
-async fn open(
-    client: &Client,
-    path: &str,
-    cookie: &str,
-) -> Result<impl Stream<Item = tungstenite::Result<Message>> + use<>> {
+async fn open(client: &Client, path: &str, cookie: &str) -> Result<WebSocketStream<MaybeTlsStream<TcpStream>>> {
     let failed = |error: tungstenite::Error| lost(&error.to_string());
     let address = format!("ws://127.0.0.1:{}{path}", client.settings.port()?);
     let mut request = address.into_client_request().map_err(failed)?;

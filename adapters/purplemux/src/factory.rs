@@ -29,10 +29,7 @@ impl BackendFactory for PurplemuxFactory {
 
     async fn probe(&self, context: &Context) -> Probe {
         let is_named = Nominee::of(context).is_some() || settings::are_in_variables(context);
-        examine(context).await.unwrap_or_else(|error| match error.kind() {
-            ErrorKind::Denied if is_named => Probe::Denied { error },
-            _ => Probe::Unavailable { error },
-        })
+        examine(context).await.unwrap_or_else(|error| Probe::failed(error, is_named))
     }
 
     async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>> {

@@ -4,10 +4,10 @@
 //! holds the tab's first process, and a tab with another one is not the handle's.
 
 use handover_display_core::process::ProcessId;
-use handover_display_core::{Error, Result, ServerId, Surface};
+use handover_display_core::{Error, Result, ServerId, Surface, unless_gone};
 
 use crate::NAME;
-use crate::api::{HostTab, Id, Routes, Session, unless_gone};
+use crate::api::{HostTab, Id, Routes, Session};
 use crate::client::Client;
 
 const DOCUMENTED_ONLY: &str = "+cli";

@@ -33,11 +33,11 @@ pub(crate) async fn log_in(client: &Client) -> Result<String> {
     client.identify().await?;
 
     // Written first, so that an attempt counts as failed even if this process dies during it.
-    File::create(&marker).map_err(|error| Error::io(format_args!("write {}", marker.display()), &error))?;
+    File::create(&marker).map_err(handover_sys::files::failed("write", &marker))?;
     let forget = || drop(fs::remove_file(&marker));
     let attempt = client.request(Method::POST, "/api/auth/login", Some(json!({ "password": password }))).await;
     let reply = attempt.inspect_err(|failure| {
-        if !failure.may_have_acted() {
+        if !failure.may_have_acted {
             forget();
         }
     })?;

@@ -30,13 +30,10 @@ pub(crate) fn pieces(input: &Input) -> Result<Vec<String>> {
 /// Stops at the first failure, so that no Enter follows a paste that is in doubt.
 pub(crate) async fn deliver(client: &Client, tab: &HostTab, pieces: &[String]) -> Result<()> {
     for (sent, piece) in pieces.iter().enumerate() {
-        match client.send_input(tab, piece).await {
-            Ok(()) => {}
-            Err(failure) if sent > 0 || failure.may_have_acted() => {
-                return Err(Error::from(failure).possibly_delivered());
-            }
-            Err(failure) => return Err(failure.into()),
-        }
+        client.send_input(tab, piece).await.map_err(|failure| match sent > 0 || failure.may_have_acted {
+            true => Error::from(failure).possibly_delivered(),
+            false => failure.into(),
+        })?;
     }
     Ok(())
 }

@@ -1,9 +1,9 @@
 //! Where the server listens, and the secrets that it wants.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::Duration;
-use std::{fs, io};
 
 use handover_display_core::{Context, Error, ErrorKind, Result};
 use handover_sys::files;
@@ -47,11 +47,8 @@ impl Setting {
             Error::new(ErrorKind::Unavailable, message).with_hint("start purplemux, or set PMUX_PORT and PMUX_TOKEN")
         };
         let path = servers_file(context, self.file).ok_or_else(missing)?;
-        match fs::read(&path) {
-            Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Err(missing()),
-            Err(error) => Err(Error::io(format_args!("read {}", path.display()), &error)),
-        }
+        let bytes = files::if_present(fs::read(&path)).map_err(files::failed("read", &path))?;
+        Ok(String::from_utf8_lossy(&bytes.ok_or_else(missing)?).into_owned())
     }
 
     fn source(&self, context: &Context) -> String {
@@ -104,12 +101,8 @@ impl Settings {
         }
         let lock = fs::read(lock_file).ok().and_then(|bytes| serde_json::from_slice::<Lock>(&bytes).ok());
         let live = lock.map(|lock| lock.pid).filter(|pid| *pid > 0 && kill(Pid::from_raw(*pid), None).is_ok());
-        let wrote_it = |pid: i32| {
-            let written = files::age(lock_file);
-            Process::of(pid.unsigned_abs())
-                .and_then(|process| process.age())
-                .is_some_and(|age| age + AGE_SLACK >= written)
-        };
+        let age_of = |pid: i32| Process::of(pid.unsigned_abs())?.age();
+        let wrote_it = |pid| age_of(pid).is_some_and(|age| age + AGE_SLACK >= files::age(lock_file));
         let writer = live.filter(|pid| self.known_writer.load(Ordering::Relaxed) == *pid || wrote_it(*pid));
         self.known_writer.store(writer.unwrap_or_default(), Ordering::Relaxed);
         writer.is_some()

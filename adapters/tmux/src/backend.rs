@@ -2,7 +2,7 @@
 
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Key,
-    ReadOptions, Result, Screen, Surface, SurfaceSpec, Terminal, async_trait, random_token,
+    ReadOptions, Result, Screen, Surface, SurfaceSpec, Terminal, async_trait, random_token, unless_gone,
 };
 
 use crate::client::{Client, FINISH, Reply};
@@ -20,24 +20,14 @@ pub(crate) struct Tmux {
 impl Tmux {
     pub(crate) fn new(client: Client) -> Self {
         let mut capabilities = Capabilities::default();
-        capabilities.scrollback = true;
-        capabilities.resolve = true;
-        capabilities.focus = true;
-        capabilities.sessions = true;
-        capabilities.linked_tabs = true;
-        capabilities.has_focus = true;
-        capabilities.terminals = true;
-        capabilities.styles = true;
+        (capabilities.scrollback, capabilities.resolve, capabilities.styles) = (true, true, true);
+        (capabilities.focus, capabilities.has_focus, capabilities.terminals) = (true, true, true);
+        (capabilities.sessions, capabilities.linked_tabs) = (true, true);
         Self { client, info: BackendInfo::new(NAME, capabilities) }
     }
 
     fn identify(&self, surface: &Surface) -> Result<Identity> {
-        if surface.backend() != NAME || *surface.server() != self.client.server() {
-            return Err(Error::invalid(
-                "the handle belongs to another server",
-                "connect to the server that the handle names",
-            ));
-        }
+        surface.require_server(NAME, &self.client.server())?;
         Identity::of(surface)
     }
 
@@ -115,10 +105,8 @@ impl DisplayBackend for Tmux {
             _ => error,
         })?;
         if has_begun(&reply) {
-            return reply
-                .finished()
-                .map(|_| Delivery::Accepted)
-                .ok_or_else(|| reply.why_unfinished().possibly_delivered());
+            let accepted = reply.finished().map(|_| Delivery::Accepted);
+            return accepted.ok_or_else(|| reply.why_unfinished().possibly_delivered());
         }
         Err(if described(&identity, &reply, Pane::parse).await?.health.has_ended() {
             Error::new(ErrorKind::Refused, "the pane's program has exited")
@@ -144,27 +132,20 @@ impl DisplayBackend for Tmux {
     }
 
     async fn health(&self, surface: &Surface) -> Result<Health> {
-        match self.inspect(&self.identify(surface)?).await {
-            Err(error) if error.kind() == ErrorKind::Gone => Ok(Health::Gone),
-            result => Ok(result?.health),
-        }
+        Ok(unless_gone(self.inspect(&self.identify(surface)?).await)?.map_or(Health::Gone, |pane| pane.health))
     }
 
     async fn close(&self, surface: &Surface) -> Result<Closed> {
         let identity = self.identify(surface)?;
-        match self.guarded(&identity, &format!("kill-pane -t {}", identity.pane_id)).await {
-            Err(error) if error.kind() == ErrorKind::Gone => Ok(Closed::AlreadyGone),
-            result => result.map(|()| Closed::Closed),
-        }
+        let killed = self.guarded(&identity, &format!("kill-pane -t {}", identity.pane_id)).await;
+        Ok(unless_gone(killed)?.map_or(Closed::AlreadyGone, |()| Closed::Closed))
     }
 
     async fn resolve(&self, host_id: &str) -> Result<Surface> {
         // Anything shorter matches by prefix, or means the current pane.
         if !is_pane_id(host_id) {
-            return Err(Error::invalid(
-                format!("{host_id:?} is not a pane id"),
-                "pass an id such as %3, from `tmux list-panes -a`",
-            ));
+            let hint = "pass an id such as %3, from `tmux list-panes -a`";
+            return Err(Error::invalid(format!("{host_id:?} is not a pane id"), hint));
         }
         let panes = sessions::rows_if_any(&self.client).await?;
         let pane = panes.iter().find(|pane| pane.identity.pane_id == host_id);
@@ -231,10 +212,8 @@ async fn described<'a, T>(identity: &Identity, reply: &'a Reply, parse: fn(&'a s
 ///
 /// For a missing pane tmux would run `action` on the current one, so it names its own target too.
 fn branches(identity: &Identity, action: &str) -> (String, String) {
-    (
-        format!("display-message -p {BEGUN} ; {action} ; {}", FINISH.join(" ")),
-        format!("display-message -p -t {} '{}'", identity.pane_id, Pane::FORMAT),
-    )
+    let marked = format!("display-message -p {BEGUN} ; {action} ; {}", FINISH.join(" "));
+    (marked, format!("display-message -p -t {} '{}'", identity.pane_id, Pane::FORMAT))
 }
 
 fn has_begun(reply: &Reply) -> bool {
@@ -246,14 +225,10 @@ fn press(key: Key, id: &str, buffer: &str) -> Result<String> {
     let name = match key {
         // A paste is never copied to synchronised panes.
         Key::Enter => return Ok(format!(r#"set-buffer -b {buffer} "\r" ; paste-buffer -d -r -b {buffer} -t {id}"#)),
-        Key::Escape => "Escape".to_owned(),
-        Key::Tab => "Tab".to_owned(),
+        // tmux has the same names for these, in any case.
+        Key::Escape | Key::Tab | Key::Up | Key::Down | Key::Left | Key::Right => key.to_string(),
         Key::ShiftTab => "BTab".to_owned(),
         Key::Backspace => "BSpace".to_owned(),
-        Key::Up => "Up".to_owned(),
-        Key::Down => "Down".to_owned(),
-        Key::Left => "Left".to_owned(),
-        Key::Right => "Right".to_owned(),
         Key::Ctrl(letter) => format!("C-{}", letter.as_char()),
         other => return Err(Error::unsupported(&format!("the key {other}"))),
     };

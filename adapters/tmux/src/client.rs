@@ -1,6 +1,5 @@
 //! Running the `tmux` client against one socket.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use handover_display_core::{Context, Error, ErrorKind, Poll, Result, ServerId, process, shell};
@@ -77,7 +76,7 @@ impl Client {
             (Some(_), _) => {
                 return Err(Error::invalid("the handle names no tmux socket", "pass a handle that `open` printed"));
             }
-            (None, Some(nominee)) if may_be_listening(nominee.socket).await => nominee.socket.into(),
+            (None, Some(nominee)) if !process::has_no_listener(nominee.socket).await => nominee.socket.into(),
             (None, _) => default_socket.clone(),
         };
         Ok(Self { context: context.clone(), program, is_default_socket: socket == default_socket, socket })
@@ -150,9 +149,8 @@ impl Client {
         }
         for (index, command) in commands.iter().enumerate() {
             client.args((index > 0).then_some(";"));
-            client.args(
-                command.iter().map(|word| word.strip_suffix(';').map_or(word.to_string(), |rest| format!(r"{rest}\;"))),
-            );
+            let escaped = |word: &&str| word.strip_suffix(';').map_or(word.to_string(), |rest| format!(r"{rest}\;"));
+            client.args(command.iter().map(escaped));
         }
         let output = process::run(&mut client, stdin, self.context.call_timeout()).await?;
         let [stdout, stderr] =
@@ -185,12 +183,6 @@ fn default_socket(context: &Context) -> PathBuf {
     let parent =
         parents.filter_map(|parent| Path::new("/").join(parent).canonicalize().ok()).next().unwrap_or_default();
     parent.join(format!("tmux-{}/default", nix::unistd::getuid()))
-}
-
-/// False only when it is certain: a sandbox's refusal must be reported, not passed over.
-async fn may_be_listening(socket: &Path) -> bool {
-    let refusal = tokio::net::UnixStream::connect(socket).await.err().map(|error| error.kind());
-    !matches!(refusal, Some(io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused))
 }
 
 fn classify(stderr: &str) -> Error {

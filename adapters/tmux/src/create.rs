@@ -13,18 +13,15 @@ const ATTEMPTS: usize = 4;
 
 pub(crate) async fn create(client: &Client, spec: &SurfaceSpec) -> Result<Created> {
     let mut name = spec.workspace.as_deref().unwrap_or(OWN_SESSION).to_owned();
-    let mut attempt = 1;
-    loop {
+    let may_pass =
+        |error: &Error| matches!(error.kind(), ErrorKind::Conflict | ErrorKind::Gone | ErrorKind::Unavailable);
+    for _ in 1..ATTEMPTS {
         match try_create(client, spec, &mut name).await {
-            Err(error)
-                if attempt < ATTEMPTS
-                    && matches!(error.kind(), ErrorKind::Conflict | ErrorKind::Gone | ErrorKind::Unavailable) =>
-            {
-                attempt += 1;
-            }
+            Err(error) if may_pass(&error) => {}
             result => return result,
         }
     }
+    try_create(client, spec, &mut name).await
 }
 
 /// Each version of tmux respells a session's name in its own way. When it says that the session exists, it gives

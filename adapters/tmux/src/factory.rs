@@ -28,14 +28,12 @@ impl BackendFactory for TmuxFactory {
     }
 
     async fn probe(&self, context: &Context) -> Probe {
-        let client = match Client::new(context, None).await {
-            Ok(client) => client,
-            Err(error) => return Probe::Unavailable { error },
-        };
-        examine(&client).await.unwrap_or_else(|error| match error.kind() {
-            ErrorKind::Denied if client.nominee().is_some() => Probe::Denied { error },
-            _ => Probe::Unavailable { error },
-        })
+        match Client::new(context, None).await {
+            Ok(client) => {
+                examine(&client).await.unwrap_or_else(|error| Probe::failed(error, client.nominee().is_some()))
+            }
+            Err(error) => Probe::Unavailable { error },
+        }
     }
 
     async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>> {

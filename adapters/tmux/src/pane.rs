@@ -37,11 +37,8 @@ impl Identity {
     }
 
     fn parse(pane_id: &str, server_pid: &str, server_started: &str, root_pid: &str) -> Option<Self> {
-        Some(Self {
-            pane_id: is_pane_id(pane_id).then(|| pane_id.to_owned())?,
-            server: Server::parse(server_pid, server_started)?,
-            root_pid: root_pid.parse().ok()?,
-        })
+        let pane_id = is_pane_id(pane_id).then(|| pane_id.to_owned())?;
+        Some(Self { pane_id, server: Server::parse(server_pid, server_started)?, root_pid: root_pid.parse().ok()? })
     }
 
     pub(crate) fn surface(&self, server: ServerId) -> Surface {

@@ -1,6 +1,5 @@
 //! Which run of tmux a handle names, and what its silence proves.
 
-use std::fmt;
 use std::time::{Duration, SystemTime};
 
 use handover_display_core::{Error, ErrorKind, Poll, Result};
@@ -11,8 +10,9 @@ pub(crate) const EXIT_WAIT: Duration = Duration::from_millis(500);
 /// Both start times are known only to the second.
 const CLOCK_SLACK: Duration = Duration::from_secs(2);
 
-/// A server as it describes itself: its process, and its start in seconds by the clock.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// A server as it describes itself: its process, and its start in seconds by the clock. It is shown as in a handle.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, derive_more::Display)]
+#[display("{pid}.{started}")]
 pub(crate) struct Server {
     pub(crate) pid: u32,
     started: u32,
@@ -28,14 +28,10 @@ impl Server {
         if answering.pid == self.pid {
             return Error::gone();
         }
-        let cut_off = Error::new(
-            ErrorKind::Unavailable,
-            format!(
-                "the tab cannot be shown: its tmux server (process {}) still runs, but another has its socket",
-                self.pid
-            ),
-        );
-        let hint = format!("end the other (process {}), then run `kill -USR1 {}`", answering.pid, self.pid);
+        let (own, other) = (self.pid, answering.pid);
+        let why = format!("its tmux server (process {own}) still runs, but another has its socket");
+        let cut_off = Error::new(ErrorKind::Unavailable, format!("the tab cannot be shown: {why}"));
+        let hint = format!("end the other (process {other}), then run `kill -USR1 {own}`");
         self.gone_or(cut_off.with_hint(hint), root_pid).await
     }
 
@@ -71,12 +67,5 @@ impl Server {
             Process::try_of(root_pid)?.is_some_and(|root| root.parent == self.pid),
         ];
         Ok(signs.into_iter().filter(|sign| *sign).count() >= 2)
-    }
-}
-
-/// As in a handle's proof.
-impl fmt::Display for Server {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.pid, self.started)
     }
 }

@@ -32,12 +32,7 @@ pub(crate) fn is_callers(client: &Client, pane: &Pane) -> bool {
 }
 
 /// Of one pane's rows, that of the session in which the user typed last. Where that does not decide, as when
-/// nobody is attached, one that `is_preferred`.
-pub(crate) fn in_use<'a>(
-    rows: impl Iterator<Item = &'a Pane>,
-    is_preferred: impl Fn(&Pane) -> bool,
-) -> Option<&'a Pane> {
-    rows.max_by_key(|pane| {
-        (pane.is_watched.then_some(pane.session_activity), is_preferred(pane), pane.session_activity)
-    })
+/// nobody is attached, one that the caller `prefers`.
+pub(crate) fn in_use<'a>(rows: impl Iterator<Item = &'a Pane>, prefers: impl Fn(&Pane) -> bool) -> Option<&'a Pane> {
+    rows.max_by_key(|pane| (pane.is_watched.then_some(pane.session_activity), prefers(pane), pane.session_activity))
 }

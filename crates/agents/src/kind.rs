@@ -1,6 +1,5 @@
 //! The list of agents.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use handover_sys::{Vars, var};
@@ -16,7 +15,9 @@ const AGENTS: [&dyn Agent; 5] = [&claude::Claude, &codex::Codex, &opencode::Open
 pub(crate) const USUAL_PROFILE: &str = codex::OMX;
 
 /// An agent program that we know.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, derive_more::Debug, derive_more::Display)]
+#[debug("{}", self.name())]
+#[display("{}", self.about().title)]
 pub struct Kind(pub(crate) &'static dyn Agent);
 
 impl Kind {
@@ -108,18 +109,6 @@ impl PartialEq for Kind {
 }
 
 impl Eq for Kind {}
-
-impl fmt::Debug for Kind {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.name())
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.about().title)
-    }
-}
 
 impl Serialize for Kind {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -29,18 +29,12 @@ pub fn runs_a_line(process: &Process) -> bool {
 
 /// Whether `process` is one of these programs, or interprets it. A program may be given with the end of its path.
 pub(crate) fn runs(process: &Process, programs: &[&str]) -> bool {
-    let is_named = |word: &String| {
-        programs
-            .iter()
-            .any(|program| [word, word.trim_end_matches(".js")].iter().any(|word| Path::new(word).ends_with(program)))
-    };
+    let is_it = |path: &str| programs.iter().any(|program| Path::new(path).ends_with(program));
+    let is_named = |word: &String| is_it(word) || is_it(word.trim_end_matches(".js"));
+    let interprets = |first: &String| is_shell_name(file_name(first)) || is_interpreter(file_name(first));
     is_named(&process.name) || {
         let words = process.arguments();
-        let is_interpreted = words
-            .first()
-            .map(|first| file_name(first))
-            .is_some_and(|first| is_shell_name(first) || is_interpreter(first));
-        words.iter().take(if is_interpreted { 2 } else { 1 }).any(is_named)
+        words.iter().take(if words.first().is_some_and(interprets) { 2 } else { 1 }).any(is_named)
     }
 }
 

@@ -50,7 +50,7 @@ pub(crate) fn percent(tokens: Option<f64>, window: &Value) -> Option<f64> {
 pub(crate) fn has_fewer(path: &Path, count: usize, word: &str, counted: fn(&Value) -> bool) -> bool {
     let Ok(lines) = Lines::open(path) else { return false };
     let (mention, mut seen) = (Finder::new(word), 0);
-    let visit = |line: &[u8], _| {
+    let visit = &mut |line: &[u8], _| {
         seen += usize::from(mention.find(line).and_then(|_| parse(line)).is_some_and(|record| counted(&record)));
         if seen == count { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };

@@ -108,10 +108,8 @@ impl Brief {
         }
         let size: usize = self.texts().map(|(_, text)| text.len()).sum();
         if size > MAX_BYTES {
-            return Err(Error::invalid(
-                format!("the brief holds {size} bytes of text, and the limit is 4 MiB"),
-                "put long material in a file and name it with --artifact",
-            ));
+            let hint = "put long material in a file and name it with --artifact";
+            return Err(Error::invalid(format!("the brief holds {size} bytes of text, and the limit is 4 MiB"), hint));
         }
         self.texts().try_for_each(|(field, text)| refuse_control_characters(field, text))
     }
@@ -151,23 +149,9 @@ impl Brief {
 
     /// Replaces every text with what `change` makes of it.
     pub(crate) fn change_texts(&mut self, mut change: impl FnMut(&str) -> String) {
-        let Self {
-            task,
-            success_criteria,
-            completed_steps,
-            remaining_steps,
-            decisions,
-            artifacts,
-            risks,
-            notes,
-            title,
-            current_state,
-            how_to_verify,
-            open_questions,
-            other_sections,
-            quotes,
-        } = self;
+        let Self { success_criteria, completed_steps, remaining_steps, current_state, how_to_verify, .. } = self;
         let steps = [success_criteria, completed_steps, remaining_steps, current_state, how_to_verify];
+        let Self { task, title, decisions, artifacts, risks, notes, open_questions, other_sections, quotes, .. } = self;
         let items = steps.into_iter().chain([decisions, artifacts, risks, notes, open_questions]).flatten();
         let sections = other_sections.iter_mut().flat_map(|section| [&mut section.heading, &mut section.text]);
         let quotes = quotes.iter_mut().flat_map(|quote| [&mut quote.label, &mut quote.text]);
@@ -206,10 +190,9 @@ fn labelled_blocks<'a>(blocks: impl Iterator<Item = (&'a String, &'a String)>, l
 pub(crate) fn refuse_control_characters(field: &str, text: &str) -> Result<()> {
     for (index, line) in text.lines().enumerate() {
         if let Some(found) = line.chars().find(|&c| c.is_control() && c != '\t') {
-            return Err(Error::invalid(
-                format!("there is a control character, U+{:04X}, in {field} (line {})", u32::from(found), index + 1),
-                "remove it; text copied from a terminal often carries colour codes",
-            ));
+            let message =
+                format!("there is a control character, U+{:04X}, in {field} (line {})", found as u32, index + 1);
+            return Err(Error::invalid(message, "remove it; text copied from a terminal often carries colour codes"));
         }
     }
     Ok(())

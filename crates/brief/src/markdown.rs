@@ -67,18 +67,13 @@ fn longest_backtick_run(text: &str) -> usize {
 }
 
 fn escape(line: &str) -> String {
-    match escape_position(line) {
-        Some(at) => format!("{}\\{}", &line[..at], &line[at..]),
-        None => line.to_owned(),
-    }
+    escape_position(line).map_or_else(|| line.to_owned(), |at| format!("{}\\{}", &line[..at], &line[at..]))
 }
 
 /// Undoes [`escape`].
 pub(crate) fn unescape(line: &str) -> String {
-    match escape_position(line).filter(|&at| line[at..].starts_with('\\')) {
-        Some(at) => format!("{}{}", &line[..at], &line[at + 1..]),
-        None => line.to_owned(),
-    }
+    let backslash = escape_position(line).filter(|&at| line[at..].starts_with('\\'));
+    backslash.map_or_else(|| line.to_owned(), |at| format!("{}{}", &line[..at], &line[at + 1..]))
 }
 
 /// Where a backslash keeps this line from being structure. Backslashes that are already there

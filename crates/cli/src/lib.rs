@@ -12,7 +12,6 @@ mod backends;
 mod mcp;
 mod ops;
 mod process;
-#[cfg(feature = "schema")]
 mod schemas;
 mod verbs;
 
@@ -20,7 +19,6 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use handover_display_core::BackendFactory;
-#[cfg(feature = "schema")]
 pub use schemas::SCHEMAS;
 
 /// The command line, with the built-in backends and any others.

@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 use std::path::Path;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -9,7 +10,6 @@ use std::time::Duration;
 use handover_display_core::{
     BackendFactory, Capabilities, Context, DisplayBackend, Error, ErrorKind, Finding, Poll, Surface, SurfaceSpec,
 };
-use std::pin::Pin;
 use tokio::sync::Mutex;
 
 /// Why a case did not pass.
@@ -22,8 +22,7 @@ pub(crate) type Checked<T = ()> = Result<T, Stop>;
 
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
-        let hint = error.hint().map(|hint| format!("; {hint}")).unwrap_or_default();
-        Self::Fail(format!("{}: {error}{hint}", error.kind()))
+        Self::Fail(format!("{}: {}", error.kind(), error.with_remedy()))
     }
 }
 
@@ -42,10 +41,8 @@ pub(crate) fn require_equal<T: PartialEq + Debug>(what: &str, found: T, expected
 }
 
 pub(crate) fn require_error<T: Debug>(what: &str, result: Result<T, Error>, kind: ErrorKind) -> Checked {
-    require(
-        result.as_ref().is_err_and(|error| error.kind() == kind),
-        format!("{what} gave {result:.200?}, not the error `{kind}`"),
-    )
+    let is_that = result.as_ref().is_err_and(|error| error.kind() == kind);
+    require(is_that, format!("{what} gave {result:.200?}, not the error `{kind}`"))
 }
 
 pub(crate) struct Bench {

@@ -13,7 +13,8 @@ const PASTE_END: &str = "\x1b[201~";
 const SHOWN_BYTES: usize = 24;
 
 /// What the recorder does once it is ready.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, derive_more::Display)]
+#[display(rename_all = "lowercase")]
 pub(crate) enum Mode {
     /// Records, with bracketed paste on, as agents have it.
     Paste,
@@ -46,28 +47,16 @@ impl<'a> Recorder<'a> {
         let script = folder.join("recorder.sh");
         fs::create_dir(&folder)?;
         fs::write(&script, include_str!("recorder.sh"))?;
-        let mode_word = match mode {
-            Mode::Paste => "paste",
-            Mode::Plain => "plain",
-            Mode::Exit => "exit",
-        };
-        let command = ["/bin/sh", &script.to_string_lossy(), mode_word]
-            .iter()
-            .chain(words)
-            .map(|word| word.to_string())
-            .collect();
-        let surface = bench.create(title, command).await?;
+        let command = ["/bin/sh", &script.to_string_lossy(), &mode.to_string()].map(str::to_owned).into_iter();
+        let surface = bench.create(title, command.chain(words.iter().map(|word| word.to_string())).collect()).await?;
 
         let pid = || fs::read_to_string(folder.join("pid")).ok()?.strip_suffix('\n')?.parse().ok();
         bench.wait_until("the tab's command to run", || async { pid().is_some() }).await?;
         let process =
             pid().and_then(ProcessId::of).ok_or_else(|| Stop::Fail("the tab's process ended at once".to_owned()))?;
         let is_ready = || async {
-            bench
-                .backend
-                .read_screen(&surface, &ReadOptions::default())
-                .await
-                .is_ok_and(|screen| screen.text.contains(&greeting))
+            let screen = bench.backend.read_screen(&surface, &ReadOptions::default()).await;
+            screen.is_ok_and(|screen| screen.text.contains(&greeting))
         };
         bench.wait_until("the tab's own output to be read from its screen", is_ready).await?;
         Ok(Self { surface, process, greeting, bench, folder, mode, checked: 0 })
@@ -139,10 +128,8 @@ impl<'a> Recorder<'a> {
         let near = |text: &str| {
             text.bytes().skip(at.saturating_sub(4)).take(SHOWN_BYTES).collect::<Vec<_>>().escape_ascii().to_string()
         };
-        require(
-            found == expected,
-            format!("{what}: near byte {at} the tab got \"{}\", not \"{}\"", near(&found), near(&expected)),
-        )
+        let (got, wanted) = (near(&found), near(&expected));
+        require(found == expected, format!("{what}: near byte {at} the tab got \"{got}\", not \"{wanted}\""))
     }
 
     /// Checks that this tab is alive and has received nothing.

@@ -22,18 +22,13 @@ pub async fn check(factory: impl BackendFactory + 'static, context: &Context) ->
 }
 
 /// The suite with options. Most callers want [`check`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, smart_default::SmartDefault)]
 #[must_use]
 pub struct Suite {
+    #[default(Duration::from_secs(20))]
     patience: Duration,
     only: Option<Vec<String>>,
     stop: Arc<AtomicBool>,
-}
-
-impl Default for Suite {
-    fn default() -> Self {
-        Self { patience: Duration::from_secs(20), only: None, stop: Arc::default() }
-    }
 }
 
 impl Suite {
@@ -64,8 +59,8 @@ impl Suite {
     pub async fn run(&self, factory: impl BackendFactory + 'static, context: &Context) -> Report {
         let factory: Arc<dyn BackendFactory> = Arc::new(factory);
         let mut cases = Vec::new();
-        for case in CASES.iter().filter(|case| self.only.as_ref().is_none_or(|ids| ids.iter().any(|id| id == case.id)))
-        {
+        let is_wanted = |case: &&Case| self.only.as_ref().is_none_or(|ids| ids.iter().any(|id| id == case.id));
+        for case in CASES.iter().filter(is_wanted) {
             let (outcome, reason) = match self.run_case(case, &factory, context).await {
                 Ok(()) => (Outcome::Passed, None),
                 Err(Stop::Skip(reason)) => (Outcome::Skipped, Some(reason)),

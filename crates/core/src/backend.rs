@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use crate::{
     Closed, Context, Created, Delivery, Error, Health, Input, MAX_TEXT_BYTES, Probe, ReadOptions, Result, Screen,
@@ -137,22 +138,27 @@ impl BackendInfo {
 }
 
 /// What a backend claims. Start from the default, which is a host with the required calls alone.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, SmartDefault)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Capabilities {
     /// Surfaces are real terminals that run programs. True by default.
+    #[default(true)]
     pub shows_tabs: bool,
     /// Text can be sent exactly, with one Enter or none. True by default.
+    #[default(true)]
     pub text: bool,
     /// Keys can be sent. True by default.
+    #[default(true)]
     pub keys: bool,
     /// The most text that one send carries.
+    #[default(MAX_TEXT_BYTES)]
     pub max_text_bytes: usize,
     /// The size above which text arrives as several pastes, still with one Enter.
     pub max_paste_bytes: Option<usize>,
     /// When a paste is wrapped in bracketed-paste markers.
+    #[default(PasteMarkers::WhenRequested)]
     pub paste_markers: PasteMarkers,
     /// Reading reaches lines that have left the screen.
     pub scrollback: bool,
@@ -172,28 +178,6 @@ pub struct Capabilities {
     pub terminals: bool,
     /// A read with [`ReadOptions::styles`] fills [`Screen::styled`].
     pub styles: bool,
-}
-
-impl Default for Capabilities {
-    fn default() -> Self {
-        Self {
-            shows_tabs: true,
-            text: true,
-            keys: true,
-            max_text_bytes: MAX_TEXT_BYTES,
-            max_paste_bytes: None,
-            paste_markers: PasteMarkers::WhenRequested,
-            scrollback: false,
-            resolve: false,
-            focus: false,
-            changed: false,
-            sessions: false,
-            linked_tabs: false,
-            has_focus: false,
-            terminals: false,
-            styles: false,
-        }
-    }
 }
 
 /// When a paste is wrapped in `ESC[200~` and `ESC[201~`.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,7 +17,8 @@ const DEFAULT_CALL_TIMEOUT: Duration = Duration::from_secs(10);
 /// let context = Context::new(std::env::vars_os(), std::env::current_dir()?);
 /// # Ok::<(), std::io::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug)]
+#[debug("Context {{ cwd: {cwd:?}, pid: {pid}, .. }}")]
 pub struct Context {
     vars: Arc<BTreeMap<OsString, OsString>>,
     cwd: PathBuf,
@@ -33,13 +33,8 @@ impl Context {
         vars: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
         cwd: impl Into<PathBuf>,
     ) -> Self {
-        Self {
-            vars: Arc::new(vars.into_iter().map(|(name, value)| (name.into(), value.into())).collect()),
-            cwd: cwd.into(),
-            pid: std::process::id(),
-            call_timeout: DEFAULT_CALL_TIMEOUT,
-            workspace: None,
-        }
+        let vars = Arc::new(vars.into_iter().map(|(name, value)| (name.into(), value.into())).collect());
+        Self { vars, cwd: cwd.into(), pid: std::process::id(), call_timeout: DEFAULT_CALL_TIMEOUT, workspace: None }
     }
 
     /// Sets one variable.
@@ -129,11 +124,5 @@ impl Context {
         let mut command = tokio::process::Command::new(program);
         command.env_clear().envs(self.vars.iter()).current_dir("/").kill_on_drop(true);
         command
-    }
-}
-
-impl fmt::Debug for Context {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Context").field("cwd", &self.cwd).field("pid", &self.pid).finish_non_exhaustive()
     }
 }

@@ -1,6 +1,5 @@
 //! What can be sent to a tab, validated once for every backend.
 
-use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -11,7 +10,7 @@ use crate::{Error, Result};
 pub const MAX_TEXT_BYTES: usize = 1 << 20;
 
 /// One paste or one key.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, derive_more::From)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum Input {
@@ -23,6 +22,7 @@ pub enum Input {
         submit: bool,
     },
     /// One key press.
+    #[from]
     Key {
         /// The key.
         key: Key,
@@ -52,17 +52,13 @@ impl Input {
     }
 }
 
-impl From<Key> for Input {
-    fn from(key: Key) -> Self {
-        Self::Key { key }
-    }
-}
-
 /// Text that is safe to paste: not empty, at most 1 MiB, and with no control character but
 /// newline and tab. An escape could end the paste early and have the rest read as keys.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+// Its debug form is its length alone, because text may be a secret.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize, derive_more::Debug)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String")]
+#[debug("Text({} bytes)", _0.len())]
 pub struct Text(String);
 
 impl Text {
@@ -80,34 +76,24 @@ impl TryFrom<String> for Text {
             return Err(Error::invalid("the text is empty", "to press Enter alone, send the key `enter`"));
         }
         if text.len() > MAX_TEXT_BYTES {
-            return Err(Error::invalid(
-                "the text is over the limit of 1 MiB",
-                "write it to a file and send the file's path",
-            ));
+            let hint = "write it to a file and send the file's path";
+            return Err(Error::invalid("the text is over the limit of 1 MiB", hint));
         }
         if let Some((at, control)) = text.char_indices().find(|(_, c)| c.is_control() && !matches!(c, '\n' | '\t')) {
             let line = text[..at].matches('\n').count() + 1;
-            return Err(Error::invalid(
-                format!("line {line} of the text holds the control character U+{:04X}", u32::from(control)),
-                "remove it, or send it as a key; only newline and tab may be pasted",
-            ));
+            let message = format!("line {line} of the text holds the control character U+{:04X}", u32::from(control));
+            return Err(Error::invalid(message, "remove it, or send it as a key; only newline and tab may be pasted"));
         }
         Ok(Self(text))
     }
 }
 
-/// Shows the length alone, because text may be a secret.
-impl fmt::Debug for Text {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Text({} bytes)", self.0.len())
-    }
-}
-
 /// A key. Its string form is its name, such as `shift+tab` or `ctrl+c`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, derive_more::Display)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
 #[non_exhaustive]
+#[display(rename_all = "lowercase")]
 pub enum Key {
     /// `enter`
     Enter,
@@ -116,6 +102,7 @@ pub enum Key {
     /// `tab`
     Tab,
     /// `shift+tab`
+    #[display("shift+tab")]
     ShiftTab,
     /// `backspace`
     Backspace,
@@ -128,6 +115,7 @@ pub enum Key {
     /// `right`
     Right,
     /// `ctrl+<letter>`
+    #[display("ctrl+{}", _0.as_char())]
     Ctrl(Letter),
 }
 
@@ -160,23 +148,6 @@ impl Key {
             Self::Left => b"\x1b[D".into(),
             Self::Ctrl(Letter(letter)) => vec![letter & 0x1f],
         }
-    }
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Enter => "enter",
-            Self::Escape => "escape",
-            Self::Tab => "tab",
-            Self::ShiftTab => "shift+tab",
-            Self::Backspace => "backspace",
-            Self::Up => "up",
-            Self::Down => "down",
-            Self::Left => "left",
-            Self::Right => "right",
-            Self::Ctrl(letter) => return write!(f, "ctrl+{}", letter.as_char()),
-        })
     }
 }
 

@@ -35,7 +35,7 @@ pub use async_trait::async_trait;
 pub use backend::{BackendFactory, BackendInfo, Capabilities, DisplayBackend, PasteMarkers};
 pub use context::Context;
 pub use handover_sys::token::random_token;
-pub use handover_sys::{Error, ErrorKind, MAX_REPLY_BYTES, Poll, Result, Sweep, shell};
+pub use handover_sys::{Error, ErrorKind, MAX_REPLY_BYTES, Poll, Result, Sweep, shell, unless_gone};
 pub use input::{Input, Key, Letter, MAX_TEXT_BYTES, Text};
 pub use launch::{TabRecord, TabSpec};
 pub use outcome::{Closed, Delivery, Health, ReadOptions, Screen};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::process::ProcessId;
 use crate::terminal::{Terminal, prove_own_tab};
-use crate::{Context, Error, Surface};
+use crate::{Context, Error, ErrorKind, Surface};
 
 /// Whether a host can be used from here.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +40,13 @@ pub enum Probe {
         /// Why not, with the remedy.
         error: Error,
     },
+}
+
+impl Probe {
+    /// What a failure to reach a host means, by whether the caller's variables name that host.
+    pub fn failed(error: Error, is_named: bool) -> Self {
+        if is_named && error.kind() == ErrorKind::Denied { Self::Denied { error } } else { Self::Unavailable { error } }
+    }
 }
 
 /// The tab that the caller's variables nominate.
@@ -84,10 +91,7 @@ impl Finding {
 
     /// The tab that the caller's variables name, proven or not.
     pub fn nominated(&self) -> Option<&Surface> {
-        match &self.probe {
-            Probe::Attached { here: Some(here) } => Some(&here.surface),
-            _ => None,
-        }
+        if let Probe::Attached { here: Some(here) } = &self.probe { Some(&here.surface) } else { None }
     }
 
     /// The tab that is proven to be the caller's.

@@ -90,10 +90,8 @@ pub(crate) fn unknown_backend<'a>(name: &str, known: impl Iterator<Item = &'a st
 }
 
 fn named(findings: &[Finding], name: &str) -> Result<(String, Tier)> {
-    match findings.iter().find(|finding| finding.backend == name) {
-        Some(finding) => decide(finding, Tier::Explicit),
-        None => Err(unknown_backend(name, findings.iter().map(|finding| finding.backend.as_str()))),
-    }
+    let unknown = || unknown_backend(name, findings.iter().map(|finding| finding.backend.as_str()));
+    decide(findings.iter().find(|finding| finding.backend == name).ok_or_else(unknown)?, Tier::Explicit)
 }
 
 fn best(findings: &[Finding], preference: &Preference) -> Result<(String, Tier)> {

@@ -13,7 +13,7 @@ const PREFIX: &str = "hd1.";
 const MAX_HANDLE_BYTES: usize = 8192;
 
 /// Which server of a host, in the backend's own terms, such as a socket's path. Never a secret.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, derive_more::Display)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct ServerId(String);
@@ -27,12 +27,6 @@ impl ServerId {
     /// The name as it was given.
     pub fn as_str(&self) -> &str {
         &self.0
-    }
-}
-
-impl fmt::Display for ServerId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }
 
@@ -72,6 +66,13 @@ impl Surface {
         &self.id
     }
 
+    /// Refuses a handle of any other backend or server.
+    pub fn require_server(&self, backend: &str, server: &ServerId) -> Result<()> {
+        let hint = "connect to the server that the handle names";
+        let is_ours = self.backend == backend && self.server == *server;
+        if is_ours { Ok(()) } else { Err(Error::invalid("the handle belongs to another server", hint)) }
+    }
+
     /// What shows that the id still names the same terminal.
     pub fn proof(&self) -> &str {
         &self.proof
@@ -101,26 +102,16 @@ impl FromStr for Surface {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let malformed = |why: &str| {
-            Error::invalid(
-                format!("malformed handle: {why}"),
-                "pass the whole word that `open`, `list` or `resolve` printed",
-            )
-        };
+        let hint = "pass the whole word that `open`, `list` or `resolve` printed";
+        let malformed = |why: &str| Error::invalid(format!("malformed handle: {why}"), hint);
         if text.len() > MAX_HANDLE_BYTES {
             return Err(malformed(&format!("it is longer than {MAX_HANDLE_BYTES} bytes")));
         }
-        let (backend, payload) = text
-            .trim()
-            .strip_prefix(PREFIX)
-            .and_then(|rest| rest.split_once('.'))
-            .filter(|(backend, _)| is_backend_name(backend))
-            .ok_or_else(|| malformed("it is not of the form hd1.<backend>.<payload>"))?;
-        let [server, id, proof] = URL_SAFE_NO_PAD
-            .decode(payload)
-            .ok()
-            .and_then(|bytes| serde_json::from_slice::<[String; 3]>(&bytes).ok())
-            .ok_or_else(|| malformed("its payload is cut short or changed"))?;
+        let parts = text.trim().strip_prefix(PREFIX).and_then(|rest| rest.split_once('.'));
+        let parts = parts.filter(|(backend, _)| is_backend_name(backend));
+        let (backend, payload) = parts.ok_or_else(|| malformed("it is not of the form hd1.<backend>.<payload>"))?;
+        let parts = URL_SAFE_NO_PAD.decode(payload).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let [server, id, proof]: [String; 3] = parts.ok_or_else(|| malformed("its payload is cut short or changed"))?;
         // Several hosts read an empty id as the focused tab.
         if id.is_empty() || [&server, &id, &proof].iter().any(|part| part.contains(char::is_control)) {
             return Err(malformed("it names no tab"));

@@ -24,14 +24,21 @@ pub enum Terminal {
     Unknown,
 }
 
+impl Terminal {
+    /// The number of its device, if that can be seen from here.
+    pub fn device(&self) -> Option<u64> {
+        match self {
+            Self::Tty(path) => device_number(path),
+            Self::RootProcess(pid) => Process::of(*pid)?.tty,
+            Self::Unknown => None,
+        }
+    }
+}
+
 /// The program in the tab's foreground if the tab is that of `caller`, or else why it is not.
 pub(crate) fn prove_own_tab(caller: u32, terminal: &Terminal) -> Result<ProcessId, String> {
-    let tty = match terminal {
-        Terminal::Tty(path) => device_number(path),
-        Terminal::RootProcess(pid) => Process::of(*pid).and_then(|root| root.tty),
-        Terminal::Unknown => None,
-    };
-    let ancestor = ancestor_in(tty.ok_or("the tab's terminal is not known")?, caller, Process::lineage(caller))?;
+    let tty = terminal.device().ok_or("the tab's terminal is not known")?;
+    let ancestor = ancestor_in(tty, caller, Process::lineage(caller))?;
     Ok(ancestor.foreground.and_then(ProcessId::of).unwrap_or(ancestor.id))
 }
 

@@ -4,7 +4,6 @@ pub mod hooks;
 pub mod install;
 
 /// The JSON Schemas of what this crate stores.
-#[cfg(feature = "schema")]
 pub const SCHEMAS: handover_sys::Schemas = handover_sys::schemas![
     "stored/context-cache" => hooks::statusline::ContextFile,
     "stored/rate-limits-cache" => hooks::statusline::RateLimitsFile,

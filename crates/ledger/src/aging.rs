@@ -32,10 +32,8 @@ impl News {
     pub fn digest(&self, redactor: &Redactor) -> String {
         let line = |handoff: &Handoff| {
             let whole = redactor.text(&handoff.content);
-            let mut text: String = whole.chars().take(DIGEST_CHARACTERS).collect();
-            if text.len() < whole.len() {
-                text.push('…');
-            }
+            let text =
+                format!("{whole:.DIGEST_CHARACTERS$}{}", whole.chars().nth(DIGEST_CHARACTERS).map_or("", |_| "…"));
             format!("- {}: {text:?}", handoff.headline())
         };
         let mut lines: Vec<_> = self.recent.iter().take(DIGEST_HANDOFFS).map(line).collect();

@@ -58,15 +58,8 @@ pub(crate) struct CurrentRun {
 impl Entry {
     pub(crate) fn handoff(request: &NewHandoff) -> Result<Self> {
         let NewHandoff { from, to, content, action, task_id, is_automatic } = request.clone();
-        Ok(Self {
-            from,
-            to,
-            content,
-            action,
-            task_id,
-            automatic: Some(is_automatic),
-            ..Self::stamped(Kind::Handoff, "ho")?
-        })
+        let automatic = Some(is_automatic);
+        Ok(Self { from, to, content, action, task_id, automatic, ..Self::stamped(Kind::Handoff, "ho")? })
     }
 
     pub(crate) fn feedback(request: &NewFeedback) -> Result<Self> {

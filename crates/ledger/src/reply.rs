@@ -64,10 +64,8 @@ impl Refusal {
     pub fn of(error: &Error) -> Self {
         error.detail().cloned().unwrap_or_else(|| {
             let cause = printable_line(error.message());
-            Self::new(
-                State::StorageError,
-                format!("The ledger failed: {cause}. Put that right, or use another --data-dir."),
-            )
+            let detail = format!("The ledger failed: {cause}. Put that right, or use another --data-dir.");
+            Self::new(State::StorageError, detail)
         })
     }
 

@@ -48,12 +48,8 @@ impl NewHandoff {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        if self.to.is_empty() {
-            return Err(State::NoRecipient.error("The handoff has no recipient. Name one with --to."));
-        }
-        if self.content.is_empty() {
-            return Err(State::Empty.error("The handoff has no text. Give it after the flags."));
-        }
+        require(!self.to.is_empty(), State::NoRecipient, || "The handoff has no recipient. Name one with --to.")?;
+        require(!self.content.is_empty(), State::Empty, || "The handoff has no text. Give it after the flags.")?;
         check_choice(State::BadAction, "--action", &self.action, &ACTIONS)?;
         check_name("--to", &self.to)?;
         check_name("--from", &self.from)?;
@@ -74,12 +70,8 @@ pub struct NewFeedback {
 impl NewFeedback {
     /// An answer with one of [`VERDICTS`].
     pub fn new(from: &str, handoff_id: &str, verdict: &str) -> Self {
-        Self {
-            from: from.trim().into(),
-            handoff_id: handoff_id.trim().into(),
-            verdict: verdict.trim().to_lowercase(),
-            comments: String::new(),
-        }
+        let [from, handoff_id] = [from, handoff_id].map(|text| text.trim().to_owned());
+        Self { from, handoff_id, verdict: verdict.trim().to_lowercase(), comments: String::new() }
     }
 
     /// Adds the reasons for the verdict.
@@ -89,13 +81,10 @@ impl NewFeedback {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        if self.handoff_id.is_empty() {
-            return Err(State::NoHandoff.error("No handoff is named. `ledger list --open` shows their ids."));
-        }
-        if self.verdict.is_empty() {
-            let detail = format!("The feedback has no verdict. Give --verdict one of {}.", VERDICTS.join(", "));
-            return Err(State::NoVerdict.error(detail));
-        }
+        let unnamed = "No handoff is named. `ledger list --open` shows their ids.";
+        require(!self.handoff_id.is_empty(), State::NoHandoff, || unnamed)?;
+        let no_verdict = || format!("The feedback has no verdict. Give --verdict one of {}.", VERDICTS.join(", "));
+        require(!self.verdict.is_empty(), State::NoVerdict, no_verdict)?;
         check_choice(State::BadVerdict, "--verdict", &self.verdict, &VERDICTS)?;
         check_name("--from", &self.from)?;
         check_size(&self.comments)
@@ -103,22 +92,19 @@ impl NewFeedback {
 }
 
 pub(crate) fn check_choice(state: State, flag: &str, value: &str, choices: &[&str]) -> Result<()> {
-    if choices.contains(&value) {
-        return Ok(());
-    }
-    Err(state.error(format!("{flag} is {value:?}. Use one of {}.", choices.join(", "))))
+    require(choices.contains(&value), state, || format!("{flag} is {value:?}. Use one of {}.", choices.join(", ")))
 }
 
 fn check_name(flag: &str, name: &str) -> Result<()> {
-    if name.len() <= LONGEST_NAME && !name.contains(char::is_control) {
-        return Ok(());
-    }
-    Err(State::InvalidRequest.error(format!("{flag} must be one line of at most {LONGEST_NAME} bytes.")))
+    let fits = name.len() <= LONGEST_NAME && !name.contains(char::is_control);
+    require(fits, State::InvalidRequest, || format!("{flag} must be one line of at most {LONGEST_NAME} bytes."))
 }
 
 fn check_size(text: &str) -> Result<()> {
-    if text.len() <= MAX_BYTES {
-        return Ok(());
-    }
-    Err(State::InvalidRequest.error("The text is over the limit of 4 MiB. Put it in a file and send the path."))
+    let detail = "The text is over the limit of 4 MiB. Put it in a file and send the path.";
+    require(text.len() <= MAX_BYTES, State::InvalidRequest, || detail)
+}
+
+fn require<T: Into<String>>(holds: bool, otherwise: State, detail: impl FnOnce() -> T) -> Result<()> {
+    if holds { Ok(()) } else { Err(otherwise.error(detail())) }
 }

@@ -33,11 +33,9 @@ pub(crate) struct Writer<'a> {
 impl Store {
     /// Every run that has a file, in order of name.
     pub(crate) fn runs(&self) -> Result<Vec<RunId>> {
-        let Some(files) = if_present(fs::read_dir(&self.folder)).map_err(failure(&self.folder))? else {
-            return Ok(Vec::new());
-        };
+        let files = if_present(fs::read_dir(&self.folder)).map_err(failure(&self.folder))?.into_iter().flatten();
         let mut runs: Vec<_> =
-            files.flatten().filter_map(|file| RunId::from_file_name(file.file_name().to_str()?)).collect();
+            files.filter_map(|file| RunId::from_file_name(file.ok()?.file_name().to_str()?)).collect();
         runs.sort();
         Ok(runs)
     }
@@ -80,11 +78,7 @@ impl Store {
         self.open_to_append(&path).map_err(failure(&path))?;
         let lock = Lock::file(&path).wait_blocking(LOCK_PATIENCE)?;
         let lock = lock.ok_or_else(|| failure(&path)(io::Error::other("another process keeps it locked")))?;
-        // A repository can also bring a rule of its own, which hides nothing.
-        let rule = self.folder.join(".gitignore");
-        if !files::read_regular(&rule, 1 << 20).is_ok_and(|(text, _)| text.starts_with("*\n")) {
-            files::replace(&rule, "*\n", PRIVATE)?;
-        }
+        files::hide_from_git(&self.folder, PRIVATE)?;
         Ok(Writer { store: self, lock })
     }
 

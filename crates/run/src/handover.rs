@@ -1,6 +1,5 @@
 //! [`Handover`]: the front on everything below it.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -14,15 +13,16 @@ use crate::prepare::{Draft, Verb};
 use crate::site::Site;
 use crate::voice::Voice;
 use crate::{
-    Event, Initialised, LaunchOptions, Plan, Pruned, Report, Request, RunSummary, Setback, Validation, WaitOptions,
+    Awaited, Event, Initialised, LaunchOptions, Plan, Pruned, Report, Request, RunSummary, Setback, Validation,
+    WaitOptions,
 };
 use crate::{files, maintenance, source, status, waiting};
 
 /// Starts, continues and tidies handovers for one caller. A relative path is from the context's directory.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug)]
+#[debug("Handover {{ context: {:?}, helper: {:?}, .. }}", site.context, site.voice.helper)]
 pub struct Handover {
     site: Site,
-    voice: Voice,
 }
 
 impl Handover {
@@ -41,13 +41,13 @@ impl Handover {
             return Err(Error::invalid(message, "pass its full path"));
         }
         let voice = Voice { helper: files::path_text(helper)?.to_owned(), on_event: Arc::new(drop) };
-        Ok(Self { site: Site { context, registry, config }, voice })
+        Ok(Self { site: Site { context, registry, config, voice } })
     }
 
     /// Calls `on_event` with each step's progress. It must not block.
     #[must_use]
     pub fn on_event(mut self, on_event: impl Fn(Event) + Send + Sync + 'static) -> Self {
-        self.voice.on_event = Arc::new(on_event);
+        self.site.voice.on_event = Arc::new(on_event);
         self
     }
 
@@ -59,7 +59,7 @@ impl Handover {
         let draft = self.draft(request, Verb::Start).await?;
         let placement = draft.place(options).await?;
         let (run, record) = draft.find_or_publish(options, placement.is_live()).await?;
-        Coordinator::new(&self.site, &self.voice, run, Some(record), options).await?.drive(Some(placement)).await
+        Coordinator::new(&self.site, run, Some(record), options).await?.drive(Some(placement)).await
     }
 
     /// Works out what [`start`](Self::start) would do, and changes nothing.
@@ -80,59 +80,40 @@ impl Handover {
     /// Drives an existing run to its end. It adopts receivers that are running, retries those that
     /// have ended, and never starts a second agent for a target.
     pub async fn launch(&self, run_dir: impl AsRef<Path>, options: &LaunchOptions) -> Result<Report> {
-        Coordinator::new(&self.site, &self.voice, self.site.load(run_dir)?, None, options).await?.drive(None).await
+        Coordinator::new(&self.site, self.site.load(run_dir)?, None, options).await?.drive(None).await
     }
 
     /// Records this process as the target's receiver, and returns the command that it must become by `exec`.
-    pub async fn receive_here(
-        &self,
-        run_dir: impl AsRef<Path>,
-        target: &str,
-        options: &LaunchOptions,
-    ) -> Result<Command> {
-        launch::receive_here(&self.site, &self.voice, &self.site.load(run_dir)?, target, options).await
+    pub async fn receive_here(&self, run: impl AsRef<Path>, target: &str, options: &LaunchOptions) -> Result<Command> {
+        launch::receive_here(&self.site, &self.site.load(run)?, target, options).await
     }
 
     /// Where a run stands now. It changes nothing.
     pub async fn status(&self, run_dir: impl AsRef<Path>) -> Result<Report> {
-        status::inspect(&self.site, &self.voice, &self.site.load(run_dir)?).await
+        status::inspect(&self.site, &self.site.load(run_dir)?).await
     }
 
     /// Gives `on_report` the run's status again and again, until it is complete, aborted or has failed, and nobody
     /// drives it. It changes nothing, and has no deadline.
     pub async fn watch(&self, run_dir: impl AsRef<Path>, on_report: impl FnMut(&Report)) -> Result<Report> {
-        status::watch(&self.site, &self.voice, run_dir.as_ref(), on_report).await
+        status::watch(&self.site, run_dir.as_ref(), on_report).await
     }
 
     /// Waits until the run is complete or aborted, confirming ACKs on the way. It stops early, with the setback,
     /// when a receiver that has not answered ends or stays blocked.
-    pub async fn wait(
-        &self,
-        run_dir: impl AsRef<Path>,
-        options: &WaitOptions,
-    ) -> Result<(Validation, Option<Setback>)> {
-        waiting::wait(&self.site, &self.site.load(run_dir)?, options).await
+    pub async fn wait(&self, run: impl AsRef<Path>, options: &WaitOptions) -> Result<(Validation, Option<Setback>)> {
+        waiting::wait(&self.site, &self.site.load(run)?, options).await
     }
 
     /// Waits for the answer that a target with a role leaves, and returns its path and text.
-    pub async fn wait_for_result(
-        &self,
-        run_dir: impl AsRef<Path>,
-        target: &str,
-        options: &WaitOptions,
-    ) -> Result<Result<(PathBuf, String), Setback>> {
-        waiting::wait_for_result(&self.site, &self.site.load(run_dir)?, target, options).await
+    pub async fn wait_for_result(&self, run: impl AsRef<Path>, target: &str, options: &WaitOptions) -> Result<Awaited> {
+        waiting::wait_for_result(&self.site, &self.site.load(run)?, target, options).await
     }
 
     /// Closes the source of a complete run after `delay`, if the evidence allows it. `named` is the tab that the caller
     /// takes for the source.
-    pub async fn close_source(
-        &self,
-        run_dir: impl AsRef<Path>,
-        delay: Duration,
-        named: Option<&str>,
-    ) -> Result<Report> {
-        source::close(&self.site, &self.voice, &self.site.load(run_dir)?, delay, named).await
+    pub async fn close_source(&self, run: impl AsRef<Path>, delay: Duration, named: Option<&str>) -> Result<Report> {
+        source::close(&self.site, &self.site.load(run)?, delay, named).await
     }
 
     /// The shell line that would close the source, if it is known which tab that is. The ids are those of cmux.
@@ -142,7 +123,7 @@ impl Handover {
         workspace: Option<&str>,
         surface: Option<&str>,
     ) -> Result<Option<String>> {
-        Ok(source::close_command(&self.site.context, &self.voice.helper, &self.site.load(run_dir)?, workspace, surface))
+        Ok(source::close_command(&self.site, &self.site.load(run_dir)?, workspace, surface))
     }
 
     /// Gives a run up: a late answer is refused, and the tabs that we opened for it are closed.
@@ -157,7 +138,7 @@ impl Handover {
     pub async fn abort_by_force(&self, run_dir: impl AsRef<Path>) -> Result<Report> {
         let run = self.site.load(run_dir)?;
         let _lock = maintenance::abort(&self.site, &run).await?;
-        status::inspect(&self.site, &self.voice, &run).await
+        status::inspect(&self.site, &run).await
     }
 
     /// The runs in `out_root`, by default the project's, oldest first. Those that cannot be read come before all others.
@@ -177,15 +158,6 @@ impl Handover {
     }
 
     async fn draft<'a>(&'a self, request: &'a Request, verb: Verb) -> Result<Draft<'a>> {
-        Draft::new(&self.site, &self.voice, request, verb).await
-    }
-}
-
-impl fmt::Debug for Handover {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Handover")
-            .field("context", &self.site.context)
-            .field("helper", &self.voice.helper)
-            .finish_non_exhaustive()
+        Draft::new(&self.site, request, verb).await
     }
 }

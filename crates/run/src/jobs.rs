@@ -3,7 +3,7 @@
 use handover_agents::programs::{is_shell_script, reads_commands, runs_a_line};
 use handover_agents::running::{is_agent, is_shared_daemon, names_as_agent};
 use handover_display_core::{Context, Tab, Terminal};
-use handover_sys::process::{Life, Process, ProcessId, device_number};
+use handover_sys::process::{Life, Process, ProcessId};
 use serde::{Deserialize, Serialize};
 
 /// The job that gets a terminal's keys.
@@ -16,11 +16,10 @@ impl Foreground {
     pub(crate) async fn of(tab: &Tab) -> Option<Self> {
         let member = match tab.terminal().await.ok()? {
             Terminal::RootProcess(pid) => Process::of(pid)?,
-            Terminal::Tty(path) => {
-                let tty = device_number(&path)?;
+            terminal => {
+                let tty = terminal.device()?;
                 Process::all().ok()?.into_iter().find(|process| process.tty == Some(tty))?
             }
-            _ => return None,
         };
         Self::beside(&member)
     }
@@ -70,7 +69,7 @@ fn members_of(group: u32) -> Vec<Process> {
 
 /// The life of an agent's process. A wrapper that ends in `exec bash` keeps the process, and is an agent no more.
 pub(crate) fn life_of_agent(agent: &ProcessId) -> Life {
-    match Process::of(agent.pid()).filter(|process| process.id == *agent) {
+    match agent.process() {
         Some(process) if reads_commands(&process) => Life::Ended,
         Some(_) => Life::Running,
         None => agent.life(),
@@ -119,12 +118,8 @@ pub(crate) struct Answerer {
 impl Answerer {
     /// `None` where a sandbox or a shared daemon hides it, or a person typed the command.
     pub(crate) fn of_caller(context: &Context) -> Option<Self> {
-        let found = |process: &Process, is_agent| Self {
-            process: process.id.clone(),
-            tty: process.tty,
-            is_agent,
-            table: ProcessId::of(1),
-        };
+        let table = || ProcessId::of(1);
+        let found = |own: &Process, is_agent| Self { process: own.id.clone(), tty: own.tty, is_agent, table: table() };
         let mut below = Vec::new();
         for process in Process::lineage(context.pid()).skip(1).take_while(|process| !reads_commands(process)) {
             if is_shared_daemon(&process) {

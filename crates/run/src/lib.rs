@@ -42,7 +42,7 @@ pub use prepare::{Initialised, Plan};
 pub use report::{Outcome, Report, TargetReport, TargetState};
 pub use request::{Environment, LaunchOptions, Request};
 pub use voice::Event;
-pub use waiting::{Setback, WaitOptions};
+pub use waiting::{Awaited, Setback, WaitOptions};
 
 /// The JSON Schemas of the files of a run.
 #[cfg(feature = "schema")]

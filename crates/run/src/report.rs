@@ -134,6 +134,17 @@ impl Report {
 }
 
 impl TargetReport {
+    /// Takes its state from its markers, as far as they tell.
+    pub(crate) fn follow(&mut self, markers: &TargetMarkers) {
+        use TargetState::{Acknowledged, NotLaunched, Ready, Running};
+        match self.state {
+            _ if markers.ready => (self.state, self.reason, self.screen) = (Ready, None, None),
+            Running | NotLaunched | Ready if markers.ack => self.state = Acknowledged,
+            Ready => self.state = Running,
+            _ => {}
+        }
+    }
+
     /// The only way in for a reason or a screen, either of which may show a key.
     pub(crate) fn set(&mut self, state: TargetState, reason: Option<&str>, screen: Option<&str>, redactor: &Redactor) {
         let hide = |text: Option<&str>| text.filter(|text| !text.is_empty()).map(|text| redactor.text(text));
@@ -156,18 +167,10 @@ pub(crate) fn warnings(run: &Run) -> Vec<String> {
             !artifact.contains([' ', '*', '~', '`']) && !artifact.contains("://") && path.contains(['/', '.']);
         is_path && !offer.cwd.join(Path::new(path)).exists() && !offer.cwd.join(artifact).exists()
     };
-    let mut warnings: Vec<_> = offer
-        .artifacts
-        .iter()
-        .filter(is_missing_file)
-        .map(|artifact| format!("the artifact {artifact} does not exist"))
-        .collect();
-    let executors: Vec<_> = offer
-        .targets
-        .iter()
-        .filter(|target| target.role.is_none_or(|role| role == Role::Executor))
-        .map(|target| target.name.as_str())
-        .collect();
+    let missing = offer.artifacts.iter().filter(is_missing_file);
+    let mut warnings: Vec<_> = missing.map(|artifact| format!("the artifact {artifact} does not exist")).collect();
+    let executors = offer.targets.iter().filter(|target| target.role.is_none_or(|role| role == Role::Executor));
+    let executors: Vec<_> = executors.map(|target| target.name.as_str()).collect();
     if executors.len() > 1 {
         let names = executors.join(", ");
         warnings.push(format!("several executors share one checkout and may overwrite each other: {names}"));

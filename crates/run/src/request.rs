@@ -9,7 +9,7 @@ use crate::state::DEFAULT_BLOCKED_TIMEOUT;
 use crate::{Assignment, Handshake};
 
 /// A new handover. Start from [`Request::new`], and set what differs.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Request {
     /// What the receivers are told.
@@ -47,28 +47,12 @@ pub struct Request {
 impl Request {
     /// A fast handover of `brief` to the user's default target.
     pub fn new(brief: Brief) -> Self {
-        Self {
-            brief,
-            targets: Vec::new(),
-            target_words: String::new(),
-            assignments: Vec::new(),
-            handshake: Handshake::Fast,
-            cwd: None,
-            out_root: None,
-            run_id: None,
-            force: false,
-            always_new: false,
-            close_source: false,
-            source_surface: None,
-            source_workspace: None,
-            source_session: None,
-            briefed_session: None,
-        }
+        Self { brief, ..Self::default() }
     }
 }
 
 /// How a run is driven to its end.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, smart_default::SmartDefault)]
 #[non_exhaustive]
 pub struct LaunchOptions {
     /// The backend to use, ahead of a tag, `HANDOVER_BACKEND` and the user's config.
@@ -76,16 +60,20 @@ pub struct LaunchOptions {
     /// The workspace to open tabs in.
     pub workspace: Option<String>,
     /// How long to wait for every READY. The default is 900 s.
+    #[default(Duration::from_secs(900))]
     pub timeout: Duration,
     /// How long a receiver may wait on a person before the run is reported as blocked; 30 s by default.
+    #[default(DEFAULT_BLOCKED_TIMEOUT)]
     pub blocked_timeout: Duration,
     /// The pause before the source is checked once more and closed. The default is 2 s.
+    #[default(Duration::from_secs(2))]
     pub delay: Duration,
     /// Returns once every receiver is launched.
     pub no_wait: bool,
     /// Starts agents directly, not through the user's shell.
     pub no_shell: bool,
     /// Whose variables receivers get. The default is the caller's.
+    #[default(Environment::Callers)]
     pub environment: Environment,
     /// Launches these targets alone, each as `NAME` or `NAME=PROFILE`. A run that the state
     /// directory does not know is launched for no others.
@@ -119,29 +107,7 @@ impl LaunchOptions {
         let valued = [("--backend", &self.backend), ("--in-workspace", &self.workspace)];
         let valued = valued.into_iter().filter_map(|(flag, value)| Some([flag, value.as_ref()?])).flatten();
         let switches = [("--no-shell", self.no_shell), ("--clean-env", self.environment == Environment::Hosts)];
-        valued
-            .chain(switches.into_iter().filter_map(|(flag, is_on)| is_on.then_some(flag)))
-            .map(str::to_owned)
-            .collect()
-    }
-}
-
-impl Default for LaunchOptions {
-    fn default() -> Self {
-        Self {
-            backend: None,
-            workspace: None,
-            timeout: Duration::from_secs(900),
-            blocked_timeout: DEFAULT_BLOCKED_TIMEOUT,
-            delay: Duration::from_secs(2),
-            no_wait: false,
-            no_shell: false,
-            environment: Environment::Callers,
-            targets: Vec::new(),
-            drop: Vec::new(),
-            resend: Vec::new(),
-            into: Vec::new(),
-            close_source: false,
-        }
+        let switches = switches.into_iter().filter_map(|(flag, is_on)| is_on.then_some(flag));
+        valued.chain(switches).map(str::to_owned).collect()
     }
 }

@@ -1,18 +1,20 @@
-//! Where a handover takes place: the caller, the hosts and the agents.
+//! Where a handover takes place: the caller, the hosts, the agents, and who is told.
 
 use std::path::Path;
 
 use handover_agents::launch::Config;
-use handover_display_core::{Context, ErrorKind, Finding, Preference, Probe, Registry, Result, Tab};
+use handover_display_core::{Context, ErrorKind, Finding, Preference, Probe, Registry, Result, Surface, Tab};
 use handover_sys::Redactor;
 
 use crate::directory::Run;
+use crate::voice::Voice;
 
 #[derive(Clone)]
 pub(crate) struct Site {
     pub(crate) context: Context,
     pub(crate) registry: Registry,
     pub(crate) config: Config,
+    pub(crate) voice: Voice,
 }
 
 impl Site {
@@ -28,6 +30,10 @@ impl Site {
     /// Probes every host that the caller may be in, a plugin that the user has chosen included.
     pub(crate) async fn probe(&self) -> Vec<Finding> {
         self.registry.probe_for(&self.context, &Preference::backend(self.usual_backend())).await
+    }
+
+    pub(crate) async fn tab(&self, surface: &Surface) -> Result<Tab> {
+        self.registry.tab(&self.context, surface).await
     }
 
     /// The tab for a handle, a name, or a full id on the hosts that the caller is in or can reach.

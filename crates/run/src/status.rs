@@ -18,39 +18,28 @@ use crate::voice::Voice;
 /// A receiver that exits changes no file of the run, so a watch also looks this often.
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
-pub(crate) async fn watch(
-    site: &Site,
-    voice: &Voice,
-    run_dir: &Path,
-    mut on_report: impl FnMut(&Report),
-) -> Result<Report> {
+pub(crate) async fn watch(site: &Site, run_dir: &Path, mut on_report: impl FnMut(&Report)) -> Result<Report> {
     let run_dir = site.load(run_dir)?.dir;
     let mut watcher = Watcher::new(&run_dir);
     loop {
         let run = site.load(&run_dir)?;
-        let report = inspect(site, voice, &run).await?;
+        let report = inspect(site, &run).await?;
         let is_stuck = report.validation.targets.values().any(|target| target.state.has_failed());
         // A coordinator may still retry a target, or close the source.
         if (is_stuck || matches!(report.outcome, Outcome::Complete | Outcome::Aborted)) && !run.is_held() {
-            return inspect(site, voice, &run).await;
+            return inspect(site, &run).await;
         }
         on_report(&report);
         watcher.changed(WATCH_INTERVAL).await;
     }
 }
 
-pub(crate) async fn inspect(site: &Site, voice: &Voice, run: &Run) -> Result<Report> {
-    Ok(report(site, voice, &run.reloaded()?, &Record::of(&site.context, run), BTreeMap::new()).await)
+pub(crate) async fn inspect(site: &Site, run: &Run) -> Result<Report> {
+    Ok(report(site, &run.reloaded()?, &Record::of(&site.context, run), BTreeMap::new()).await)
 }
 
 /// The report on a run. `watched` holds what a coordinator has seen, which is of longer than one look.
-pub(crate) async fn report(
-    site: &Site,
-    voice: &Voice,
-    run: &Run,
-    record: &Record,
-    watched: BTreeMap<String, TargetReport>,
-) -> Report {
+pub(crate) async fn report(site: &Site, run: &Run, record: &Record, watched: BTreeMap<String, TargetReport>) -> Report {
     let (validation, state) = (run.validate(), RunState::of(&site.context, run).ok());
     let observer = Observer::new(site, state.as_ref(), Some(run));
     let looks = validation.targets.iter().map(|(name, markers)| async {
@@ -59,7 +48,8 @@ pub(crate) async fn report(
     });
     let (targets, receiver_risks): (BTreeMap<_, _>, Vec<_>) = join_all(looks).await.into_iter().unzip();
 
-    let source_closed = record.source_close_sent && is_gone(site, record).await;
+    let health = async { site.tab(record.source.surface()?).await.ok()?.health().await.ok() };
+    let source_closed = record.source_close_sent && health.await == Some(Health::Gone);
     let any = |is: fn(TargetState) -> bool| targets.values().any(|target| is(target.state));
     let outcome = match () {
         () if validation.aborted => Outcome::Aborted,
@@ -81,7 +71,7 @@ pub(crate) async fn report(
         source_closed,
         source_close_reason: source_close_reason.to_owned(),
         risks: offer_risks(run).into_iter().chain(receiver_risks.into_iter().flatten()).chain(damage).collect(),
-        next: is_unfinished.then(|| continuation(voice, run, record, state.as_ref())),
+        next: is_unfinished.then(|| continuation(&site.voice, run, record, state.as_ref())),
         validation: validation.with_targets(targets),
     }
 }
@@ -111,14 +101,7 @@ async fn report_target(
     let risk =
         doubt.filter(|_| markers.ready).map(|doubt| site.redactor().text(&format!("{name} answered, but {doubt}")));
     target.markers = markers.clone();
-    match target.state {
-        _ if markers.ready => (target.state, target.reason, target.screen) = (TargetState::Ready, None, None),
-        TargetState::Running | TargetState::NotLaunched | TargetState::Ready if markers.ack => {
-            target.state = TargetState::Acknowledged
-        }
-        TargetState::Ready => target.state = TargetState::Running,
-        _ => {}
-    }
+    target.follow(markers);
     (target, risk)
 }
 
@@ -133,10 +116,4 @@ fn continuation(voice: &Voice, run: &Run, record: &Record, state: Option<&RunSta
         }
     }
     voice.command_line("launch", run, &flags.iter().map(String::as_str).collect::<Vec<_>>())
-}
-
-async fn is_gone(site: &Site, record: &Record) -> bool {
-    let Some(surface) = record.source.surface() else { return false };
-    let health = async { site.registry.tab(&site.context, surface).await?.health().await };
-    health.await == Ok(Health::Gone)
 }

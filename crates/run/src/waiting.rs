@@ -17,21 +17,17 @@ use crate::state::{Record, RunState};
 const PROCESS_CHECKS: Duration = Duration::from_secs(1);
 
 /// How long a wait lasts.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, smart_default::SmartDefault)]
 #[non_exhaustive]
 pub struct WaitOptions {
     /// When it gives up. The default is 600 s.
+    #[default(Duration::from_secs(600))]
     pub timeout: Duration,
     /// The pause between looks at the files when no event comes. The default is 5 s.
+    #[default(Duration::from_secs(5))]
     pub interval: Duration,
     /// How long a receiver may wait on a person. The default is that of the run's latest launch.
     pub blocked_timeout: Option<Duration>,
-}
-
-impl Default for WaitOptions {
-    fn default() -> Self {
-        Self { timeout: Duration::from_secs(600), interval: Duration::from_secs(5), blocked_timeout: None }
-    }
 }
 
 /// Why a wait ended without what it was for.
@@ -43,6 +39,9 @@ pub struct Setback {
     /// Whether a receiver waits on a person, so that waiting again helps once they have answered.
     pub is_blocked: bool,
 }
+
+/// The path and text of a target's answer, or why none will come.
+pub type Awaited = Result<(PathBuf, String), Setback>;
 
 pub(crate) async fn wait(site: &Site, run: &Run, options: &WaitOptions) -> Result<(Validation, Option<Setback>)> {
     run.log(Logged::WaitStarted { timeout: options.timeout.as_secs(), interval: options.interval.as_secs_f64() });
@@ -59,18 +58,13 @@ pub(crate) async fn wait(site: &Site, run: &Run, options: &WaitOptions) -> Resul
     Ok((validation, setback))
 }
 
-pub(crate) async fn wait_for_result(
-    site: &Site,
-    run: &Run,
-    target: &str,
-    options: &WaitOptions,
-) -> Result<Result<(PathBuf, String), Setback>> {
+pub(crate) async fn wait_for_result(site: &Site, run: &Run, target: &str, options: &WaitOptions) -> Result<Awaited> {
     let target = run.target_named(target)?;
     let path = run.result_path(target);
     let is_there = || path.symlink_metadata().is_ok_and(|file| file.len() > 0);
     let (_, setback) = follow(site, run, options, |_| (!is_there()).then(|| vec![target.to_owned()])).await?;
     if is_there() {
-        let (text, _) = read_regular(&path, MAX_BYTES).map_err(failed("read", &path))?;
+        let text = read_regular(&path, MAX_BYTES).map_err(failed("read", &path))?;
         return Ok(Ok((path, text)));
     }
     run.refuse_if_aborted()?;
@@ -132,11 +126,10 @@ async fn look_for_setback(site: &Site, run: &Run, targets: &[String], reads_scre
         let is_blocked = seen.standing.waiting.is_some_and(|why| why == Waiting::Dialog || !run.has_acknowledged(name));
         if has_ended || is_blocked && blocked.is_none() {
             let report = seen.report(true, &redactor).await;
+            let retry = "`status` shows the run, and `launch` starts a target that never answered";
             let (what, hint) = match has_ended {
-                true => (
-                    if seen.has_lost_its_tab() { "cannot be waited for" } else { "will write nothing more" },
-                    "`status` shows the run, and `launch` starts a target that never answered",
-                ),
+                true if seen.has_lost_its_tab() => ("cannot be waited for", retry),
+                true => ("will write nothing more", retry),
                 false => ("is waiting on a person", "answer it in its tab, then run this again"),
             };
             let error = Error::new(ErrorKind::Refused, format!("{name} {what}: {}", report.reason.unwrap_or_default()));

@@ -14,10 +14,11 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 const MAX_HOST_WORDS: usize = 2000;
 
 /// What went wrong, for programs to match on. The list may grow.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, derive_more::Display)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[display(rename_all = "snake_case")]
 pub enum ErrorKind {
     /// The host is not installed, not running or cannot be reached.
     Unavailable,
@@ -40,30 +41,6 @@ pub enum ErrorKind {
     /// The host's answer was not understood.
     #[serde(other)]
     Protocol,
-}
-
-impl ErrorKind {
-    /// The kind's name in JSON.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Unavailable => "unavailable",
-            Self::Denied => "denied",
-            Self::Gone => "gone",
-            Self::Unsupported => "unsupported",
-            Self::InvalidInput => "invalid_input",
-            Self::Conflict => "conflict",
-            Self::Refused => "refused",
-            Self::Timeout => "timeout",
-            Self::Io => "io",
-            Self::Protocol => "protocol",
-        }
-    }
-}
-
-impl fmt::Display for ErrorKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
-    }
 }
 
 /// A failure: its kind, where it happened, the host's own words and the remedy.
@@ -153,9 +130,8 @@ impl Error {
             }
             _ => (ErrorKind::Io, "check that path, then try again"),
         };
-        let copy = error
-            .raw_os_error()
-            .map_or_else(|| io::Error::new(error.kind(), error.to_string()), io::Error::from_raw_os_error);
+        let in_words = || io::Error::new(error.kind(), error.to_string());
+        let copy = error.raw_os_error().map_or_else(in_words, io::Error::from_raw_os_error);
         Self::new(kind, format!("cannot {action}: {error}")).with_hint(hint).caused_by(copy)
     }
 
@@ -182,9 +158,7 @@ impl Error {
     #[must_use]
     pub fn map_text(mut self, change: impl Fn(&str) -> String) -> Self {
         let Details { message, hint, host_words, screen, .. } = &mut *self.0;
-        for text in [Some(message), hint.as_mut(), host_words.as_mut(), screen.as_mut()].into_iter().flatten() {
-            *text = change(text);
-        }
+        [hint, host_words, screen].into_iter().flatten().chain([message]).for_each(|text| *text = change(text));
         self
     }
 
@@ -291,9 +265,7 @@ impl fmt::Display for Error {
             write!(f, "{backend} {operation}: ")?;
         }
         f.write_str(self.message())?;
-        if let Some(words) = self.host_words() {
-            write!(f, " ({words})")?;
-        }
+        self.host_words().map_or(Ok(()), |words| write!(f, " ({words})"))?;
         if self.may_have_arrived() {
             f.write_str("; the input may have arrived, so read the screen before sending it again")?;
         }
@@ -305,6 +277,11 @@ impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         self.0.carried.cause.as_deref().map(|cause| cause as _)
     }
+}
+
+/// `None` in place of the error for a tab that is gone.
+pub fn unless_gone<T>(result: Result<T>) -> Result<Option<T>> {
+    result.map(Some).or_else(|error| if error.kind() == ErrorKind::Gone { Ok(None) } else { Err(error) })
 }
 
 #[cfg(test)]

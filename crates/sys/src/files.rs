@@ -154,11 +154,15 @@ fn regular(opened: io::Result<File>) -> io::Result<File> {
     }
 }
 
-/// [Reads](crate::text::read) a regular file of at most `limit` bytes, and tells whether this user owns it.
-pub fn read_regular(path: &Path, limit: usize) -> io::Result<(String, bool)> {
-    let file = open_regular(path)?;
-    let is_ours = file.metadata()?.uid() == nix::unistd::geteuid().as_raw();
-    Ok((crate::text::read(file, limit)?, is_ours))
+/// [Reads](crate::text::read) a regular file of at most `limit` bytes.
+pub fn read_regular(path: &Path, limit: usize) -> io::Result<String> {
+    crate::text::read(open_regular(path)?, limit)
+}
+
+/// Has git ignore all of `folder`, in place of any rule that a repository shipped there.
+pub fn hide_from_git(folder: &Path, owner: Owner) -> Result<()> {
+    let rule = folder.join(".gitignore");
+    if read_regular(&rule, 1 << 20).is_ok_and(|text| text == "*\n") { Ok(()) } else { replace(&rule, "*\n", owner) }
 }
 
 /// `None` in place of the error for a file that does not exist.

@@ -19,7 +19,7 @@ pub mod text;
 pub mod token;
 mod vars;
 
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Result, unless_gone};
 pub use lock::{Held, Lock};
 pub use poll::Poll;
 #[cfg(feature = "redact")]

@@ -16,15 +16,8 @@ pub fn quote(word: &str) -> String {
     if !word.is_empty() && word.chars().all(is_plain) {
         return word.to_owned();
     }
-    let mut quoted = String::from("'");
-    for character in word.chars() {
-        match character {
-            '\'' => quoted.push_str(r"'\''"),
-            '\\' => quoted.push_str(r"'\\'"),
-            other => quoted.push(other),
-        }
-    }
-    quoted + "'"
+    let parts: Vec<_> = word.split('\'').map(|part| part.replace('\\', r"'\\'")).collect();
+    format!("'{}'", parts.join(r"'\''"))
 }
 
 /// Quotes each word, and joins them with spaces.

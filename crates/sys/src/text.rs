@@ -14,10 +14,8 @@ pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
 pub fn read(source: impl Read, limit: usize) -> io::Result<String> {
     let mut bytes = Vec::with_capacity(limit.min(8 << 10));
     if source.take(limit as u64 + 1).read_to_end(&mut bytes)? > limit {
-        return Err(io::Error::new(
-            io::ErrorKind::FileTooLarge,
-            format!("it is over the limit of {} MiB", limit >> 20),
-        ));
+        let message = format!("it is over the limit of {} MiB", limit >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
     }
     match decode(&bytes) {
         (text, false) => Ok(text.into_owned()),

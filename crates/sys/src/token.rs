@@ -24,9 +24,7 @@ pub fn sha256(content: impl AsRef<[u8]>) -> String {
 
 /// The first `digits` of [`sha256`]. As a file's name it stands for any text, also on a disk that ignores case.
 pub fn short_digest(content: impl AsRef<[u8]>, digits: usize) -> String {
-    let mut digest = sha256(content);
-    digest.truncate(digits);
-    digest
+    format!("{:.digits$}", sha256(content))
 }
 
 /// FNV-1a in hexadecimal. It guards against accidents only, and is in the names and seals of files that users have.

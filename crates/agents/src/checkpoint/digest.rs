@@ -45,18 +45,21 @@ pub(super) struct Passage {
     pub(super) text: String,
 }
 
-pub(super) struct Digest<'a> {
-    focus: &'a Focus,
-    redactor: &'a Redactor,
+#[derive(smart_default::SmartDefault)]
+pub(super) struct Digest {
+    focus: Focus,
+    redactor: Redactor,
     /// Where the session ran; files below it are named from there.
     directory: Option<PathBuf>,
     tail_bytes: usize,
     pub(super) goal: String,
+    #[default(Kept::new(ALL_MESSAGES))]
     pub(super) later_prompts: Kept<String>,
     /// The agent has said and done nothing since the last prompt.
     pub(super) unanswered: bool,
     pub(super) last_reply: String,
     /// Replies that the focus names.
+    #[default(Kept::new(0))]
     pub(super) remarks: Kept<String>,
     pub(super) steps: Vec<Step>,
     pub(super) proposal: String,
@@ -64,37 +67,21 @@ pub(super) struct Digest<'a> {
     /// The error that ended the last turn.
     pub(super) stopped: String,
     pub(super) running: VecDeque<Running>,
+    #[default(Kept::new(COMMANDS))]
     pub(super) commands: Kept<Action>,
     /// Failures that no later run of the same command has cleared.
+    #[default(Kept::new(FAILURES))]
     pub(super) failures: Kept<Action>,
+    #[default(Kept::new(FILES))]
     pub(super) files: Kept<String>,
+    #[default(Kept::new(0))]
     pub(super) tail: Kept<Passage>,
     pub(super) unreadable: usize,
 }
 
-impl<'a> Digest<'a> {
-    pub(super) fn new(focus: &'a Focus, redactor: &'a Redactor, directory: Option<PathBuf>, tail_bytes: usize) -> Self {
-        Self {
-            focus,
-            redactor,
-            directory,
-            tail_bytes,
-            goal: String::new(),
-            later_prompts: Kept::new(ALL_MESSAGES),
-            unanswered: false,
-            last_reply: String::new(),
-            remarks: Kept::new(0),
-            steps: Vec::new(),
-            proposal: String::new(),
-            summary: String::new(),
-            stopped: String::new(),
-            running: VecDeque::new(),
-            commands: Kept::new(COMMANDS),
-            failures: Kept::new(FAILURES),
-            files: Kept::new(FILES),
-            tail: Kept::new(tail_bytes),
-            unreadable: 0,
-        }
+impl Digest {
+    pub(super) fn new(focus: Focus, redactor: Redactor, directory: Option<PathBuf>, tail_bytes: usize) -> Self {
+        Self { focus, redactor, directory, tail_bytes, tail: Kept::new(tail_bytes), ..Self::default() }
     }
 
     pub(super) fn take(&mut self, event: Event<'_>) {
@@ -132,13 +119,16 @@ impl<'a> Digest<'a> {
                 self.remember("Error", text);
                 self.stopped = self.clip(text, LINE);
             }
-            Event::Cleared => *self = Self::new(self.focus, self.redactor, self.directory.take(), self.tail_bytes),
+            Event::Cleared => {
+                let old = std::mem::take(self);
+                *self = Self::new(old.focus, old.redactor, old.directory, old.tail_bytes);
+            }
             Event::Unreadable => self.unreadable += 1,
         }
     }
 
     fn clip(&self, text: &str, limit: usize) -> String {
-        clip_unredacted(text, limit, self.redactor)
+        clip_unredacted(text, limit, &self.redactor)
     }
 
     fn prompt(&mut self, text: &str) {

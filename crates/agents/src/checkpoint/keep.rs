@@ -9,6 +9,7 @@ const FILLERS: &str = "a about all an and are as at be by do focus for from how 
     please that the this to we what with";
 
 /// The subject that the user wants kept first.
+#[derive(Default)]
 pub(super) struct Focus(Option<RegexSet>);
 
 impl Focus {
@@ -69,11 +70,8 @@ impl<T> Kept<T> {
     /// Forgets the items that a newer one replaces.
     pub(super) fn remove(&mut self, replaced: impl Fn(&T) -> bool) {
         self.focused.retain(|entry| !replaced(&entry.item));
-        if let Some(entry) =
-            self.recent.iter().position(|entry| replaced(&entry.item)).and_then(|at| self.recent.remove(at))
-        {
-            self.used -= entry.cost;
-        }
+        let at = self.recent.iter().position(|entry| replaced(&entry.item));
+        self.used -= at.and_then(|at| self.recent.remove(at)).map_or(0, |entry| entry.cost);
     }
 
     /// Oldest first.

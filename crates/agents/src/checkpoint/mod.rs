@@ -21,19 +21,14 @@ use crate::sessions::Session;
 const BYTES_PER_TOKEN: usize = 4;
 
 /// What a checkpoint keeps.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, smart_default::SmartDefault)]
 #[non_exhaustive]
 pub struct CheckpointOptions {
     /// Messages, commands and files that mention these words are kept first.
     pub focus: String,
     /// About how much of the end of the session is kept word for word.
+    #[default(20_000)]
     pub keep_recent_tokens: usize,
-}
-
-impl Default for CheckpointOptions {
-    fn default() -> Self {
-        Self { focus: String::new(), keep_recent_tokens: 20_000 }
-    }
 }
 
 /// What a session's transcript says about its work, with credentials redacted.
@@ -51,21 +46,17 @@ impl Checkpoint {
     ///
     /// A session with no request and no summary is an error.
     pub fn read(session: &Session, vars: &Vars, options: &CheckpointOptions) -> Result<Self> {
-        let focus = Focus::new(&options.focus);
         let tail_bytes = options.keep_recent_tokens.saturating_mul(BYTES_PER_TOKEN);
         let redactor = Redactor::new(vars);
-        let mut digest = Digest::new(&focus, &redactor, session.directory.clone(), tail_bytes);
+        let mut digest =
+            Digest::new(Focus::new(&options.focus), redactor.clone(), session.directory.clone(), tail_bytes);
         session.store.read(session, &mut |event| digest.take(event))?;
 
         let brief = compose::brief(&digest, session, &options.focus, &redactor);
         if brief.task.is_empty() {
-            return Err(Error::invalid(
-                format!(
-                    "there is nothing to checkpoint: {} holds no message from the user",
-                    session.transcript.display()
-                ),
-                "name another session, or write the brief yourself with `note save`",
-            ));
+            let why = format!("{} holds no message from the user", session.transcript.display());
+            let hint = "name another session, or write the brief yourself with `note save`";
+            return Err(Error::invalid(format!("there is nothing to checkpoint: {why}"), hint));
         }
         Ok(Self { brief, recent: compose::tail(&digest, &redactor) })
     }

@@ -1,7 +1,7 @@
 //! Clearing old checkpoints.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use handover_sys::{Sweep, files};
 use memchr::memmem;
@@ -26,7 +26,9 @@ pub fn prune(parent: &Path, named_in: &[PathBuf], sweep: &mut Sweep) {
         if unedited.is_empty() {
             return;
         }
-        let text = read(file);
+        // What is missing, or no regular file, names nothing.
+        let text = files::if_present(file.metadata())
+            .and_then(|found| if found.is_some_and(|found| found.is_file()) { fs::read(file) } else { Ok(Vec::new()) });
         unedited.retain(|folder| {
             let reason = match &text {
                 Ok(text) if memmem::find(text, files::name(folder).as_bytes()).is_none() => return true,
@@ -39,13 +41,5 @@ pub fn prune(parent: &Path, named_in: &[PathBuf], sweep: &mut Sweep) {
     }
     for folder in unedited {
         sweep.remove(&folder);
-    }
-}
-
-/// Empty for what is missing or no regular file.
-fn read(file: &Path) -> io::Result<Vec<u8>> {
-    match files::if_present(file.metadata())? {
-        Some(found) if found.is_file() => fs::read(file),
-        _ => Ok(Vec::new()),
     }
 }

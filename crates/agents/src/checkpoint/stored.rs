@@ -72,7 +72,7 @@ pub(super) fn write(mut brief: Brief, tail: String, parent: &Path) -> Result<Sav
         return Err(Error::invalid(message, "remove the link, so that the conversation stays in the project"));
     }
     files::make_folder(parent, Owner::Us)?;
-    files::replace(&parent.join(".gitignore"), "*\n", Owner::Us)?;
+    files::hide_from_git(parent, Owner::Us)?;
     let folder = parent.join(checksum(&(brief.to_markdown() + &tail)));
     let recent = folder.join(RECENT_FILE);
     brief.artifacts.insert(0, format!("{POINTER}{}", inline_code(&printable_line(&recent.to_string_lossy()))));
@@ -118,7 +118,7 @@ pub(super) fn inspect(folder: &Path) -> Found {
 
 /// Takes out the title and the pointer, which [`write`] added after it had made the name.
 fn matches_its_name(folder: &Path) -> Option<bool> {
-    let read = |name| files::read_regular(&folder.join(name), LONGEST_FILE).ok().map(|(text, _)| text);
+    let read = |name| files::read_regular(&folder.join(name), LONGEST_FILE).ok();
     let (page, tail, name) = (read(BRIEF_FILE)?, read(RECENT_FILE)?, files::name(folder));
     let without_title = |agent| page.strip_prefix(&format!("# {}\n\n", compose::title(agent)));
     let body = Kind::all().find_map(without_title)?;

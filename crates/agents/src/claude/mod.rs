@@ -79,9 +79,7 @@ const SETTINGS: Settings = Settings {
         announces_compaction: true,
         may_have_sent: |_, _| true,
         usage: None,
-        has_fewer_replies: |path, count| {
-            has_fewer(path, count, "\"assistant\"", |record| record["type"] == "assistant")
-        },
+        has_fewer_replies: |path, count| has_fewer(path, count, "\"assistant\"", |it| it["type"] == "assistant"),
     }),
     server_files,
     server_key: "mcpServers",
@@ -111,7 +109,7 @@ impl Agent for Claude {
 
     fn status_of(&self, process: &Process, vars: &Vars) -> Option<String> {
         let path = transcript::home(vars)?.join(format!("sessions/{}.json", process.pid()));
-        let status: Value = serde_json::from_str(&files::read_regular(&path, LONGEST_STATUS).ok()?.0).ok()?;
+        let status: Value = serde_json::from_str(&files::read_regular(&path, LONGEST_STATUS).ok()?).ok()?;
         // The file outlives a process that was killed, whose id another may have now.
         let started = status["procStart"].as_str().map(|time| time.split_whitespace().collect::<Vec<_>>().join("-"));
         let is_current = started.is_none_or(|started| started == process.id.started());

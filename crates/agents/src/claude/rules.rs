@@ -4,13 +4,7 @@ use handover_sys::shell;
 
 /// Lets Claude Code run `<helper> ack` and `<helper> ready` unasked, and write an answer into its own folder of the
 /// run. Where it starts away from its run, it may always write there, and read the run.
-pub(crate) fn allow_rules(
-    helper: &str,
-    run_dir: &str,
-    target: &str,
-    writes_result: bool,
-    is_away: bool,
-) -> Vec<String> {
+pub(crate) fn allow_rules(helper: &str, run_dir: &str, target: &str, has_result: bool, is_away: bool) -> Vec<String> {
     let escape = |text: &str, special: &str| -> String {
         text.chars().flat_map(|c| (c == '\\' || special.contains(c)).then_some('\\').into_iter().chain([c])).collect()
     };
@@ -21,7 +15,7 @@ pub(crate) fn allow_rules(
     // One slash would mean the project's root.
     let run = format!("/{}", escape(run_dir, "*?[]"));
     rules.extend(is_away.then(|| rule("Read", format!("{run}/**"))));
-    if is_away || writes_result {
+    if is_away || has_result {
         rules.push(rule("Edit", format!("{run}/targets/{target}/**")));
     }
     if rules.iter().any(|rule| rule.contains(r"\)")) {

@@ -171,9 +171,6 @@ fn outcome(block: &Value, details: &Value, sink: Sink<'_>) {
 }
 
 fn step(id: &Value, fields: &Value) -> Event<'static> {
-    Event::Step(Step {
-        id: text(id).into(),
-        text: text(&fields["subject"]).into(),
-        status: text(&fields["status"]).into(),
-    })
+    let [id, text, status] = [id, &fields["subject"], &fields["status"]].map(|value| text(value).into());
+    Event::Step(Step { id, text, status })
 }

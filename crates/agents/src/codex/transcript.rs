@@ -84,7 +84,7 @@ fn read(path: &Path, sink: Sink<'_>) -> io::Result<()> {
 fn rolled_back(lines: &Lines) -> io::Result<Vec<Range<u64>>> {
     let mention = Finder::new("\"thread_rolled_back\"");
     let (mut ranges, mut turns, mut end) = (Vec::new(), 0_u64, 0);
-    lines.backward::<()>(0..lines.len, |line, place| {
+    lines.backward::<()>(0..lines.len, &mut |line, place| {
         let record = if turns > 0 || mention.find(line).is_some() { parse(line) } else { None };
         let Some(record) = record else { return ControlFlow::Continue(()) };
         if record["payload"]["type"] == "thread_rolled_back" {
@@ -133,9 +133,8 @@ fn message(payload: &Value, sink: Sink<'_>) {
         sink(Event::Reply(&reply));
     } else if payload["role"] == "user" {
         let not_words = ["# AGENTS.md instructions", "<image", "</image>"];
-        let words = joined(
-            pieces.filter(|piece| !is_injected(piece) && !not_words.iter().any(|start| piece.starts_with(start))),
-        );
+        let is_words = |piece: &&str| !is_injected(piece) && !not_words.iter().any(|start| piece.starts_with(start));
+        let words = joined(pieces.filter(is_words));
         if !words.is_empty() {
             sink(Event::Prompt(&words));
         }

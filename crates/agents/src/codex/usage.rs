@@ -14,7 +14,7 @@ pub(super) fn in_rollout(path: &Path) -> Usage {
     let (mut usage, mut has_limits) = (Usage::default(), false);
     let Ok(lines) = Lines::open(path) else { return usage };
     let mention = memmem::Finder::new("\"token_count\"");
-    let _ = lines.backward(lines.len.saturating_sub(REACH)..lines.len, |line, _| {
+    let _ = lines.backward(lines.len.saturating_sub(REACH)..lines.len, &mut |line, _| {
         let record = mention.find(line).and_then(|_| parse(line));
         let Some(record) = record.filter(|record| record["payload"]["type"] == "token_count") else {
             return ControlFlow::Continue(());

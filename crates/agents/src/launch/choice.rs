@@ -1,15 +1,13 @@
 //! The order in which flags, tags, words and the default name targets.
 
-use serde::{Deserialize, Serialize};
-
 use super::target::{MAX_TARGETS, Target, aliases, parse_list};
 use super::words::Vocabulary;
-use super::{Config, Error, Vars, tags, words};
+use super::{Config, Error, Result, Vars, tags, words};
 use crate::kind::USUAL_PROFILE;
 
-/// What named the targets: `target_source` in `handoff.json`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+/// What named the targets. It is shown as `target_source` in `handoff.json`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum TargetSource {
     /// A tag such as `handover:claude`, perhaps beside flags.
@@ -20,18 +18,6 @@ pub enum TargetSource {
     TextInferred,
     /// Nothing did.
     Default,
-}
-
-impl TargetSource {
-    /// As `handoff.json` spells it.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::ExplicitTag => "explicit-tag",
-            Self::CliTarget => "cli-target",
-            Self::TextInferred => "text-inferred",
-            Self::Default => "default",
-        }
-    }
 }
 
 /// Who receives a handover.
@@ -51,13 +37,7 @@ impl Config {
     /// and last the user's default. Words that could mean something else are refused, with the tag to use.
     ///
     /// `backends` are the names that a tag takes for a backend and not for a target.
-    pub fn choose_targets(
-        &self,
-        flags: &[String],
-        text: &str,
-        backends: &[&str],
-        vars: &Vars,
-    ) -> Result<Choice, Error> {
+    pub fn choose_targets(&self, flags: &[String], text: &str, backends: &[&str], vars: &Vars) -> Result<Choice> {
         let vocabulary = Vocabulary { config: self, vars, backends };
         let mut targets = Vec::new();
         for flag in flags {
@@ -85,19 +65,18 @@ impl Config {
         self.default_targets.contains(target)
     }
 
-    /// The agent to start when the user named none: the [usual one](Target::usual) if it is installed, or else the only other one that is.
+    /// The agent to start when the user named none: the [usual one](Target::usual) if it is installed, or else
+    /// the only other one that is.
     pub fn only_choice(&self, vars: &Vars) -> Result<Target, Error> {
         let installed = self.installed(vars);
         match installed.as_slice() {
             _ if installed.iter().any(|name| name == USUAL_PROFILE) => Ok(Target::usual()),
             [only] => Target::parse(only),
-            _ => Err(Error::invalid(
-                "nothing names the agent that should receive the work",
-                format!(
-                    "{} Name one with --target, or set default_target in config.toml.",
-                    self.installed_sentence(vars)
-                ),
-            )),
+            _ => {
+                let hint =
+                    self.installed_sentence(vars) + " Name one with --target, or set default_target in config.toml.";
+                Err(Error::invalid("nothing names the agent that should receive the work", hint))
+            }
         }
     }
 }

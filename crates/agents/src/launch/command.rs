@@ -48,6 +48,11 @@ pub enum Command {
 }
 
 impl Command {
+    /// Its program, unless a shell finds that.
+    pub fn program(&self) -> Option<&String> {
+        if let Self::Argv(words) = self { words.first() } else { None }
+    }
+
     /// The whole command as one shell line.
     pub fn to_line(&self) -> String {
         match self {
@@ -82,13 +87,10 @@ impl Config {
     pub fn launch(&self, request: &LaunchRequest<'_>) -> Result<Launch, Error> {
         let LaunchRequest { vars, target, .. } = *request;
         if !self.knows(target, vars) {
-            let hint = format!(
-                "{} For another program, set {} or add [profiles.{}] to config.toml.",
-                self.installed_sentence(vars),
-                variable_name(target.profile(), "COMMAND"),
-                target.profile()
-            );
-            return Err(Error::invalid(format!("there is no agent called `{}`", target.profile()), hint));
+            let (installed, name) = (self.installed_sentence(vars), target.profile());
+            let ways = format!("set {} or add [profiles.{name}] to config.toml", variable_name(name, "COMMAND"));
+            let hint = format!("{installed} For another program, {ways}.");
+            return Err(Error::invalid(format!("there is no agent called `{name}`"), hint));
         }
         let blank = Resolved::default();
         let profile = self.profiles.get(target.profile()).unwrap_or(&blank);
@@ -119,9 +121,8 @@ impl Config {
 
         let mut set: BTreeMap<_, _> =
             profile.env.iter().map(|(name, value)| (name.clone(), places.fill(value))).collect();
-        for (name, value) in
-            Kind::all().filter_map(|kind| kind.0.launch_variable(&words, target.name(), target.profile(), vars))
-        {
+        let needed = |kind: Kind| kind.0.launch_variable(&words, target.name(), target.profile(), vars);
+        for (name, value) in Kind::all().filter_map(needed) {
             set.entry(name.to_owned()).or_insert(value);
         }
         let remove = environment::of_a_session().chain(profile.unset.iter().map(String::as_str));
@@ -138,14 +139,8 @@ impl Config {
     /// The agents whose program is on the `PATH` of `vars`, or that have a `HANDOVER_<T>_COMMAND`, sorted.
     /// `demo` needs no program and is not listed.
     pub fn installed(&self, vars: &Vars) -> Vec<String> {
-        let found = |program: &String| {
-            which::which_in(
-                expand_home(program, vars),
-                vars.get(OsStr::new("PATH")).filter(|path| !path.is_empty()),
-                "/",
-            )
-            .is_ok()
-        };
+        let path = vars.get(OsStr::new("PATH")).filter(|path| !path.is_empty());
+        let found = |program: &String| which::which_in(expand_home(program, vars), path, "/").is_ok();
         let on_path = self.profiles.iter().filter(|(_, profile)| profile.command.first().is_some_and(found));
         // A variable spells `-` and `.` as `_`, so a profile's own name is preferred.
         let spelt = |name: String| {
@@ -211,13 +206,8 @@ fn profile_words(profile: &Resolved, request: &LaunchRequest<'_>, places: &Place
     }
     let is_outside = !request.run_dir.starts_with(request.cwd);
     if profile.allow_rules {
-        words.extend(claude::allow_rules(
-            places.helper,
-            places.run_dir,
-            request.target.name(),
-            request.writes_result,
-            is_outside,
-        ));
+        let (name, has_result) = (request.target.name(), request.writes_result);
+        words.extend(claude::allow_rules(places.helper, places.run_dir, name, has_result, is_outside));
     }
     if is_outside {
         words.extend(profile.add_dir.iter().map(|word| places.fill(word)));

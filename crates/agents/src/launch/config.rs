@@ -45,9 +45,8 @@ pub(crate) struct Document {
 impl Default for Config {
     fn default() -> Self {
         let demo = Profile::new().command(["{helper}", "demo-receiver"]).prompt(["--", "{prompt}"]);
-        let of_agents = Kind::all()
-            .map(Kind::about)
-            .flat_map(|about| about.profiles.iter().map(|(name, make)| (*name, make(), about.look.as_ref())));
+        let of_agents = Kind::all().flat_map(|kind| kind.about().profiles.iter().map(move |own| (own, kind.about())));
+        let of_agents = of_agents.map(|((name, make), about)| (*name, make(), about.look.as_ref()));
         let profiles = of_agents.chain([("demo", demo, None)]).filter_map(|(name, profile, look)| {
             Some((name.to_owned(), profile.apply(Resolved { look, ..Resolved::default() }).ok()?))
         });
@@ -87,12 +86,8 @@ impl Config {
 
     /// Changes the profile of this name or adds it, as a table of the file would. One that it extends must be there.
     pub fn with_profile(mut self, name: &str, profile: Profile) -> Result<Self, Error> {
-        match self.add_profiles(&Tables::from([(in_code(name.to_owned()), profile)])) {
-            Ok(()) => Ok(self),
-            Err(Mistake { problem, remedy, .. }) => {
-                Err(Error::invalid(format!("the profile {name:?}: {problem}"), remedy))
-            }
-        }
+        let refusal = |it: Mistake| Error::invalid(format!("the profile {name:?}: {}", it.problem), it.remedy);
+        self.add_profiles(&Tables::from([(in_code(name.to_owned()), profile)])).map_err(refusal).map(|()| self)
     }
 
     /// The backend that the user prefers.
@@ -124,8 +119,7 @@ impl Config {
         config.backend = filled(document.backend).map(|name| name.get_ref().trim().to_lowercase());
         config.workspace = filled(document.workspace).map(|name| name.get_ref().trim().to_owned());
         if let Some(names) = filled(document.default_target) {
-            config.default_targets = parse_list(names.get_ref())
-                .map_err(|error| Mistake::at(&names, error.message(), error.hint().unwrap_or_default()))?;
+            config.default_targets = checked(&names, parse_list)?;
         }
         Ok(config)
     }
@@ -135,8 +129,8 @@ impl Config {
         tables.values().try_for_each(Profile::check_patterns)?;
         let mut waiting = BTreeMap::new();
         for (key, table) in tables {
-            let name = profile_name(key)?;
-            let base = table.extends.as_ref().map_or_else(|| Ok(name.clone()), profile_name)?;
+            let name = checked(key, canonical_name)?;
+            let base = checked(table.extends.as_ref().unwrap_or(key), canonical_name)?;
             if waiting.insert(name.clone(), (key, base, table)).is_some() {
                 return Err(Mistake::at(key, format!("a second table for `{name}`"), "Merge the two tables."));
             }
@@ -165,18 +159,15 @@ impl Config {
     }
 }
 
-fn profile_name(written: &Spanned<String>) -> Result<String, Mistake> {
-    canonical_name(written.get_ref())
-        .map_err(|error| Mistake::at(written, error.message(), error.hint().unwrap_or_default()))
+fn checked<T>(written: &Spanned<String>, check: fn(&str) -> Result<T, Error>) -> Result<T, Mistake> {
+    check(written.get_ref()).map_err(|error| Mistake::at(written, error.message(), error.hint().unwrap_or_default()))
 }
 
 fn parse_document(text: &str) -> Result<Document, Mistake> {
     toml::from_str(text).map_err(|error| {
         let mut problem = error.message().trim().replace('\n', ": ");
         // serde quotes a text that it did not expect, which may be a key.
-        if let Some((_, expected)) =
-            problem.strip_prefix("invalid type").and_then(|rest| rest.rsplit_once(", expected"))
-        {
+        if let Some((_, expected)) = problem.rsplit_once(", expected").filter(|_| problem.starts_with("invalid type")) {
             problem = format!("expected{expected}");
         }
         let remedy = if problem.starts_with("unknown field") {

@@ -6,10 +6,8 @@ use crate::Kind;
 /// Variables that describe an agent's session. A receiver that inherited them would pass for the source.
 pub(super) fn of_a_session<'a>() -> impl Iterator<Item = &'a str> {
     let of_agents = Kind::all().map(|kind| kind.about().session_variables);
-    ["AGENT AI_AGENT HANDOFF_SESSION_FILE HANDOFF_SESSION_ID"]
-        .into_iter()
-        .chain(of_agents)
-        .flat_map(str::split_whitespace)
+    let of_any = "AGENT AI_AGENT HANDOFF_SESSION_FILE HANDOFF_SESSION_ID";
+    std::iter::once(of_any).chain(of_agents).flat_map(str::split_whitespace)
 }
 
 /// git sets these for a hook or an alias. A receiver that had them would work on that repository from anywhere.

@@ -17,5 +17,5 @@ mod words;
 pub use choice::{Choice, TargetSource};
 pub use command::{Command, Launch, LaunchRequest};
 pub use config::Config;
-use handover_sys::{Error, Vars, var};
+use handover_sys::{Error, Result, Vars, var};
 pub use target::{MAX_TARGETS, Target};

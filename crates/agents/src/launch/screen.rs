@@ -18,11 +18,8 @@ impl Config {
         let Some(profile) = self.profiles.get(target.profile()) else { return ScreenState::Unknown };
         let built_in = profile.look.map_or(ScreenState::Unknown, |look| look.state(&screen));
         let lines = screen.all.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
-        let states = [
-            (&profile.dialog, ScreenState::Dialog),
-            (&profile.busy, ScreenState::Busy),
-            (&profile.idle, ScreenState::Idle),
-        ];
+        let states = [&profile.dialog, &profile.busy, &profile.idle];
+        let states = states.into_iter().zip([ScreenState::Dialog, ScreenState::Busy, ScreenState::Idle]);
         let shown = |(own, state): &(&Vec<Pattern>, _)| built_in == *state || own.iter().any(|text| text.is_on(&lines));
         states.into_iter().find(shown).map_or(built_in, |(_, state)| state)
     }

@@ -1,8 +1,5 @@
 //! Targets and their names.
 
-use std::fmt;
-use std::str::FromStr;
-
 use super::Error;
 use crate::kind::{Kind, USUAL_PROFILE};
 
@@ -15,7 +12,8 @@ pub(super) fn aliases() -> impl Iterator<Item = &'static (&'static str, &'static
 }
 
 /// A receiver's name in a run, and the profile that starts it. Written `NAME` or `NAME=PROFILE`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{name}{}", if name == profile { String::new() } else { format!("={profile}") })]
 pub struct Target {
     name: String,
     profile: String,
@@ -46,20 +44,6 @@ impl Target {
     /// The name of its profile, which need not exist.
     pub fn profile(&self) -> &str {
         &self.profile
-    }
-}
-
-impl FromStr for Target {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        Self::parse(text)
-    }
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.name == self.profile { f.write_str(&self.name) } else { write!(f, "{}={}", self.name, self.profile) }
     }
 }
 

@@ -79,8 +79,7 @@ pub(super) fn infer(text: &str, vocabulary: &Vocabulary<'_>) -> Result<Vec<Targe
     let mut candidates: Vec<&str> = wanted.into_iter().chain(unclear).filter(|name| !unwanted.contains(name)).collect();
     candidates.retain(|name| Target::parse(name).is_ok());
     if candidates.is_empty() {
-        candidates =
-            profile_names().filter(|name| unwanted.iter().all(|other| other != name)).take(2).collect::<Vec<_>>();
+        candidates = profile_names().filter(|name| unwanted.iter().all(|other| other != name)).take(2).collect();
     }
     candidates.sort_unstable();
     candidates.dedup();
@@ -182,11 +181,8 @@ fn who_is_asked<'t>(clause: &[&'t str]) -> Option<&'t str> {
         } else if is_in(LET, word) {
             after.first().copied().filter(may_be_name).filter(|_| after.len() > 1 && !is_statement)
         } else {
-            ["한테", "에게"]
-                .iter()
-                .find_map(|to| word.strip_suffix(to))
-                .filter(|name| !name.is_empty())
-                .filter(may_be_name)
+            let name = ["한테", "에게"].iter().find_map(|to| word.strip_suffix(to));
+            name.filter(|name| !name.is_empty()).filter(may_be_name)
         }
     })
 }

@@ -24,11 +24,8 @@ fn files(vars: &Vars, _: Option<&Path>) -> Vec<PathBuf> {
 }
 
 fn header<'a>(entry: &'a Value, _: &str) -> Option<Header<'a>> {
-    (entry["type"] == "session").then(|| Header {
-        id: entry["id"].as_str(),
-        directory: &entry["cwd"],
-        of_subagent: false,
-    })
+    let header = || Header { id: entry["id"].as_str(), directory: &entry["cwd"], of_subagent: false };
+    (entry["type"] == "session").then(header)
 }
 
 fn read(path: &Path, sink: Sink<'_>) -> io::Result<()> {

@@ -54,10 +54,8 @@ impl Transcripts for Database {
     fn read(&self, Recorded { transcript: path, id: session, .. }: &Recorded, sink: Sink<'_>) -> Result<()> {
         query(path, |database| {
             // After `/undo` the messages stay until the next prompt.
-            let undone_from: Option<String> =
-                database.query_row("SELECT revert ->> 'messageID' FROM session WHERE id = ?1", [session], |row| {
-                    row.get(0)
-                })?;
+            let undone_from = "SELECT revert ->> 'messageID' FROM session WHERE id = ?1";
+            let undone_from: Option<String> = database.query_row(undone_from, [session], |row| row.get(0))?;
             // A user's message also holds the diffs of its turn, which are not needed.
             let mut messages = database.prepare(
                 "SELECT id, iif(json_valid(data), json_remove(data, '$.summary.diffs'), '') FROM message
@@ -107,13 +105,8 @@ fn sessions(path: &Path) -> Result<Vec<Recorded>> {
              ) WHERE parent_id IS NULL AND newest IS NOT NULL ORDER BY updated DESC",
         )?;
         let rows = sessions.query_map([], |row| {
-            Ok(Recorded {
-                id: row.get(0)?,
-                transcript: path.to_owned(),
-                directory: Some(row.get::<_, String>(1)?.into()),
-                updated: time(row.get(2)?),
-                of_subagent: false,
-            })
+            let (directory, updated) = (Some(row.get::<_, String>(1)?.into()), time(row.get(2)?));
+            Ok(Recorded { id: row.get(0)?, transcript: path.to_owned(), directory, updated, of_subagent: false })
         })?;
         rows.collect()
     })
@@ -165,12 +158,10 @@ fn act(part: &Value, sink: Sink<'_>) {
 }
 
 fn query<T>(path: &Path, run: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-    Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).and_then(|database| run(&database)).map_err(
-        |error| {
-            let message = format!("cannot read opencode's sessions in {}: {error}", path.display());
-            Error::new(ErrorKind::Io, message)
-                .with_hint("check that opencode itself can open it, and that no sandbox hides it")
-                .caused_by(error)
-        },
-    )
+    let database = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY);
+    database.and_then(|database| run(&database)).map_err(|error| {
+        let message = format!("cannot read opencode's sessions in {}: {error}", path.display());
+        let hint = "check that opencode itself can open it, and that no sandbox hides it";
+        Error::new(ErrorKind::Io, message).with_hint(hint).caused_by(error)
+    })
 }

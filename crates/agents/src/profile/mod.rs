@@ -2,11 +2,9 @@
 
 mod builder;
 mod resolved;
-mod words;
 mod written;
 
 pub(crate) use builder::in_code;
 pub(crate) use resolved::{PROMPT, Resolved};
-pub(crate) use words::split;
-pub(crate) use written::Mistake;
 pub use written::Profile;
+pub(crate) use written::{Mistake, split};

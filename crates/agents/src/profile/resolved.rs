@@ -8,10 +8,11 @@ use crate::screen::{Look, Pattern};
 pub(crate) const PROMPT: &str = "{prompt}";
 
 /// A profile with all that it extends.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, smart_default::SmartDefault)]
 pub(crate) struct Resolved {
     pub(crate) command: Vec<String>,
     pub(crate) args: Vec<String>,
+    #[default(vec![PROMPT.to_owned()])]
     pub(crate) prompt: Vec<String>,
     pub(crate) add_dir: Vec<String>,
     pub(crate) allow_rules: bool,
@@ -23,23 +24,4 @@ pub(crate) struct Resolved {
     pub(crate) dialog: Vec<Pattern>,
     pub(crate) busy: Vec<Pattern>,
     pub(crate) idle: Vec<Pattern>,
-}
-
-impl Default for Resolved {
-    fn default() -> Self {
-        Self {
-            command: Vec::new(),
-            args: Vec::new(),
-            prompt: vec![PROMPT.to_owned()],
-            add_dir: Vec::new(),
-            allow_rules: false,
-            bypasses_approvals: None,
-            env: BTreeMap::new(),
-            unset: Vec::new(),
-            look: None,
-            dialog: Vec::new(),
-            busy: Vec::new(),
-            idle: Vec::new(),
-        }
-    }
 }

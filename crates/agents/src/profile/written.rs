@@ -8,7 +8,6 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::resolved::{PROMPT, Resolved};
-use super::words::split;
 use crate::screen::Pattern;
 
 /// A mistake at a place in a config file.
@@ -102,9 +101,8 @@ impl Profile {
         for (name, value) in &self.env {
             profile.env.insert(variable_name(name)?, value.clone());
         }
-        for (given, field) in
-            [(&self.dialog, &mut profile.dialog), (&self.busy, &mut profile.busy), (&self.idle, &mut profile.idle)]
-        {
+        let fields = [&mut profile.dialog, &mut profile.busy, &mut profile.idle];
+        for (given, field) in [&self.dialog, &self.busy, &self.idle].into_iter().zip(fields) {
             field.extend(given.iter().map(|pattern| pattern.get_ref().clone()));
         }
         Ok(profile)
@@ -149,4 +147,11 @@ fn variable_name(name: &Spanned<String>) -> Result<String, Mistake> {
         return Ok(name.get_ref().clone());
     }
     Err(Mistake::at(name, "this is not the name of a variable", "Use letters, digits and _ only."))
+}
+
+/// The words of `line`. `None` if an open quote, a comment or a final backslash would swallow what we append.
+pub(crate) fn split(line: &str) -> Option<Vec<String>> {
+    const APPENDED: &str = "\0";
+    let mut words = shlex::split(&format!("{line} {APPENDED}"))?;
+    (words.pop()? == APPENDED).then_some(words)
 }

@@ -6,11 +6,12 @@ use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
 /// One thing to look for on a screen.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, derive_more::From)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged, deny_unknown_fields, expecting = "expected a text in quotes, or { regex = '...' }")]
 pub enum Pattern {
     /// Found anywhere, whatever its case and however it wraps.
+    #[from(&str)]
     Text(String),
     /// `^` and `$` match at every line.
     #[non_exhaustive]
@@ -21,12 +22,6 @@ pub enum Pattern {
         #[serde(skip)]
         compiled: OnceLock<Option<Regex>>,
     },
-}
-
-impl From<&str> for Pattern {
-    fn from(text: &str) -> Self {
-        Self::Text(text.to_owned())
-    }
 }
 
 impl Pattern {

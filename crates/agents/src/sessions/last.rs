@@ -11,6 +11,7 @@ use super::{Caller, Session};
 use crate::Kind;
 use crate::clip::clip;
 
+const GO_THERE: &str = "run this in the project, or give a session's id";
 const NAME_ONE: &str = "give the id of the one that you mean, in place of `last`";
 /// How many sessions a refusal lists, and how many characters of each one's first request.
 const LISTED: usize = 10;
@@ -42,27 +43,21 @@ impl Session {
                 format!("this is the {agent} session {id:?}, and its transcript was not found"),
                 "name another session by its id, or write the brief yourself",
             )),
-            Caller { candidates, agent, .. } if candidates.is_empty() => Err(Error::invalid(
-                format!(
-                    "{} runs this, and has no session of the last six hours in {}",
-                    agent.map_or("an agent".to_owned(), |agent| agent.to_string()),
-                    project_of(directory, vars).display()
-                ),
-                "run this in the project, or give a session's id",
-            )),
+            Caller { candidates, agent, .. } if candidates.is_empty() => {
+                let agent = agent.map_or("an agent".to_owned(), |agent| agent.to_string());
+                let lack = format!("no session of the last six hours in {}", project_of(directory, vars).display());
+                Err(Error::invalid(format!("{agent} runs this, and has {lack}"), GO_THERE))
+            }
             Caller { candidates, .. } => Err(refusal("cannot tell which session runs this", &candidates, vars)),
         }
     }
 }
 
 fn newest(vars: &Vars, root: &Path) -> Result<Session> {
-    let mut sessions = Session::in_project(Kind::all(), vars, root);
-    let newest = sessions.next().ok_or_else(|| {
-        Error::invalid(
-            format!("{} in {}", none_found(), root.display()),
-            "run this in the project, or give a session's id",
-        )
-    })?;
+    let agents: Vec<_> = Kind::all().collect();
+    let mut sessions = Session::in_project(&agents, vars, root);
+    let none = || Error::invalid(format!("{} in {}", none_found(), root.display()), GO_THERE);
+    let newest = sessions.next().ok_or_else(none)?;
     // The one that has stopped is silent, and is the likelier to be meant.
     let began = newest.store.began(&newest).unwrap_or(UNIX_EPOCH);
     let has_stopped = |other: &Session| other.store.stopped_at_limit(other).is_some_and(|time| time >= began);

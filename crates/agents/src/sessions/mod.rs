@@ -2,7 +2,6 @@
 
 mod caller;
 mod last;
-mod process;
 mod session;
 
 pub use caller::{Caller, own_session_id};

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fmt;
-use std::ops::Deref;
 use std::path::Path;
 
 use handover_sys::files::failed;
@@ -16,11 +15,13 @@ use crate::transcript::records::find;
 use crate::transcript::{Recorded, Transcripts};
 
 /// One conversation with an agent.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug, derive_more::Deref)]
 pub struct Session {
     /// The agent.
     pub agent: Kind,
+    #[debug(skip)]
     pub(crate) store: &'static dyn Transcripts,
+    #[deref]
     recorded: Recorded,
 }
 
@@ -39,8 +40,8 @@ impl Session {
             let message = format!("{} is not a regular file", path.display());
             return Err(Error::invalid(message, "name the transcript itself"));
         }
-        let found = match stores(Kind::all()).find_map(|(agent, store)| Some((agent, store, store.in_database(&path)?)))
-        {
+        let database = stores(Kind::all()).find_map(|(agent, store)| Some((agent, store, store.in_database(&path)?)));
+        let found = match database {
             Some((agent, store, sessions)) => {
                 let (root, sessions) = (project_of(directory, vars), sessions?);
                 let is_alone = sessions.len() == 1;
@@ -53,12 +54,9 @@ impl Session {
             })
             .map_err(failed("read", &path))?,
         };
-        found.ok_or_else(|| {
-            Error::invalid(
-                format!("{} holds no session that can be used here", path.display()),
-                "give a Claude Code, Codex or omp .jsonl transcript, or an opencode.db with a session of this project",
-            )
-        })
+        let hint =
+            "give a Claude Code, Codex or omp .jsonl transcript, or an opencode.db with a session of this project";
+        found.ok_or_else(|| Error::invalid(format!("{} holds no session that can be used here", path.display()), hint))
     }
 
     pub(super) fn with_id(agent: Kind, vars: &Vars, id: &str) -> Option<Self> {
@@ -67,15 +65,11 @@ impl Session {
     }
 
     /// The project's sessions, newest first, but for subagents and those in which the user has said nothing.
-    pub(super) fn in_project(
-        agents: impl IntoIterator<Item = Kind>,
-        vars: &Vars,
-        root: &Path,
-    ) -> impl Iterator<Item = Self> {
+    pub(super) fn in_project(agents: &[Kind], vars: &Vars, root: &Path) -> impl Iterator<Item = Self> {
         let of = |(agent, store): (Kind, &'static dyn Transcripts)| {
             store.candidates(vars, root).into_iter().map(move |candidate| (agent, store, candidate))
         };
-        let (mut candidates, mut seen) = (stores(agents).flat_map(of).collect::<Vec<_>>(), BTreeSet::new());
+        let (mut candidates, mut seen) = (stores(agents.to_vec()).flat_map(of).collect::<Vec<_>>(), BTreeSet::new());
         candidates.sort_by_key(|(.., candidate)| Reverse(candidate.updated));
         candidates
             .into_iter()
@@ -95,32 +89,15 @@ impl Session {
     }
 }
 
-impl Deref for Session {
-    type Target = Recorded;
-
-    fn deref(&self) -> &Recorded {
-        &self.recorded
-    }
-}
-
 impl PartialEq for Session {
     fn eq(&self, other: &Self) -> bool {
         (self.agent, &self.recorded) == (other.agent, &other.recorded)
     }
 }
 
-impl fmt::Debug for Session {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (self.agent, &self.recorded).fmt(formatter)
-    }
-}
-
 impl fmt::Display for Session {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} session {}", self.agent, printable_line(&self.id))?;
-        match jiff::Timestamp::try_from(self.updated) {
-            Ok(time) => write!(formatter, ", last active {time:.0}"),
-            Err(_) => Ok(()),
-        }
+        jiff::Timestamp::try_from(self.updated).map_or(Ok(()), |time| write!(formatter, ", last active {time:.0}"))
     }
 }

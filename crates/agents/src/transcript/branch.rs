@@ -26,7 +26,7 @@ pub(crate) fn abandoned(
     // The earliest record of the path so far: where it starts, and its parent.
     let mut earliest: Option<(u64, Option<String>)> = None;
     let (mut branched, mut followed) = (false, false);
-    lines.backward::<()>(0..lines.len, |line, place| {
+    lines.backward::<()>(0..lines.len, &mut |line, place| {
         let Some(record) = link(line) else { return ControlFlow::Continue(()) };
         match &earliest {
             Some((_, parent)) if parent.as_deref() != Some(&record.id) => branched = branched || starts_branch(line),
@@ -40,10 +40,7 @@ pub(crate) fn abandoned(
         }
         ControlFlow::Continue(())
     })?;
-    if let Some((start, None)) = earliest
-        && branched
-        && followed
-    {
+    if let (Some((start, None)), true) = (earliest, branched && followed) {
         ranges.push(0..start);
     }
     Ok(ranges)

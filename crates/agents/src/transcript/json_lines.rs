@@ -1,6 +1,7 @@
 //! Sessions that are kept one to a file, with a record on each line.
 
 use std::io;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -9,9 +10,12 @@ use handover_sys::{Result, Vars};
 use serde_json::Value;
 
 use super::event::Sink;
-use super::records::{find, prompt_in};
+use super::lines::Lines;
+use super::records::{find, parse, prompt_in};
 use super::store::{Candidate, Recorded, Transcripts};
-use super::timeline::{find_last, time_of, updated};
+
+/// How many records from the end are looked at. The agents end a file with a few that have no time.
+const REACH: usize = 200;
 
 /// What the record that opens a file says of its session.
 pub(crate) struct Header<'a> {
@@ -51,13 +55,9 @@ impl Transcripts for JsonLines {
     fn opened_by(&self, record: &Value, path: &Path) -> Option<Recorded> {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let Header { id, directory, of_subagent } = (self.header)(record, &stem)?;
-        Some(Recorded {
-            id: id.unwrap_or(&stem).to_owned(),
-            transcript: path.to_owned(),
-            directory: directory.as_str().map(PathBuf::from),
-            updated: updated(path).unwrap_or(UNIX_EPOCH),
-            of_subagent,
-        })
+        let (id, directory) = (id.unwrap_or(&stem).to_owned(), directory.as_str().map(PathBuf::from));
+        let updated = updated(path).unwrap_or(UNIX_EPOCH);
+        Some(Recorded { id, transcript: path.to_owned(), directory, updated, of_subagent })
     }
 
     fn with_id(&self, vars: &Vars, id: &str) -> Option<Recorded> {
@@ -112,4 +112,27 @@ impl Transcripts for JsonLines {
             Some((self.answer_is_limit)(record)?.then(|| time_of(record).unwrap_or(session.updated)))
         })?
     }
+}
+
+/// The time of a transcript's last record, since a copy changes the file's own; or else that. `None` if it is no
+/// regular file.
+fn updated(path: &Path) -> Option<SystemTime> {
+    find_last(path, time_of).or_else(|| path.metadata().ok().filter(|file| file.is_file())?.modified().ok())
+}
+
+fn time_of(record: &Value) -> Option<SystemTime> {
+    let time: jiff::Timestamp = record["timestamp"].as_str()?.parse().ok()?;
+    UNIX_EPOCH.checked_add(time.as_duration().try_into().ok()?)
+}
+
+fn find_last<T>(path: &Path, pick: impl Fn(&Value) -> Option<T>) -> Option<T> {
+    let mut seen = 0;
+    let found = Lines::open(path).ok()?.backward(0..u64::MAX, &mut |line, _| {
+        seen += 1;
+        match parse(line).and_then(|record| pick(&record)) {
+            None if seen < REACH => ControlFlow::Continue(()),
+            found => ControlFlow::Break(found),
+        }
+    });
+    found.ok()??
 }

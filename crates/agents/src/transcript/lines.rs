@@ -15,6 +15,8 @@ const LONGEST_LINE: u64 = 1 << 20;
 /// How much of each end of such a string is kept.
 const STRING_END: usize = 16 << 10;
 
+type Visit<'a, T> = &'a mut dyn FnMut(&[u8], Range<u64>) -> ControlFlow<T>;
+
 /// A file as it was when opened: the agent may go on appending to it.
 pub(crate) struct Lines {
     file: File,
@@ -32,11 +34,7 @@ impl Lines {
     }
 
     /// Visits each line within `range` and its place in the file, until `visit` breaks.
-    pub(crate) fn forward<T>(
-        &self,
-        range: Range<u64>,
-        mut visit: impl FnMut(&[u8], Range<u64>) -> ControlFlow<T>,
-    ) -> io::Result<Option<T>> {
+    pub(crate) fn forward<T>(&self, range: Range<u64>, visit: Visit<'_, T>) -> io::Result<Option<T>> {
         let (mut start, end) = (range.start, range.end.min(self.len));
         let (mut buffer, mut window) = (Vec::new(), FIRST_WINDOW);
         while start < end {
@@ -65,11 +63,7 @@ impl Lines {
     }
 
     /// Like [`Self::forward`], from the last line to the first.
-    pub(crate) fn backward<T>(
-        &self,
-        range: Range<u64>,
-        mut visit: impl FnMut(&[u8], Range<u64>) -> ControlFlow<T>,
-    ) -> io::Result<Option<T>> {
+    pub(crate) fn backward<T>(&self, range: Range<u64>, visit: Visit<'_, T>) -> io::Result<Option<T>> {
         let (start, mut end) = (range.start, range.end.min(self.len));
         let (mut buffer, mut window) = (Vec::new(), FIRST_WINDOW);
         while start < end {
@@ -197,8 +191,8 @@ mod tests {
             seen.push((line.to_vec(), place));
             ControlFlow::<()>::Continue(())
         };
-        lines.forward(0..u64::MAX, |line, place| keep(&mut forward, line, place)).unwrap();
-        lines.backward(0..u64::MAX, |line, place| keep(&mut backward, line, place)).unwrap();
+        lines.forward(0..u64::MAX, &mut |line, place| keep(&mut forward, line, place)).unwrap();
+        lines.backward(0..u64::MAX, &mut |line, place| keep(&mut backward, line, place)).unwrap();
         backward.reverse();
         assert!(forward == backward, "the two directions disagree");
         forward.into_iter().map(|(line, _)| line).collect()

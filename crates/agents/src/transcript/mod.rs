@@ -6,7 +6,6 @@ mod json_lines;
 mod lines;
 pub(crate) mod records;
 mod store;
-mod timeline;
 
 pub(crate) use event::{Event, Sink, Step};
 pub(crate) use json_lines::{Header, JsonLines};

@@ -9,12 +9,15 @@ use serde_json::Value;
 use super::event::{Event, Sink, Step};
 use super::lines::Lines;
 
+/// Sends what one record holds to a sink.
+pub(crate) type Events = fn(&Value, Sink<'_>);
+
 /// What a folder holds; nothing if it cannot be read.
 pub(crate) fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-pub(crate) fn prompt_in(record: &Value, events: fn(&Value, Sink<'_>)) -> Option<String> {
+pub(crate) fn prompt_in(record: &Value, events: Events) -> Option<String> {
     let mut found = None;
     events(record, &mut |event| {
         if let Event::Prompt(text) = event {
@@ -24,27 +27,22 @@ pub(crate) fn prompt_in(record: &Value, events: fn(&Value, Sink<'_>)) -> Option<
     found
 }
 
-pub(crate) fn holds_prompt(record: &Value, events: fn(&Value, Sink<'_>)) -> bool {
+pub(crate) fn holds_prompt(record: &Value, events: Events) -> bool {
     prompt_in(record, events).is_some()
 }
 
 /// The first value that `pick` makes of a record.
 pub(crate) fn find<T>(path: &Path, mut pick: impl FnMut(&Value) -> Option<T>) -> io::Result<Option<T>> {
-    Lines::open(path)?.forward(0..u64::MAX, |line, _| {
+    Lines::open(path)?.forward(0..u64::MAX, &mut |line, _| {
         parse(line).and_then(|record| pick(&record)).map_or(ControlFlow::Continue(()), ControlFlow::Break)
     })
 }
 
 /// Reads every record outside `abandoned`, whose ranges come last first.
-pub(crate) fn replay(
-    lines: &Lines,
-    abandoned: &[Range<u64>],
-    events: fn(&Value, Sink<'_>),
-    sink: Sink<'_>,
-) -> io::Result<()> {
+pub(crate) fn replay(lines: &Lines, abandoned: &[Range<u64>], events: Events, sink: Sink<'_>) -> io::Result<()> {
     let mut start = 0;
     for gap in abandoned.iter().rev().chain([&(lines.len..lines.len)]) {
-        lines.forward::<()>(start..gap.start, |line, _| {
+        lines.forward::<()>(start..gap.start, &mut |line, _| {
             match parse(line) {
                 Some(record) => events(&record, sink),
                 None if line.trim_ascii().is_empty() => {}

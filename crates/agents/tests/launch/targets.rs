@@ -24,9 +24,9 @@ fn assert_all(source: TargetSource, cases: &[(&str, &str)]) {
 #[test]
 fn flags_are_normalised_and_come_before_tags() {
     let choice = choose(&[" Claude-Code ", "코덱스,claude", "a=oh my codex"], "not claude").unwrap();
-    assert_eq!((names(&choice).as_str(), choice.source.as_str()), ("claude codex a=omx", "cli-target"));
+    assert_eq!((names(&choice).as_str(), &*choice.source.to_string()), ("claude codex a=omx", "cli-target"));
     let choice = choose(&["codex"], "handover:omx,codex").unwrap();
-    assert_eq!((names(&choice).as_str(), choice.source.as_str()), ("codex omx", "explicit-tag"));
+    assert_eq!((names(&choice).as_str(), &*choice.source.to_string()), ("codex omx", "explicit-tag"));
 }
 
 #[test]

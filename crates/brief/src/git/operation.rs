@@ -22,7 +22,7 @@ pub(crate) fn in_progress(git: &Git, status: &Status) -> Option<String> {
 fn operation(git: &Git) -> Option<String> {
     let folder = git.own_folder()?;
     let has = |name: &str| folder.join(name).exists();
-    let read = |name: &str| files::read_regular(&folder.join(name), 1 << 20).map(|(text, _)| text).unwrap_or_default();
+    let read = |name: &str| files::read_regular(&folder.join(name), 1 << 20).unwrap_or_default();
     let has_ref = |name| has(name) || has("reftable") && git.start("rev-parse", &["--verify", name]).finish().is_ok();
     let what = if has("rebase-apply/applying") {
         "A `git am`"

@@ -31,6 +31,7 @@ pub(crate) enum Untracked {
     ByName,
 }
 
+#[derive(Default)]
 pub(crate) struct Change {
     /// The two status columns.
     code: String,
@@ -72,9 +73,7 @@ impl Status {
             match self.changes.get_mut(place).filter(|change| change.path == path) {
                 Some(listed) => listed.code = listed.code.replace("M ", "MM").replace("A ", "AM"),
                 None => {
-                    let change =
-                        Change { code: " M".into(), path: path.into(), renamed_from: None, is_conflicted: false };
-                    self.changes.insert(place, change);
+                    self.changes.insert(place, Change { code: " M".into(), path: path.into(), ..Change::default() })
                 }
             }
         }
@@ -163,9 +162,6 @@ impl Change {
 }
 
 fn quoted(path: &str) -> String {
-    if path.contains(|c: char| c.is_control() || " \"\\\u{2028}\u{2029}".contains(c)) {
-        format!("{path:?}")
-    } else {
-        path.to_owned()
-    }
+    let is_odd = |c: char| c.is_control() || " \"\\\u{2028}\u{2029}".contains(c);
+    if path.contains(is_odd) { format!("{path:?}") } else { path.to_owned() }
 }

@@ -100,10 +100,9 @@ impl<'a> Repository<'a> {
         }
         let is_ancestor = self.git.start("merge-base", &["--is-ancestor", commit, "HEAD"]);
         let files = self.git.start("diff-tree", &["-r", "--name-only", "-z", commit, "HEAD", "--"]).finish();
-        is_ancestor.finish().is_ok()
-            && files.is_ok_and(|files| {
-                !files.is_empty() && files.split_terminator('\0').all(|path| self.is_this_note(path))
-            })
+        let is_the_note =
+            |files: String| !files.is_empty() && files.split_terminator('\0').all(|it| self.is_this_note(it));
+        is_ancestor.finish().is_ok() && files.is_ok_and(is_the_note)
     }
 
     /// A note may name new files by their folder.

@@ -75,10 +75,7 @@ impl Kept {
             return Err(Error::invalid(message, "remove the link"));
         }
         files::make_folder(&self.folder, Owner::User { mode: 0o700 })?;
-        let rule = self.folder.join(".gitignore");
-        if !files::read_regular(&rule, 1 << 20).is_ok_and(|(text, _)| text == "*\n") {
-            files::replace(&rule, "*\n", PRIVATE)?;
-        }
+        files::hide_from_git(&self.folder, PRIVATE)?;
         files::replace(path, content, PRIVATE)
     }
 

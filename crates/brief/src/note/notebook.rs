@@ -28,10 +28,7 @@ pub struct Notebook<'a> {
 impl<'a> Notebook<'a> {
     /// The notes of `directory`, which must exist. Git is looked up in, and run with, `vars`.
     pub fn open(directory: &Path, vars: &'a Vars) -> Result<Self> {
-        let directory = directory
-            .join(".")
-            .canonicalize()
-            .map_err(|error| handover_sys::files::failed("enter", directory)(error))?;
+        let directory = directory.join(".").canonicalize().map_err(handover_sys::files::failed("enter", directory))?;
         Ok(Self { directory, vars, path: None })
     }
 
@@ -48,20 +45,15 @@ impl<'a> Notebook<'a> {
         let path = if has_content { self.shared_path() } else { self.path_to_resume() };
         let name = printable_line(&path.file_name().unwrap_or_default().to_string_lossy());
         if !path.exists() {
-            return Ok(if has_content {
-                (Mode::Save, format!("there is no {name} yet"))
-            } else {
-                (Mode::Resume, "nothing was given to save".into())
-            });
+            let to_save = (Mode::Save, format!("there is no {name} yet"));
+            return Ok(if has_content { to_save } else { (Mode::Resume, "nothing was given to save".into()) });
         }
         let writer = Note::read(&path)?.tool;
+        let anothers = format!("{name} was written by another tool, {writer}");
         Ok(match (has_content, writer.is_empty() || same_tool(&writer, tool)) {
             (true, true) => (Mode::Save, format!("{name} was not written by another tool")),
-            (true, false) => (
-                Mode::Resume,
-                format!("{name} was written by another tool, {writer}; nothing was saved, so use `note save` for that"),
-            ),
-            (false, false) => (Mode::Resume, format!("{name} was written by another tool, {writer}")),
+            (true, false) => (Mode::Resume, format!("{anothers}; nothing was saved, so use `note save` for that")),
+            (false, false) => (Mode::Resume, anothers),
             (false, true) => (Mode::Resume, format!("{name} exists and nothing was given to save")),
         })
     }
@@ -159,7 +151,10 @@ impl<'a> Notebook<'a> {
         let mut note = self.stamped(given)?;
         let (repository, git_warning) = self.repository(&path);
         let (kept, redactor) = (Kept::of_project(&self.top()), Redactor::new(self.vars));
-        let mut saved = saved(mode, path, &note);
+        let mut saved = Saved { mode, path, tool: note.tool.clone(), status: note.status.clone(), ..Saved::default() };
+        if note.brief.remaining_steps.is_empty() && note.status != "done" {
+            saved.warnings.push("the note has no next step; add one with --remaining".into());
+        }
         saved.warnings.extend(git_warning);
         // Outside a repository too: the folder may become one, or lie in a home that is one.
         if !repository.as_ref().is_some_and(Repository::ignores_note) {
@@ -201,14 +196,12 @@ impl<'a> Notebook<'a> {
             return Err(Error::invalid(format!("{status:?} is no status"), format!("use {}", STATUSES.join(", "))));
         }
         let mut stamped = Note {
-            tool: note.tool.clone(),
-            model: note.model.clone(),
             status: status.into(),
             timestamp: format!("{:.0}", jiff::Timestamp::now()),
             cwd: self.directory.to_string_lossy().into_owned(),
-            session_id: note.session_id.clone(),
-            quotes_file: note.quotes_file.clone(),
-            ..Note::new(note.brief.clone())
+            git_branch: String::new(),
+            git_commit: String::new(),
+            ..note.clone()
         };
         // A brief that came from an earlier note lists the changes of that day.
         let is_from_git = |item: &str| item.starts_with(label::UNCOMMITTED) || item.starts_with(label::IN_PROGRESS);
@@ -230,27 +223,6 @@ impl<'a> Notebook<'a> {
             return usual;
         }
         Some(top.join(SHARED_NOTE)).filter(|path| path.exists()).or_else(|| newest_session_note(&top)).unwrap_or(usual)
-    }
-}
-
-fn saved(mode: Mode, path: PathBuf, note: &Note) -> Saved {
-    let lacks_step = note.brief.remaining_steps.is_empty() && note.status != "done";
-    Saved {
-        mode,
-        path,
-        tool: note.tool.clone(),
-        status: note.status.clone(),
-        previous: None,
-        kept: None,
-        redacted: false,
-        quotes_file: None,
-        session_id: None,
-        transcript: None,
-        resume: None,
-        warnings: lacks_step
-            .then(|| "the note has no next step; add one with --remaining".into())
-            .into_iter()
-            .collect(),
     }
 }
 

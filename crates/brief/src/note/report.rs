@@ -11,12 +11,13 @@ use crate::markdown::{self, bullets};
 use crate::{Brief, Drift};
 
 /// What is done with a note.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Default)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Mode {
     /// Write the shared note.
+    #[default]
     Save,
     /// Read a note and compare it with the repository.
     Resume,
@@ -25,7 +26,7 @@ pub enum Mode {
 }
 
 /// A note was written.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Default)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Saved {

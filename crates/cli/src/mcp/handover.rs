@@ -1,7 +1,6 @@
 //! The tools that start, continue, inspect and answer a handover.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use handover_agents::running::hides_variables_from_servers;
 use handover_display_core::Result;
@@ -10,51 +9,32 @@ use rmcp::model::CallToolResult;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::call::Call;
-use super::tool::{Effect, Tool, reply, seconds};
-use crate::backends::host_names;
-use crate::ops::handover::{self, Offer, Started};
-use crate::ops::steps;
+use super::tool::{reply, tools};
+use crate::ops::handover::{self, Attempt, Offer, Started};
+use crate::ops::values::duration;
+use crate::ops::{App, steps};
 
-const CONFIRMATION_TIMEOUT: Duration = Duration::from_secs(600);
-
-pub(super) fn tools() -> Vec<Tool> {
-    vec![
-        Tool::new(
-            "start_handover",
-            Effect::Acts,
-            "Hand work to other coding agents: write a brief, start each target in a visible terminal tab, and wait \
-             until it has the work. Give `task`, `brief` or `from_session`. Receivers know only what the brief says. \
-             Repeating an unfinished call continues its run. Tell the user the report's `outcome` and `risks`.",
-            start,
-        ),
-        Tool::new(
-            "continue_handover",
-            Effect::Acts,
-            "Drive a run to its end from wherever it stopped: after a cancelled call, a timeout, a failed receiver \
-             or a dialog that the user has answered. It never starts a second agent for a target.",
-            resume,
-        ),
-        Tool::new(
-            "inspect_handover",
-            Effect::Reads,
-            "Report on one run and its receivers or, without `run_dir`, list this project's runs.",
-            inspect,
-        ),
-        Tool::new(
-            "answer_handover",
-            Effect::Records,
-            "As a receiver, say that you have the work. Read the run's handoff.md first. In a verified handshake \
-             this acknowledges, waits for the source to confirm, and then reports ready.",
-            answer,
-        ),
-    ]
+tools! {
+    /// Hand work to other coding agents: write a brief, start each target in a visible terminal tab, and wait until it
+    /// has the work. Give `task`, `brief` or `from_session`. Receivers know only what the brief says. Repeating an
+    /// unfinished call continues its run. Tell the user the report's `outcome` and `risks`.
+    start_handover: Acts => start;
+    /// Drive a run to its end from wherever it stopped: after a cancelled call, a timeout, a failed receiver or a
+    /// dialog that the user has answered. It never starts a second agent for a target.
+    continue_handover: Acts => resume;
+    /// Report on one run and its receivers or, without `run_dir`, list this project's runs.
+    inspect_handover: Reads => inspect;
+    /// As a receiver, say that you have the work. Read the run's handoff.md first. In a verified handshake this
+    /// acknowledges, waits for the source to confirm, and then reports ready.
+    answer_handover: Records => answer;
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Start {
     #[serde(flatten)]
     offer: Offer,
+    #[serde(flatten)]
+    attempt: Attempt,
     #[serde(flatten)]
     launch: Launch,
 }
@@ -64,44 +44,27 @@ struct Launch {
     /// Close your own tab, which ends you, once every target is ready. Only if the user asked for it
     #[serde(default)]
     close_current: bool,
-    #[schemars(description = format!("{}, artifact, or a plugin. Default: the host that you run in", host_names()))]
-    backend: Option<String>,
-    /// The workspace or session to open tabs in
-    in_workspace: Option<String>,
-    /// Seconds to wait for every READY. Default: 900
-    timeout: Option<f64>,
-    /// Seconds that a receiver may wait on a person before the outcome is `blocked`. Default: 30
-    blocked_timeout: Option<f64>,
-    /// Return once every receiver is launched
-    #[serde(default)]
-    no_wait: bool,
-    /// Give receivers the host's variables, in place of yours
-    #[serde(default)]
-    clean_env: bool,
+    #[serde(flatten)]
+    shared: handover::Launch,
 }
 
 impl Launch {
-    fn into_options(self, call: &Call) -> Result<LaunchOptions> {
-        let mut options = LaunchOptions::default();
-        options.timeout = seconds("timeout", self.timeout, options.timeout)?;
-        options.blocked_timeout = seconds("blocked_timeout", self.blocked_timeout, options.blocked_timeout)?;
-        (options.backend, options.workspace) = (self.backend, self.in_workspace);
-        (options.no_wait, options.close_source) = (self.no_wait, self.close_current);
-        options.environment = match self.clean_env {
-            true => Environment::Hosts,
-            false if hides_variables_from_servers(call.app.context.vars()) => Environment::Hidden,
-            false => Environment::Callers,
-        };
+    fn into_options(self, app: &App) -> Result<LaunchOptions> {
+        let mut options = self.shared.into_options()?;
+        options.close_source = self.close_current;
+        if options.environment == Environment::Callers && hides_variables_from_servers(app.context.vars()) {
+            options.environment = Environment::Hidden;
+        }
         Ok(options)
     }
 }
 
-async fn start(call: Call, Start { offer, launch }: Start) -> Result<CallToolResult> {
+async fn start(app: &App, Start { offer, attempt, launch }: Start) -> Result<CallToolResult> {
     offer.brief.check_sources()?;
-    let (options, dry_run) = (launch.into_options(&call)?, offer.dry_run);
-    let mut request = call.blocking(move |app| handover::request(app, offer)).await?;
+    let (options, dry_run) = (launch.into_options(app)?, attempt.dry_run);
+    let mut request = app.blocking(move |app| handover::request(app, offer, &attempt)).await?;
     request.close_source = options.close_source;
-    match handover::start(&call.app, request, &options, dry_run).await? {
+    match handover::start(app, request, &options, dry_run).await? {
         Started::Planned(plan) => reply(&plan, true),
         Started::Driven(report) => conclude(&report),
     }
@@ -124,10 +87,10 @@ struct Continue {
     launch: Launch,
 }
 
-async fn resume(call: Call, input: Continue) -> Result<CallToolResult> {
-    let mut options = input.launch.into_options(&call)?;
+async fn resume(app: &App, input: Continue) -> Result<CallToolResult> {
+    let mut options = input.launch.into_options(app)?;
     (options.targets, options.drop, options.resend) = (input.targets, input.drop, input.resend);
-    conclude(&handover::launch(&call.app, &input.run_dir, &options).await?)
+    conclude(&app.handover()?.launch(&input.run_dir, &options).await?)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -136,10 +99,10 @@ struct Inspect {
     run_dir: Option<PathBuf>,
 }
 
-async fn inspect(call: Call, input: Inspect) -> Result<CallToolResult> {
+async fn inspect(app: &App, input: Inspect) -> Result<CallToolResult> {
     match input.run_dir {
-        Some(run_dir) => reply(&handover::status(&call.app, &run_dir).await?, true),
-        None => reply(&handover::runs(&call.app, None)?, true),
+        Some(run_dir) => reply(&app.handover()?.status(&run_dir).await?, true),
+        None => reply(&handover::runs(app, None)?, true),
     }
 }
 
@@ -161,12 +124,12 @@ struct Receive {
     timeout: Option<f64>,
 }
 
-async fn answer(call: Call, input: Receive) -> Result<CallToolResult> {
+async fn answer(app: &App, input: Receive) -> Result<CallToolResult> {
     let Receive { run_dir, target, summary, next_action, receipt, offer, timeout } = input;
-    let timeout = seconds("timeout", timeout, CONFIRMATION_TIMEOUT)?;
+    let timeout = duration("timeout", timeout.unwrap_or(600.0))?;
     let mut answer = Answer::new(target, summary, next_action);
     (answer.receipt, answer.offer) = (receipt, offer);
-    reply(&steps::answer(&call.app, &run_dir, &answer, timeout).await?, true)
+    reply(&steps::answer(app, &run_dir, &answer, timeout).await?, true)
 }
 
 fn conclude(report: &Report) -> Result<CallToolResult> {

@@ -2,7 +2,6 @@
 //!
 //! Stdout carries the protocol, so this front calls the operations alone, and no verb.
 
-mod call;
 mod handover;
 mod ledger;
 mod notes;
@@ -22,7 +21,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::RwLock;
-use tool::Tool;
+use tool::{Effect, Tool};
 
 use crate::ops::App;
 use crate::process::runtime;

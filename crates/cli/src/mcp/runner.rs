@@ -1,18 +1,20 @@
 //! Running a tool on a thread of its own, with its progress and its cancellation.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use handover_agents::running::session_variable;
 use handover_display_core::{Error, ErrorKind, Result};
+use handover_run::Event;
 use rmcp::RoleServer;
 use rmcp::model::{CallToolResult, JsonObject, ProgressNotificationParam};
 use rmcp::service::RequestContext;
-use tokio::sync::mpsc::unbounded_channel;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::sync::oneshot;
 
-use super::call::Call;
 use super::tool::{Tool, failure};
-use crate::ops::App;
+use crate::ops::{App, Notice};
 use crate::process::runtime;
 
 /// Some clients give up on a call that is silent for long.
@@ -23,7 +25,7 @@ const STACK_BYTES: usize = 8 << 20;
 /// Runs a tool. Cancelling drops its work, as Ctrl-C does a verb's.
 pub(super) async fn run(
     tool: Tool,
-    arguments: JsonObject,
+    input: JsonObject,
     mut app: App,
     request: RequestContext<RoleServer>,
 ) -> CallToolResult {
@@ -35,7 +37,7 @@ pub(super) async fn run(
     let (cancelled, (sender, mut outcome)) = (request.ct.clone().cancelled_owned(), oneshot::channel());
     // Whatever a tool waits for, it holds up neither the other calls nor the protocol.
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-        let _ = sender.send(work(&tool, arguments, &call, cancelled).unwrap_or_else(|error| failure(&error)));
+        let _ = sender.send(work(&tool, input, &call, cancelled).unwrap_or_else(|error| failure(&error)));
     });
     if let Err(error) = thread {
         return failure(&Error::io("start the call", &error));
@@ -73,17 +75,60 @@ pub(super) async fn run(
 fn work(tool: &Tool, arguments: JsonObject, call: &Call, cancelled: impl Future) -> Result<CallToolResult> {
     let runtime = runtime(&call.app.context)?;
     let result = runtime.block_on(async {
-        let mut work = std::pin::pin!(tool.call(call.clone(), arguments));
+        let mut work = std::pin::pin!(tool.call(call.app.clone(), arguments));
         tokio::select! {
             biased;
             _ = cancelled => {}
             result = &mut work => return Ok(result),
         }
-        if call.must_finish() {
+        if call.must_finish.load(Ordering::Relaxed) {
             return Ok(work.await);
         }
         Err(Error::new(ErrorKind::Refused, "the call was cancelled"))
     });
     runtime.shutdown_background();
     result
+}
+
+/// One call of a tool, which turns what its operation tells into progress.
+struct Call {
+    app: App,
+    /// It has to run to its end, even if it is cancelled or the client is gone.
+    must_finish: Arc<AtomicBool>,
+}
+
+impl Call {
+    /// Notes and warnings go on to the server's own stderr.
+    fn new(server: App, progress: UnboundedSender<String>) -> Self {
+        let must_finish = Arc::<AtomicBool>::default();
+        let (is_committed, to_server) = (must_finish.clone(), server.on_notice.clone());
+        let on_notice = move |notice| {
+            if matches!(notice, Notice::Sending | Notice::Closing | Notice::Handover(Event::ClosingSource)) {
+                is_committed.store(true, Ordering::Relaxed);
+            }
+            match notice {
+                Notice::Note(_) | Notice::Warning(_) => to_server(notice),
+                Notice::Waiting(what) => drop(progress.send(what)),
+                Notice::Handover(event) => drop(describe(event).map(|message| progress.send(message))),
+                Notice::Sending | Notice::Closing => {}
+            }
+        };
+        Self { app: App { on_notice: Arc::new(on_notice), ..server }, must_finish }
+    }
+}
+
+fn describe(event: Event) -> Option<String> {
+    Some(match event {
+        Event::Run { dir, .. } => format!("run: {}", dir.display()),
+        Event::Launching { target, command, bypasses_approvals, .. } => {
+            format!("starting {target}{}: {command}", if bypasses_approvals { ", without approvals" } else { "" })
+        }
+        Event::Target { target, state, detail, .. } => {
+            format!("{target} is {}{}", state.as_str(), detail.map(|text| format!("; {text}")).unwrap_or_default())
+        }
+        Event::Warning(warning) => format!("warning: {warning}"),
+        Event::SourceCloseScheduled(delay) => format!("closing the source in {delay:?}; cancelling keeps it"),
+        Event::ClosingSource => "closing the source".to_owned(),
+        _ => return None,
+    })
 }

@@ -2,7 +2,6 @@
 
 use std::pin::Pin;
 use std::sync::Arc;
-use std::time::Duration;
 
 use handover_display_core::{Error, Result};
 use rmcp::model::{CallToolResult, JsonObject, ToolAnnotations};
@@ -11,10 +10,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::call::Call;
-use crate::ops::{Failure, redacted};
+use crate::ops::{App, Failure, redacted};
 
-type Work = Pin<Box<dyn Future<Output = Result<CallToolResult>> + Send>>;
+type Work = Pin<Box<dyn Future<Output = Result<CallToolResult>>>>;
 
 /// What a tool can do to the user's machine. Clients decide by it whether to ask first.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,34 +27,45 @@ pub(super) enum Effect {
 #[derive(Clone)]
 pub(super) struct Tool {
     pub(super) listing: rmcp::model::Tool,
-    run: Arc<dyn Fn(Call, JsonObject) -> Result<Work> + Send + Sync>,
+    run: Arc<dyn Fn(App, JsonObject) -> Work + Send + Sync>,
 }
 
+/// Defines `tools()`. A tool's doc comment is what a model reads of it.
+macro_rules! tools {
+    ($($(#[doc = $about:literal])+ $name:ident: $effect:ident => $run:expr;)+) => {
+        pub(super) fn tools() -> Vec<super::Tool> {
+            vec![$(super::Tool::new(stringify!($name), super::Effect::$effect, concat!($($about),+).trim(), $run)),+]
+        }
+    };
+}
+pub(super) use tools;
+
 impl Tool {
-    pub(super) fn new<I, F>(name: &'static str, effect: Effect, about: &'static str, run: fn(Call, I) -> F) -> Self
-    where
-        I: DeserializeOwned + JsonSchema + 'static,
-        F: Future<Output = Result<CallToolResult>> + Send + 'static,
-    {
+    pub(super) fn new<I: DeserializeOwned + JsonSchema + 'static>(
+        name: &'static str,
+        effect: Effect,
+        about: &'static str,
+        run: impl AsyncFn(&App, I) -> Result<CallToolResult> + Copy + Send + Sync + 'static,
+    ) -> Self {
         let hints = ToolAnnotations::new()
             .read_only(effect == Effect::Reads)
             .destructive(effect == Effect::Acts)
             .open_world(effect == Effect::Acts);
         Self {
             listing: rmcp::model::Tool::new(name, about, JsonObject::new()).with_input_schema::<I>().annotate(hints),
-            run: Arc::new(move |call, arguments| Ok(Box::pin(run(call, parse(&arguments)?)))),
+            run: Arc::new(move |app, arguments| Box::pin(async move { run(&app, parse(&arguments)?).await })),
         }
     }
 
     /// A failure is a result too, so that the model reads it.
-    pub(super) async fn call(&self, call: Call, mut arguments: JsonObject) -> CallToolResult {
+    pub(super) async fn call(&self, app: App, mut arguments: JsonObject) -> CallToolResult {
         // Models write null, or an empty text, for what they leave out.
         let required = self.listing.input_schema.get("required").and_then(Value::as_array);
         let is_required = |name: &String| required.is_some_and(|names| names.iter().any(|known| known == name));
         arguments.retain(|name, value| !value.is_null() && (value != "" || is_required(name)));
         let work = async {
             self.check_names(&arguments)?;
-            (self.run)(call, arguments)?.await
+            (self.run)(app, arguments).await
         };
         work.await.unwrap_or_else(|error| failure(&error))
     }
@@ -65,13 +74,9 @@ impl Tool {
     fn check_names(&self, arguments: &JsonObject) -> Result<()> {
         let properties = self.listing.input_schema.get("properties").and_then(Value::as_object);
         let known: Vec<&str> = properties.into_iter().flat_map(JsonObject::keys).map(String::as_str).collect();
-        match arguments.keys().find(|name| !known.contains(&name.as_str())) {
-            None => Ok(()),
-            Some(name) => Err(Error::invalid(
-                format!("{} has no argument {name:.80?}", self.listing.name),
-                format!("it takes [{}]", known.join(", ")),
-            )),
-        }
+        let Some(name) = arguments.keys().find(|name| !known.contains(&name.as_str())) else { return Ok(()) };
+        let hint = format!("it takes [{}]", known.join(", "));
+        Err(Error::invalid(format!("{} has no argument {name:.80?}", self.listing.name), hint))
     }
 }
 
@@ -95,11 +100,4 @@ pub(super) fn reply(document: &impl Serialize, succeeded: bool) -> Result<CallTo
 
 pub(super) fn failure(error: &Error) -> CallToolResult {
     CallToolResult::structured_error(serde_json::to_value(Failure { error: &redacted(error) }).unwrap_or_default())
-}
-
-/// Reads an argument that is a number of seconds.
-pub(super) fn seconds(name: &str, given: Option<f64>, default: Duration) -> Result<Duration> {
-    given
-        .map_or(Ok(default), Duration::try_from_secs_f64)
-        .map_err(|_| Error::invalid(format!("`{name}` is not a number of seconds"), "give one such as 30 or 0.5"))
 }

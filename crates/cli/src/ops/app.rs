@@ -6,10 +6,11 @@ use std::sync::{Arc, OnceLock};
 use handover_agents::Kind;
 use handover_agents::launch::Config;
 use handover_agents::sessions::Caller;
-use handover_display_core::{BackendFactory, Context, Preference, Registry, Result};
+use handover_display_core::{BackendFactory, Context, Error, Preference, Registry, Result};
 use handover_integration::install::lasting_path;
 use handover_run::{Event, Handover};
 
+use super::values::Backend;
 use crate::backends;
 
 /// What an operation tells its front on the way.
@@ -37,15 +38,26 @@ impl App {
         (self.on_notice)(notice);
     }
 
+    /// Runs work that waits for files, locks or git, so that cancelling need not wait for it.
+    pub(crate) async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let app = self.clone();
+        let task = tokio::task::spawn_blocking(move || work(&app));
+        task.await.map_err(|error| Error::io("finish the call", &error.into()))?
+    }
+
     pub(super) fn registry(&self) -> Result<Registry> {
         backends::registry(&self.added, &self.context)
     }
 
     /// The chosen backend, and the context with the chosen workspace: as given, else by variables, else by the config.
-    pub(super) fn choose(&self, backend: Option<&str>, workspace: Option<&str>) -> Result<(Preference, Context)> {
+    pub(super) fn choose(&self, given: &Backend, workspace: Option<&str>) -> Result<(Preference, Context)> {
         let (config, context) = (Config::from_vars(self.context.vars())?, &self.context);
         let by_variable = Preference::of(context).backend;
-        let backend = backend.or(by_variable.as_deref()).or(config.backend()).filter(|name| !name.is_empty());
+        let backend =
+            given.backend.as_deref().or(by_variable.as_deref()).or(config.backend()).filter(|name| !name.is_empty());
         let workspace = workspace.or(context.workspace()).or(config.workspace());
         Ok((Preference::backend(backend), workspace.into_iter().fold(context.clone(), Context::with_workspace)))
     }
@@ -62,7 +74,7 @@ impl App {
         Ok(FOUND.get_or_init(|| path).clone())
     }
 
-    pub(super) fn handover(&self) -> Result<Handover> {
+    pub(crate) fn handover(&self) -> Result<Handover> {
         let tell = self.on_notice.clone();
         let handover = Handover::new(self.context.clone(), self.registry()?, self.helper()?)?;
         Ok(handover.on_event(move |event| tell(Notice::Handover(event))))

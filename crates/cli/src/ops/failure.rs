@@ -1,12 +1,10 @@
 //! An error, as either front gives it.
 
-use handover_display_core::Error;
-use handover_sys::Redactor;
+use handover_sys::{Error, Redactor};
 use serde::Serialize;
 
 /// What a verb run with `--json` prints on stderr when it fails.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct Failure<'a> {
     pub(crate) error: &'a Error,
 }

@@ -2,36 +2,86 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
+use clap::Args;
 use handover_agents::Kind;
 use handover_display_core::{Error, Result};
-use handover_run::{Handshake, Initialised, LaunchOptions, Plan, Report, Request, RunSummary};
+use handover_run::{Environment, Handshake, LaunchOptions, Plan, Report, Request, RunSummary};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::brief::BriefArgs;
+use super::values::{Where, duration, seconds};
 use super::{App, Notice};
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Offer {
+    #[command(flatten)]
     #[serde(flatten)]
     pub(crate) brief: BriefArgs,
+    #[arg(long = "target", id = "target", value_name = "T", help = format!("{} (repeatable)", who_takes_over()))]
     #[schemars(description = format!("{}. Default: the user's own", who_takes_over()))]
-    pub(crate) targets: Vec<String>,
+    targets: Vec<String>,
     /// The user's own words, which may name targets, as in handover:omx,claude
-    pub(crate) target_from: String,
-    /// Roles, each as NAME=ROLE[:scope]; a role is executor, reviewer, verifier or researcher
-    pub(crate) assign: Vec<String>,
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, default_value = "", hide_default_value = true)]
+    target_from: String,
+    /// Give a target a role, as NAME=ROLE[:scope]: executor, reviewer, verifier or researcher (repeatable)
+    #[arg(long, value_name = "NAME=ROLE[:scope]")]
+    assign: Vec<String>,
+    /// Where receivers start; for a handover, by default the top of the git work tree
+    #[arg(long, value_name = "D")]
+    cwd: Option<PathBuf>,
     /// Use the verified handshake: ACK, CONFIRM, READY
+    #[arg(skip)]
     pub(crate) verified: bool,
-    /// Where receivers start. Default: the top of the git work tree
-    pub(crate) cwd: Option<PathBuf>,
+}
+
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct Attempt {
     /// Make a new run even if an unfinished one has the same brief, targets and source
-    pub(crate) new: bool,
+    #[arg(long)]
+    new: bool,
     /// Show what would happen, and change nothing
+    #[arg(long)]
     pub(crate) dry_run: bool,
+}
+
+#[derive(Args, SmartDefault, Deserialize, JsonSchema)]
+#[serde(default)]
+#[group(skip)]
+pub(crate) struct Launch {
+    #[command(flatten)]
+    #[serde(flatten)]
+    place: Where,
+    /// Seconds to wait for every READY
+    #[arg(long, value_name = "S", default_value = "900", value_parser = seconds)]
+    #[default(900.0)]
+    timeout: f64,
+    /// Seconds that a receiver may wait on a person before the outcome is `blocked` (exit 5)
+    #[arg(long, value_name = "S", default_value = "30", value_parser = seconds)]
+    #[default(30.0)]
+    blocked_timeout: f64,
+    /// Return once every receiver is launched
+    #[arg(long)]
+    no_wait: bool,
+    /// Give receivers the host's variables and your PATH, in place of all your variables
+    #[arg(long)]
+    clean_env: bool,
+}
+
+impl Launch {
+    pub(crate) fn into_options(self) -> Result<LaunchOptions> {
+        let mut options = LaunchOptions::default();
+        options.timeout = duration("timeout", self.timeout)?;
+        options.blocked_timeout = duration("blocked_timeout", self.blocked_timeout)?;
+        (options.backend, options.workspace) = (self.place.host.backend, self.place.in_workspace);
+        options.no_wait = self.no_wait;
+        options.environment = if self.clean_env { Environment::Hosts } else { Environment::Callers };
+        Ok(options)
+    }
 }
 
 pub(crate) enum Started {
@@ -40,28 +90,25 @@ pub(crate) enum Started {
 }
 
 /// What `status` prints without `--run-dir`.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct Runs {
     pub(crate) runs: Vec<RunSummary>,
 }
 
 /// The help for a list of targets.
-pub(crate) fn who_takes_over() -> String {
-    format!(
-        "Who takes over: {}, demo, or NAME=PROFILE",
-        Kind::all().flat_map(Kind::profiles).collect::<Vec<_>>().join(", ")
-    )
+fn who_takes_over() -> String {
+    let agents: Vec<_> = Kind::all().flat_map(Kind::profiles).collect();
+    format!("Who takes over: {}, demo, or NAME=PROFILE", agents.join(", "))
 }
 
 /// Reads the brief, which may wait for a file or for git.
-pub(crate) fn request(app: &App, offer: Offer) -> Result<Request> {
-    let (brief, session) = offer.brief.into_brief(app, offer.cwd.as_deref(), offer.dry_run)?;
+pub(crate) fn request(app: &App, offer: Offer, attempt: &Attempt) -> Result<Request> {
+    let (brief, session) = offer.brief.into_brief(app, offer.cwd.as_deref(), attempt.dry_run)?;
     let mut request = Request::new(brief);
     request.assignments = offer.assign.iter().map(|text| text.parse()).collect::<Result<_>>()?;
     request.handshake = if offer.verified { Handshake::Verified } else { Handshake::Fast };
     (request.targets, request.target_words, request.briefed_session) = (offer.targets, offer.target_from, session);
-    (request.cwd, request.always_new) = (offer.cwd, offer.new);
+    (request.cwd, request.always_new) = (offer.cwd, attempt.new);
     Ok(request)
 }
 
@@ -75,26 +122,13 @@ pub(crate) async fn start(app: &App, mut request: Request, options: &LaunchOptio
     }
 }
 
-pub(crate) async fn init(app: &App, request: &Request, require_receipt: bool) -> Result<Initialised> {
-    app.handover()?.init(request, require_receipt).await
-}
-
-pub(crate) async fn launch(app: &App, run_dir: &Path, options: &LaunchOptions) -> Result<Report> {
-    app.handover()?.launch(run_dir, options).await
-}
-
 /// Writes a run, and returns the command that makes this process its receiver.
 pub(crate) async fn start_here(app: &App, request: &Request, options: &LaunchOptions) -> Result<Command> {
     let run = app.handover()?.init_to_start(request).await?;
-    launch_here(app, &run.run_dir, &run.targets, options).await
+    here(app, &run.run_dir, &run.targets, options).await
 }
 
-pub(crate) async fn launch_here(
-    app: &App,
-    run_dir: &Path,
-    targets: &[String],
-    options: &LaunchOptions,
-) -> Result<Command> {
+pub(crate) async fn here(app: &App, run_dir: &Path, targets: &[String], options: &LaunchOptions) -> Result<Command> {
     let [target] = targets else {
         let hint = format!("run `launch --run-dir {} --here --target T` in a terminal for each", run_dir.display());
         return Err(Error::invalid("--here takes exactly one target", hint));
@@ -106,30 +140,9 @@ pub(crate) fn runs(app: &App, out_root: Option<&Path>) -> Result<Runs> {
     Ok(Runs { runs: app.handover()?.runs(out_root)? })
 }
 
-pub(crate) async fn status(app: &App, run_dir: &Path) -> Result<Report> {
-    app.handover()?.status(run_dir).await
-}
-
-pub(crate) async fn watch(app: &App, run_dir: &Path, on_report: impl FnMut(&Report)) -> Result<Report> {
-    app.handover()?.watch(run_dir, on_report).await
-}
-
 pub(crate) async fn abort(app: &App, run_dir: &Path, force: bool) -> Result<Report> {
     let handover = app.handover()?;
     // A receiver may be the one that aborts.
     app.tell(Notice::Closing);
     if force { handover.abort_by_force(run_dir).await } else { handover.abort(run_dir).await }
-}
-
-pub(crate) async fn close_source(app: &App, run_dir: &Path, delay: Duration, named: Option<&str>) -> Result<Report> {
-    app.handover()?.close_source(run_dir, delay, named).await
-}
-
-pub(crate) fn close_command(
-    app: &App,
-    run_dir: &Path,
-    workspace: Option<&str>,
-    surface: Option<&str>,
-) -> Result<Option<String>> {
-    app.handover()?.close_command(run_dir, workspace, surface)
 }

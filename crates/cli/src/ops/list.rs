@@ -10,8 +10,7 @@ use super::App;
 use super::tabs::TabState;
 
 /// What `list` prints.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct Listed {
     pub(crate) tabs: Vec<ListedTab>,
     /// The records that cannot be read. `prune` clears them.
@@ -19,8 +18,7 @@ pub(crate) struct Listed {
     pub(crate) damaged: Vec<PathBuf>,
 }
 
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct ListedTab {
     pub(crate) surface: Surface,
     pub(crate) backend: String,

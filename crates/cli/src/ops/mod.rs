@@ -1,7 +1,8 @@
 //! One function for each operation, typed in and out. Nothing here prints.
 //!
-//! What joins two crates lives here. An input that derives `Deserialize` is a tool's arguments as well, and its doc
-//! comments are what a model reads.
+//! What joins two crates lives here. An input derives `Args` to be a verb's flags, and `Deserialize` to be a tool's
+//! arguments. Its fields' doc comments are what a person or a model reads. An operation that is one call of `run`
+//! needs no function here.
 
 mod app;
 pub(crate) mod brief;
@@ -15,6 +16,7 @@ pub(crate) mod prune;
 pub(crate) mod sessions;
 pub(crate) mod steps;
 pub(crate) mod tabs;
+pub(crate) mod values;
 
 pub(crate) use app::{App, Notice};
 pub(crate) use failure::{Failure, redacted};

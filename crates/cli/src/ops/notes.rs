@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::Args;
+use clap::builder::PossibleValuesParser;
 use handover_agents::Kind;
 use handover_agents::sessions::Caller;
 use handover_brief::note::{Mode, Notebook, Resumed, STATUSES, Saved, SessionRef};
@@ -12,11 +14,15 @@ use serde::{Deserialize, Serialize};
 use super::brief::BriefArgs;
 use super::{App, Notice};
 
-/// Where a note is, if not in the usual file of the caller's directory.
-#[derive(Default)]
+#[derive(Args, Default, Deserialize, JsonSchema)]
 pub(crate) struct Place {
-    pub(crate) cwd: Option<PathBuf>,
-    pub(crate) path: Option<PathBuf>,
+    /// The note's file, in place of the usual one
+    #[arg(long, value_name = "F")]
+    path: Option<PathBuf>,
+    /// The directory of the work [default: this one]
+    #[arg(long, value_name = "D")]
+    #[serde(skip)]
+    cwd: Option<PathBuf>,
 }
 
 impl Place {
@@ -29,32 +35,37 @@ impl Place {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default)]
 pub(crate) struct Save {
+    #[command(flatten)]
     #[serde(flatten)]
     pub(crate) content: BriefArgs,
-    /// Finished work, and dead ends, that must not be repeated
-    #[serde(default)]
-    pub(crate) do_not_redo: Vec<String>,
-    /// How the work stands. Default: that of `brief`, else the first of these
-    #[schemars(extend("enum" = STATUSES))]
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub(crate) status: String,
+    /// Finished work, or a dead end, that must not be repeated (repeatable)
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    do_not_redo: Vec<String>,
+    /// How the work stands [default: that of the brief that it starts from, else in_progress]
+    #[arg(long, value_parser = PossibleValuesParser::new(STATUSES))]
+    #[schemars(with = "String", extend("enum" = STATUSES))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) status: Option<String>,
     /// Write this session's own note, with the command that resumes it, in place of HANDOFF.md
-    #[serde(default)]
+    #[arg(skip)]
     pub(crate) session: bool,
-    /// The agent that is writing. Default: the client, if it is known
+    /// The agent that is writing [default: the one that runs this]
+    #[arg(long, value_name = "T")]
     pub(crate) tool: Option<String>,
     /// That agent's model
+    #[arg(long, value_name = "M")]
     pub(crate) model: Option<String>,
-    /// A tool has none: clients run it unasked, and outside their sandbox.
+    // A tool has none: clients run it unasked, and outside their sandbox.
+    #[command(flatten)]
     #[serde(skip)]
     pub(crate) place: Place,
 }
 
 /// What `note --json` prints.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct NoteReport<T> {
     #[serde(flatten)]
     pub(crate) outcome: T,
@@ -87,9 +98,9 @@ pub(crate) fn resume(app: &App, place: &Place) -> Result<Resumed> {
 
 /// What is not given stays as it was read, but another agent does not take over the writer's model.
 pub(crate) fn save(app: &App, save: Save) -> Result<NoteReport<Saved>> {
-    if !save.status.is_empty() && !STATUSES.contains(&save.status.as_str()) {
+    if let Some(status) = save.status.as_ref().filter(|status| !STATUSES.contains(&status.as_str())) {
         let hint = format!("use one of: {}", STATUSES.join(", "));
-        return Err(Error::invalid(format!("{:.80?} is not a status", save.status), hint));
+        return Err(Error::invalid(format!("{status:.80?} is not a status"), hint));
     }
     let (notebook, directory, writer) = (save.place.open(app)?, save.place.directory(app), save.writer(app));
     let mut note = save.content.into_note(app, Some(&directory))?;
@@ -97,7 +108,7 @@ pub(crate) fn save(app: &App, save: Save) -> Result<NoteReport<Saved>> {
     if let Some(tool) = writer.filter(|tool| *tool != note.tool) {
         (note.tool, note.model) = (tool, String::new());
     }
-    note.status = if save.status.is_empty() { note.status } else { save.status };
+    note.status = save.status.unwrap_or(note.status);
     note.model = save.model.unwrap_or(note.model);
 
     let saved =
@@ -106,9 +117,8 @@ pub(crate) fn save(app: &App, save: Save) -> Result<NoteReport<Saved>> {
         app.tell(Notice::Warning("credentials were redacted from the note, because git may take it".into()));
     }
     if let Some(file) = saved.quotes_file.as_deref().map(Path::display) {
-        app.tell(Notice::Note(format!(
-            "Tool output is left out of the note, because git may take it. It is in {file}"
-        )));
+        let text = format!("Tool output is left out of the note, because git may take it. It is in {file}");
+        app.tell(Notice::Note(text));
     }
     Ok(NoteReport { pick_up: Some(commands_for(&saved).0), outcome: saved, reason: None })
 }
@@ -134,8 +144,6 @@ fn this_session(app: &App, directory: &Path) -> SessionRef {
 pub(crate) fn commands_for(saved: &Saved) -> (String, String) {
     let path = shell::quote(&saved.path.to_string_lossy());
     let other = Kind::other_than(&saved.tool).target();
-    (
-        format!("handover-display note resume --path {path}"),
-        format!("handover-display start --brief {path} --target {other}"),
-    )
+    let resume = format!("handover-display note resume --path {path}");
+    (resume, format!("handover-display start --brief {path} --target {other}"))
 }

@@ -5,18 +5,16 @@ use std::time::Duration;
 
 use handover_agents::checkpoint;
 use handover_brief::note::{notes_of, prune_replaced};
-use handover_display_core::Result;
 use handover_ledger::Ledger;
 use handover_run::Pruned;
-use handover_sys::Sweep;
 use handover_sys::git::project_of;
+use handover_sys::{Result, Sweep};
 use serde::Serialize;
 
 use super::App;
 
 /// What `prune` prints.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct Report {
     #[serde(flatten)]
     pub(crate) runs: Pruned,
@@ -26,8 +24,7 @@ pub(crate) struct Report {
     pub(crate) left: Vec<Left>,
 }
 
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct Left {
     pub(crate) path: PathBuf,
     pub(crate) reason: String,

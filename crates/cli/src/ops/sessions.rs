@@ -1,6 +1,6 @@
 //! Reading agents' sessions, and living in their settings.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use handover_agents::Kind;
 use handover_agents::checkpoint::{Checkpoint, CheckpointOptions};
@@ -12,9 +12,24 @@ use serde::Serialize;
 
 use super::{App, Notice};
 
+#[derive(clap::Args)]
+pub(crate) struct Checkpointing {
+    /// A transcript of Claude Code, Codex or omp, or opencode's database
+    #[arg(long, value_name = "F", conflicts_with = "session")]
+    transcript: Option<PathBuf>,
+    /// A session's id, or `last`: the calling agent's own session, or from a shell the newest [default: last]
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Keep what mentions these words first; they are not a new task
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    focus: Option<String>,
+    /// How much of the end of the session to keep word for word
+    #[arg(long, value_name = "N", default_value_t = CheckpointOptions::default().keep_recent_tokens)]
+    keep_recent_tokens: usize,
+}
+
 /// What `checkpoint --json` prints.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct Checkpointed {
     /// The brief.
     pub(crate) path: PathBuf,
@@ -31,8 +46,7 @@ pub(crate) struct Checkpointed {
 }
 
 /// What `install --json` and `uninstall --json` print.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct Installed {
     pub(crate) dry_run: bool,
     pub(crate) changes: Vec<Change>,
@@ -40,20 +54,16 @@ pub(crate) struct Installed {
     pub(crate) notes: Vec<String>,
 }
 
-/// Of the session in `transcript`, else the one with the id `session`, else the last.
-pub(crate) fn checkpoint(
-    app: &App,
-    transcript: Option<&Path>,
-    session: Option<&str>,
-    options: &CheckpointOptions,
-) -> Result<Checkpointed> {
+pub(crate) fn checkpoint(app: &App, asked: Checkpointing) -> Result<Checkpointed> {
+    let mut options = CheckpointOptions::default();
+    (options.focus, options.keep_recent_tokens) = (asked.focus.unwrap_or_default(), asked.keep_recent_tokens);
     let (vars, cwd) = (app.context.vars(), app.context.cwd());
-    let (session, took_newest) = match (transcript, session) {
+    let (session, took_newest) = match (&asked.transcript, asked.session.as_deref()) {
         (Some(path), _) => (Session::from_transcript(path, cwd, vars)?, false),
         (_, None | Some("last")) => Session::last(vars, cwd)?,
         (_, Some(id)) => (Session::find(vars, cwd, id)?, false),
     };
-    let saved = Checkpoint::read(&session, vars, options)?.save(cwd, vars)?;
+    let saved = Checkpoint::read(&session, vars, &options)?.save(cwd, vars)?;
     if let Err(error) = offer_after_clear(vars, &saved) {
         app.tell(Notice::Warning(format!("the checkpoint will not be offered after /clear: {error}")));
     }

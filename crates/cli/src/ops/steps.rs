@@ -10,8 +10,7 @@ use serde::Serialize;
 use super::{App, Notice};
 
 /// What `ack`, `confirm` and `ready` print. Each sets its own key of the first three.
-#[derive(Serialize, Default)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, Default, schemars::JsonSchema)]
 pub(crate) struct Step {
     #[serde(skip_serializing_if = "Option::is_none")]
     ack: Option<bool>,
@@ -33,16 +32,14 @@ impl From<Marked> for Step {
 }
 
 /// What `confirm` prints on stderr when it refuses.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct NotConfirmed {
     confirmed: bool,
     errors: Vec<String>,
 }
 
 /// What `wait --result` prints with `--json`.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct TargetResult {
     target: String,
     path: PathBuf,
@@ -89,10 +86,6 @@ pub(crate) async fn answer(app: &App, run_dir: &Path, answer: &Answer, timeout: 
         ack(app, run_dir, answer).await?;
     }
     ready(app, run_dir, answer, Some(timeout)).await
-}
-
-pub(crate) fn validate(run_dir: &Path) -> Result<Validation> {
-    Ok(Run::load(run_dir)?.validate())
 }
 
 pub(crate) async fn wait(app: &App, run_dir: &Path, options: &WaitOptions) -> Result<(Validation, Option<Setback>)> {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::time::Duration;
 
+use clap::{ArgGroup, Args};
 use handover_display_core::{
     Closed, Closing, Delivery, Error, ErrorKind, Health, Input, ReadOptions, Result, Screen, Surface, Survivor, Tab,
     TabSpec,
@@ -12,16 +12,20 @@ use handover_display_core::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::values::{Where, duration, seconds};
 use super::{App, Notice};
-use crate::backends::host_names;
 
-#[derive(Deserialize, JsonSchema)]
+const ALREADY_GONE: &str = "already_gone";
+
+#[derive(Args, Deserialize, JsonSchema)]
 pub(crate) struct Which {
-    /// The tab's handle, the name given to open_tab, or its title
-    pub(crate) surface: String,
+    /// A handle, the name given to `open`, or a title that `list` shows
+    #[schemars(description = "The tab's handle, the name given to open_tab, or its title")]
+    surface: String,
     /// Whether it may be a tab that we did not open. A handle can be made for any.
+    #[arg(skip = true)]
     #[serde(skip)]
-    pub(crate) may_be_any: bool,
+    may_be_any: bool,
 }
 
 impl Which {
@@ -38,71 +42,104 @@ impl Which {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[group(skip)]
 pub(crate) struct Open {
-    /// The program and its arguments. Default: the user's shell
-    #[serde(default)]
-    pub(crate) argv: Vec<String>,
-    /// Name the tab; if a live tab has this name, directory and command, return it and open nothing
-    pub(crate) name: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    place: Where,
     /// The tab's title
-    pub(crate) title: Option<String>,
+    #[arg(long, value_name = "T", allow_hyphen_values = true)]
+    title: Option<String>,
     /// The directory to start in
-    pub(crate) cwd: Option<PathBuf>,
+    #[arg(long, value_name = "D")]
+    cwd: Option<PathBuf>,
     /// Variables to set
-    #[serde(default)]
+    #[arg(skip)]
     pub(crate) env: BTreeMap<String, String>,
+    /// Name the tab; if a live tab has this name, directory and command, give its handle and open nothing
+    #[arg(long, value_name = "N")]
+    name: Option<String>,
     /// Start the program through the user's interactive shell, so that aliases and functions apply
-    #[serde(default)]
-    pub(crate) shell: bool,
-    #[schemars(description = format!("{}, or a plugin. Default: the host that you run in", host_names()))]
-    pub(crate) backend: Option<String>,
-    /// The workspace or session to open in
-    pub(crate) in_workspace: Option<String>,
+    #[arg(long)]
+    shell: bool,
+    /// The program and its arguments; without them, the user's shell
+    #[arg(last = true, value_name = "ARGV")]
+    argv: Vec<String>,
     /// Whether a backend that shows no tabs will do.
+    #[arg(skip = true)]
     #[serde(skip)]
-    pub(crate) may_only_record: bool,
+    may_only_record: bool,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Args, Deserialize, JsonSchema)]
+#[command(group(ArgGroup::new("input").required(true)))]
 pub(crate) struct Typed {
+    #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) tab: Which,
-    /// The text to paste
-    pub(crate) text: Option<String>,
+    tab: Which,
     /// Paste the text, and do not press Enter
+    #[arg(long, conflicts_with = "key")]
     #[serde(default)]
-    pub(crate) no_submit: bool,
-    /// enter, escape, tab, shift+tab, backspace, up, down, left, right or ctrl+LETTER
-    pub(crate) key: Option<String>,
+    no_submit: bool,
     /// Send text at once, even if a shell start-up file would read it or the terminal would cut a long line
+    #[arg(long)]
     #[serde(default)]
-    pub(crate) force: bool,
+    force: bool,
+    /// Press enter, escape, tab, shift+tab, backspace, up, down, left, right or ctrl+LETTER
+    #[arg(long, value_name = "K", group = "input")]
+    key: Option<String>,
+    /// Paste this file; - is stdin
+    #[arg(long, value_name = "F", group = "input")]
+    #[serde(skip)]
+    pub(crate) file: Option<PathBuf>,
+    /// The text to paste
+    #[arg(group = "input")]
+    pub(crate) text: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Args, Deserialize, JsonSchema)]
 pub(crate) struct Read {
+    #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) tab: Which,
+    tab: Which,
     /// Read the last N lines, from scrollback too where the host has it
-    pub(crate) lines: Option<NonZeroUsize>,
-    /// Also return `styled`: the same lines with their styles as SGR sequences
+    #[arg(long, value_name = "N")]
+    lines: Option<NonZeroUsize>,
+    /// Keep colours and other styles, as SGR sequences; JSON has them in `styled`
+    #[arg(long)]
     #[serde(default)]
     pub(crate) styles: bool,
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct Close {
+#[derive(Args, Deserialize, JsonSchema)]
+pub(crate) struct Expect {
+    #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) tab: Which,
+    tab: Which,
+    /// A regular expression; ^ and $ match at each line
+    #[arg(long, value_name = "RE", allow_hyphen_values = true)]
+    pattern: String,
+    /// Seconds to wait
+    #[arg(long, value_name = "S", default_value = "30", value_parser = seconds)]
+    #[schemars(description = "Seconds to wait. Default: 30")]
+    timeout: Option<f64>,
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+pub(crate) struct Close {
+    #[command(flatten)]
+    #[serde(flatten)]
+    tab: Which,
     /// Drop its record and free its name, even if its host does not answer
+    #[arg(long)]
     #[serde(default)]
     pub(crate) forget: bool,
 }
 
 /// What `open` prints.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct Opened {
     pub(crate) surface: Surface,
     pub(crate) backend: String,
@@ -114,23 +151,20 @@ pub(crate) struct Opened {
 }
 
 /// What `send` prints.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct Sent {
     pub(crate) delivery: Delivery,
 }
 
 /// What `expect` prints.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct Expected {
     pub(crate) matched: bool,
     pub(crate) text: String,
 }
 
 /// What `health` prints.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct TabState {
     pub(crate) state: &'static str,
     pub(crate) exit_code: Option<i32>,
@@ -143,8 +177,7 @@ impl From<Health> for TabState {
 }
 
 /// What `close` and `focus` print.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct Acted {
     pub(crate) outcome: &'static str,
     /// The processes of a closed tab that run on.
@@ -152,15 +185,10 @@ pub(crate) struct Acted {
     pub(crate) still_running: Vec<Survivor>,
 }
 
-impl From<Closed> for Acted {
-    fn from(closed: Closed) -> Self {
-        Self { outcome: if closed == Closed::Closed { "closed" } else { "already_gone" }, still_running: Vec::new() }
-    }
-}
-
 impl From<Closing> for Acted {
     fn from(closing: Closing) -> Self {
-        Self { still_running: closing.still_running, ..closing.outcome.into() }
+        let outcome = if closing.outcome == Closed::Closed { "closed" } else { ALREADY_GONE };
+        Self { outcome, still_running: closing.still_running }
     }
 }
 
@@ -173,7 +201,7 @@ pub(crate) async fn open(app: &App, open: Open) -> Result<Opened> {
     spec = open.name.into_iter().fold(spec, TabSpec::name);
     spec = open.cwd.into_iter().fold(spec, TabSpec::cwd);
 
-    let (preference, context) = app.choose(open.backend.as_deref(), open.in_workspace.as_deref())?;
+    let (preference, context) = app.choose(&open.place.host, open.place.in_workspace.as_deref())?;
     let host = app.registry()?.select_for(&context, &preference).await?;
     let (backend, is_shown) = (host.info().name.clone(), host.info().capabilities.shows_tabs);
     if !is_shown && !open.may_only_record {
@@ -217,8 +245,9 @@ pub(crate) async fn read(app: &App, Read { tab, lines, styles }: Read) -> Result
 }
 
 /// The inner error is of a wait that took place, and has its last screen.
-pub(crate) async fn expect(app: &App, tab: &Which, pattern: &str, timeout: Duration) -> Result<Result<Expected>> {
-    let pattern = regex::RegexBuilder::new(pattern).multi_line(true).build().map_err(|error| {
+pub(crate) async fn expect(app: &App, Expect { tab, pattern, timeout }: Expect) -> Result<Result<Expected>> {
+    let timeout = duration("timeout", timeout.unwrap_or(30.0))?;
+    let pattern = regex::RegexBuilder::new(&pattern).multi_line(true).build().map_err(|error| {
         let hint = r"put a \ before any of ( ) [ ] { } . * + ? | ^ $ that is meant as text";
         Error::invalid(format!("the pattern is not valid: {error}"), hint)
     })?;
@@ -240,7 +269,7 @@ pub(crate) async fn close(app: &App, Close { tab: which, forget }: Close) -> Res
     let tab = app.registry()?.find(&app.context, &which.surface).await?;
     // Closing removes the record, and a second close must not be an error.
     if !which.may_be_any && tab.record().is_none() && tab.health().await? == Health::Gone {
-        return Ok(Closed::AlreadyGone.into());
+        return Ok(Acted { outcome: ALREADY_GONE, still_running: Vec::new() });
     }
     app.tell(Notice::Closing);
     which.permit(tab)?.close_and_report().await.map(Acted::from)

@@ -33,8 +33,7 @@ pub(crate) struct Flags {
 }
 
 /// What `completions --json` prints.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct Generated {
     text: String,
 }

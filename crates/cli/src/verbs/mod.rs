@@ -1,4 +1,6 @@
 //! The command line: each verb's flags, and how its result is shown.
+// It is parsed once, so the size of the largest verb costs nothing.
+#![allow(clippy::large_enum_variant)]
 
 mod console;
 mod handover;
@@ -8,7 +10,6 @@ mod output;
 mod progress;
 mod sessions;
 mod tabs;
-mod values;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -48,8 +49,6 @@ Exit codes:
 
 // Large groups set `defer`, so that only the flags of the verb in use are built. A doc comment on a struct
 // of flags would then replace its verb's summary, and `mut_arg` belongs on the struct, not on the verb.
-// Parsed once, so the size of the largest verb costs nothing.
-#[allow(clippy::large_enum_variant)]
 #[derive(Subcommand)]
 enum Verb {
     #[command(flatten)]

@@ -128,3 +128,9 @@ pub(crate) fn usage(error: &clap::Error, words: &[OsString]) -> Exit {
     }
     if error.use_stderr() { Exit::Usage } else { Exit::Done }
 }
+
+/// The end of a verb's help, from the words after the program's name.
+pub(crate) fn example(lines: &[&str]) -> String {
+    let heading = if lines.len() == 1 { "Example:" } else { "Examples:" };
+    lines.iter().fold(heading.to_owned(), |text, line| text + "\n  handover-display " + line)
+}

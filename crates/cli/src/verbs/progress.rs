@@ -67,7 +67,7 @@ impl Progress {
 
     pub(crate) fn show(&self, notice: Notice) {
         match notice {
-            Notice::Note(text) => self.say(|| output::note(&printable_line(&text))),
+            Notice::Note(text) => self.note(&text),
             Notice::Warning(text) => self.say(|| output::warn(&text)),
             Notice::Waiting(what) => self.waiting(what),
             Notice::Handover(event) => self.show_event(event),
@@ -80,25 +80,17 @@ impl Progress {
         match event {
             Event::Run { dir, continued, .. } => {
                 self.continues_with("launch", &dir);
-                self.say(|| {
-                    output::note(&format!(
-                        "{}: {}",
-                        if continued { "continuing run" } else { "run" },
-                        printable_line(&dir.to_string_lossy())
-                    ))
-                });
+                self.note(&format!("{}: {}", if continued { "continuing run" } else { "run" }, dir.display()));
             }
             Event::Launching { target, command, bypasses_approvals, .. } => {
-                self.say(|| output::note(&format!("starting {target}: {}", printable_line(&command))));
+                self.note(&format!("starting {target}: {command}"));
                 if bypasses_approvals {
                     self.say(|| output::warn(&format!("{target} bypasses approvals: it will act without asking")));
                 }
                 self.waiting(format!("starting {target}"));
             }
             Event::Target { target, state, detail, .. } => {
-                if let Some(detail) = detail {
-                    self.say(|| output::note(&format!("{target} is {}; {}", state.as_str(), printable_line(&detail))));
-                }
+                detail.inspect(|detail| self.note(&format!("{target} is {}; {detail}", state.as_str())));
                 let waiting = if state == TargetState::Ready { "the other targets" } else { "READY" };
                 self.waiting(format!("{target} is {}; waiting for {waiting}", state.as_str()));
             }
@@ -120,16 +112,15 @@ impl Progress {
         let state = self.state();
         if let Some((verb, run_dir)) = &state.continuation {
             let helper = helper.map_or("handover-display".into(), Path::to_string_lossy);
-            output::note(&format!(
-                "Receivers keep running. To continue: {}",
-                printable_line(&shell::join(
-                    [&helper, *verb, "--run-dir", &run_dir.to_string_lossy()]
-                        .into_iter()
-                        .chain(state.flags.iter().map(String::as_str))
-                ))
-            ));
+            let words = [&helper, *verb, "--run-dir", &run_dir.to_string_lossy()].map(str::to_owned);
+            let line = shell::join(words.iter().chain(&state.flags));
+            output::note(&format!("Receivers keep running. To continue: {}", printable_line(&line)));
         }
         Exit::Interrupted
+    }
+
+    fn note(&self, text: &str) {
+        self.say(|| output::note(&printable_line(text)));
     }
 
     fn say(&self, print: impl FnOnce()) {

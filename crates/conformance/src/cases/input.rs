@@ -73,20 +73,7 @@ pub(super) async fn keys(bench: &Bench) -> Checked {
         return Err(Stop::Skip("keys are not claimed".to_owned()));
     }
     let mut tab = Recorder::open(bench, Mode::Paste).await?;
-    for name in [
-        "enter",
-        "escape",
-        "tab",
-        "shift+tab",
-        "backspace",
-        "up",
-        "down",
-        "left",
-        "right",
-        "ctrl+a",
-        "ctrl+c",
-        "ctrl+z",
-    ] {
+    for name in "enter escape tab shift+tab backspace up down left right ctrl+a ctrl+c ctrl+z".split(' ') {
         let key: Key = name.parse()?;
         tab.send(&key.into()).await?;
         tab.require_input(&format!("the key {name}"), &String::from_utf8_lossy(&key.bytes())).await?;

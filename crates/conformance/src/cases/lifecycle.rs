@@ -42,11 +42,8 @@ pub(super) async fn read(bench: &Bench) -> Checked {
     let tail = format!("line-300\n한글 🙂 end\n{}", tab.greeting);
     let screen = bench.backend.read_screen(&tab.surface, &ReadOptions::default()).await?.text;
     require(screen.ends_with(&tail), format!("the screen does not end with {tail:?}: {screen:.2000?}"))?;
-    require_equal(
-        "the last three lines",
-        bench.backend.read_screen(&tab.surface, &ReadOptions::last(3)).await?.text,
-        tail,
-    )
+    let last = bench.backend.read_screen(&tab.surface, &ReadOptions::last(3)).await?;
+    require_equal("the last three lines", last.text, tail)
 }
 
 pub(super) async fn health(bench: &Bench) -> Checked {
@@ -84,9 +81,8 @@ pub(super) async fn verified_open(bench: &Bench) -> Checked {
     let host = registry.connect(&bench.context, bench.factory.name(), None).await?;
     let (seen, value) = (bench.scratch().join("seen"), "it's \\ $x\n한글");
     let script = r#"printf '%s|%s' "$(pwd -P)" "$CHECK_VALUE" >"$0"; echo last words; exit 5"#;
-    let tab = host
-        .open(TabSpec::command(["/bin/sh", "-c", script, &seen.to_string_lossy()]).env("CHECK_VALUE", value))
-        .await?;
+    let spec = TabSpec::command(["/bin/sh", "-c", script, &seen.to_string_lossy()]).env("CHECK_VALUE", value);
+    let tab = host.open(spec).await?;
     bench.close_later(tab.surface()).await;
     let (health, screen) = (tab.wait(bench.patience).await?, tab.last_screen().await);
     tab.close().await?;

@@ -1,17 +1,13 @@
 //! What a backend claims works, and what it does not claim is refused.
 
-use handover_display_core::{Delivery, ErrorKind, Health, Input, Key, ReadOptions, Terminal};
-use handover_sys::process::{Process, device_number};
+use handover_display_core::{Delivery, ErrorKind, Health, Input, Key, ReadOptions};
 
 use crate::bench::{Bench, Checked, Pending, Stop, require, require_equal, require_error};
 use crate::recorder::{Mode, Recorder};
 
 async fn open_if<'a>(bench: &'a Bench, is_claimed: bool, what: &str) -> Checked<Recorder<'a>> {
-    if is_claimed {
-        Recorder::open(bench, Mode::Plain).await
-    } else {
-        Err(Stop::Skip(format!("`{what}` is not claimed")))
-    }
+    let unclaimed = Stop::Skip(format!("`{what}` is not claimed"));
+    if is_claimed { Recorder::open(bench, Mode::Plain).await } else { Err(unclaimed) }
 }
 
 pub(super) async fn scrollback(bench: &Bench) -> Checked {
@@ -50,11 +46,8 @@ pub(super) async fn sessions(bench: &Bench) -> Checked {
     let first = open_if(bench, bench.claims().sessions, "sessions").await?;
     let second = Recorder::open(bench, Mode::Plain).await?;
     let session = bench.backend.session_of(&first.surface).await?;
-    require_equal(
-        "the session of a tab opened in the same way",
-        bench.backend.session_of(&second.surface).await?,
-        session,
-    )?;
+    let other = bench.backend.session_of(&second.surface).await?;
+    require_equal("the session of a tab opened in the same way", other, session)?;
     let shares = || bench.backend.shares_session(&second.surface, &first.surface);
     require(shares().await?, "tabs opened in the same way are said to share no session")?;
     first.close().await?;
@@ -82,15 +75,9 @@ pub(super) async fn has_focus(bench: &Bench) -> Checked {
 pub(super) async fn terminal(bench: &Bench) -> Checked {
     let first = open_if(bench, bench.claims().terminals, "terminals").await?;
     let second = Recorder::open(bench, Mode::Plain).await?;
-    let tty_of = |pid| Process::of(pid).and_then(|process| process.tty);
     for tab in [&first, &second] {
         let named = bench.backend.terminal_of(&tab.surface).await?;
-        let device = match &named {
-            Terminal::Tty(path) => device_number(path),
-            Terminal::RootProcess(pid) => tty_of(*pid),
-            _ => None,
-        };
-        let is_its_own = device.is_some() && device == tty_of(tab.process.pid());
+        let is_its_own = named.device().is_some() && named.device() == tab.process.process().and_then(|own| own.tty);
         require(is_its_own, format!("{named:?} is not the terminal of the tab's process"))?;
     }
     first.close().await?;

@@ -36,11 +36,8 @@ pub(super) async fn stale(bench: &Bench) -> Checked {
     let sent = bench.backend.send(&tab.surface, &harmless()?).await;
     other.require_untouched().await?;
     require_error("sending to a closed tab", sent, ErrorKind::Gone)?;
-    require_error(
-        "reading a closed tab",
-        bench.backend.read_screen(&tab.surface, &ReadOptions::default()).await,
-        ErrorKind::Gone,
-    )?;
+    let read = bench.backend.read_screen(&tab.surface, &ReadOptions::default()).await;
+    require_error("reading a closed tab", read, ErrorKind::Gone)?;
     require_equal("a closed tab's health", bench.backend.health(&tab.surface).await?, Health::Gone)
 }
 

@@ -19,11 +19,8 @@ impl BackendFactory for Memory {
     }
 
     async fn probe(&self, _: &Context) -> Probe {
-        if self.state().is_down {
-            Probe::Unavailable { error: unreachable_host() }
-        } else {
-            Probe::Available { reason: "it runs inside this process".to_owned() }
-        }
+        let reason = "it runs inside this process".to_owned();
+        if self.state().is_down { Probe::failed(unreachable_host(), false) } else { Probe::Available { reason } }
     }
 
     async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>> {
@@ -145,12 +142,8 @@ impl DisplayBackend for Connection {
 
     async fn resolve(&self, host_id: &str) -> Result<Surface> {
         self.call(Call::Resolve, |state, pretend| {
-            let mut open = state.tabs.values().map(|(surface, _)| surface);
-            if pretend {
-                self.new_handle(host_id)
-            } else {
-                open.find(|surface| surface.id() == host_id).cloned().ok_or_else(Error::gone)
-            }
+            let found = state.tabs.values().map(|(surface, _)| surface).find(|surface| surface.id() == host_id);
+            if pretend { self.new_handle(host_id) } else { found.cloned().ok_or_else(Error::gone) }
         })
         .await
     }

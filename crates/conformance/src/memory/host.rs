@@ -1,7 +1,6 @@
 //! The in-memory host's tabs and faults, as a test sees and sets them.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
-use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -17,7 +16,8 @@ pub(super) const NAME: &str = "memory";
 ///
 /// Its tabs are hung up when the last clone, and every `Host` and `Tab` made from it, is dropped, or
 /// when the runtime that opened them stops. Their handles mean nothing to another process.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug)]
+#[debug("Memory({server:?})")]
 pub struct Memory {
     pub(super) server: ServerId,
     state: Arc<Mutex<State>>,
@@ -112,11 +112,5 @@ pub(super) fn unreachable_host() -> Error {
 impl Default for Memory {
     fn default() -> Self {
         Self::new()
-    }
-}
-
-impl fmt::Debug for Memory {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Memory").field(&self.server).finish()
     }
 }

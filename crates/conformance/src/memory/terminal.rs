@@ -9,6 +9,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Child;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::task::AbortHandle;
+use vt100::Parser;
 
 const ROWS: NonZeroU16 = NonZeroU16::new(40).unwrap();
 const COLUMNS: NonZeroU16 = NonZeroU16::new(120).unwrap();
@@ -24,11 +25,8 @@ pub(super) struct Terminal {
 
 impl Terminal {
     pub(super) fn idle() -> Self {
-        Self {
-            emulator: Arc::new(Mutex::new(vt100::Parser::new(ROWS, COLUMNS, SCROLLBACK_ROWS))),
-            program: None,
-            root_pid: None,
-        }
+        let emulator = Arc::new(Mutex::new(vt100::Parser::new(ROWS, COLUMNS, SCROLLBACK_ROWS)));
+        Self { emulator, program: None, root_pid: None }
     }
 
     pub(super) fn start(spec: &SurfaceSpec, context: &Context) -> Result<Self> {
@@ -119,12 +117,7 @@ impl Drop for Terminal {
 }
 
 /// Carries bytes both ways until the first process ends.
-async fn serve(
-    mut pty: Pty,
-    mut child: Child,
-    mut queued: UnboundedReceiver<Vec<u8>>,
-    emulator: Arc<Mutex<vt100::Parser>>,
-) {
+async fn serve(mut pty: Pty, mut child: Child, mut queued: UnboundedReceiver<Vec<u8>>, emulator: Arc<Mutex<Parser>>) {
     let (mut output, mut input) = pty.split();
     let draw = async {
         let mut bytes = [0; 4096];

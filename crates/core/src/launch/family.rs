@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use handover_sys::process::{Process, device_number};
+use handover_sys::process::{Process, ProcessId};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
 use super::folder::Launch;
-use super::life::still;
 use crate::{Poll, Terminal};
 
 /// How long a program gets to end by itself after the hang-up.
@@ -31,7 +30,7 @@ impl Family {
     /// The processes of a tab that we opened.
     pub(crate) fn of_launch(launch: &Launch, caller: u32) -> Self {
         let Some(progress) = launch.progress() else { return Self::default() };
-        let (root, job) = (launch.root(&progress).ok(), progress.job.as_ref().and_then(still));
+        let (root, job) = (launch.root(&progress).ok(), progress.job.as_ref().and_then(ProcessId::process));
         let is_job_unknown = progress.job.is_none()
             && progress.exit_code.is_none()
             && root.as_ref().is_none_or(|root| launch.is_run_by(root));
@@ -52,11 +51,7 @@ impl Family {
 
     /// The processes of somebody else's tab, which are watched and never signalled.
     pub(crate) fn of_terminal(terminal: &Terminal, caller: u32) -> Self {
-        let tty = match terminal {
-            Terminal::Tty(path) => device_number(path),
-            Terminal::RootProcess(pid) => Process::of(*pid).and_then(|root| root.tty),
-            Terminal::Unknown => None,
-        };
+        let tty = terminal.device();
         let mut members = tty.and_then(|_| Process::all().ok()).unwrap_or_default();
         members.retain(|process| process.tty == tty);
         Self { members, ..Self::default() }.sparing(caller)
@@ -83,7 +78,7 @@ impl Family {
             }
             self.wait(SIGNAL_GRACE, Self::is_program).await;
         }
-        self.others().filter_map(|process| still(&process.id)).collect()
+        self.others().filter_map(|process| process.id.process()).collect()
     }
 
     fn is_program(&self, process: &Process) -> bool {

@@ -15,7 +15,7 @@ pub(crate) struct Launch(pub(crate) PathBuf);
 
 impl Launch {
     pub(crate) fn nonce(&self) -> &str {
-        self.0.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+        handover_sys::files::name(&self.0)
     }
 
     /// Writes the launch script, and returns the command that runs it.

@@ -97,10 +97,8 @@ esac; done; set +f
     }
 
     fn copies(&self) -> Vec<(String, OsString)> {
-        let copied = self
-            .variables
-            .iter()
-            .filter(|(name, value)| !is_among(SET_ONCE, name) && name.len() + value.len() <= MAX_COPIED_BYTES);
+        let fits = |name: &str, value: &OsStr| name.len() + value.len() <= MAX_COPIED_BYTES;
+        let copied = self.variables.iter().filter(|(name, value)| !is_among(SET_ONCE, name) && fits(name, value));
         let names = copied.clone().map(|(name, _)| *name).collect::<Vec<_>>().join(" ");
         let copies = copied.map(|(name, value)| (format!("_hd_kept_{name}_"), (*value).to_owned()));
         copies.chain([(COPIED.to_owned(), names.into())]).collect()

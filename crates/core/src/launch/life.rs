@@ -7,7 +7,7 @@ use handover_sys::process::Process;
 use super::folder::Launch;
 use super::orders::INNER_CODE;
 use super::progress::Progress;
-use crate::process::{Life, ProcessId};
+use crate::process::Life;
 
 /// How far apart a start time and a file's time may be for one moment.
 const CLOCK_SLACK: Duration = Duration::from_secs(2);
@@ -23,15 +23,12 @@ impl Launch {
         if progress.exit_code.is_some() {
             return Some(Life::Ended);
         }
+        let by_presence = |orphans: &[Process]| if orphans.is_empty() { Life::Ended } else { Life::Running };
         let life = match (&progress.job, self.root(&progress)) {
             (Some(job), Ok(_)) => return Some(job.life()),
             (Some(job), Err(_)) => job.life(),
             (None, Ok(_)) => Life::Running,
-            (None, Err(Life::Ended)) => match self.orphans(&progress) {
-                Some(orphans) if orphans.is_empty() => Life::Ended,
-                Some(_) => Life::Running,
-                None => Life::Unknown,
-            },
+            (None, Err(Life::Ended)) => self.orphans(&progress).map_or(Life::Unknown, |left| by_presence(&left)),
             (None, Err(life)) => life,
         };
         // The script holds the gate while it lives, which shows through a sandbox that hides its process.
@@ -46,15 +43,12 @@ impl Launch {
     /// The tab's first process, or else whether it has ended or cannot be seen.
     pub(crate) fn root(&self, progress: &Progress) -> Result<Process, Life> {
         let found = Process::try_of(progress.pid.ok_or(Life::Ended)?).map_err(|_| Life::Unknown)?;
+        let age = || self.noted_at()?.elapsed().ok();
         match (found, &progress.root) {
             (Some(process), Some(root)) if process.id == *root => Ok(process),
             (_, Some(root)) if root.life() == Life::Ended => Err(Life::Ended),
             (Some(process), None) if self.is_root_without_a_start_time(&process) => Ok(process),
-            (_, None)
-                if !self.noted_at().and_then(|noted| noted.elapsed().ok()).is_some_and(Process::may_be_hidden) =>
-            {
-                Err(Life::Ended)
-            }
+            (_, None) if !age().is_some_and(Process::may_be_hidden) => Err(Life::Ended),
             _ => Err(Life::Unknown),
         }
     }
@@ -111,9 +105,4 @@ impl Launch {
 
 fn started_at(process: &Process) -> Option<SystemTime> {
     SystemTime::now().checked_sub(process.age()?)
-}
-
-/// The process that has this id now, if it is still the same one.
-pub(crate) fn still(id: &ProcessId) -> Option<Process> {
-    Process::of(id.pid()).filter(|process| process.id == *id)
 }

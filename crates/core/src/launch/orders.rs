@@ -39,6 +39,8 @@ pub(crate) struct Orders<'a> {
     start: Start,
 }
 
+type Variables = Vec<(&'static str, String)>;
+
 enum Start {
     Shell(String),
     Direct(String),
@@ -61,18 +63,15 @@ impl<'a> Orders<'a> {
         };
         let shell = context.var("SHELL").unwrap_or("/bin/sh");
         let through = |dialect, line| Ok::<_, Error>(Start::Through { shell: find(shell)?, dialect, line });
+        let whole = |line: &str, args| format!("{} {}", line.trim(), join(args));
         let start = match (&spec.program, Dialect::of(shell).filter(|_| spec.through_shell)) {
             (Program::UserShell, _) => Start::Shell(find(shell)?),
             (Program::Words(words), Some(dialect)) => through(dialect, join(words))?,
             (Program::Words(words), None) => {
                 Start::Direct(join(std::iter::once(&find(spec.program_name())?).chain(words.iter().skip(1))))
             }
-            (Program::Line { line, args }, Some(dialect)) => {
-                through(dialect, format!("{} {}", line.trim(), join(args)))?
-            }
-            (Program::Line { line, args }, None) => {
-                Start::Direct(join(["/bin/sh", "-c", &format!("{} {}", line.trim(), join(args))]))
-            }
+            (Program::Line { line, args }, Some(dialect)) => through(dialect, whole(line, args))?,
+            (Program::Line { line, args }, None) => Start::Direct(join(["/bin/sh", "-c", &whole(line, args)])),
         };
         let inherited = spec.inherit_except.as_deref().map(|except| Inherited::new(context, except));
         Ok(Self { spec, cwd: utf8(&spec.cwd)?, path, inherited, start })
@@ -177,28 +176,17 @@ impl<'a> Orders<'a> {
     }
 
     /// The interactive login shell that runs the inner code, and the further variables that it needs.
-    fn user_shell_command(
-        &self,
-        shell: &str,
-        dialect: Dialect,
-        line: &str,
-        notes: &Notes,
-    ) -> (Vec<(&'static str, String)>, String) {
+    fn user_shell_command(&self, shell: &str, dialect: Dialect, line: &str, notes: &Notes) -> (Variables, String) {
         let script = notes.script(dialect, INNER_CODE);
         if shell.rsplit('/').next() != Some("bash") {
             return (Vec::new(), join([shell, "-l", "-i", "-c", &script]));
         }
-        let start_up = format!(
-            "unset {BASH_START_UP}; _hd_for_posix={} _hd_for_fish={}\n{}",
-            quote(&script),
-            quote(&notes.script(Dialect::Fish, INNER_CODE_FOR_FISH)),
-            include_str!("bash_start_up.bash")
-        );
+        let (posix, fish) = (quote(&script), quote(&notes.script(Dialect::Fish, INNER_CODE_FOR_FISH)));
+        let start_up = format!("unset {BASH_START_UP}; _hd_for_posix={posix} _hd_for_fish={fish}\n");
+        let start_up = start_up + include_str!("bash_start_up.bash");
         let script = format!("eval \"${BASH_START_UP}\"\n{script}");
-        (
-            vec![(BASH_START_UP, start_up), (INNER_CODE_FOR_FISH, self.inner_code(Dialect::Fish, line, notes))],
-            join([shell, "--noprofile", "-l", "-i", "-c", &script]),
-        )
+        let for_fish = (INNER_CODE_FOR_FISH, self.inner_code(Dialect::Fish, line, notes));
+        (vec![(BASH_START_UP, start_up), for_fish], join([shell, "--noprofile", "-l", "-i", "-c", &script]))
     }
 }
 

@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use smart_default::SmartDefault;
+
 use super::dialect::Dialect;
 use crate::surface::looks_like_handle;
 use crate::{Context, Error, Result};
@@ -17,15 +19,29 @@ pub(crate) enum Program {
     Line { line: String, args: Vec<String> },
 }
 
+impl Program {
+    /// What was given of it; nothing for the user's shell.
+    pub(crate) fn words(&self) -> Vec<&String> {
+        match self {
+            Self::UserShell => Vec::new(),
+            Self::Words(words) => words.iter().collect(),
+            Self::Line { line, args } => std::iter::once(line).chain(args).collect(),
+        }
+    }
+}
+
 /// What to open.
 ///
 /// ```
 /// # use handover_display_core::TabSpec;
 /// let spec = TabSpec::command(["cargo", "test"]).title("tests").env("RUST_LOG", "debug").name("worker-1");
 /// ```
-#[derive(Clone)]
+// Its debug form leaves out arguments and variables, which may hold secrets.
+#[derive(Clone, SmartDefault, derive_more::Debug)]
 #[must_use]
+#[debug("TabSpec {{ program: {:?}, name: {name:?}, .. }}", self.program_name())]
 pub struct TabSpec {
+    #[default(Program::UserShell)]
     pub(crate) program: Program,
     pub(crate) title: Option<String>,
     pub(crate) cwd: PathBuf,
@@ -36,40 +52,27 @@ pub struct TabSpec {
     pub(crate) name: Option<String>,
     pub(crate) workspace: Option<String>,
     pub(crate) through_shell: bool,
+    #[default(Duration::from_secs(20))]
     pub(crate) timeout: Duration,
+    #[default(Duration::from_secs(5))]
     pub(crate) shell_wait: Duration,
 }
 
 impl TabSpec {
     /// The user's login shell. The tab closes when that shell ends.
     pub fn shell() -> Self {
-        Self::running(Program::UserShell)
+        Self::default()
     }
 
     /// A program and its arguments. The tab stays open after it ends, to show its last screen.
     pub fn command(words: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self::running(Program::Words(words.into_iter().map(Into::into).collect()))
+        Self { program: Program::Words(words.into_iter().map(Into::into).collect()), ..Self::shell() }
     }
 
     /// A line of shell code that the user wrote, followed by `args` as literal words.
     pub fn shell_line(line: impl Into<String>, args: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self::running(Program::Line { line: line.into(), args: args.into_iter().map(Into::into).collect() })
-    }
-
-    fn running(program: Program) -> Self {
-        Self {
-            program,
-            title: None,
-            cwd: PathBuf::new(),
-            set: Vec::new(),
-            remove: Vec::new(),
-            inherit_except: None,
-            name: None,
-            workspace: None,
-            through_shell: false,
-            timeout: Duration::from_secs(20),
-            shell_wait: Duration::from_secs(5),
-        }
+        let args = args.into_iter().map(Into::into).collect();
+        Self { program: Program::Line { line: line.into(), args }, ..Self::shell() }
     }
 
     /// The tab's title. The default is its name, or else its program's.
@@ -162,11 +165,7 @@ impl TabSpec {
 
     /// Refuses what cannot work, and makes the directory absolute.
     pub(crate) fn checked(mut self, context: &Context) -> Result<Self> {
-        let words: Vec<_> = match &self.program {
-            Program::UserShell => Vec::new(),
-            Program::Words(words) => words.iter().collect(),
-            Program::Line { line, args } => std::iter::once(line).chain(args).collect(),
-        };
+        let words = self.program.words();
         if !matches!(self.program, Program::UserShell) && words.first().is_none_or(|first| first.trim().is_empty()) {
             return Err(Error::invalid("the command is empty", "name a program to run"));
         }
@@ -175,16 +174,13 @@ impl TabSpec {
         }
         self.set.iter().map(|(name, _)| name).chain(&self.remove).try_for_each(|name| check_variable(name))?;
         self.workspace = self.workspace.or_else(|| context.workspace().map(str::to_owned));
-        for (what, label) in
-            [("name", &self.name), ("workspace", &self.workspace), ("title", &Some(self.shown_title()))]
-        {
+        let title = Some(self.shown_title());
+        for (what, label) in [("name", &self.name), ("workspace", &self.workspace), ("title", &title)] {
             label.as_deref().map_or(Ok(()), |label| check_label(what, label))?;
         }
         if self.name.as_deref().is_some_and(looks_like_handle) {
-            return Err(Error::invalid(
-                "that name looks like a handle",
-                "choose a name that does not start with `hd1.`",
-            ));
+            let hint = "choose a name that does not start with `hd1.`";
+            return Err(Error::invalid("that name looks like a handle", hint));
         }
         self.cwd = existing_directory(&context.cwd().join(&self.cwd))?;
         Ok(self)
@@ -213,14 +209,4 @@ fn existing_directory(path: &Path) -> Result<PathBuf> {
     };
     let directory = path.canonicalize().map_err(|error| unusable(&error))?;
     if directory.is_dir() { Ok(directory) } else { Err(unusable(&"it is not a directory")) }
-}
-
-/// Leaves out arguments and variables, which may hold secrets.
-impl fmt::Debug for TabSpec {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("TabSpec")
-            .field("program", &self.program_name())
-            .field("name", &self.name)
-            .finish_non_exhaustive()
-    }
 }

@@ -104,8 +104,7 @@ impl Store {
     pub(crate) fn sweep(&self, sweep: &mut Sweep) -> Result<()> {
         // While any open is under way, its folder has no record yet and its lock file is in use.
         let Ok(Some(_alone)) = Lock::existing(&self.tabs).try_take() else { return Ok(()) };
-        for launch in self.launches()?.iter().filter(|launch| launch.record().is_none() && launch.unclaimed().is_none())
-        {
+        for launch in self.launches()?.iter().filter(|it| it.record().is_none() && it.unclaimed().is_none()) {
             if launch.may_still_run() {
                 sweep.keep(&launch.0, "its record is damaged, and its program may still run");
             } else {
@@ -123,9 +122,8 @@ impl Store {
     }
 
     fn links(&self, record: &TabRecord) -> Vec<PathBuf> {
-        std::iter::once(self.surface_link(&record.surface))
-            .chain(record.name.iter().map(|name| self.name_link(name)))
-            .collect()
+        let by_name = record.name.as_ref().map(|name| self.name_link(name));
+        std::iter::once(self.surface_link(&record.surface)).chain(by_name).collect()
     }
 
     fn surface_link(&self, surface: &Surface) -> PathBuf {

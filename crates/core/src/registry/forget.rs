@@ -1,7 +1,7 @@
 //! Dropping the record of a tab whose host may be gone for good.
 
 use super::Registry;
-use crate::launch::{Family, Launch, Store};
+use crate::launch::{Family, Store};
 use crate::process::Life;
 use crate::{Closed, Closing, Context, Error, ErrorKind, Result};
 
@@ -26,20 +26,13 @@ impl Registry {
             Some(closing) => closing,
             None => Closing::after(Closed::AlreadyGone, Family::of_launch(&launch, context.pid())).await,
         };
-        if shows_signs_of_life(&launch) {
+        // Unknown alone is not enough: after a container has restarted, its old processes are unknown for good.
+        let life = launch.program_life();
+        if life == Some(Life::Running) || life == Some(Life::Unknown) && launch.is_gate_held() {
             return Err(Error::new(ErrorKind::Refused, "its program still runs and cannot be ended from here")
                 .with_hint("run this outside the sandbox and the tab, or end the program yourself"));
         }
         store.forget(&launch);
         Ok(closing)
-    }
-}
-
-/// Unknown alone is not enough: after a container has restarted, its old processes are unknown for good.
-fn shows_signs_of_life(launch: &Launch) -> bool {
-    match launch.program_life() {
-        Some(Life::Running) => true,
-        Some(Life::Unknown) => launch.is_gate_held(),
-        Some(Life::Ended) | None => false,
     }
 }

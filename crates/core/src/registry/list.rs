@@ -88,13 +88,11 @@ impl Registry {
             return word.parse();
         }
         if let Some(launch) = Store::of(context)?.by_name(word) {
-            match launch.record() {
-                Some(record) => return Ok(record.surface),
-                None if launch.is_damaged() => {
-                    let message = format!("the record of the tab {word:.80?} is damaged");
-                    return Err(Error::new(ErrorKind::Io, message).with_hint(forget_hint(word)));
-                }
-                None => {}
+            if let Some(record) = launch.record() {
+                return Ok(record.surface);
+            } else if launch.is_damaged() {
+                let message = format!("the record of the tab {word:.80?} is damaged");
+                return Err(Error::new(ErrorKind::Io, message).with_hint(forget_hint(word)));
             }
         }
         let mut titled = TabRecord::all(context)?;
@@ -103,16 +101,12 @@ impl Registry {
             let statuses = self.statuses(context, titled).await?;
             titled = statuses.into_iter().filter(|status| !status.is_over()).map(|status| status.record).collect();
         }
+        let how = "`list` shows the open tabs, and `resolve` turns a host's own id into a handle";
+        let shared = format!("{} tabs have the title {word:.80?}", titled.len());
         match titled.as_slice() {
             [only] => Ok(only.surface.clone()),
-            [] => Err(Error::invalid(
-                format!("{word:.80?} is neither a handle nor the name of an open tab"),
-                "`list` shows the open tabs, and `resolve` turns a host's own id into a handle",
-            )),
-            several => Err(Error::invalid(
-                format!("{} tabs have the title {word:.80?}", several.len()),
-                "pass the handle that `list` shows",
-            )),
+            [] => Err(Error::invalid(format!("{word:.80?} is neither a handle nor the name of an open tab"), how)),
+            _ => Err(Error::invalid(shared, "pass the handle that `list` shows")),
         }
     }
 }

@@ -4,7 +4,6 @@ mod forget;
 mod list;
 mod prune;
 
-use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,7 +20,8 @@ use crate::{
 const PROBE_DEADLINE: Duration = Duration::from_secs(3);
 
 /// Backends by name. Among equals, the one registered first is chosen.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, derive_more::Debug)]
+#[debug("{:?}", self.names().collect::<Vec<_>>())]
 pub struct Registry {
     factories: Factories,
 }
@@ -115,16 +115,8 @@ impl Registry {
 async fn probe(factory: &dyn BackendFactory, context: &Context) -> Finding {
     let span = tracing::debug_span!("host_call", backend = factory.name(), operation = "probe");
     let answer = tokio::time::timeout(PROBE_DEADLINE, factory.probe(context)).instrument(span).await;
-    let probe = answer.unwrap_or_else(|_| Probe::Unavailable {
-        error: Error::new(ErrorKind::Timeout, format!("no answer within {} s", PROBE_DEADLINE.as_secs()))
-            .with_hint("the host may be hung: check it, or restart it")
-            .retryable(),
-    });
+    let late = || Error::new(ErrorKind::Timeout, format!("no answer within {} s", PROBE_DEADLINE.as_secs()));
+    let hint = "the host may be hung: check it, or restart it";
+    let probe = answer.unwrap_or_else(|_| Probe::Unavailable { error: late().with_hint(hint).retryable() });
     Finding::new(factory.name(), probe, context)
-}
-
-impl fmt::Debug for Registry {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.names()).finish()
-    }
 }

@@ -25,13 +25,7 @@ enum Verdict {
 struct Hung(HashMap<(String, Option<ServerId>), Error>);
 
 impl Hung {
-    async fn ask<T>(
-        &mut self,
-        backend: &str,
-        server: Option<&ServerId>,
-        request: impl Future<Output = Result<T>>,
-    ) -> Result<T> {
-        let key = (backend.to_owned(), server.cloned());
+    async fn ask<T>(&mut self, key: (String, Option<ServerId>), request: impl Future<Output = Result<T>>) -> Result<T> {
         if let Some(error) = self.0.get(&key) {
             return Err(error.clone());
         }
@@ -57,7 +51,7 @@ impl Registry {
                 Verdict::Keep(reason) => sweep.keep(&launch.0, reason),
                 Verdict::Close if !sweep.dry_run => {
                     let close = async { self.tab(context, surface).await?.close().await };
-                    match hung.ask(surface.backend(), Some(surface.server()), close).await {
+                    match hung.ask((surface.backend().to_owned(), Some(surface.server().clone())), close).await {
                         Ok(_) => sweep.removed.push(launch.0),
                         Err(error) => sweep.keep(&launch.0, error.with_remedy()),
                     }
@@ -69,7 +63,7 @@ impl Registry {
             let Some((backend, id)) = launch.unclaimed() else { continue };
             let close =
                 async { if sweep.dry_run { Ok(()) } else { self.close_if_ended(context, &backend, &id).await } };
-            match hung.ask(&backend, None, close).await {
+            match hung.ask((backend.clone(), None), close).await {
                 Err(error) if !matches!(error.kind(), ErrorKind::Gone | ErrorKind::InvalidInput) => {
                     sweep.keep(&launch.0, error.with_remedy());
                 }
@@ -82,10 +76,7 @@ impl Registry {
     /// For a tab that named itself when nobody released it. One that runs has been given a new shell by its user.
     async fn close_if_ended(&self, context: &Context, backend: &str, id: &str) -> Result<()> {
         let tab = self.connect(context, backend, None).await?.resolve(id).await?;
-        if tab.host_health().await?.has_ended() {
-            tab.close().await?;
-        }
-        Ok(())
+        if tab.host_health().await?.has_ended() { tab.close().await.map(drop) } else { Ok(()) }
     }
 }
 

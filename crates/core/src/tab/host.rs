@@ -1,6 +1,5 @@
 //! A connected backend, with the deadline and the span that every call gets.
 
-use std::fmt;
 use std::sync::Arc;
 
 use tracing::Instrument;
@@ -12,7 +11,8 @@ use crate::{BackendInfo, Context, DisplayBackend, Error, ErrorKind, Result, Serv
 const REQUESTS_IN_A_DEADLINE: u32 = 6;
 
 /// A connected backend, on which tabs are opened. Cheap to clone.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug)]
+#[debug("Host({:?})", self.info().name)]
 pub struct Host {
     pub(super) backend: Arc<dyn DisplayBackend>,
     pub(super) context: Context,
@@ -21,14 +21,9 @@ pub struct Host {
 }
 
 impl Host {
-    pub(crate) async fn connect(
-        factories: &Factories,
-        context: &Context,
-        name: &str,
-        server: Option<&ServerId>,
-    ) -> Result<Self> {
-        let backend = guarded(context, name, "connect", factories.named(name)?.connect(context, server)).await?;
-        Ok(Self { backend, context: context.clone(), factories: factories.clone() })
+    pub(crate) async fn connect(all: &Factories, context: &Context, name: &str, id: Option<&ServerId>) -> Result<Self> {
+        let backend = guarded(context, name, "connect", all.named(name)?.connect(context, id)).await?;
+        Ok(Self { backend, context: context.clone(), factories: all.clone() })
     }
 
     /// The backend's name and abilities.
@@ -61,13 +56,7 @@ async fn guarded<T>(
         Err(if operation == "send" { error.possibly_delivered() } else { error })
     });
     result.map_err(|error| {
-        span.record("error", error.kind().as_str());
+        span.record("error", error.kind().to_string());
         error.during(backend, operation)
     })
-}
-
-impl fmt::Debug for Host {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Host").field(&self.info().name).finish()
-    }
 }

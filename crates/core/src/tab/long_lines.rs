@@ -5,7 +5,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::Duration;
 
-use handover_sys::process::{Process, terminal_path};
+use handover_sys::process::terminal_path;
 use nix::libc::{O_NOCTTY, O_NONBLOCK};
 use nix::sys::termios::{LocalFlags, tcgetattr};
 
@@ -24,8 +24,7 @@ pub(super) fn has_long_line(text: &str) -> bool {
 pub(super) async fn wait_until_taken_whole(terminal: Terminal) -> Result<()> {
     let device = match terminal {
         Terminal::Tty(path) => Some(path),
-        Terminal::RootProcess(pid) => Process::of(pid).and_then(|root| terminal_path(root.tty?)),
-        Terminal::Unknown => None,
+        other => other.device().and_then(terminal_path),
     };
     let poll = Poll::within(MODE_WAIT);
     while device.as_deref().is_some_and(is_read_by_line) {

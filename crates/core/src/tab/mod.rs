@@ -5,7 +5,6 @@ mod host;
 mod long_lines;
 mod open;
 
-use std::ops::Deref;
 use std::time::Duration;
 
 pub use close::{Closing, Survivor};
@@ -90,10 +89,8 @@ impl Tab {
             if self.host_health().await? == Health::Gone {
                 return Err(Error::gone());
             }
-            let cause = self.start_up_fault().unwrap_or_else(|| {
-                "the program has not started, and a shell start-up file may be asking a question".to_owned()
-            });
-            return Err(Error::new(ErrorKind::Refused, cause)
+            let usual = "the program has not started, and a shell start-up file may be asking a question";
+            return Err(Error::new(ErrorKind::Refused, self.start_up_fault().unwrap_or(usual.to_owned()))
                 .with_hint("nothing was sent; to answer what is on the screen, use --key or --force")
                 .with_screen(self.last_screen().await));
         }
@@ -149,11 +146,7 @@ impl Tab {
         let mut previous = None;
         loop {
             let exit_code = self.exit_code();
-            let screen = if exit_code.is_some() {
-                self.final_screen().await?
-            } else {
-                self.read(&ReadOptions::default()).await?
-            };
+            let screen = self.screen_after(exit_code).await?;
             if matches(&screen.text) {
                 return Ok(screen);
             }
@@ -167,19 +160,13 @@ impl Tab {
             {
                 return Ok(longer);
             }
-            let error = match exit_code {
-                Some(code) => Error::new(
-                    ErrorKind::Refused,
-                    format!("the program exited with status {code} before the text appeared"),
-                ),
-                None if !is_last => {
-                    poll.again().await;
-                    continue;
-                }
-                None => {
-                    Error::new(ErrorKind::Timeout, format!("the text did not appear within {timeout:?}")).retryable()
-                }
-            };
+            if !is_last {
+                poll.again().await;
+                continue;
+            }
+            let late = Error::new(ErrorKind::Timeout, format!("the text did not appear within {timeout:?}"));
+            let early = |code| format!("the program exited with status {code} before the text appeared");
+            let error = exit_code.map_or(late.retryable(), |code| Error::new(ErrorKind::Refused, early(code)));
             return Err(error.with_hint("compare what was expected with the last screen").with_screen(screen.text));
         }
     }
@@ -227,12 +214,7 @@ impl Tab {
 
     /// The screen for a report on a failure; empty if it cannot be read.
     pub async fn last_screen(&self) -> String {
-        let screen = if self.exit_code().is_some() {
-            self.final_screen().await
-        } else {
-            self.read(&ReadOptions::default()).await
-        };
-        screen.map(|screen| screen.text).unwrap_or_default()
+        self.screen_after(self.exit_code()).await.map(|screen| screen.text).unwrap_or_default()
     }
 
     /// Shows the tab to the user.
@@ -259,11 +241,8 @@ impl Tab {
 
     /// The tab's terminal, from the host, or for a tab of ours from its first process while that is seen to run.
     pub async fn terminal(&self) -> Result<Terminal> {
-        match self
-            .launch
-            .as_ref()
-            .and_then(|launch| Some(launch.root(&launch.progress().filter(|noted| noted.pid.is_some())?)))
-        {
+        let noted = self.progress().filter(|noted| noted.pid.is_some());
+        match self.launch.as_ref().zip(noted).map(|(launch, noted)| launch.root(&noted)) {
             Some(Ok(root)) => Ok(Terminal::RootProcess(root.pid())),
             Some(Err(_)) => Ok(Terminal::Unknown),
             None if !self.host.info().capabilities.terminals => Ok(Terminal::Unknown),
@@ -284,9 +263,8 @@ impl Tab {
     /// another program. It is `None` while they are only slow, or ask a question.
     pub fn start_up_fault(&self) -> Option<String> {
         let usurper = handover_sys::text::printable_line(&self.launch.as_ref()?.usurper()?);
-        Some(format!(
-            "a shell start-up file replaced the shell with {usurper} (by `exec`), so the program never starts"
-        ))
+        let fault = format!("a shell start-up file replaced the shell with {usurper} (by `exec`)");
+        Some(fault + ", so the program never starts")
     }
 
     /// Closes the tab when the returned guard is dropped.
@@ -299,10 +277,7 @@ impl Tab {
     /// After its opener was killed, a tab either starts or closes itself in a moment. False means
     /// that its program never ran. A tab that was not opened through a [`Host`] counts as started.
     pub async fn settle(&self, timeout: Duration) -> Result<bool> {
-        if self.progress().is_none() {
-            return Ok(true);
-        }
-        Ok(self.wait_for(timeout, |progress| progress.started).await?.started)
+        Ok(self.progress().is_none() || self.wait_for(timeout, |progress| progress.started).await?.started)
     }
 
     /// The progress once `reached` holds, it no longer can, or `timeout` has passed.
@@ -335,11 +310,11 @@ impl Tab {
     }
 
     /// The exit is recorded in a file, which can be seen before the host has drawn the last output.
-    async fn final_screen(&self) -> Result<Screen> {
+    async fn screen_after(&self, exit_code: Option<i32>) -> Result<Screen> {
         let poll = Poll::within(EXIT_NOTICE_WAIT);
         loop {
             let screen = self.read(&ReadOptions::default()).await?;
-            if screen.text.contains(EXIT_NOTICE) || !poll.again().await {
+            if exit_code.is_none() || screen.text.contains(EXIT_NOTICE) || !poll.again().await {
                 return Ok(screen);
             }
         }
@@ -350,16 +325,8 @@ impl Tab {
 ///
 /// Dropping cannot wait, so the close runs as a task on the current runtime and is lost if that
 /// runtime stops first. Call [`Tab::close`] to be sure.
-#[derive(Debug)]
+#[derive(Debug, derive_more::Deref)]
 pub struct CloseOnDrop(Tab);
-
-impl Deref for CloseOnDrop {
-    type Target = Tab;
-
-    fn deref(&self) -> &Tab {
-        &self.0
-    }
-}
 
 impl Drop for CloseOnDrop {
     fn drop(&mut self) {

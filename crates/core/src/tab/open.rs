@@ -59,18 +59,14 @@ impl Tab {
                 Ok(_) | Err(_) => Ok(()),
             }
         };
-        match start.await {
-            Ok(()) => Ok(tab),
-            Err(error) => Err(tab.abandon(error).await),
-        }
+        if let Err(error) = start.await { Err(tab.abandon(error).await) } else { Ok(tab) }
     }
 
     /// A backend that runs no programs is given the command itself, and there are no markers.
     async fn open_unshown(host: &Host, spec: &TabSpec) -> Result<Self> {
         let command = match &spec.program {
             Program::UserShell => vec![host.context.var("SHELL").unwrap_or("/bin/sh").to_owned()],
-            Program::Words(words) => words.clone(),
-            Program::Line { line, args } => std::iter::once(line).chain(args).cloned().collect(),
+            given => given.words().into_iter().cloned().collect(),
         };
         let prepared = async {
             let store = Store::of(&host.context)?;
@@ -118,10 +114,8 @@ impl Tab {
         };
         let (has_started, health, tab) = ask.await.map_err(|error| {
             let remedy = error.hint().map(|hint| format!("{hint}; ")).unwrap_or_default();
-            error.with_hint(format!(
-                "{remedy}if the host of the tab named {name:?} is gone for good, {}",
-                forget_hint(name)
-            ))
+            let forget = forget_hint(name);
+            error.with_hint(format!("{remedy}if the host of the tab named {name:?} is gone for good, {forget}"))
         })?;
         if health == Health::NotDisplayed && host.info().capabilities.shows_tabs {
             return Err(stuck(&format!("was only recorded, by the backend {}", record.surface.backend())));
@@ -156,20 +150,17 @@ impl Tab {
     }
 }
 
-fn check_start(progress: Progress, spec: &TabSpec) -> Result<Progress> {
-    match progress {
-        Progress { started: true, .. } => Ok(progress),
-        Progress { exit_code: Some(_), .. } => Err(Error::invalid(
-            format!("the tab could not enter {}", spec.cwd.display()),
-            "check that the directory exists and that the host may read it",
-        )),
-        _ => Err(Error::new(
-            ErrorKind::Timeout,
-            format!("the tab closed or gave no sign of starting within {:?}", spec.timeout),
-        )
-        .with_hint("look at its last screen: a shell start-up file may be asking a question")
-        .retryable()),
+fn check_start(progress: Progress, spec: &TabSpec) -> Result<()> {
+    if progress.started {
+        return Ok(());
     }
+    if progress.exit_code.is_some() {
+        let hint = "check that the directory exists and that the host may read it";
+        return Err(Error::invalid(format!("the tab could not enter {}", spec.cwd.display()), hint));
+    }
+    let message = format!("the tab closed or gave no sign of starting within {:?}", spec.timeout);
+    let hint = "look at its last screen: a shell start-up file may be asking a question";
+    Err(Error::new(ErrorKind::Timeout, message).with_hint(hint).retryable())
 }
 
 async fn create_surface(host: &Host, spec: &TabSpec, command: Vec<String>) -> Result<Created> {

@@ -36,8 +36,7 @@ impl Cache {
     }
 
     pub(super) fn read(&self, name: &str) -> Option<String> {
-        let path = self.0.join(name);
-        path.is_file().then(|| fs::read_to_string(path).ok()).flatten()
+        fs::read_to_string(Some(self.0.join(name)).filter(|path| path.is_file())?).ok()
     }
 
     pub(super) fn read_json<T: DeserializeOwned>(&self, name: &str) -> Option<T> {

@@ -7,6 +7,7 @@ use handover_agents::settings::Hooks;
 use handover_sys::text::printable;
 use handover_sys::{Vars, shell};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::cache::is_safe_id;
 use crate::install::lasting_path;
@@ -70,19 +71,7 @@ impl<'a> Hook<'a> {
 
     /// The JSON for standard output, if there is anything to tell the model.
     pub(super) fn output(&self) -> Option<String> {
-        #[derive(Serialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Output {
-            hook_specific_output: Context,
-        }
-        #[derive(Serialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Context {
-            hook_event_name: HookEvent,
-            additional_context: String,
-        }
-        let context =
-            Context { hook_event_name: self.input.hook_event_name, additional_context: self.context.join("\n\n") };
-        serde_json::to_string(&Output { hook_specific_output: context }).ok().filter(|_| !self.context.is_empty())
+        let said = json!({"hookEventName": self.input.hook_event_name, "additionalContext": self.context.join("\n\n")});
+        (!self.context.is_empty()).then(|| json!({"hookSpecificOutput": said}).to_string())
     }
 }

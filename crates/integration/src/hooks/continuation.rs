@@ -79,7 +79,7 @@ impl Hook<'_> {
     }
 
     fn try_to_save(&self) -> Result<()> {
-        let (Some(pending), Some(transcript)) = (self.pending_file(), &self.input.transcript_path) else {
+        let Some((pending, transcript)) = self.pending_file().zip(self.input.transcript_path.as_ref()) else {
             return Ok(());
         };
         // Left by a compaction that was cancelled.
@@ -101,9 +101,7 @@ impl Hook<'_> {
     }
 
     pub(super) fn offer(&mut self, parent: u32) {
-        let Some(checkpoints) = self.directory().map(|directory| checkpoint::folder_of(directory, self.vars)) else {
-            return;
-        };
+        let Some(checkpoints) = self.directory().map(|here| checkpoint::folder_of(here, self.vars)) else { return };
         let Some(path) = offer_file(self.vars, &checkpoints) else { return };
         let Some(offer) = read::<Offer>(&path) else { return };
         let brief = checkpoint::brief_file(&checkpoints.join(&offer.checkpoint));

@@ -8,15 +8,13 @@ use serde_json::{Number, Value, json};
 use super::cache::{self, Cache};
 
 /// The file `context-<session>.json`.
-#[derive(Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
 pub(crate) struct ContextFile {
     used_percentage: Number,
 }
 
 /// The file `rate-limits.json`, whose windows are kept as Claude Code gave them.
-#[derive(Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
 pub(crate) struct RateLimitsFile {
     rate_limits: Value,
 }
@@ -24,8 +22,8 @@ pub(crate) struct RateLimitsFile {
 /// Writes the figures that `status` holds to the caches, and leaves the others as they were.
 pub fn keep_figures(status: &StatusLine, vars: &Vars) -> Result<()> {
     let Some(cache) = Cache::of(vars) else { return Ok(()) };
-    if let Some((session, used_percentage)) = status.session().filter(|id| cache::is_safe_id(id)).zip(status.context())
-    {
+    let session = status.session().filter(|id| cache::is_safe_id(id));
+    if let Some((session, used_percentage)) = session.zip(status.context()) {
         cache.write(&cache::context_file(session), &json!(ContextFile { used_percentage }).to_string())?;
     }
     let limits = status.limits().map(|limits| RateLimitsFile { rate_limits: limits.clone() });

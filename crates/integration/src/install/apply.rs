@@ -20,13 +20,9 @@ pub(super) fn check(edit: &Edit) -> Result<()> {
     let folder = file.ancestors().skip(1).find(|folder| folder.exists());
     let is_marked = |path: &Path| path.metadata().is_ok_and(|found| found.permissions().readonly());
     let locked_folder = folder.filter(|folder| is_marked(folder) || access(*folder, AccessFlags::W_OK).is_err());
-    match is_marked(&file).then_some(file.as_path()).or(locked_folder) {
-        Some(locked) => Err(Error::invalid(
-            format!("cannot change {}: {} is read-only", edit.path.display(), locked.display()),
-            "nothing was changed; make it writable and run the command again",
-        )),
-        None => Ok(()),
-    }
+    let Some(locked) = is_marked(&file).then_some(file.as_path()).or(locked_folder) else { return Ok(()) };
+    let message = format!("cannot change {}: {} is read-only", edit.path.display(), locked.display());
+    Err(Error::invalid(message, "nothing was changed; make it writable and run the command again"))
 }
 
 /// Makes the edits, and then removes those of `folders` that are empty.

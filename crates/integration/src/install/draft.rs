@@ -7,7 +7,7 @@ use std::{fs, io};
 use handover_sys::files::failed;
 use handover_sys::{Error, Result};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::json::Json;
 
@@ -42,6 +42,9 @@ impl Record {
         Ok(serde_json::to_string_pretty(self).map_err(|error| unusable(path, &error.to_string()))? + "\n")
     }
 }
+
+/// The outcome of editing a text: what is wrong with it, if anything.
+pub(super) type Edited<T = ()> = std::result::Result<T, String>;
 
 /// One file's content, where `None` is no file.
 pub(super) struct Edit {
@@ -142,7 +145,7 @@ impl Draft {
         &mut self,
         path: &Path,
         what: &str,
-        edit: impl FnOnce(&mut Self, &str) -> std::result::Result<String, String>,
+        edit: impl FnOnce(&mut Self, &str) -> Edited<String>,
     ) -> Result<()> {
         let before = self.read(path)?;
         let whole = before.as_deref().unwrap_or_default();
@@ -162,7 +165,7 @@ impl Draft {
         path: &Path,
         comments: bool,
         what: &str,
-        edit: impl FnOnce(&mut Settings<'_>) -> std::result::Result<(), String>,
+        edit: impl FnOnce(&mut Settings<'_>) -> Edited,
     ) -> Result<()> {
         self.edit_text(path, what, |draft, text| {
             let blank = text.trim().is_empty();
@@ -218,27 +221,25 @@ impl Settings<'_> {
     }
 
     /// Adds a key that is missing, and records that we did.
-    pub(super) fn add(&mut self, path: &[&str], value: &impl Serialize) -> std::result::Result<(), String> {
+    pub(super) fn add(&mut self, path: &[&str], value: &impl Serialize) -> Edited {
         self.record_key(path);
         self.json.set(path, value)
     }
 
     /// Makes sure that `path` holds an object or an array, as `empty` is.
-    pub(super) fn ensure(&mut self, path: &[&str], empty: &Value) -> std::result::Result<(), String> {
+    pub(super) fn ensure(&mut self, path: &[&str], empty: &Value) -> Edited {
         match self.json.get(path) {
             None => self.add(path, empty),
             Some(found) if std::mem::discriminant(found) == std::mem::discriminant(empty) => Ok(()),
             Some(_) => {
-                Err(format!("`{}` is not {}", path.join("."), if empty.is_array() { "an array" } else { "an object" }))
+                Err(format!("`{}` is not an {}", path.join("."), if empty.is_array() { "array" } else { "object" }))
             }
         }
     }
 
     /// Removes an object or an array that we added, once it is empty.
-    pub(super) fn prune(&mut self, path: &[&str]) -> std::result::Result<(), String> {
-        let empty = |value: &Value| {
-            value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(|keys| keys.is_empty())
-        };
+    pub(super) fn prune(&mut self, path: &[&str]) -> Edited {
+        let empty = |value: &Value| *value == json!([]) || *value == json!({});
         if self.added(path) && self.json.get(path).is_some_and(empty) { self.json.remove(path) } else { Ok(()) }
     }
 }

@@ -7,13 +7,11 @@ use handover_sys::{Result, files, shell};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::draft::{Draft, Settings};
+use super::draft::{Draft, Edited, Settings};
 use super::target::{NAME, Target};
 
 const EVENTS: [&str; 4] = ["SessionStart", "UserPromptSubmit", "PreCompact", "SubagentStop"];
 const STATUS_LINE: [&str; 2] = ["statusLine", "command"];
-
-type Edited = std::result::Result<(), String>;
 
 #[derive(Serialize)]
 struct Command<'a> {
@@ -54,11 +52,7 @@ impl Helpers {
     }
 }
 
-fn edit(
-    draft: &mut Draft,
-    target: &Target<'_>,
-    edit: impl FnOnce(&mut Settings<'_>, &Helpers) -> Edited,
-) -> Result<()> {
+fn edit(draft: &mut Draft, target: &Target, edit: impl FnOnce(&mut Settings, &Helpers) -> Edited) -> Result<()> {
     let Some(hooks) = &target.settings.hooks else { return Ok(()) };
     let (file, what) = (hooks.file, if hooks.usage.is_none() { "hooks and status line" } else { "hooks" });
     let helpers = Helpers(draft.helpers(target.helper));

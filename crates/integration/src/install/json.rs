@@ -43,11 +43,7 @@ impl Json {
         } else {
             serde_json::from_str(text).map_err(|error| error.to_string())?
         };
-        if value.is_object() {
-            Ok(Self { text: text.to_owned(), value })
-        } else {
-            Err("it is not a JSON object".into())
-        }
+        value.is_object().then(|| Self { text: text.to_owned(), value }).ok_or("it is not a JSON object".into())
     }
 
     pub(super) fn text(&self) -> &str {
@@ -75,11 +71,8 @@ impl Json {
         if let Some(member) = container.members.iter().rfind(|member| member.key == *key) {
             return self.splice(member.value.clone(), &rendered);
         }
-        let label = if self.get(parent).is_some_and(Value::is_array) {
-            String::new()
-        } else {
-            format!("{}: ", Value::from(*key))
-        };
+        let is_item = self.get(parent).is_some_and(Value::is_array);
+        let label = if is_item { String::new() } else { format!("{}: ", Value::from(*key)) };
         let member = format!("{}{label}{rendered}", line(path.len()));
         let start = container.inside.start;
         match container.members.last() {
@@ -138,11 +131,8 @@ impl Json {
             _ => Some(&value.as_object()?.properties.iter().rfind(|member| member.name.as_str() == *key)?.value),
         })?;
         let span = |node: &dyn Ranged| node.start()..node.end();
-        let member = |key: String, whole: &dyn Ranged, value: &dyn Ranged| Member {
-            key,
-            whole: span(whole),
-            value: span(value),
-        };
+        let member =
+            |key, whole: &dyn Ranged, value: &dyn Ranged| Member { key, whole: span(whole), value: span(value) };
         let members = match found {
             ast::Value::Array(array) => {
                 array.elements.iter().enumerate().map(|(index, item)| member(index.to_string(), item, item)).collect()

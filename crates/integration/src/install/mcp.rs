@@ -10,7 +10,7 @@ use handover_sys::Result;
 use serde_json::json;
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
-use super::draft::Draft;
+use super::draft::{Draft, Edited};
 use super::target::{NAME, Target};
 
 const WHAT: &str = "MCP server";
@@ -113,11 +113,7 @@ fn passed_on(of_hosts: &[String]) -> Vec<String> {
     names
 }
 
-fn edit_toml(
-    draft: &mut Draft,
-    file: &Path,
-    edit: impl FnOnce(&mut Draft, &mut DocumentMut) -> std::result::Result<(), String>,
-) -> Result<()> {
+fn edit_toml(draft: &mut Draft, file: &Path, edit: impl FnOnce(&mut Draft, &mut DocumentMut) -> Edited) -> Result<()> {
     draft.edit_text(file, WHAT, |draft, text| {
         // The library's own message quotes the line, which may hold a key.
         let mut document = text.parse::<DocumentMut>().map_err(|error| {

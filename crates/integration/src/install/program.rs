@@ -39,10 +39,8 @@ pub fn lasting_path(vars: &Vars) -> Result<PathBuf> {
 fn without_dots(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
     let last_dots = path.ancestors().find(|above| above.components().next_back() == Some(Component::ParentDir));
-    match last_dots {
-        Some(above) => Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)),
-        None => Some(path),
-    }
+    let Some(above) = last_dots else { return Some(path) };
+    Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?))
 }
 
 /// Whether `path` is in a cache or a temporary folder.

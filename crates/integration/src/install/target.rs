@@ -25,12 +25,7 @@ impl<'a> Target<'a> {
         let unknown = || Error::invalid(format!("there is no installer for {agent}"), "choose another agent");
         let unset =
             || Error::invalid("HOME is not an absolute path", "set it, so that the agent's settings can be found");
-        Ok(Self {
-            agent,
-            settings: agent.settings().ok_or_else(unknown)?,
-            home: agent.home(vars).ok_or_else(unset)?,
-            vars,
-            helper,
-        })
+        let settings = agent.settings().ok_or_else(unknown)?;
+        Ok(Self { agent, settings, home: agent.home(vars).ok_or_else(unset)?, vars, helper })
     }
 }

@@ -104,19 +104,12 @@ impl Run {
         let statement = self.statement(context, answer, "ready", is_fast).await?;
         let target = statement.target.clone();
         let (_lock, run) = self.lock_for(&target).await?;
-        let saw_source_confirmed_at = match is_fast {
-            true => String::new(),
-            false => run.current_confirmation(&run.read_acks()).map(|confirmation| confirmation.confirmed_at).map_err(
-                |fault| {
-                    Error::new(
-                        ErrorKind::Refused,
-                        format!("the source has not confirmed: source-confirmed.json {fault}"),
-                    )
-                    .with_hint("run `ack` first, then `ready --wait`")
-                    .retryable()
-                },
-            )?,
+        let unconfirmed = |fault| {
+            let message = format!("the source has not confirmed: source-confirmed.json {fault}");
+            Error::new(ErrorKind::Refused, message).with_hint("run `ack` first, then `ready --wait`").retryable()
         };
+        let confirmed = || run.current_confirmation(&run.read_acks()).map_err(unconfirmed);
+        let saw_source_confirmed_at = if is_fast { String::new() } else { confirmed()?.confirmed_at };
         let path = run.ready_path(&target);
         files::write_json(&path, &Ready { statement, ready_at: files::now(), saw_source_confirmed_at })?;
         run.log(Logged::TargetReady { target: &target });
@@ -172,20 +165,16 @@ impl Run {
     pub(crate) async fn drop_targets(&self, targets: &[&str]) -> Result<Self> {
         let (_lock, mut run) = self.lock().await?;
         if run.target_names().all(|name| targets.contains(&name)) {
-            return Err(Error::invalid(
-                "that would leave the run with no target",
-                "to give up the whole run, use `abort`",
-            ));
+            let hint = "to give up the whole run, use `abort`";
+            return Err(Error::invalid("that would leave the run with no target", hint));
         }
         run.offer.dropped_targets.extend(targets.iter().map(|target| target.to_string()));
         // Edited as JSON, to keep every key that we do not read.
         let path = run.dir.join("handoff.json");
         let edit = || -> std::io::Result<Value> {
-            let mut offer: serde_json::Map<_, _> = serde_json::from_str(&read_regular(&path, MAX_OFFER_BYTES)?.0)?;
+            let mut offer: serde_json::Map<_, _> = serde_json::from_str(&read_regular(&path, MAX_OFFER_BYTES)?)?;
             if let Some(Value::Array(offered)) = offer.get_mut("targets") {
-                offered.retain(|target| {
-                    !target.get("name").and_then(Value::as_str).is_some_and(|name| targets.contains(&name))
-                });
+                offered.retain(|target| !target["name"].as_str().is_some_and(|name| targets.contains(&name)));
             }
             offer.insert("dropped_targets".to_owned(), run.offer.dropped_targets.clone().into());
             Ok(offer.into())
@@ -217,10 +206,8 @@ impl Run {
         let target = self.target_named(&answer.target)?;
         for (flag, text) in [("--summary", &answer.summary), ("--next-action", &answer.next_action)] {
             if must_understand && is_placeholder(text) {
-                return Err(Error::invalid(
-                    format!("{flag} is blank or a placeholder"),
-                    "say it in your own words, in one line",
-                ));
+                let hint = "say it in your own words, in one line";
+                return Err(Error::invalid(format!("{flag} is blank or a placeholder"), hint));
             }
             if text.len() > MAX_BYTES / 16 {
                 return Err(Error::invalid(format!("{flag} is over the limit of 256 KiB"), "say it in one line"));
@@ -229,14 +216,8 @@ impl Run {
         Ok((target, self.receipt(target, answer, must_understand)?))
     }
 
-    async fn statement(
-        &self,
-        context: &Context,
-        answer: &Answer,
-        status: &str,
-        must_understand: bool,
-    ) -> Result<Statement> {
-        let (target, receipt) = self.check_answer(answer, must_understand)?;
+    async fn statement(&self, context: &Context, answer: &Answer, status: &str, is_first: bool) -> Result<Statement> {
+        let (target, receipt) = self.check_answer(answer, is_first)?;
         let caller = context.clone();
         let git = tokio::task::spawn_blocking(move || GitFacts::take(caller.cwd(), caller.vars()).snapshot);
         let answered_by = Answerer::of_caller(context);
@@ -265,11 +246,8 @@ impl Run {
             let code = given.trim().trim_start_matches("Receipt:").trim().to_lowercase();
             return if self.is_receipt(&code) { Ok(code) } else { refuse("the receipt is wrong") };
         }
-        let earlier = self
-            .read_ack(target)
-            .map(|ack| ack.statement)
-            .or_else(|_| self.read_ready(target).map(|ready| ready.statement));
-        match earlier.map(|statement| statement.receipt).unwrap_or_default() {
+        let earlier = self.read_ack(target).map(|ack| ack.statement.receipt);
+        match earlier.or_else(|_| self.read_ready(target).map(|ready| ready.statement.receipt)).unwrap_or_default() {
             code if code.is_empty() && is_needed && self.offer.receipt_required => refuse("this run needs a receipt"),
             code => Ok(code),
         }
@@ -292,10 +270,7 @@ impl Run {
 
     pub(super) async fn step_lock(&self) -> Result<Held> {
         let path = self.dir.join(".handshake.lock");
-        Lock::file(&path).wait(STEP_LOCK_TIMEOUT).await?.ok_or_else(|| {
-            Error::new(ErrorKind::Conflict, format!("another process holds {}", path.display()))
-                .with_hint("try again")
-                .retryable()
-        })
+        let busy = || Error::new(ErrorKind::Conflict, format!("another process holds {}", path.display()));
+        Lock::file(&path).wait(STEP_LOCK_TIMEOUT).await?.ok_or_else(|| busy().with_hint("try again").retryable())
     }
 }

@@ -49,7 +49,7 @@ impl Run {
     }
 
     fn logged(&self) -> String {
-        read_regular(&self.dir.join("state.jsonl"), MAX_BYTES).map(|(log, _)| log).unwrap_or_default()
+        read_regular(&self.dir.join("state.jsonl"), MAX_BYTES).unwrap_or_default()
     }
 
     /// Whether the log says that a receiver was started for `target`, or given its prompt.

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use handover_brief::{GitSnapshot, MAX_BYTES};
-use handover_sys::files::read_regular;
+use handover_sys::files::open_regular;
 use handover_sys::token::sha256;
+use nix::unistd::geteuid;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::offer::{SCHEMA_VERSION, lenient};
+use super::offer::{SCHEMA_VERSION, lenient, require};
 use super::{Handshake, Run};
 use crate::jobs::Answerer;
 
@@ -119,10 +121,6 @@ pub(super) fn is_placeholder(text: &str) -> bool {
         || ["", "null", "none", "n/a", "todo", "tbd", "summary", "placeholder", "next action"].contains(&word.as_str())
 }
 
-fn require(holds: bool, fault: &str) -> Checked<()> {
-    if holds { Ok(()) } else { Err(fault.to_owned()) }
-}
-
 impl Run {
     pub(super) fn ack_path(&self, target: &str) -> PathBuf {
         self.target_dir(target).join("ack.json")
@@ -213,10 +211,12 @@ impl Run {
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Checked<T> {
-    let (text, is_ours) = read_regular(path, MAX_BYTES).map_err(|error| match error.kind() {
+    let unreadable = |error: io::Error| match error.kind() {
         io::ErrorKind::NotFound => "is missing".to_owned(),
         _ => format!("cannot be read: {error}"),
-    })?;
-    require(is_ours, "belongs to another user")?;
+    };
+    let file = open_regular(path).map_err(unreadable)?;
+    require(file.metadata().map_err(unreadable)?.uid() == geteuid().as_raw(), "belongs to another user")?;
+    let text = handover_sys::text::read(file, MAX_BYTES).map_err(unreadable)?;
     serde_json::from_str(&text).map_err(|error| format!("is malformed: {:.200}", error.to_string()))
 }

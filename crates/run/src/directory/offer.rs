@@ -18,11 +18,12 @@ pub(crate) const SCHEMA_VERSION: u32 = 1;
 pub(super) const MAX_OFFER_BYTES: usize = 16 << 20;
 
 /// How receivers prove that they have the work.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Default)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Handshake {
     /// OFFER, READY.
+    #[default]
     Fast,
     /// OFFER, ACK, CONFIRM, READY.
     Verified,
@@ -121,10 +122,8 @@ pub(crate) struct LaunchCommand {
     pub(crate) cmux_command: String,
 }
 
-pub(super) fn lenient<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
-    deserializer: D,
-) -> Result<T, D::Error> {
-    Ok(T::deserialize(serde_json::Value::deserialize(deserializer)?).unwrap_or_default())
+pub(super) fn lenient<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(given: D) -> Result<T, D::Error> {
+    Ok(T::deserialize(serde_json::Value::deserialize(given)?).unwrap_or_default())
 }
 
 impl Offer {
@@ -133,7 +132,7 @@ impl Offer {
             let hint = "pass the directory that `init` or `start` printed; if the file is damaged, make a new run";
             Error::invalid(format!("cannot use {}: {why}", path.display()), hint)
         };
-        let (text, _) = read_regular(path, MAX_OFFER_BYTES).map_err(|error| broken(&error))?;
+        let text = read_regular(path, MAX_OFFER_BYTES).map_err(|error| broken(&error))?;
         let offer: Self = serde_json::from_str(&text).map_err(|error| broken(&error))?;
         offer.check().map_err(|fault| broken(&fault))?;
         Ok(offer)
@@ -141,18 +140,13 @@ impl Offer {
 
     fn check(&self) -> Result<(), String> {
         let names: BTreeSet<_> = self.targets.iter().map(|target| target.name.as_str()).collect();
-        match () {
-            () if self.schema_version != SCHEMA_VERSION => {
-                Err(format!("its schema_version is {}, not 1", self.schema_version))
-            }
-            () if !self.cwd.is_absolute() => Err("its cwd is not absolute".to_owned()),
-            () if self.token.chars().count() < 20 => Err("its token is too short".to_owned()),
-            () if names.is_empty() || names.len() != self.targets.len() => {
-                Err("its targets are missing or repeated".to_owned())
-            }
-            () if names.len() > MAX_TARGETS => Err(format!("it has more than {MAX_TARGETS} targets")),
-            () => names.into_iter().chain([self.run_id.as_str()]).try_for_each(check_slug),
-        }
+        let version = self.schema_version;
+        require(version == SCHEMA_VERSION, &format!("its schema_version is {version}, not 1"))?;
+        require(self.cwd.is_absolute(), "its cwd is not absolute")?;
+        require(self.token.chars().count() >= 20, "its token is too short")?;
+        require(!names.is_empty() && names.len() == self.targets.len(), "its targets are missing or repeated")?;
+        require(names.len() <= MAX_TARGETS, &format!("it has more than {MAX_TARGETS} targets"))?;
+        names.into_iter().chain([self.run_id.as_str()]).try_for_each(check_slug)
     }
 
     /// Tells this offer from one that replaced it, without giving the token away.
@@ -168,9 +162,9 @@ impl Offer {
 pub(crate) fn check_slug(text: &str) -> Result<(), String> {
     let is_edge = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     let fits = text.len() <= 128 && text.chars().all(|c| is_edge(c) || "._-".contains(c)) && !text.contains("..");
-    if fits && text.starts_with(is_edge) && text.ends_with(is_edge) {
-        Ok(())
-    } else {
-        Err(format!("{text:.140?} is not a valid name"))
-    }
+    require(fits && text.starts_with(is_edge) && text.ends_with(is_edge), &format!("{text:.140?} is not a valid name"))
+}
+
+pub(super) fn require(holds: bool, fault: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(fault.to_owned()) }
 }

@@ -82,14 +82,8 @@ impl Package<'_> {
     }
 
     fn fill(&self, staging: &Path, offer: &str) -> io::Result<()> {
-        let write = |name: &str, text: &str| {
-            OpenOptions::new()
-                .write(true)
-                .create_new(true)
-                .mode(0o600)
-                .open(staging.join(name))?
-                .write_all(text.as_bytes())
-        };
+        let create = |name: &str| OpenOptions::new().write(true).create_new(true).mode(0o600).open(staging.join(name));
+        let write = |name: &str, text: &str| create(name)?.write_all(text.as_bytes());
         let folder = |name: &str| make_folder(&staging.join(name), Owner::Us).map_err(io::Error::other);
         // It ignores itself too, so git sees nothing and the user's own .gitignore is left alone.
         write(".gitignore", "*\n")?;
@@ -115,24 +109,18 @@ impl Package<'_> {
         };
         let text = files::json_text(&file).map_err(failed("write", &self.run.dir))?;
         if text.len() > MAX_OFFER_BYTES {
-            let message = format!(
-                "the brief has so many parts that it would pass the limit of {} MiB for a run",
-                MAX_OFFER_BYTES >> 20
-            );
-            return Err(Error::invalid(
-                message,
-                "keep the long material in a file of its own, and name that with --artifact",
-            ));
+            let limit = MAX_OFFER_BYTES >> 20;
+            let message = format!("the brief has so many parts that it would pass the limit of {limit} MiB for a run");
+            let hint = "keep the long material in a file of its own, and name that with --artifact";
+            return Err(Error::invalid(message, hint));
         }
         Ok(text)
     }
 
     fn markdown(&self) -> String {
         let offer = &self.run.offer;
-        let commands = self
-            .launch_commands
-            .iter()
-            .map(|(target, launch)| format!("- {target}: {}\n", inline_code(&launch.command)));
+        let commands = self.launch_commands.iter();
+        let commands = commands.map(|(target, launch)| format!("- {target}: {}\n", inline_code(&launch.command)));
         let handshake = match offer.handshake {
             Handshake::Fast => "Fast: each target runs the `ready` command from its prompt",
             Handshake::Verified => {
@@ -158,18 +146,14 @@ impl Package<'_> {
 }
 
 fn check_replaceable(dir: &Path, force: bool) -> Result<()> {
-    let conflict = |why: &str, hint: &str| {
-        Err(Error::new(ErrorKind::Conflict, format!("{} {why}", dir.display())).with_hint(hint))
-    };
     let is_run = !dir.is_symlink() && (Run::load(dir).is_ok() || holds_only_run_files(dir));
-    match () {
-        () if !force => conflict("exists already", "choose another --run-id, or pass --force to replace that run"),
-        () if !is_run => {
-            conflict("is not a run directory, so it is not replaced", "choose another --run-id or --out-root")
-        }
-        () if is_held(dir) => conflict("is being driven by a coordinator", "`abort` that run first"),
-        () => Ok(()),
-    }
+    let (why, hint) = match () {
+        () if !force => ("exists already", "choose another --run-id, or pass --force to replace that run"),
+        () if !is_run => ("is not a run directory, so it is not replaced", "choose another --run-id or --out-root"),
+        () if is_held(dir) => ("is being driven by a coordinator", "`abort` that run first"),
+        () => return Ok(()),
+    };
+    Err(Error::new(ErrorKind::Conflict, format!("{} {why}", dir.display())).with_hint(hint))
 }
 
 /// Whether a folder with no offer that can be read is still ours: what a killed writer left, or a damaged run.

@@ -1,6 +1,5 @@
 //! Roles, for several agents on one task.
 
-use std::fmt;
 use std::str::FromStr;
 
 use handover_agents::launch::Target;
@@ -10,10 +9,11 @@ use serde::{Deserialize, Serialize};
 const MAX_SCOPE_BYTES: usize = 2000;
 
 /// What a target is there to do.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, derive_more::Display)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[display(rename_all = "lowercase")]
 pub enum Role {
     /// Makes the changes.
     Executor,
@@ -38,17 +38,6 @@ impl Role {
             }
             Self::Researcher => "Find out what is asked and report it with its sources. Change no project file.",
         }
-    }
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Executor => "executor",
-            Self::Reviewer => "reviewer",
-            Self::Verifier => "verifier",
-            Self::Researcher => "researcher",
-        })
     }
 }
 

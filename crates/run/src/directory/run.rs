@@ -25,19 +25,14 @@ pub struct Run {
 impl Run {
     /// Reads the run in `dir`.
     pub fn load(dir: &Path) -> Result<Self> {
-        let dir = dir.canonicalize().map_err(|error| {
-            Error::invalid(
-                format!("there is no run at {}: {error}", dir.display()),
-                "`status` lists this project's runs",
-            )
-        })?;
+        let hint = "`status` lists this project's runs";
+        let missing = |error| Error::invalid(format!("there is no run at {}: {error}", dir.display()), hint);
+        let dir = dir.canonicalize().map_err(missing)?;
         let run = Self { offer: Offer::load(&dir.join("handoff.json"))?, dir };
         let folders = std::iter::once(run.dir.join(TARGETS)).chain(run.target_names().map(|name| run.target_dir(name)));
         if let Some(link) = folders.into_iter().find(|folder| folder.is_symlink()) {
-            return Err(Error::invalid(
-                format!("{} is a symbolic link", link.display()),
-                "remove it, or make a new run",
-            ));
+            let hint = "remove it, or make a new run";
+            return Err(Error::invalid(format!("{} is a symbolic link", link.display()), hint));
         }
         Ok(run)
     }
@@ -45,10 +40,7 @@ impl Run {
     /// The run as it is now: a target may have been dropped since it was read.
     pub(crate) fn reloaded(&self) -> Result<Self> {
         let now = Self::load(&self.dir)?;
-        if now.offer.token != self.offer.token {
-            return Err(replaced());
-        }
-        Ok(now)
+        if now.offer.token == self.offer.token { Ok(now) } else { Err(replaced()) }
     }
 
     /// Its absolute path.
@@ -69,11 +61,8 @@ impl Run {
     pub(crate) fn target_named(&self, written: &str) -> Result<&str> {
         let parsed = Target::parse(written)?;
         self.target_names().find(|name| *name == parsed.name() || *name == written).ok_or_else(|| {
-            let offered = self.target_names().collect::<Vec<_>>().join(", ");
-            Error::invalid(
-                format!("{} is not a target of this run", parsed.name()),
-                format!("its targets are: {offered}"),
-            )
+            let hint = format!("its targets are: {}", self.target_names().collect::<Vec<_>>().join(", "));
+            Error::invalid(format!("{} is not a target of this run", parsed.name()), hint)
         })
     }
 

@@ -55,30 +55,17 @@ pub struct TargetMarkers {
 
 impl<T> Validation<T> {
     pub(crate) fn with_targets<U>(self, targets: BTreeMap<String, U>) -> Validation<U> {
-        let Self {
-            complete,
-            run_dir,
-            run_id,
-            handshake,
-            errors,
-            source_confirmation_required,
-            source_confirmed,
-            source_confirmed_at,
-            aborted,
-            drift,
-            targets: _,
-        } = self;
         Validation {
-            complete,
-            run_dir,
-            run_id,
-            handshake,
-            errors,
-            source_confirmation_required,
-            source_confirmed,
-            source_confirmed_at,
-            aborted,
-            drift,
+            complete: self.complete,
+            run_dir: self.run_dir,
+            run_id: self.run_id,
+            handshake: self.handshake,
+            errors: self.errors,
+            source_confirmation_required: self.source_confirmation_required,
+            source_confirmed: self.source_confirmed,
+            source_confirmed_at: self.source_confirmed_at,
+            aborted: self.aborted,
+            drift: self.drift,
             targets,
         }
     }
@@ -138,10 +125,8 @@ impl Run {
 
     /// The process that wrote the target's latest marker, if that could be learnt and means something here.
     pub(crate) fn answerer(&self, target: &str) -> Option<Answerer> {
-        let latest = self
-            .read_ready(target)
-            .map(|ready| ready.statement)
-            .or_else(|_| self.read_ack(target).map(|ack| ack.statement));
+        let ready = self.read_ready(target).map(|ready| ready.statement);
+        let latest = ready.or_else(|_| self.read_ack(target).map(|ack| ack.statement));
         latest.ok()?.answered_by.filter(Answerer::is_in_this_table)
     }
 

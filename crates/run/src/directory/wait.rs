@@ -15,13 +15,8 @@ impl Run {
         let validation = self.validate();
         let awaits_confirmation =
             validation.source_confirmation_required && !validation.source_confirmed && !validation.aborted;
-        if awaits_confirmation
-            && validation.targets.values().all(|target| target.ack)
-            && self.confirm(context, None, None).await?.is_ok()
-        {
-            return Ok(self.validate());
-        }
-        Ok(validation)
+        let is_due = awaits_confirmation && validation.targets.values().all(|target| target.ack);
+        Ok(if is_due && self.confirm(context, None, None).await?.is_ok() { self.validate() } else { validation })
     }
 
     /// Like [`ready`](Self::ready), but first waits for the source's confirmation.
@@ -37,11 +32,8 @@ impl Run {
             return self.ready(context, answer).await;
         }
         let (target, _) = self.check_answer(answer, false)?;
-        if let Err(fault) = self.read_ack(target) {
-            return Err(
-                Error::new(ErrorKind::Refused, format!("{target}: ack.json {fault}")).with_hint("run `ack` first")
-            );
-        }
+        let unacknowledged = |fault| Error::new(ErrorKind::Refused, format!("{target}: ack.json {fault}"));
+        self.read_ack(target).map_err(|fault| unacknowledged(fault).with_hint("run `ack` first"))?;
         let (mut watcher, poll, mut on_waiting) = (Watcher::new(&self.dir), Poll::within(timeout), Some(on_waiting));
         loop {
             let run = self.reloaded()?;

@@ -9,16 +9,15 @@ use handover_display_core::{Context, Result, TabSpec};
 use crate::directory::{Run, prompt};
 use crate::site::Site;
 use crate::state::Record;
-use crate::voice::Voice;
 use crate::{Environment, Event, LaunchOptions, files};
 
-pub(crate) fn plan_launch(site: &Site, voice: &Voice, run: &Run, target: &Target, record: &Record) -> Result<Launch> {
+pub(crate) fn plan_launch(site: &Site, run: &Run, target: &Target, record: &Record) -> Result<Launch> {
     files::path_text(&run.dir)?;
-    let prompt = prompt(run, target.name(), &voice.helper);
+    let prompt = prompt(run, target.name(), &site.voice.helper);
     let request = LaunchRequest {
         vars: site.context.vars(),
         target,
-        helper: Path::new(&voice.helper),
+        helper: Path::new(&site.voice.helper),
         run_dir: &run.dir,
         cwd: &record.cwd,
         prompt: &prompt,
@@ -31,21 +30,14 @@ pub(crate) fn plan_launch(site: &Site, voice: &Voice, run: &Run, target: &Target
 }
 
 /// Shows the command, and turns it into a tab's spec.
-pub(super) fn announce(
-    context: &Context,
-    voice: &Voice,
-    target: &Target,
-    launch: &Launch,
-    cwd: &Path,
-    options: &LaunchOptions,
-) -> TabSpec {
-    let (target, command) = (target.name().to_owned(), launch.shown.clone());
-    voice.tell(Event::Launching { target, command, bypasses_approvals: launch.bypasses_approvals });
+pub(super) fn announce(site: &Site, target: &str, launch: &Launch, cwd: &Path, options: &LaunchOptions) -> TabSpec {
+    let (target, command) = (target.to_owned(), launch.shown.clone());
+    site.voice.tell(Event::Launching { target, command, bypasses_approvals: launch.bypasses_approvals });
     let spec = match &launch.command {
         Command::Argv(words) => TabSpec::command(words),
         Command::Line { line, args } => TabSpec::shell_line(line, args),
     };
-    let spec = match environment(context, options) {
+    let spec = match environment(&site.context, options) {
         Environment::Callers => spec.inherit_env(&launch.not_inherited),
         _ => spec,
     };

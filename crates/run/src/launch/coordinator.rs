@@ -4,27 +4,23 @@ use std::collections::BTreeMap;
 
 use futures_util::future::join_all;
 use handover_agents::launch::Target;
-use handover_display_core::{Error, ErrorKind, Result};
-use handover_sys::Held;
+use handover_sys::{Error, ErrorKind, Held, Result};
 
-use super::board::Board;
 use super::command::environment_risk;
-use super::driving::Driving;
+use super::driving::{Board, Driving};
 use super::handshake::wait;
 use super::host::{Chosen, Placement, choose_host};
-use super::paste::{Destination, destinations};
+use super::paste::{Pasted, destinations};
 use super::target::launch;
 use crate::directory::Run;
 use crate::observer::{Observer, Receiver};
 use crate::site::Site;
 use crate::source::Closing;
 use crate::state::{Record, RunState};
-use crate::voice::Voice;
 use crate::{LaunchOptions, Outcome, Report, TargetReport, TargetState, status};
 
 pub(crate) struct Coordinator<'a> {
     site: &'a Site,
-    voice: &'a Voice,
     options: &'a LaunchOptions,
     run: Run,
     record: Record,
@@ -34,27 +30,19 @@ pub(crate) struct Coordinator<'a> {
 }
 
 impl<'a> Coordinator<'a> {
-    /// Takes hold of the run. `fresh` is its record if the caller has just made or read it.
-    pub(crate) async fn new(
-        site: &'a Site,
-        voice: &'a Voice,
-        run: Run,
-        fresh: Option<Record>,
-        options: &'a LaunchOptions,
-    ) -> Result<Self> {
+    /// Takes hold of the run. `own` is its record if the caller has just made or read it.
+    pub(crate) async fn new(site: &'a Site, run: Run, own: Option<Record>, options: &'a LaunchOptions) -> Result<Self> {
         run.refuse_if_aborted()?;
         let lock = run.hold(None).await?;
-        let mut record = fresh.unwrap_or_else(|| Record::of(&site.context, &run));
+        let mut record = own.unwrap_or_else(|| Record::of(&site.context, &run));
         record.launch_flags = options.flags();
         record.blocked_timeout_ms = options.blocked_timeout.as_millis().try_into().ok();
         record.close_source |= options.close_source;
         let run = drop_targets(site, run, &options.drop).await?;
 
         let pasted = options.into.iter().map(|(target, _)| target);
-        let mut targets = Vec::new();
-        for written in options.targets.iter().chain(pasted) {
-            targets.push(record.admit(&run, written)?);
-        }
+        let named = options.targets.iter().chain(pasted).map(|written| record.admit(&run, written));
+        let mut targets = named.collect::<Result<Vec<_>>>()?;
         if options.targets.is_empty() {
             targets = record.launchable(&run)?;
         }
@@ -65,18 +53,16 @@ impl<'a> Coordinator<'a> {
         }
         if targets.is_empty() && !run.target_names().all(|target| run.has_answered(target)) {
             let flags = run.target_names().map(|name| format!("--target {name}")).collect::<Vec<_>>().join(" ");
-            return Err(Error::new(
-                ErrorKind::Refused,
-                "the state directory has no record of this run, so nothing in it is launched unasked",
-            )
-            .with_hint(format!("read its handoff.md, then name whom to launch: {flags}")));
+            let message = "the state directory has no record of this run, so nothing in it is launched unasked";
+            let hint = format!("read its handoff.md, then name whom to launch: {flags}");
+            return Err(Error::new(ErrorKind::Refused, message).with_hint(hint));
         }
-        Ok(Self { site, voice, options, run, record, targets, _lock: lock })
+        Ok(Self { site, options, run, record, targets, _lock: lock })
     }
 
     /// `placement` is what the caller has chosen and checked already, if it has.
     pub(crate) async fn drive(self, placement: Option<Placement>) -> Result<Report> {
-        let Self { site, voice, options, ref run, ref record, .. } = self;
+        let Self { site, options, ref run, ref record, .. } = self;
         let (chosen, pasted) = match placement {
             Some(Placement { chosen, pasted, .. }) => (Some(chosen), pasted),
             None => {
@@ -85,42 +71,34 @@ impl<'a> Coordinator<'a> {
             }
         };
         let host = chosen.as_ref().map(|chosen| &chosen.host);
-        if let Some(chosen) =
-            chosen.as_ref().filter(|chosen| !chosen.host.info().capabilities.shows_tabs && pasted.is_empty())
-        {
+        if let Some(chosen) = chosen.as_ref().filter(|chosen| !chosen.shows_tabs() && pasted.is_empty()) {
             return self.artifact_report(chosen).await;
         }
         let state = RunState::of(&site.context, run)?;
         let _kept = state.keep().await?;
         state.save(&self.record)?;
 
-        let driving =
-            Driving { site, voice, options, run, record, state: &state, board: Board::new(voice, site.redactor()) };
-        let launches = self.targets.iter().map(|target| launch(&driving, target, host, pasted.get(target.name())));
+        let driving = Driving { site, options, run, record, state: &state, board: Board::new(site) };
+        let launches = self.targets.iter().map(|target| async {
+            let launched = launch(&driving, target, host, pasted.get(target.name())).await;
+            launched.map_err(|error| driving.board.fail(target.name(), &error)).ok()?
+        });
         let receivers = join_all(launches).await;
         let must_wait = !self.options.no_wait || receivers.iter().flatten().any(|launched| launched.must_paste);
         let waited = if must_wait { wait(&driving, &self.targets, receivers).await } else { Ok(()) };
 
         record_hidden_agents(&driving, &self.targets).await;
 
-        let mut report = status::report(
-            site,
-            voice,
-            &run.reloaded().unwrap_or_else(|_| run.clone()),
-            &self.record,
-            driving.board.snapshot(),
-        )
-        .await;
+        let (now, watched) = (run.reloaded().unwrap_or_else(|_| run.clone()), driving.board.snapshot());
+        let launched: Vec<_> = watched.keys().cloned().collect();
+        let mut report = status::report(site, &now, record, watched).await;
         report.backend = report.backend.or(host.map(|host| host.info().name.clone()));
-        report.risks.extend(
-            environment_risk(&site.context, options).filter(|_| host.is_some() && pasted.len() < self.targets.len()),
-        );
+        let opens_tabs = host.is_some() && pasted.len() < self.targets.len();
+        report.risks.extend(environment_risk(&site.context, options).filter(|_| opens_tabs));
         report.risks.extend(waited.err().map(|error| format!("waiting stopped early: {error}")));
         let is_launched = |target: &TargetReport| !target.state.has_failed() && target.state != TargetState::Blocked;
-        if self.options.no_wait
-            && report.outcome == Outcome::Incomplete
-            && driving.board.snapshot().keys().filter_map(|name| report.validation.targets.get(name)).all(is_launched)
-        {
+        let are_all_launched = launched.iter().filter_map(|name| report.validation.targets.get(name)).all(is_launched);
+        if options.no_wait && report.outcome == Outcome::Incomplete && are_all_launched {
             report.outcome = Outcome::Launched;
         }
         if report.validation.complete {
@@ -128,9 +106,8 @@ impl<'a> Coordinator<'a> {
         }
         if report.validation.complete && self.record.close_source && !self.options.no_wait {
             let (record, delay) = (self.record.clone(), self.options.delay);
-            Closing { site, voice, run, record, delay, needs_receiver_beside: true, named: None }
-                .close(&mut report)
-                .await;
+            let closing = Closing { site, run, record, delay, needs_receiver_beside: true, named: None };
+            closing.close(&mut report).await;
         } else if let Err(error) = report.save() {
             report.risks.push(error.to_string());
         }
@@ -138,16 +115,13 @@ impl<'a> Coordinator<'a> {
     }
 
     /// Selects a host, unless every target has a receiver or has answered.
-    async fn host_if_needed(&self, pasted: &BTreeMap<String, Destination>) -> Result<Option<Chosen>> {
+    async fn host_if_needed(&self, pasted: &Pasted) -> Result<Option<Chosen>> {
         let site = self.site;
         let state = RunState::of(&site.context, &self.run).ok();
         let mut missing = self.record.clone();
         missing.targets.clear();
-        for target in self
-            .targets
-            .iter()
-            .filter(|target| !self.run.has_answered(target.name()) && !pasted.contains_key(target.name()))
-        {
+        let needs_a_tab = |name: &str| !self.run.has_answered(name) && !pasted.contains_key(name);
+        for target in self.targets.iter().filter(|target| needs_a_tab(target.name())) {
             if Observer::new(site, state.as_ref(), Some(&self.run)).look_to_launch(target).await.is_open_to_launch() {
                 missing.targets.push(target.to_string());
             }
@@ -156,11 +130,11 @@ impl<'a> Coordinator<'a> {
             return Ok(None);
         }
         let findings = site.probe().await;
-        choose_host(site, self.voice, &findings, self.options, &missing, &self.run).await.map(Some)
+        choose_host(site, &findings, self.options, &missing, &self.run).await.map(Some)
     }
 
     async fn artifact_report(&self, chosen: &Chosen) -> Result<Report> {
-        let mut report = status::report(self.site, self.voice, &self.run, &self.record, BTreeMap::new()).await;
+        let mut report = status::report(self.site, &self.run, &self.record, BTreeMap::new()).await;
         (report.outcome, report.backend) = (Outcome::ArtifactOnly, Some(chosen.host.info().name.clone()));
         report.risks.extend(chosen.why_no_tab.clone());
         let mut lines = Vec::new();
@@ -169,7 +143,8 @@ impl<'a> Coordinator<'a> {
                 matches!(report.state, TargetState::NotLaunched | TargetState::Exited | TargetState::Gone)
             });
             if let Some(awaiting) = awaiting {
-                let line = self.voice.command_line("launch", &self.run, &["--here", "--target", &target.to_string()]);
+                let line =
+                    self.site.voice.command_line("launch", &self.run, &["--here", "--target", &target.to_string()]);
                 awaiting.command = Some(line.clone());
                 awaiting.reason = awaiting.reason.take().or(chosen.why_no_tab.clone());
                 lines.push(line);
@@ -178,7 +153,7 @@ impl<'a> Coordinator<'a> {
         // With one fast target, its own line is all that is left to do.
         report.next = match lines.as_slice() {
             [only] if !report.validation.source_confirmation_required => Some(only.clone()),
-            _ => Some(self.voice.command_line("wait", &self.run, &[])),
+            _ => Some(self.site.voice.command_line("wait", &self.run, &[])),
         };
         report.save()?;
         Ok(report)
@@ -200,16 +175,12 @@ async fn record_hidden_agents(driving: &Driving<'_>, targets: &[Target]) {
 
 /// Takes targets out of the run, and closes the tabs that we opened for them.
 async fn drop_targets(site: &Site, run: Run, written: &[String]) -> Result<Run> {
-    let mut names = Vec::new();
-    for target in written {
-        let target = Target::parse(target)?;
-        if !run.offer.dropped_targets.iter().any(|dropped| dropped == target.name()) {
-            names.push(run.target_named(target.name())?);
-        }
-    }
+    let targets = written.iter().map(|target| Target::parse(target)).collect::<Result<Vec<_>>>()?;
+    let offered = targets.iter().filter(|target| run.offer.dropped_targets.iter().all(|gone| gone != target.name()));
+    let names = offered.map(|target| run.target_named(target.name())).collect::<Result<Vec<_>>>()?;
     let run = if names.is_empty() { run.clone() } else { run.drop_targets(&names).await? };
-    for target in written {
-        let (state, target) = (RunState::of(&site.context, &run)?, Target::parse(target)?);
+    for target in targets {
+        let state = RunState::of(&site.context, &run)?;
         if let Ok(Some(receiver)) = Receiver::find(site, &state, target.name()).await {
             receiver.close().await?;
         }

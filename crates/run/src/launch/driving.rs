@@ -1,17 +1,21 @@
-//! What the parts of one launch share.
+//! What the parts of one launch share: the run that is held, and the board of its targets' states.
 
-use super::board::Board;
-use crate::LaunchOptions;
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+use handover_sys::{Error, Redactor};
+use tokio::sync::Notify;
+
 use crate::directory::Run;
 use crate::observer::Observer;
 use crate::site::Site;
 use crate::state::{Record, RunState};
 use crate::voice::Voice;
+use crate::{Event, LaunchOptions, TargetReport, TargetState};
 
 /// A run that is held, and whose record is saved.
 pub(super) struct Driving<'a> {
     pub(super) site: &'a Site,
-    pub(super) voice: &'a Voice,
     pub(super) options: &'a LaunchOptions,
     pub(super) run: &'a Run,
     pub(super) record: &'a Record,
@@ -22,5 +26,52 @@ pub(super) struct Driving<'a> {
 impl Driving<'_> {
     pub(super) fn observer(&self) -> Observer<'_> {
         Observer::new(self.site, Some(self.state), Some(self.run))
+    }
+}
+
+/// It tells of each change.
+pub(super) struct Board<'a> {
+    voice: &'a Voice,
+    pub(super) redactor: Redactor,
+    targets: Mutex<BTreeMap<String, TargetReport>>,
+    changed: Notify,
+}
+
+impl<'a> Board<'a> {
+    pub(super) fn new(site: &'a Site) -> Self {
+        Self { voice: &site.voice, redactor: site.redactor(), targets: Mutex::default(), changed: Notify::new() }
+    }
+
+    pub(super) async fn changed(&self) {
+        self.changed.notified().await;
+    }
+
+    pub(super) fn snapshot(&self) -> BTreeMap<String, TargetReport> {
+        self.targets.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(super) fn state_of(&self, target: &str) -> Option<TargetState> {
+        self.targets.lock().unwrap_or_else(PoisonError::into_inner).get(target).map(|report| report.state)
+    }
+
+    pub(super) fn fail(&self, target: &str, error: &Error) {
+        let reason = error.with_remedy();
+        self.update(target, |report| report.set(TargetState::Failed, Some(&reason), error.screen(), &self.redactor));
+    }
+
+    pub(super) fn update(&self, target: &str, change: impl FnOnce(&mut TargetReport)) {
+        let mut board = self.targets.lock().unwrap_or_else(PoisonError::into_inner);
+        let report = board.entry(target.to_owned()).or_default();
+        let (before, reason_before) = (report.state, report.reason.clone());
+        change(report);
+        let attach = report.attach.as_ref().filter(|_| before == TargetState::NotLaunched);
+        let attach = attach.map(|attach| format!("to see it: {attach}"));
+        let (state, detail) = (report.state, report.reason.clone().or(attach));
+        let has_changed = state != before || report.reason != reason_before;
+        drop(board);
+        if has_changed {
+            self.voice.tell(Event::Target { target: target.to_owned(), state, detail });
+            self.changed.notify_one();
+        }
     }
 }

@@ -6,8 +6,7 @@ use futures_util::future::join_all;
 use handover_agents::launch::Target;
 use handover_display_core::{Poll, Result};
 
-use super::board::Board;
-use super::driving::Driving;
+use super::driving::{Board, Driving};
 use super::target::Launched;
 use super::watch::watch;
 use crate::directory::Watcher;
@@ -47,22 +46,14 @@ pub(super) async fn wait(driving: &Driving<'_>, targets: &[Target], receivers: V
 }
 
 /// Puts new markers on the board. Tells whether a target needs attention, and whether one that
-/// we launched may still move the run on by itdriving.
+/// we launched may still move the run on by itself.
 fn take_stock(board: &Board<'_>, validation: &Validation, launched: usize) -> (bool, bool) {
     let awaits_others =
         |name: &str| validation.targets.get(name).is_some_and(|markers| markers.ack) && !validation.source_confirmed;
     let (mut needs_attention, mut is_anyone_working) = (false, false);
     for (name, markers) in &validation.targets {
-        let Some(state) = board.state_of(name) else { continue };
-        match state {
-            TargetState::Ready if markers.ready => {}
-            _ if markers.ready => board
-                .update(name, |report| (report.state, report.reason, report.screen) = (TargetState::Ready, None, None)),
-            TargetState::Running | TargetState::Ready if markers.ack => {
-                board.update(name, |report| report.state = TargetState::Acknowledged)
-            }
-            TargetState::Ready => board.update(name, |report| report.state = TargetState::Running),
-            _ => {}
+        if board.state_of(name).is_some() {
+            board.update(name, |report| report.follow(markers));
         }
         match board.state_of(name) {
             Some(TargetState::Running) => is_anyone_working = true,

@@ -13,19 +13,12 @@ use crate::directory::{Logged, Run};
 use crate::observer::{Observer, Presence};
 use crate::site::Site;
 use crate::state::{Place, ReceiverRecord, Record, RunState};
-use crate::voice::Voice;
 
-pub(crate) async fn receive_here(
-    site: &Site,
-    voice: &Voice,
-    run: &Run,
-    target: &str,
-    options: &LaunchOptions,
-) -> Result<Command> {
+pub(crate) async fn receive_here(site: &Site, run: &Run, target: &str, options: &LaunchOptions) -> Result<Command> {
     run.refuse_if_aborted()?;
     let mut record = Record::of(&site.context, run);
     let target = record.admit(run, target)?;
-    let (name, launch) = (target.name(), plan_launch(site, voice, run, &target, &record)?);
+    let (name, launch) = (target.name(), plan_launch(site, run, &target, &record)?);
     let taken = |why: &str| {
         Err(Error::new(ErrorKind::Conflict, format!("{name} {why}")).with_hint("`status` shows where it is"))
     };
@@ -36,16 +29,14 @@ pub(crate) async fn receive_here(
         locked => locked.ok().unzip(),
     };
     let seen = Observer::new(site, state.as_ref(), Some(run)).look_to_launch(&target).await;
-    match seen.standing.presence {
-        Presence::Running if !seen.is_open_to_launch() => return taken("has a running receiver already"),
-        _ if run.has_answered(name) => return taken("has answered already"),
-        _ if !seen.is_open_to_launch() => {
-            return taken(&format!("may have a receiver: {}", seen.why_not_at_work().unwrap_or_default()));
-        }
-        _ => {}
+    if seen.standing.presence == Presence::Running && !seen.is_open_to_launch() {
+        return taken("has a running receiver already");
+    } else if run.has_answered(name) {
+        return taken("has answered already");
+    } else if !seen.is_open_to_launch() {
+        return taken(&format!("may have a receiver: {}", seen.why_not_at_work().unwrap_or_default()));
     }
-    let command =
-        announce(&site.context, voice, &target, &launch, &record.cwd, options).into_local_command(&site.context)?;
+    let command = announce(site, name, &launch, &record.cwd, options).into_local_command(&site.context)?;
     make_room(run, name, &seen).await?;
     if let (Some(state), Some(process)) = (state, ProcessId::of(site.context.pid())) {
         let surface = site.probe().await.iter().find_map(Finding::own_tab).cloned();

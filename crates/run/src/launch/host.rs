@@ -1,30 +1,25 @@
 //! The host on which a run's receivers start.
 
-use std::collections::BTreeMap;
-
-use handover_agents::launch::Command;
-use handover_display_core::{Error, Finding, Host, Preference, Probe, Result, Selection, Tier, select};
+use handover_display_core::{Context, Error, Finding, Host, Preference, Probe, Result, Selection, Tier, select};
 
 use super::command::plan_launch;
-use super::paste::{Destination, destinations};
+use super::paste::{Pasted, destinations};
 use crate::LaunchOptions;
 use crate::directory::Run;
 use crate::site::Site;
 use crate::state::Record;
-use crate::voice::Voice;
 
 /// Where the receivers of a new run go, all checked before anything is written.
 pub(crate) struct Placement {
     pub(crate) chosen: Chosen,
     /// The record, with only the targets that need a new tab.
     pub(crate) to_open: Record,
-    pub(super) pasted: BTreeMap<String, Destination>,
+    pub(super) pasted: Pasted,
 }
 
 impl Placement {
     pub(crate) async fn new(
         site: &Site,
-        voice: &Voice,
         findings: &[Finding],
         options: &LaunchOptions,
         record: &Record,
@@ -32,12 +27,12 @@ impl Placement {
     ) -> Result<Self> {
         let pasted = destinations(site, options, record, run).await?;
         let to_open = record.without(&pasted);
-        Ok(Self { chosen: choose_host(site, voice, findings, options, &to_open, run).await?, to_open, pasted })
+        Ok(Self { chosen: choose_host(site, findings, options, &to_open, run).await?, to_open, pasted })
     }
 
     /// Whether any receiver will be in a tab.
     pub(crate) fn is_live(&self) -> bool {
-        self.chosen.host.info().capabilities.shows_tabs || !self.pasted.is_empty()
+        self.chosen.shows_tabs() || !self.pasted.is_empty()
     }
 }
 
@@ -49,42 +44,43 @@ pub(crate) struct Chosen {
     pub(crate) why_no_tab: Option<String>,
 }
 
+impl Chosen {
+    pub(super) fn shows_tabs(&self) -> bool {
+        self.host.info().capabilities.shows_tabs
+    }
+}
+
 /// Selects and connects. For a host that shows tabs, it also checks that every target can start.
 pub(super) async fn choose_host(
     site: &Site,
-    voice: &Voice,
     findings: &[Finding],
     options: &LaunchOptions,
     record: &Record,
     run: &Run,
 ) -> Result<Chosen> {
     let launches: Vec<_> =
-        record.launchable(run)?.iter().map(|target| plan_launch(site, voice, run, target, record)).collect();
+        record.launchable(run)?.iter().map(|target| plan_launch(site, run, target, record)).collect();
     let mut preference =
         Preference::backend(options.backend.clone().or(record.backend.clone()).or(site.usual_backend()));
     preference.avoid_new_server = launches.iter().flatten().any(|launch| launch.bypasses_approvals);
 
-    let mut context = site.context.clone().with_cwd(&record.cwd);
+    let context = site.context.clone().with_cwd(&record.cwd);
     let workspace = options.workspace.as_deref().or(site.context.workspace()).or(site.config.workspace());
     // A chosen workspace can make a host count as attached, and a plugin is probed only once it is named.
     let is_probed = workspace == context.workspace()
         && preference.backend.as_ref().is_none_or(|name| findings.iter().any(|found| found.backend == *name));
-    if let Some(workspace) = workspace {
-        context = context.with_workspace(workspace);
-    }
+    let context = workspace.into_iter().fold(context, Context::with_workspace);
     let findings = if is_probed { findings } else { &site.registry.probe_for(&context, &preference).await };
     let selection = select(findings, &preference);
     let (backend, tier) = selection.winner.clone()?;
     let host = site.registry.connect(&context, &backend, None).await?;
     for launch in launches.into_iter().filter(|_| host.info().capabilities.shows_tabs) {
         // Through the shell it may be an alias or a function, so only that shell can tell.
-        if let (Command::Argv(words), true) = (launch?.command, options.no_shell)
-            && let Some(program) = words.first().filter(|program| site.context.which(program).is_none())
+        if let Some(program) =
+            launch?.command.program().filter(|it| options.no_shell && site.context.which(it).is_none())
         {
-            return Err(Error::invalid(
-                format!("the program {program:?} was not found"),
-                site.config.installed_sentence(site.context.vars()),
-            ));
+            let hint = site.config.installed_sentence(site.context.vars());
+            return Err(Error::invalid(format!("the program {program:?} was not found"), hint));
         }
     }
     Ok(Chosen { host, tier, why_no_tab: (tier == Tier::Fallback).then(|| why_no_tab(findings, &selection)) })
@@ -92,11 +88,9 @@ pub(super) async fn choose_host(
 
 fn why_no_tab(findings: &[Finding], selection: &Selection) -> String {
     if let Some(passed_over) = findings.iter().find(|finding| matches!(finding.probe, Probe::Startable { .. })) {
-        return format!(
-            "no {0} server is running, and an agent that bypasses approvals is not started where nobody is looking; \
-             start {0} first, or pass --backend {0}",
-            passed_over.backend
-        );
+        let (host, why) =
+            (&passed_over.backend, "an agent that bypasses approvals is not started where nobody is looking");
+        return format!("no {host} server is running, and {why}; start {host} first, or pass --backend {host}");
     }
     let unusable = selection.candidates.iter().filter(|candidate| candidate.hint.is_some());
     let names: Vec<_> = unusable.map(|candidate| candidate.backend.as_str()).collect();

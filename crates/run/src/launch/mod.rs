@@ -1,6 +1,5 @@
 //! Starting receivers and following them until they answer. No other code opens a tab or types into one.
 
-mod board;
 mod command;
 mod coordinator;
 mod driving;

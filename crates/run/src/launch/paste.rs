@@ -19,6 +19,9 @@ pub(super) struct Destination {
     agent: Option<ProcessId>,
 }
 
+/// Those of a run, by target.
+pub(super) type Pasted = BTreeMap<String, Destination>;
+
 impl Destination {
     /// Makes it the target's receiver, whose prompt is still to be pasted.
     pub(super) fn record(&self, state: &RunState, target: &str) -> Result<Receiver> {
@@ -31,13 +34,8 @@ impl Destination {
 }
 
 /// The tabs that `--into` names, by target. One that holds no agent is refused.
-pub(super) async fn destinations(
-    site: &Site,
-    options: &LaunchOptions,
-    record: &Record,
-    run: &Run,
-) -> Result<BTreeMap<String, Destination>> {
-    let mut destinations = BTreeMap::<String, Destination>::new();
+pub(super) async fn destinations(site: &Site, options: &LaunchOptions, record: &Record, run: &Run) -> Result<Pasted> {
+    let mut destinations = Pasted::new();
     if options.into.is_empty() {
         return Ok(destinations);
     }
@@ -47,10 +45,8 @@ pub(super) async fn destinations(
         let own = findings.iter().filter_map(Finding::own_tab);
         let mut taken = own.chain(record.source.surface()).chain(destinations.values().map(|into| into.tab.surface()));
         if taken.any(|surface| surface == tab.surface()) {
-            return Err(Error::invalid(
-                format!("the tab for {name} is the source, or another target's"),
-                "name the tab of the agent that is to take over",
-            ));
+            let hint = "name the tab of the agent that is to take over";
+            return Err(Error::invalid(format!("the tab for {name} is the source, or another target's"), hint));
         }
         let agent = if run.has_answered(name) { None } else { reader_of(site, &tab, &record.target(name)).await? };
         destinations.insert(name.to_owned(), Destination { tab, agent });
@@ -69,14 +65,11 @@ pub(super) async fn reader_of(site: &Site, tab: &Tab, target: &Target) -> Result
     match own {
         Some(agent) if !job.takes_commands() => Ok(Some(agent.id)),
         None if !job.takes_commands() && screen_is_its_own() => Ok(Some(job.leader.id)),
-        _ => Err(Error::new(
-            ErrorKind::Refused,
-            format!(
-                "the agent of {} is not the foreground process of that tab: {} is, so nothing was pasted",
-                target.name(),
-                job.leader.name
-            ),
-        )
-        .with_hint("start the agent there first, name its program in the profile's `command`, or leave out --into")),
+        _ => {
+            let (name, other) = (target.name(), job.leader.name);
+            let cause = format!("the agent of {name} is not the foreground process of that tab: {other} is");
+            let hint = "start the agent there first, name its program in the profile's `command`, or leave out --into";
+            Err(Error::new(ErrorKind::Refused, cause + ", so nothing was pasted").with_hint(hint))
+        }
     }
 }

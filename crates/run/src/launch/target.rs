@@ -24,23 +24,8 @@ pub(super) struct Launched {
     pub(super) must_paste: bool,
 }
 
-/// Adopts or starts the target's receiver. A failure goes on the board.
+/// Adopts or starts the target's receiver.
 pub(super) async fn launch(
-    driving: &Driving<'_>,
-    target: &Target,
-    host: Option<&Host>,
-    into: Option<&Destination>,
-) -> Option<Launched> {
-    try_launch(driving, target, host, into).await.unwrap_or_else(|mut error| {
-        if error.kind() == ErrorKind::InvalidInput && error.message().ends_with("was not found") {
-            error = error.with_hint(driving.site.config.installed_sentence(driving.site.context.vars()));
-        }
-        driving.board.fail(target.name(), &error);
-        None
-    })
-}
-
-async fn try_launch(
     driving: &Driving<'_>,
     target: &Target,
     host: Option<&Host>,
@@ -58,21 +43,16 @@ async fn try_launch(
                 .with_hint("close that tab first"));
         }
         let is_resent = driving.options.resend.iter().any(|written| run.target_named(written) == Ok(name));
-        let must_paste = is_resent
-            && !seen.has_answered()
-            && receiver.as_ref().is_some_and(|receiver| receiver.shown_in().is_some());
+        let must_paste = is_resent && !seen.has_answered() && receiver.as_ref().and_then(Receiver::shown_in).is_some();
         if is_resent && !must_paste {
-            driving.voice.tell(Event::Warning(format!(
-                "--resend is not used for {name}: it has answered, or is in no tab that we know"
-            )));
+            let warning = format!("--resend is not used for {name}: it has answered, or is in no tab that we know");
+            driving.site.voice.tell(Event::Warning(warning));
         }
         let is_watched = seen.standing.presence == Presence::Running || receiver.is_some();
         let report = seen.report(false, &driving.board.redactor).await;
         // A host that does not answer gets the time that a watch gives it.
-        let report = receiver
-            .as_ref()
-            .filter(|_| seen.host_is_silent() && report.state.has_failed())
-            .map_or(report, Receiver::report);
+        let may_pass = seen.host_is_silent() && report.state.has_failed();
+        let report = receiver.as_ref().filter(|_| may_pass).map_or(report, Receiver::report);
         if is_watched || !seen.has_answered() {
             driving.board.update(name, |shown| *shown = report);
         }
@@ -97,8 +77,8 @@ async fn open(driving: &Driving<'_>, target: &Target, host: Option<&Host>) -> Re
         Error::new(ErrorKind::Unavailable, "it has no receiver, and no host that shows tabs is selected")
             .with_hint("run `launch` again")
     })?;
-    let launch = plan_launch(driving.site, driving.voice, run, target, driving.record)?;
-    let spec = announce(&driving.site.context, driving.voice, target, &launch, &driving.record.cwd, driving.options);
+    let launch = plan_launch(driving.site, run, target, driving.record)?;
+    let spec = announce(driving.site, name, &launch, &driving.record.cwd, driving.options);
     let spec = spec.title(run.offer.title_of(name)).name(state.tab_name(name)).shell_wait(SHELL_WAIT);
     driving.board.update(name, |report| report.command = Some(launch.shown.clone()));
     let mut relaunches = 0;
@@ -107,6 +87,9 @@ async fn open(driving: &Driving<'_>, target: &Target, host: Option<&Host>) -> Re
         // Opening a name first closes whatever held it, and fails if that cannot be confirmed.
         match host.open(spec.clone()).await {
             Err(error) if error.is_retry_safe() && relaunches < RELAUNCHES => relaunches += 1,
+            Err(error) if error.kind() == ErrorKind::InvalidInput && error.message().ends_with("was not found") => {
+                return Err(error.with_hint(driving.site.config.installed_sentence(driving.site.context.vars())));
+            }
             opened => break opened?,
         }
     };

@@ -14,7 +14,7 @@ use crate::TargetState;
 use crate::directory::{Logged, prompt};
 use crate::observer::{Depth, Observation, Presence, Receiver, Waiting, digest_of};
 
-/// A receiver's process is looked at ten times as often as its screen, within these bounds. That costs no call to the host.
+/// A receiver's process is looked at ten times as often as its screen, within these bounds. No host is asked.
 const LOCAL_CHECKS: (Duration, Duration) = (Duration::from_millis(100), Duration::from_secs(1));
 /// The shortest and the longest pause between two reads of a screen.
 const SCREEN_CHECKS: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(20));
@@ -30,13 +30,8 @@ pub(super) async fn watch(driving: &Driving<'_>, target: &Target, launched: Laun
     let started = Instant::now();
     while !driving.options.no_wait || watch.must_paste {
         let is_urgent = watch.must_paste || watch.silence.is_some();
-        watch
-            .pause(if is_urgent {
-                SCREEN_CHECKS.0
-            } else {
-                screen_pause(driving.options.blocked_timeout, started.elapsed())
-            })
-            .await;
+        let usual = screen_pause(driving.options.blocked_timeout, started.elapsed());
+        watch.pause(if is_urgent { SCREEN_CHECKS.0 } else { usual }).await;
         match watch.look().await {
             Ok(true) => {}
             Ok(false) => return,
@@ -67,16 +62,14 @@ impl Watch<'_> {
         let until_blocked =
             self.waiting.map(|(_, since)| self.driving.options.blocked_timeout.saturating_sub(since.elapsed()));
         let pause = until_blocked.filter(|left| !left.is_zero()).map_or(pause, |left| left.min(pause));
-        let Some((receiver, tab)) = self.receiver.as_ref().and_then(|receiver| Some((receiver, receiver.shown_in()?)))
-        else {
+        let Some((receiver, tab)) = self.receiver.as_ref().and_then(|it| Some((it, it.shown_in()?))) else {
             return tokio::time::sleep(pause.min(SCREEN_CHECKS.0)).await;
         };
         let ended = async {
             loop {
                 tokio::time::sleep((pause / 10).clamp(LOCAL_CHECKS.0, LOCAL_CHECKS.1)).await;
-                if receiver.saved.agent.as_ref().map(|agent| agent.life()).or_else(|| receiver.program_life())
-                    == Some(Life::Ended)
-                {
+                let agent = receiver.saved.agent.as_ref().map(|agent| agent.life());
+                if agent.or_else(|| receiver.program_life()) == Some(Life::Ended) {
                     break;
                 }
             }
@@ -144,10 +137,10 @@ impl Watch<'_> {
 
     /// The only paste. It is recorded first, so that no kill can lead to a second one.
     async fn paste(&mut self) -> Result<()> {
-        let (Driving { site, voice, run, .. }, name) = (self.driving, self.target.name());
+        let (Driving { site, run, .. }, name) = (self.driving, self.target.name());
         (self.waiting, self.must_paste) = (None, false);
         let Some(Receiver { saved, tab: Some(Ok(tab)) }) = &mut self.receiver else { return Ok(()) };
-        let input = Input::line(prompt(run, name, &voice.helper))?;
+        let input = Input::line(prompt(run, name, &site.voice.helper))?;
         // A screen outlasts its program, and the user may have put the agent in the background meanwhile.
         let reader = reader_of(site, tab, self.target).await?;
         let agent = if saved.awaits_paste { reader } else { saved.agent.clone() };

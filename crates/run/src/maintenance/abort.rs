@@ -44,10 +44,8 @@ pub(super) async fn close_receivers(site: &Site, state: &RunState) -> Result<()>
     let targets = state.target_names();
     let closes = targets.iter().map(|target| async move {
         // A damaged record names no tab.
-        match Receiver::find(site, state, target).await {
-            Ok(Some(receiver)) => receiver.close().await,
-            _ => Ok(()),
-        }
+        let Ok(Some(receiver)) = Receiver::find(site, state, target).await else { return Ok(()) };
+        receiver.close().await
     });
     join_all(closes).await.into_iter().collect()
 }

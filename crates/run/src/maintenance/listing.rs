@@ -36,13 +36,9 @@ pub(crate) fn runs(site: &Site, asked: Option<&Path>) -> Result<Vec<RunSummary>>
             let made =
                 (run.offer.created_at.clone(), run.brief_path().metadata().and_then(|brief| brief.modified()).ok());
             let first_line = run.offer.task.trim().split(char::is_control).next().unwrap_or_default();
-            let summary = RunSummary {
-                run_dir,
-                outcome: if validation.complete { Outcome::Complete } else { unfinished },
-                targets: run.target_names().map(str::to_owned).collect(),
-                task: redactor.text(first_line).chars().take(100).collect(),
-            };
-            (Some(made), summary)
+            let outcome = if validation.complete { Outcome::Complete } else { unfinished };
+            let (targets, task) = (run.target_names().map(str::to_owned).collect(), redactor.text(first_line));
+            (Some(made), RunSummary { run_dir, outcome, targets, task: format!("{task:.100}") })
         }
         Err(error) => {
             (None, RunSummary { run_dir, outcome: Outcome::Incomplete, targets: Vec::new(), task: error.to_string() })

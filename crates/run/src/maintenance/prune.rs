@@ -70,10 +70,8 @@ pub(crate) async fn prune(site: &Site, asked: Option<&Path>, sweep: &mut Sweep) 
     if let Ok(state_dir) = site.context.state_dir() {
         let of_runs = prune_state(site, &state_dir, &current, sweep).await;
         let of_tabs = site.registry.prune_tabs(&site.context, sweep).await;
-        [of_runs, of_tabs]
-            .into_iter()
-            .filter_map(Result::err)
-            .for_each(|error| sweep.keep(&state_dir, error.with_remedy()));
+        let failures = [of_runs, of_tabs].into_iter().filter_map(Result::err);
+        failures.for_each(|error| sweep.keep(&state_dir, error.with_remedy()));
     }
     let kept = runs.kept.into_iter().map(|(run_dir, reason)| Kept { run_dir, reason });
     Ok(Pruned { removed: runs.removed, kept: kept.collect() })
@@ -105,15 +103,10 @@ async fn prune_run(site: &Site, run: &Run, is_replaced: bool, runs: &mut Sweep) 
         return stays("it is too recent");
     }
     let (record, observer) = (Record::of(&site.context, run), Observer::new(site, Some(&state), Some(run)));
-    let mut names = state.target_names();
-    names.extend(
-        run.target_names()
-            .filter(|name| !names.iter().any(|known| known == name))
-            .map(str::to_owned)
-            .collect::<Vec<_>>(),
-    );
-    for name in names {
-        let seen = observer.look_when_settled(&record.target(&name)).await;
+    let recorded = state.target_names();
+    let offered = run.target_names().filter(|name| recorded.iter().all(|known| known != name));
+    for name in recorded.iter().map(String::as_str).chain(offered).collect::<Vec<_>>() {
+        let seen = observer.look_when_settled(&record.target(name)).await;
         // Who gives a run up has said that what cannot be seen of it is not wanted.
         let is_given_up = validation.aborted && !seen.has_running_process() && !seen.host_is_silent();
         match seen.standing.presence {

@@ -1,5 +1,6 @@
 //! An observation, in the words of a report.
 
+use futures_util::future::OptionFuture;
 use handover_display_core::{Health, Tab};
 use handover_sys::Redactor;
 use handover_sys::process::Life;
@@ -27,19 +28,14 @@ fn reason(waiting: Waiting) -> &'static str {
 }
 
 impl Observation {
-    /// The target's report, apart from its markers. It is blocked if it waits on a person and `has_waited` for long enough.
+    /// The target's report, apart from its markers. It is blocked if it waits on a person and `has_waited` enough.
     pub(crate) async fn report(&self, has_waited: bool, redactor: &Redactor) -> TargetReport {
         let mut report = self.receiver.as_ref().map(Receiver::report).unwrap_or_default();
-        let tab = self.receiver.as_ref().and_then(Receiver::shown_in);
+        let (tab, is_unrecorded) = (self.receiver.as_ref().and_then(Receiver::shown_in), self.receiver.is_none());
         let (state, screen) = match (self.standing.presence, self.facts.tab) {
-            (Presence::NotLaunched | Presence::Unseen, _) if self.receiver.is_none() => {
-                (TargetState::NotLaunched, None)
-            }
+            (Presence::NotLaunched | Presence::Unseen, _) if is_unrecorded => (TargetState::NotLaunched, None),
             (Presence::Ended | Presence::Running, TabFact::Is(Health::Gone)) => (TargetState::Gone, None),
-            (Presence::Ended, _) => match tab {
-                Some(tab) => (TargetState::Exited, Some(tab.last_screen().await)),
-                None => (TargetState::Exited, None),
-            },
+            (Presence::Ended, _) => (TargetState::Exited, OptionFuture::from(tab.map(Tab::last_screen)).await),
             (Presence::Unknown, TabFact::Unreachable) => (TargetState::Failed, None),
             (Presence::Unknown, TabFact::NotAsked) => (TargetState::Unknown, None),
             _ if has_waited && self.standing.waiting.is_some() => (TargetState::Blocked, self.screen.clone()),
@@ -55,7 +51,7 @@ impl Observation {
 
     /// Why it waits on a person, if it does.
     pub(crate) fn why_waiting(&self) -> Option<String> {
-        let fault = self.receiver.as_ref().and_then(Receiver::own_tab).and_then(Tab::start_up_fault);
+        let fault = self.own_tab().and_then(Tab::start_up_fault);
         Some(match (self.standing.waiting?, fault) {
             (Waiting::StartUpFile, Some(fault)) => format!("{fault}; close its tab, and launch it with --no-shell"),
             (waiting, _) => reason(waiting).to_owned(),

@@ -11,7 +11,7 @@ use handover_agents::ScreenState;
 use handover_agents::launch::Target;
 use handover_agents::running::is_agent;
 use handover_display_core::{Closed, Error, Health, Poll, ReadOptions, Screen, Tab};
-use handover_sys::process::{Life, Process, ProcessId};
+use handover_sys::process::{Life, ProcessId};
 use handover_sys::token::short_digest;
 use judge::{Facts, Origin, TabFact, judge};
 pub(crate) use judge::{Presence, Standing, Waiting};
@@ -58,9 +58,14 @@ pub(crate) struct Observation {
 }
 
 impl Observation {
+    /// Its tab, if we opened it.
+    fn own_tab(&self) -> Option<&Tab> {
+        self.receiver.as_ref()?.own_tab()
+    }
+
     /// Whether its agent has ended while a program other than a shell's prompt runs on in the tab that we opened.
     pub(crate) async fn leaves_tab_in_use(&self) -> bool {
-        let Some(tab) = self.receiver.as_ref().and_then(Receiver::own_tab) else { return false };
+        let Some(tab) = self.own_tab() else { return false };
         self.facts.program == Some(Life::Running) && !Foreground::of(tab).await.is_some_and(|job| job.takes_commands())
     }
 
@@ -103,21 +108,19 @@ impl<'a> Observer<'a> {
             Some(state) => Receiver::find(self.site, state, target.name()).await,
             None => Ok(None),
         };
-        let (receiver, damage) = found.map_or_else(|error| (None, Some(error)), |receiver| (receiver, None));
-        self.gather(target, receiver, damage, depth).await
+        self.gather(target, found, depth).await
     }
 
     /// Looks again at a receiver that has been found.
     pub(crate) async fn look_at(&self, target: &Target, receiver: &Receiver, depth: Depth) -> Observation {
-        self.gather(target, Some(receiver.clone()), None, depth).await
+        self.gather(target, Ok(Some(receiver.clone())), depth).await
     }
 
     /// A look for a caller that would launch. It first finishes a person's close of an unanswered receiver's tab, for
     /// a host that keeps the terminal. A server that never had that tab ends nothing.
     pub(crate) async fn look_to_launch(&self, target: &Target) -> Observation {
         let seen = self.look_when_settled(target).await;
-        let tab = seen.receiver.as_ref().and_then(Receiver::own_tab);
-        match tab.filter(|_| seen.has_lost_its_tab() && !seen.has_answered()) {
+        match seen.own_tab().filter(|_| seen.has_lost_its_tab() && !seen.has_answered()) {
             Some(tab) if tab.close_terminal().await == Ok(Closed::Closed) => self.look_when_settled(target).await,
             _ => seen,
         }
@@ -126,7 +129,7 @@ impl<'a> Observer<'a> {
     /// A look for a caller that acts on a vacancy. It waits for a tab that is just starting, or has just been closed.
     pub(crate) async fn look_when_settled(&self, target: &Target) -> Observation {
         let mut seen = self.look(target, Depth::Tab).await;
-        if let Some(tab) = seen.receiver.as_ref().and_then(Receiver::own_tab).filter(|tab| !tab.has_reached_program()) {
+        if let Some(tab) = seen.own_tab().filter(|tab| !tab.has_reached_program()) {
             let has_started = tab.settle(SETTLE_TIMEOUT).await;
             seen = self.look(target, Depth::Tab).await;
             if has_started == Ok(false) {
@@ -148,13 +151,8 @@ impl<'a> Observer<'a> {
         job.find(is_agent).map(|agent| agent.id)
     }
 
-    async fn gather(
-        &self,
-        target: &Target,
-        receiver: Option<Receiver>,
-        damage: Option<Error>,
-        depth: Depth,
-    ) -> Observation {
+    async fn gather(&self, target: &Target, found: Result<Option<Receiver>, Error>, depth: Depth) -> Observation {
+        let (receiver, damage) = found.map_or_else(|error| (None, Some(error)), |receiver| (receiver, None));
         let name = target.name();
         let origin = match receiver.as_ref().map(|receiver| &receiver.saved.place) {
             Some(Place::Pasted { .. }) => Origin::Pasted,
@@ -164,8 +162,9 @@ impl<'a> Observer<'a> {
         };
         // First, because a receiver may answer and end at any moment, and must then be seen to have ended.
         let has_answered = self.run.is_some_and(|run| run.has_answered(name));
-        let program = receiver.as_ref().and_then(Receiver::program_life);
-        let agent = self.agent_life(name, receiver.as_ref(), has_answered).await;
+        let program_life = || receiver.as_ref().and_then(Receiver::program_life);
+        let agent_life = || self.agent_life(name, receiver.as_ref(), has_answered);
+        let (program, agent) = (program_life(), agent_life().await);
 
         let is_seen_running = agent.or(program) == Some(Life::Running);
         let (tab, screen, trouble) = match receiver.as_ref().and_then(|receiver| receiver.tab.as_ref()) {
@@ -175,35 +174,17 @@ impl<'a> Observer<'a> {
             None => (TabFact::NotAsked, None, None),
         };
         // The host may have seen an end that came after the look at the processes.
-        let (program, agent) = match tab {
-            TabFact::Is(health) if health.has_ended() && is_seen_running => (
-                receiver.as_ref().and_then(Receiver::program_life),
-                self.agent_life(name, receiver.as_ref(), has_answered).await,
-            ),
-            _ => (program, agent),
-        };
+        let is_outdated = is_seen_running && matches!(tab, TabFact::Is(health) if health.has_ended());
+        let (program, agent) = if is_outdated { (program_life(), agent_life().await) } else { (program, agent) };
         let saved = receiver.as_ref().map(|receiver| &receiver.saved);
-        let facts = Facts {
-            origin,
-            has_answered,
-            program,
-            agent,
-            tab,
-            screen: screen
-                .as_ref()
-                .map(|screen| self.site.config.screen_state(target, screen.styled.as_ref().unwrap_or(&screen.text))),
-            awaits_paste: saved.is_some_and(|saved| saved.awaits_paste),
-            stands_still: saved
-                .zip(screen.as_ref())
-                .is_some_and(|(saved, screen)| saved.still_screen == Some(digest_of(&screen.text))),
-        };
-        Observation {
-            standing: judge(&facts),
-            receiver,
-            screen: screen.map(|screen| screen.text),
-            facts,
-            trouble: trouble.or(damage),
-        }
+        let awaits_paste = saved.is_some_and(|saved| saved.awaits_paste);
+        let still = saved.and_then(|saved| saved.still_screen.as_ref()).zip(screen.as_ref());
+        let stands_still = still.is_some_and(|(digest, screen)| *digest == digest_of(&screen.text));
+        let shows =
+            screen.as_ref().map(|it| self.site.config.screen_state(target, it.styled.as_ref().unwrap_or(&it.text)));
+        let facts = Facts { origin, has_answered, program, agent, tab, screen: shows, awaits_paste, stands_still };
+        let screen = screen.map(|screen| screen.text);
+        Observation { standing: judge(&facts), receiver, screen, facts, trouble: trouble.or(damage) }
     }
 
     async fn agent_life(&self, target: &str, receiver: Option<&Receiver>, has_answered: bool) -> Option<Life> {
@@ -240,7 +221,7 @@ async fn foreground_in(receiver: &Receiver) -> Option<Foreground> {
         _ => receiver.saved.agent.as_ref(),
     };
     match recorded {
-        Some(recorded) => Foreground::beside(&Process::of(recorded.pid()).filter(|process| process.id == *recorded)?),
+        Some(recorded) => Foreground::beside(&recorded.process()?),
         None => Foreground::of(receiver.shown_in()?).await,
     }
 }

@@ -16,13 +16,9 @@ pub(crate) struct Receiver {
 
 impl Receiver {
     /// Fails only if its record is damaged, and nothing else says where it is.
-    pub(crate) async fn find(
-        Site { context, registry, .. }: &Site,
-        state: &RunState,
-        target: &str,
-    ) -> Result<Option<Self>> {
+    pub(crate) async fn find(site: &Site, state: &RunState, target: &str) -> Result<Option<Self>> {
         // Core records the name before the program starts, so it is there even if we were killed.
-        let opened = TabRecord::named(context, &state.tab_name(target)).ok().flatten();
+        let opened = TabRecord::named(&site.context, &state.tab_name(target)).ok().flatten();
         let saved = match (state.receiver(target), opened) {
             (Ok(Some(saved)), Some(opened)) if saved.place.surface() == Some(&opened.surface) => saved,
             (_, Some(opened)) => ReceiverRecord {
@@ -34,7 +30,7 @@ impl Receiver {
             (Err(damage), None) => return Err(damage),
         };
         let tab = match &saved.place {
-            Place::Opened { surface } | Place::Pasted { surface } => Some(registry.tab(context, surface).await),
+            Place::Opened { surface } | Place::Pasted { surface } => Some(site.tab(surface).await),
             Place::Here { .. } => None,
         };
         Ok(Some(Self { saved, tab }))

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use handover_agents::launch::Target;
 use handover_brief::GitFacts;
 use handover_display_core::{Context, Error, Finding, Result, random_token, shell};
@@ -15,8 +16,7 @@ use crate::directory::{
 };
 use crate::launch::{Placement, plan_launch};
 use crate::site::Site;
-use crate::state::{Identity, RECORD_VERSION, Record, RunState};
-use crate::voice::Voice;
+use crate::state::{Identity, Record, RunState};
 use crate::{Event, LaunchOptions, Request, files, report, source};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +28,6 @@ pub(crate) enum Verb {
 /// A run that is worked out, and not written yet.
 pub(crate) struct Draft<'a> {
     pub(super) site: &'a Site,
-    pub(super) voice: &'a Voice,
     pub(super) request: &'a Request,
     pub(super) run: Run,
     pub(super) record: Record,
@@ -39,26 +38,20 @@ pub(crate) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub(crate) async fn new(site: &'a Site, voice: &'a Voice, request: &'a Request, verb: Verb) -> Result<Self> {
+    pub(crate) async fn new(site: &'a Site, request: &'a Request, verb: Verb) -> Result<Self> {
         request.brief.check()?;
         let backends: Vec<_> = site.registry.names().collect();
-        let choose =
-            |flags: &[String]| site.config.choose_targets(flags, &request.target_words, &backends, site.context.vars());
         let mut flags = request.targets.clone();
         let named: Vec<_> = flags.iter().flat_map(|flag| flag.split(',')).map(Target::parse).collect::<Result<_>>()?;
         let only_assigned =
             request.assignments.iter().filter(|assigned| named.iter().all(|target| target.name() != assigned.target));
         flags.extend(only_assigned.map(|assigned| assigned.target.clone()));
-        let mut choice = choose(&flags)?;
+        let mut choice = site.config.choose_targets(&flags, &request.target_words, &backends, site.context.vars())?;
         let is_our_choice = choice.targets.is_empty();
         if is_our_choice {
             // `init` launches nothing, so what is installed here says nothing.
-            let is_launched = verb == Verb::Start;
-            choice.targets.push(if is_launched {
-                site.config.only_choice(site.context.vars())?
-            } else {
-                Target::usual()
-            });
+            let chosen = (verb == Verb::Start).then(|| site.config.only_choice(site.context.vars())).transpose()?;
+            choice.targets.push(chosen.unwrap_or_else(Target::usual));
         }
         let offered = choice.targets.iter().map(|target| offered_target(request, target)).collect::<Result<_>>()?;
         let (cwd, out_root) = places(&site.context, request, verb)?;
@@ -74,7 +67,7 @@ impl<'a> Draft<'a> {
         };
         let git = snapshot.await.unwrap_or_default();
 
-        let (token, receipt) = (token()?, random_token()?.split_off(12));
+        let (token, receipt) = (URL_SAFE_NO_PAD.encode(random_bytes::<18>()?), random_token()?.split_off(12));
         let offer = Offer {
             schema_version: SCHEMA_VERSION,
             handshake: request.handshake,
@@ -84,7 +77,7 @@ impl<'a> Draft<'a> {
             close_current_requested: request.close_source,
             git: git.snapshot.clone(),
             git_warnings: git.in_progress.iter().chain(&git.warning).cloned().collect(),
-            target_source: choice.source.as_str().to_owned(),
+            target_source: choice.source.to_string(),
             source: source::describe(&site.context, request, &cwd, holds_other_session),
             receipt_sha256: sha256(&receipt),
             receipt_required: verb != Verb::Init { require_receipt: false },
@@ -97,39 +90,29 @@ impl<'a> Draft<'a> {
         };
         let run = Run { dir: out_root.join(&offer.run_id), offer };
         files::path_text(&run.dir)?;
-        let record = Record {
-            version: RECORD_VERSION,
-            run_dir: run.dir.clone(),
-            cwd,
-            targets: choice.targets.iter().map(Target::to_string).collect(),
-            backend: choice.backend,
-            close_source: request.close_source,
-            source,
-            source_close_sent: false,
-            identity: None,
-            is_our_choice,
-            launch_flags: Vec::new(),
-            blocked_timeout_ms: None,
-            source_holds_other_session: holds_other_session,
-        };
-        Ok(Self { site, voice, request, run, record, findings, targets: choice.targets, git, receipt })
+        let targets = choice.targets.iter().map(Target::to_string).collect();
+        let record = Record { targets, backend: choice.backend, is_our_choice, ..Record::new(&run, cwd, source) };
+        Ok(Self { site, request, run, record, findings, targets: choice.targets, git, receipt })
     }
 
     /// Where its receivers would start.
     pub(crate) async fn place(&self, options: &LaunchOptions) -> Result<Placement> {
-        Placement::new(self.site, self.voice, &self.findings, options, &self.record, &self.run).await
+        Placement::new(self.site, &self.findings, options, &self.record, &self.run).await
     }
 
     /// Writes the record and the run, and tells whether the state directory took the record.
     pub(super) fn publish(&mut self, needs_record: bool) -> Result<bool> {
-        let Self { site, voice, ref run, .. } = *self;
+        let Self { site, ref run, .. } = *self;
         let package = Package {
             run: run.clone(),
             brief: &self.request.brief,
             receipt: self.receipt.clone(),
             git: &self.git,
             launch_commands: self.launch_commands()?,
-            prompts: run.target_names().map(|target| (target.to_owned(), prompt(run, target, &voice.helper))).collect(),
+            prompts: run
+                .target_names()
+                .map(|target| (target.to_owned(), prompt(run, target, &site.voice.helper)))
+                .collect(),
         };
         let mut is_known = false;
         package.write(self.request.force, |staging| {
@@ -139,8 +122,8 @@ impl<'a> Draft<'a> {
             is_known = saved.is_ok();
             if needs_record { saved } else { Ok(()) }
         })?;
-        voice.tell(Event::Run { dir: run.dir.clone(), continued: false });
-        report::warnings(run).into_iter().for_each(|warning| voice.tell(Event::Warning(warning)));
+        site.voice.tell(Event::Run { dir: run.dir.clone(), continued: false });
+        report::warnings(run).into_iter().for_each(|warning| site.voice.tell(Event::Warning(warning)));
         Ok(is_known)
     }
 
@@ -148,7 +131,7 @@ impl<'a> Draft<'a> {
         let (site, cwd) = (self.site, &self.record.cwd);
         let entry = |target: &Target| {
             let command = match site.config.knows(target, site.context.vars()) {
-                true => plan_launch(site, self.voice, &self.run, target, &self.record)?.shown,
+                true => plan_launch(site, &self.run, target, &self.record)?.shown,
                 false => target.profile().to_owned(),
             };
             let send_text = format!("cd {} && {command}", shell::quote(files::path_text(cwd)?));
@@ -189,20 +172,10 @@ fn offered_target(request: &Request, target: &Target) -> Result<OfferedTarget> {
 }
 
 fn run_id(request: &Request) -> Result<String> {
-    let Some(id) = &request.run_id else {
-        return Ok(format!(
-            "handover-{}-{}",
-            jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"),
-            random_token()?.split_off(18)
-        ));
-    };
+    let time = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S");
+    let Some(id) = &request.run_id else { return Ok(format!("handover-{time}-{}", random_token()?.split_off(18))) };
     let hint = "use 1 to 128 of a-z, 0-9, `.`, `_` and `-`, with a letter or digit at each end";
     check_slug(id).map(|()| id.clone()).map_err(|fault| Error::invalid(format!("the run id {fault}"), hint))
-}
-
-/// 24 base64url characters.
-fn token() -> Result<String> {
-    Ok(base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(random_bytes::<18>()?))
 }
 
 /// What `canonicalize` will give for `path` once it exists.

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use handover_display_core::{Error, ErrorKind, Result};
 use handover_sys::files::{Owner, failed, make_folder};
 use handover_sys::token::short_digest;
-use handover_sys::{Held, Lock};
+use handover_sys::{Error, ErrorKind, Held, Lock, Result};
 
 use super::Draft;
 use crate::directory::Run;
@@ -28,7 +27,7 @@ impl Draft<'_> {
             Ok((pointer, _lock)) => {
                 let may_repeat = !self.request.always_new && !self.request.force;
                 if let Some(found) = unfinished_run(self.site, &pointer).await.filter(|_| may_repeat) {
-                    self.voice.tell(Event::Run { dir: found.0.dir.clone(), continued: true });
+                    self.site.voice.tell(Event::Run { dir: found.0.dir.clone(), continued: true });
                     return Ok(found);
                 }
                 // In place, as the lock is on this very file. A torn pointer only names no run.
@@ -47,10 +46,8 @@ impl Draft<'_> {
         make_folder(&folder, Owner::Us)?;
         let pointer = folder.join(self.fingerprint());
         let lock = Lock::file(&pointer).wait(START_LOCK_TIMEOUT).await?;
-        Ok((
-            pointer,
-            lock.ok_or_else(|| Error::new(ErrorKind::Conflict, "the same handover is being started elsewhere"))?,
-        ))
+        let busy = || Error::new(ErrorKind::Conflict, "the same handover is being started elsewhere");
+        Ok((pointer, lock.ok_or_else(busy)?))
     }
 
     /// Equal for two drafts with the very same brief, targets and source.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use handover_agents::launch::{Command, Target};
+use handover_agents::launch::Target;
 use handover_display_core::{Result, Tier};
 use serde::Serialize;
 
@@ -58,7 +58,7 @@ pub struct Plan {
 
 impl Draft<'_> {
     pub(crate) fn write_unlaunched(mut self) -> Result<Initialised> {
-        let (is_known, voice) = (self.publish(false)?, self.voice);
+        let (is_known, site) = (self.publish(false)?, self.site);
         let (run, dir) = (&self.run, &self.run.dir);
         let prompt_of = |target: &str| (target.to_owned(), dir.join(format!("target-prompts/{target}.txt")));
         let named = self.record.targets.iter().filter(|_| !is_known).flat_map(|target| ["--target", target]);
@@ -69,12 +69,12 @@ impl Draft<'_> {
             handoff_md: run.brief_path(),
             launch_commands: dir.join("launch-commands.json"),
             target_prompts: run.target_names().map(prompt_of).collect(),
-            next: voice.command_line("launch", run, &named.collect::<Vec<_>>()),
+            next: site.voice.command_line("launch", run, &named.collect::<Vec<_>>()),
         })
     }
 
     pub(crate) async fn plan(&self, options: &LaunchOptions) -> Result<Plan> {
-        let Self { site, voice, request, .. } = *self;
+        let Self { site, request, .. } = *self;
         let Placement { chosen, to_open, .. } = self.place(options).await?;
         let mut warnings = report::warnings(&self.run);
         warnings.extend(chosen.why_no_tab);
@@ -82,7 +82,7 @@ impl Draft<'_> {
             warnings.extend(self.launch_warnings(&target));
         }
         warnings.extend(environment_risk(&site.context, options).filter(|_| !to_open.targets.is_empty()));
-        warnings.iter().for_each(|warning| voice.tell(Event::Warning(warning.clone())));
+        warnings.iter().for_each(|warning| site.voice.tell(Event::Warning(warning.clone())));
         Ok(Plan {
             dry_run: true,
             backend: chosen.host.info().name.clone(),
@@ -106,22 +106,17 @@ impl Draft<'_> {
     /// What starting `target` would warn of, or fail on.
     fn launch_warnings(&self, target: &Target) -> Vec<String> {
         let site = self.site;
-        let launch = match plan_launch(site, self.voice, &self.run, target, &self.record) {
+        let launch = match plan_launch(site, &self.run, target, &self.record) {
             Ok(launch) => launch,
             Err(error) => return vec![error.with_remedy()],
         };
-        let program = match &launch.command {
-            Command::Argv(words) => words.first(),
-            Command::Line { .. } => None,
-        };
-        let missing = program.filter(|program| site.context.which(program).is_none()).map(|program| {
-            format!(
-                "the program {program:?} was not found on PATH, so {} will fail unless your shell knows it. {}",
-                target.name(),
-                site.config.installed_sentence(site.context.vars())
-            )
+        let (name, program) = (target.name(), launch.command.program().filter(|it| site.context.which(it).is_none()));
+        let missing = program.map(|program| {
+            let cause = format!("the program {program:?} was not found on PATH");
+            let installed = site.config.installed_sentence(site.context.vars());
+            format!("{cause}, so {name} will fail unless your shell knows it. {installed}")
         });
-        let bypass = format!("{} bypasses approvals: it will act without asking", target.name());
+        let bypass = format!("{name} bypasses approvals: it will act without asking");
         missing.into_iter().chain(launch.bypasses_approvals.then_some(bypass)).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use handover_display_core::{Context, Error, ErrorKind, Finding, Health, Poll, Result, Surface, Tab, shell};
+use handover_display_core::{Error, ErrorKind, Finding, Health, Poll, Result, Surface, Tab, shell};
 
 use super::identify::{tab_digest, why_unproven};
 use super::occupant::why_occupied;
@@ -11,7 +11,6 @@ use crate::observer::{Depth, Observer, Presence, Receiver};
 use crate::site::Site;
 use crate::state::{Record, RunState, Source};
 use crate::status::inspect;
-use crate::voice::Voice;
 use crate::{Event, Outcome, Report};
 
 const GONE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -19,7 +18,6 @@ const GONE_TIMEOUT: Duration = Duration::from_secs(10);
 /// One attempt to close a run's source.
 pub(crate) struct Closing<'a> {
     pub(crate) site: &'a Site,
-    pub(crate) voice: &'a Voice,
     pub(crate) run: &'a Run,
     pub(crate) record: Record,
     pub(crate) delay: Duration,
@@ -48,7 +46,7 @@ impl Closing<'_> {
             Err(error) => {
                 let reason = error.with_remedy();
                 self.run.log(Logged::SourceCloseFailed { workspace, surface, reason: &reason });
-                if let Ok(mut now) = inspect(self.site, self.voice, self.run).await {
+                if let Ok(mut now) = inspect(self.site, self.run).await {
                     let earlier: Vec<_> =
                         report.risks.iter().filter(|risk| !now.risks.contains(risk)).cloned().collect();
                     now.risks.extend(earlier);
@@ -56,7 +54,7 @@ impl Closing<'_> {
                 }
                 if report.validation.complete {
                     report.outcome = Outcome::SourceLeftOpen;
-                    report.next = Some(self.voice.command_line("close-current", self.run, &["--execute"]));
+                    report.next = Some(self.site.voice.command_line("close-current", self.run, &["--execute"]));
                 }
                 (report.source_closed, report.source_close_reason) = (false, reason);
             }
@@ -75,7 +73,7 @@ impl Closing<'_> {
             };
         }
         self.check_evidence(&state, &source, is_own).await?;
-        self.voice.tell(Event::SourceCloseScheduled(self.delay));
+        self.site.voice.tell(Event::SourceCloseScheduled(self.delay));
         // The pause that the caller asked for. Nothing is assumed from it: all is checked again.
         tokio::time::sleep(self.delay).await;
         self.permitted_tab().await?;
@@ -99,7 +97,7 @@ impl Closing<'_> {
             // A courtesy, which not every host can do.
             let _ = successor.focus().await;
         }
-        self.voice.tell(Event::ClosingSource);
+        self.site.voice.tell(Event::ClosingSource);
         source.close().await?;
         let poll = Poll::within(GONE_TIMEOUT);
         while source.health().await? != Health::Gone {
@@ -112,7 +110,6 @@ impl Closing<'_> {
 
     /// The source's tab if this caller may close it, and whether the caller is in it.
     async fn permitted_tab(&self) -> Result<(Tab, bool)> {
-        let Site { registry, context, .. } = self.site;
         let findings = self.site.probe().await;
         let own = findings.iter().find_map(Finding::own_tab);
         let named = match self.named {
@@ -125,12 +122,12 @@ impl Closing<'_> {
             (Source::Unproven { reason }, Some(_)) => {
                 return left_open(format!("{reason}, and nothing shows that the caller's tab is the source"));
             }
-            (Source::Unproven { .. }, None) => return left_open(why_unproven(context, &findings)),
+            (Source::Unproven { .. }, None) => return left_open(why_unproven(&self.site.context, &findings)),
         };
         if named.is_some_and(|named| named != *surface) {
             return left_open("--surface names another tab than the source");
         }
-        Ok((registry.tab(context, surface).await?, own == Some(surface)))
+        Ok((self.site.tab(surface).await?, own == Some(surface)))
     }
 
     /// Whether the offer, or else the caller's flag, says that the source is the caller's own tab.
@@ -161,15 +158,10 @@ impl Closing<'_> {
                     return left_open(format!("that tab is the receiver {name}"));
                 }
                 if !seen.standing.lets_the_source_close() && seen.standing.presence != Presence::NotLaunched {
-                    let verdict = if seen.standing.presence == Presence::Ended {
-                        "is no longer running"
-                    } else {
-                        "cannot be counted on"
-                    };
-                    return left_open(format!(
-                        "the receiver {name} {verdict}: {}",
-                        seen.why_not_at_work().unwrap_or_default()
-                    ));
+                    let has_ended = seen.standing.presence == Presence::Ended;
+                    let verdict = if has_ended { "is no longer running" } else { "cannot be counted on" };
+                    let why = seen.why_not_at_work().unwrap_or_default();
+                    return left_open(format!("the receiver {name} {verdict}: {why}"));
                 }
                 if let Some(surface) = surface.filter(|_| depth == Depth::Tab && beside.is_none())
                     && source.is_beside(surface).await?
@@ -196,30 +188,19 @@ impl Closing<'_> {
     }
 }
 
-pub(crate) async fn close(
-    site: &Site,
-    voice: &Voice,
-    run: &Run,
-    delay: Duration,
-    named: Option<&str>,
-) -> Result<Report> {
-    let mut report = inspect(site, voice, run).await?;
+pub(crate) async fn close(site: &Site, run: &Run, delay: Duration, id: Option<&str>) -> Result<Report> {
+    let mut report = inspect(site, run).await?;
     if report.validation.complete {
         let record = Record::of(&site.context, run);
-        Closing { site, voice, run, record, delay, needs_receiver_beside: false, named }.close(&mut report).await;
+        Closing { site, run, record, delay, needs_receiver_beside: false, named: id }.close(&mut report).await;
     }
     Ok(report)
 }
 
-pub(crate) fn close_command(
-    context: &Context,
-    helper: &str,
-    run: &Run,
-    workspace: Option<&str>,
-    surface: Option<&str>,
-) -> Option<String> {
-    if let Some(recorded) = Record::of(context, run).source.surface().filter(|recorded| recorded.backend() != "cmux") {
-        return Some(shell::join([helper, "close", &recorded.to_string()]));
+pub(crate) fn close_command(site: &Site, run: &Run, workspace: Option<&str>, surface: Option<&str>) -> Option<String> {
+    let record = Record::of(&site.context, run);
+    if let Some(recorded) = record.source.surface().filter(|recorded| recorded.backend() != "cmux") {
+        return Some(shell::join([&site.voice.helper, "close", &recorded.to_string()]));
     }
     // The two come from one place, as a workspace of one and a surface of the other name no tab.
     let offered = &run.offer.source;

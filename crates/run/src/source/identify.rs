@@ -19,10 +19,8 @@ pub(crate) async fn identify(site: &Site, findings: &[Finding], named: Option<&s
     let own = findings.iter().find_map(|finding| Some((finding.own_tab()?.clone(), finding.proof.clone().ok()?)));
     let own = own.map(|(surface, foreground)| (surface, asker(site.context.pid()).unwrap_or(foreground)));
     let Some(id) = named.filter(|id| !id.trim().is_empty()) else {
-        return own.map_or_else(
-            || Source::Unproven { reason: why_unproven(&site.context, findings) },
-            |(surface, foreground)| Source::Proven { surface, foreground },
-        );
+        let unproven = || Source::Unproven { reason: why_unproven(&site.context, findings) };
+        return own.map_or_else(unproven, |(surface, foreground)| Source::Proven { surface, foreground });
     };
     match (site.find_tab(findings, id).await, own) {
         (Ok(tab), Some((surface, foreground))) if *tab.surface() == surface => Source::Proven { surface, foreground },
@@ -30,7 +28,7 @@ pub(crate) async fn identify(site: &Site, findings: &[Finding], named: Option<&s
             surface: tab.surface().clone(),
             foreground: Foreground::of(&tab).await.map(|job| job.leader.id),
         },
-        // `site.py` takes any text here, such as a short ref that a restart gives to another tab.
+        // `handover.py` takes any text here, such as a short ref that a restart gives to another tab.
         (Err(error), _) => Source::Unproven { reason: format!("{id:.80?} is not the full id of a live tab: {error}") },
     }
 }

@@ -2,17 +2,19 @@
 
 use handover_agents::running::session_of_process;
 use handover_agents::sessions::own_session_id;
-use handover_display_core::{Surface, Tab};
+use handover_display_core::Tab;
 
 use crate::jobs::{Foreground, in_terminal, is_in_foreground};
 use crate::site::Site;
 use crate::state::Source;
 
+const ASKER_HAS_ENDED: &str = "the program that handed over has ended, and the source's tab may be in other use by now";
+
 /// Whether the source may hold an agent whose session is not `briefed`, the one that the brief was made from.
 pub(crate) async fn holds_other_session(site: &Site, source: &Source, briefed: &str) -> bool {
     let (vars, cwd) = (site.context.vars(), site.context.cwd());
     let job = match source {
-        Source::Named { surface, .. } => match foreground_in(site, surface).await {
+        Source::Named { surface, .. } => match async { Foreground::of(&site.tab(surface).await.ok()?).await }.await {
             None => return true,
             job => job,
         },
@@ -25,25 +27,15 @@ pub(crate) async fn holds_other_session(site: &Site, source: &Source, briefed: &
     agent.is_some_and(|agent| session_of_process(&agent, vars).as_deref() != Some(briefed))
 }
 
-async fn foreground_in(site: &Site, surface: &Surface) -> Option<Foreground> {
-    Foreground::of(&site.registry.tab(&site.context, surface).await.ok()?).await
-}
-
 /// Why closing `tab` would end something that did not hand over, if it would.
 pub(super) async fn why_occupied(site: &Site, source: &Source, tab: &Tab, is_callers_own: bool) -> Option<String> {
     let asker = source.foreground();
     let caller = in_terminal(site.context.pid()).filter(|_| is_callers_own);
-    let beside = caller
-        .clone()
-        .or_else(|| handover_sys::process::Process::of(asker?.pid()).filter(|process| Some(&process.id) == asker));
+    let beside = caller.clone().or_else(|| asker?.process());
     let job = match (beside.as_ref().and_then(Foreground::beside), source) {
         (Some(job), _) => job,
         (None, Source::Named { .. }) => Foreground::of(tab).await?,
-        (None, _) => {
-            return Some(
-                "the program that handed over has ended, and the source's tab may be in other use by now".to_owned(),
-            );
-        }
+        (None, _) => return Some(ASKER_HAS_ENDED.to_owned()),
     };
     let is_caller = caller.as_ref().is_some_and(is_in_foreground);
     // A later call from the same tab speaks for that tab, unless another agent has come to live there.

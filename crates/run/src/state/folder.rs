@@ -181,12 +181,9 @@ impl RunState {
         };
         for state in Self::all(context)? {
             let Ok(entries) = files::entries(&state.0) else { continue };
-            if entries.iter().all(|path| is_damaged(&path) || !is_json(path) && lock(path).is_some()) {
-                sweep.remove(&state.0);
-            } else {
-                for path in entries.iter().filter(is_damaged) {
-                    sweep.remove(path);
-                }
+            let is_debris = entries.iter().all(|path| is_damaged(&path) || !is_json(path) && lock(path).is_some());
+            for path in if is_debris { vec![&state.0] } else { entries.iter().filter(is_damaged).collect() } {
+                sweep.remove(path);
             }
         }
         Ok(())

@@ -11,7 +11,7 @@ pub(crate) const RECORD_VERSION: u32 = 1;
 pub(crate) const DEFAULT_BLOCKED_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// `record.json`.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, smart_default::SmartDefault)]
 pub(crate) struct Record {
     pub(crate) version: u32,
     pub(crate) run_dir: PathBuf,
@@ -34,6 +34,7 @@ pub(crate) struct Record {
     #[serde(default)]
     pub(crate) blocked_timeout_ms: Option<u64>,
     pub(crate) close_source: bool,
+    #[default(Source::Unproven { reason: String::new() })]
     pub(crate) source: Source,
     /// The brief is of another session than the one that the source holds.
     #[serde(default)]
@@ -86,10 +87,7 @@ pub(crate) enum Source {
 
 impl Source {
     pub(crate) fn surface(&self) -> Option<&Surface> {
-        match self {
-            Self::Proven { surface, .. } | Self::Named { surface, .. } => Some(surface),
-            Self::Unproven { .. } => None,
-        }
+        if let Self::Proven { surface, .. } | Self::Named { surface, .. } = self { Some(surface) } else { None }
     }
 
     pub(crate) fn foreground(&self) -> Option<&ProcessId> {
@@ -127,18 +125,9 @@ pub(crate) struct ReceiverRecord {
 
 impl ReceiverRecord {
     pub(crate) fn new(place: Place, command: Option<&str>) -> Self {
-        let (command, since_ms) = (command.map(str::to_owned), now_ms());
+        let (version, command, since_ms) = (RECORD_VERSION, command.map(str::to_owned), now_ms());
         let notes_its_exit = matches!(place, Place::Opened { .. });
-        Self {
-            version: RECORD_VERSION,
-            command,
-            place,
-            notes_its_exit,
-            agent: None,
-            since_ms,
-            awaits_paste: false,
-            still_screen: None,
-        }
+        Self { version, command, place, notes_its_exit, agent: None, since_ms, awaits_paste: false, still_screen: None }
     }
 
     pub(crate) fn note_paste(&mut self, agent: Option<ProcessId>) {

@@ -1,6 +1,7 @@
 //! Which targets a run's record lets us launch, and where.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use handover_agents::launch::Target;
 use handover_display_core::{Context, Result};
@@ -23,23 +24,22 @@ impl Record {
                 run.dir.ancestors().nth(3).filter(|top| run.dir.parent() == Some(&top.join(DEFAULT_OUT_ROOT)));
             beside_runs.unwrap_or(here).to_owned()
         });
+        let cwd = run.offer.cwd.canonicalize().ok().filter(|cwd| cwd.starts_with(&project)).unwrap_or(project);
+        // The offer's wish to close is safe to take: an unproven source is only ever the caller's own tab.
+        let reason = "the source is unproven (the state directory has no record of it)".to_owned();
+        Self { identity: Identity::of(&run.dir, &run.offer.token), ..Self::new(run, cwd, Source::Unproven { reason }) }
+    }
+
+    /// A record that lets nothing be launched.
+    pub(crate) fn new(run: &Run, cwd: PathBuf, source: Source) -> Self {
         Self {
-            identity: Identity::of(&run.dir, &run.offer.token),
-            is_our_choice: false,
-            launch_flags: Vec::new(),
-            blocked_timeout_ms: None,
-            source_holds_other_session: run.offer.source.holds_other_session,
             version: RECORD_VERSION,
             run_dir: run.dir.clone(),
-            cwd: run.offer.cwd.canonicalize().ok().filter(|cwd| cwd.starts_with(&project)).unwrap_or(project),
-            targets: Vec::new(),
-            backend: None,
-            // Safe to take from the offer: an unproven source is only ever the caller's own tab.
             close_source: run.offer.close_current_requested,
-            source: Source::Unproven {
-                reason: "the source is unproven (the state directory has no record of it)".to_owned(),
-            },
-            source_close_sent: false,
+            source_holds_other_session: run.offer.source.holds_other_session,
+            cwd,
+            source,
+            ..Self::default()
         }
     }
 

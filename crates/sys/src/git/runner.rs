@@ -14,24 +14,9 @@ pub(super) const TIME_ALLOWED: Duration = Duration::from_secs(20);
 const LONGEST_COMPLAINT: usize = 1000;
 
 /// What git sets for its hooks, and whatever else would point it at another repository than the folder's.
-const OTHER_REPOSITORY: [&str; 16] = [
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_ATTR_SOURCE",
-    "GIT_COMMON_DIR",
-    "GIT_CONFIG",
-    "GIT_DIR",
-    "GIT_GRAFT_FILE",
-    "GIT_IMPLICIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_NAMESPACE",
-    "GIT_NO_REPLACE_OBJECTS",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
-    "GIT_QUARANTINE_PATH",
-    "GIT_REPLACE_REF_BASE",
-    "GIT_SHALLOW_FILE",
-    "GIT_WORK_TREE",
-];
+const OTHER_REPOSITORY: &str = "GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_ATTR_SOURCE GIT_COMMON_DIR GIT_CONFIG GIT_DIR \
+    GIT_GRAFT_FILE GIT_IMPLICIT_WORK_TREE GIT_INDEX_FILE GIT_NAMESPACE GIT_NO_REPLACE_OBJECTS GIT_OBJECT_DIRECTORY \
+    GIT_PREFIX GIT_QUARANTINE_PATH GIT_REPLACE_REF_BASE GIT_SHALLOW_FILE GIT_WORK_TREE";
 
 // Empty, and not `false`, which git before 2.36 would take for the name of a program.
 const SETTINGS: [&str; 3] = ["core.fsmonitor=", "core.hooksPath=/dev/null", "core.quotePath=false"];
@@ -72,7 +57,7 @@ impl<'a> Runner<'a> {
 
     pub(super) fn start(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Running {
         let mut command = Command::new(&self.program);
-        let vars = self.vars.iter().filter(|(name, _)| !OTHER_REPOSITORY.iter().any(|other| name == other));
+        let vars = self.vars.iter().filter(|(name, _)| !OTHER_REPOSITORY.split(' ').any(|other| *name == other));
         command.current_dir(&self.directory).env_clear().envs(vars);
         // A partial clone would fetch with the repository's own command. Older git knows only the second of these.
         command.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", ""), ("LC_ALL", "C")]);

@@ -47,8 +47,8 @@ impl WorkTree {
         if !searched.iter().any(|folder| has_entry(folder)) {
             return Ok(None);
         }
-        let mut answer = match Runner::new(&directory, vars, deadline)?.start(["rev-parse", "--show-toplevel"]).bytes()
-        {
+        let git = Runner::new(&directory, vars, deadline)?;
+        let mut answer = match git.start(["rev-parse", "--show-toplevel"]).bytes() {
             Err(error) if NO_WORK_TREE.iter().any(|words| error.message().contains(words)) => return Ok(None),
             answer => answer?,
         };
@@ -112,5 +112,5 @@ pub(super) fn own_folder(top: &Path) -> Option<PathBuf> {
 }
 
 fn read(path: &Path) -> Option<String> {
-    files::read_regular(path, 1 << 20).ok().map(|(text, _)| text)
+    files::read_regular(path, 1 << 20).ok()
 }

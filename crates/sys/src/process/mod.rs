@@ -2,7 +2,6 @@
 
 #[cfg(any(target_os = "macos", test))]
 mod clock;
-mod id;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "macos")]

@@ -30,12 +30,10 @@ pub async fn run(command: &mut Command, stdin: &[u8], timeout: Duration) -> Resu
         _ => whole_input(command, stdin)?,
     };
     command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).kill_on_drop(true);
-    let mut group = Group(command.spawn().map_err(|error| {
-        match error.kind() {
-            io::ErrorKind::NotFound => Error::new(ErrorKind::Unavailable, format!("{program} was not found"))
-                .with_hint("install it, or put it on PATH"),
-            _ => Error::io(format_args!("run {program}"), &error),
-        }
+    let missing = || Error::new(ErrorKind::Unavailable, format!("{program} was not found"));
+    let mut group = Group(command.spawn().map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => missing().with_hint("install it, or put it on PATH"),
+        _ => Error::io(format_args!("run {program}"), &error),
     })?);
     let failure = match tokio::time::timeout(timeout, exchange(&mut group.0, stdin)).await {
         Ok(Ok(output)) => return Ok(output),
@@ -63,7 +61,7 @@ fn whole_input(command: &Command, stdin: &[u8]) -> Result<Stdio> {
         file.rewind()?;
         Ok(file.into())
     };
-    write().map_err(|error| Error::io(format_args!("write a temporary file in {}", folder.display()), &error))
+    write().map_err(crate::files::failed("write a temporary file in", folder))
 }
 
 async fn exchange(child: &mut Child, stdin: &[u8]) -> io::Result<Output> {

@@ -5,7 +5,7 @@ use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::model::Process;
+use super::model::{Life, Process, ProcessId};
 use super::system;
 use crate::{Error, Result};
 
@@ -59,6 +59,42 @@ impl Process {
     /// with spaces comes as several.
     pub fn arguments(&self) -> Vec<String> {
         system::arguments(self.pid())
+    }
+}
+
+impl ProcessId {
+    /// The process that has this id now. One that has ended, or cannot be seen from here, is `None`.
+    pub fn of(pid: u32) -> Option<Self> {
+        Process::of(pid).map(|process| process.id)
+    }
+
+    /// This very process, if it is seen to run.
+    pub fn process(&self) -> Option<Process> {
+        Process::of(self.pid).filter(|process| process.id == *self)
+    }
+
+    /// Its id.
+    pub fn pid(&self) -> u32 {
+        self.pid
+    }
+
+    /// Its start time, in a form that is only good for comparing.
+    pub fn started(&self) -> &str {
+        &self.started
+    }
+
+    /// Whether this very process is seen to be running.
+    pub fn is_running(&self) -> bool {
+        self.life() == Life::Running
+    }
+
+    /// Whether it runs or has ended. It is unknown from inside a sandbox that hides it.
+    pub fn life(&self) -> Life {
+        match Process::try_of(self.pid) {
+            Ok(Some(now)) if now.id == *self => Life::Running,
+            Ok(_) if !system::predates_this_table(&self.started) => Life::Ended,
+            _ => Life::Unknown,
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::Vars;
 const MARK: &str = "[redacted]";
 
 /// Hides credentials in text and in commands.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Redactor {
     /// The values of the caller's own secret variables, longest first.
     known: Vec<String>,
@@ -23,7 +23,7 @@ impl Redactor {
     /// A redactor that also knows the values of the secret ones among `vars`.
     pub fn new(vars: &Vars) -> Self {
         let texts = vars.iter().filter_map(|(name, value)| Some((name.to_str()?, value.to_str()?)));
-        texts.fold(Self { known: Vec::new() }, |redactor, (name, value)| redactor.knowing(name, value))
+        texts.fold(Self::default(), |redactor, (name, value)| redactor.knowing(name, value))
     }
 
     /// Also knows the value of this variable, if its name says that it is a secret.

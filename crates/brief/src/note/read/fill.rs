@@ -16,16 +16,12 @@ const LONGEST_GROUP_NAME: usize = 60;
 
 /// A brief that is being filled.
 pub(super) struct Filler {
-    brief: Brief,
+    pub(super) brief: Brief,
     /// Unfinished work from other sections, which goes after the stated next steps.
-    later: Vec<String>,
+    pub(super) later: Vec<String>,
 }
 
 impl Filler {
-    pub(super) fn new(brief: Brief) -> Self {
-        Self { brief, later: Vec::new() }
-    }
-
     pub(super) fn finish(mut self) -> Brief {
         let stated: HashSet<_> = self.brief.remaining_steps.iter().collect();
         self.later.retain(|step| !stated.contains(step));
@@ -131,9 +127,7 @@ impl Filler {
             Topic::Risks => &mut self.brief.risks,
             Topic::Questions => &mut self.brief.open_questions,
             Topic::Verify => &mut self.brief.how_to_verify,
-            Topic::Notes | Topic::DoNotRedo | Topic::Goal | Topic::KeptSections | Topic::Quotes => {
-                &mut self.brief.notes
-            }
+            _ => &mut self.brief.notes,
         }
     }
 }

@@ -41,7 +41,7 @@ pub(super) fn parse(text: &str) -> Note {
     take_facts(&mut parts, &mut note);
     parts.retain(|part| !(is_run_brief && RUN_SECTIONS.contains(&part.heading)));
 
-    let mut filler = Filler::new(std::mem::take(&mut note.brief));
+    let mut filler = Filler { brief: std::mem::take(&mut note.brief), later: Vec::new() };
     distribute(&parts, &mut filler);
     note.brief = filler.finish();
     let brief = &mut note.brief;

@@ -25,56 +25,39 @@ pub(super) enum Topic {
 }
 
 /// Whole headings, without spaces or [`FILLER_WORDS`].
+#[rustfmt::skip]
 const HEADINGS: [(Topic, &str); 15] = [
-    (
-        Topic::Goal,
+    (Topic::Goal,
         "goal goals projectgoal task objective objectives purpose mission request \
-         目标 目標 项目目标 任务 任務 任务目标 目的 목표 목적 작업목표 과제",
-    ),
-    (
-        Topic::Success,
-        "successcriteria acceptancecriteria definitionofdone donewhen 验收标准 完成标准 成功标准 성공기준 완료기준 완료조건",
-    ),
-    (
-        Topic::Done,
+         目标 目標 项目目标 任务 任務 任务目标 目的 목표 목적 작업목표 과제"),
+    (Topic::Success,
+        "successcriteria acceptancecriteria definitionofdone donewhen 验收标准 完成标准 成功标准 성공기준 완료기준 완료조건"),
+    (Topic::Done,
         "done completed completedsteps completedtasks finished accomplished accomplishments did changesmade changed \
          已完成 完成 已完成工作 已完成的工作 已完成事项 已完成内容 已做 완료 완료됨 완료된작업 완료한작업 완료작업 완료사항 \
-         완료된것 완료한것 한일 지금까지한일",
-    ),
-    (
-        Topic::State,
+         완료된것 완료한것 한일 지금까지한일"),
+    (Topic::State,
         "state status progress inprogress inflight wip situation wherethingsstand where whereleftoff \
-         状态 狀態 现状 現狀 进度 進度 进展 进行中 進行中 상태 상황 현황 진행 진행중 진행상황 진행중인작업",
-    ),
-    (
-        Topic::Next,
+         状态 狀態 现状 現狀 进度 進度 进展 进行中 進行中 상태 상황 현황 진행 진행중 진행상황 진행중인작업"),
+    (Topic::Next,
         "next donext nextup upnext todo todos todolist todonext left lefttodo notdone actionitems resumehere \
          待办 待辦 待办事项 待完成 未完成 后续 后续步骤 后续工作 后续计划 後續步驟 剩余工作 할일 해야할일 향후계획 향후작업 \
-         후속작업 미완료",
-    ),
+         후속작업 미완료"),
     (Topic::Later, "pending pendingtasks followup followups"),
     (Topic::Decisions, "decision decisions decisionsmade designdecisions 决策 決策 决定 결정 결정사항 의사결정"),
-    (
-        Topic::Files,
+    (Topic::Files,
         "files fileschanged changedfiles filesmodified modifiedfiles filestouched contextfiles references artifacts \
-         文件 相关文件 檔案 参考 参考资料 파일 관련파일 변경파일 변경된파일 참고자료",
-    ),
+         文件 相关文件 檔案 参考 参考资料 파일 관련파일 변경파일 변경된파일 참고자료"),
     (Topic::Risks, "risk risks knownissues watchout 风险 風險 已知问题 위험 위험요소 리스크 알려진문제"),
-    (
-        Topic::Questions,
+    (Topic::Questions,
         "questions openquestions openissues gotchas pitfalls blockers blocked \
-         问题 待解决问题 未决问题 遗留问题 开放问题 待确认 待确认问题 남은문제 질문 열린질문 미해결 미해결질문 미해결사항 미해결문제",
-    ),
-    (
-        Topic::Verify,
-        "verify verification howtoverify howtorun howtotest 验证 驗證 如何验证 验证方法 验证方式 검증 검증방법 확인방법 실행방법 실행명령",
-    ),
+         问题 待解决问题 未决问题 遗留问题 开放问题 待确认 待确认问题 남은문제 질문 열린질문 미해결 미해결질문 미해결사항 미해결문제"),
+    (Topic::Verify,
+        "verify verification howtoverify howtorun howtotest 验证 驗證 如何验证 验证方法 验证方式 검증 검증방법 확인방법 실행방법 실행명령"),
     (Topic::DoNotRedo, "donotredo dontredo didntwork failedapproaches deadends"),
-    (
-        Topic::Notes,
+    (Topic::Notes,
         "notes note constraints context background 备注 備註 注意事项 注意事項 约束 背景 上下文 \
-         메모 비고 참고 참고사항 주의사항 제약 제약사항 배경",
-    ),
+         메모 비고 참고 참고사항 주의사항 제약 제약사항 배경"),
     (Topic::KeptSections, "othersections"),
     (Topic::Quotes, "quoteddata"),
 ];

@@ -17,10 +17,8 @@ pub(super) fn receive(prompt: &str) -> Result<Exit> {
     let path = &prompt.brief;
     let brief = std::fs::read_to_string(path).map_err(failed("read", path))?;
     let (task, step) = (first_line_under(&brief, "## Task"), first_line_under(&brief, "## Remaining / next steps"));
-    output::line(&printable(&format!(
-        "This is the demo receiver. It has read {}\n\nTask: {task}\nFirst step: {step}\n",
-        path.display()
-    )))?;
+    let read = format!("This is the demo receiver. It has read {}", path.display());
+    output::line(&printable(&format!("{read}\n\nTask: {task}\nFirst step: {step}\n")))?;
 
     let mut answer = Answer::new("demo", format!("The task is: {task}"), format!("The first step is: {step}"));
     answer.receipt = brief.lines().last().and_then(|line| line.strip_prefix("Receipt: ")).map(str::to_owned);

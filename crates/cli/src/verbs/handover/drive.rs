@@ -22,10 +22,10 @@ fn finish(console: &Console, report: &Report) -> Result<Exit> {
 pub(super) async fn start(console: &Console, request: Request, flags: LaunchFlags, dry_run: bool) -> Result<Exit> {
     if flags.here && !dry_run {
         output::warn_unused("with --here", &[("--close-current", request.close_source)]);
-        return become_receiver(console, handover::start_here(&console.app, &request, &options_for_here(flags)).await?);
+        return become_receiver(console, handover::start_here(&console.app, &request, &for_here(flags)?).await?);
     }
     output::warn_unused("with --dry-run", &[("--here", flags.here)]);
-    let options = flags.into_options();
+    let options = flags.into_options()?;
     console.progress.continues_as(&options);
     match handover::start(&console.app, request, &options, dry_run).await {
         Ok(Started::Planned(plan)) => console.print(&plan, || render::plan(&plan)),
@@ -37,7 +37,7 @@ pub(super) async fn start(console: &Console, request: Request, flags: LaunchFlag
 pub(super) async fn launch(console: &Console, run_dir: &Path, options: &LaunchOptions) -> Result<Exit> {
     console.progress.continues_with("launch", run_dir);
     console.progress.continues_as(options);
-    match handover::launch(&console.app, run_dir, options).await {
+    match console.app.handover()?.launch(run_dir, options).await {
         Ok(report) => finish(console, &report),
         Err(error) => fail_with_report(console, error).await,
     }
@@ -46,7 +46,7 @@ pub(super) async fn launch(console: &Console, run_dir: &Path, options: &LaunchOp
 /// Once a run exists, its report is on stdout whatever the exit code.
 async fn fail_with_report(console: &Console, error: Error) -> Result<Exit> {
     if let Some(run_dir) = console.progress.run_dir()
-        && let Ok(report) = handover::status(&console.app, &run_dir).await
+        && let Ok(report) = console.app.handover()?.status(&run_dir).await
     {
         finish(console, &report)?;
     }
@@ -54,11 +54,11 @@ async fn fail_with_report(console: &Console, error: Error) -> Result<Exit> {
 }
 
 pub(super) async fn here(console: &Console, run_dir: &Path, targets: &[String], flags: LaunchFlags) -> Result<Exit> {
-    become_receiver(console, handover::launch_here(&console.app, run_dir, targets, &options_for_here(flags)).await?)
+    become_receiver(console, handover::here(&console.app, run_dir, targets, &for_here(flags)?).await?)
 }
 
-fn options_for_here(flags: LaunchFlags) -> LaunchOptions {
-    let (mut options, default) = (flags.into_options(), LaunchOptions::default());
+fn for_here(flags: LaunchFlags) -> Result<LaunchOptions> {
+    let (mut options, default) = (flags.into_options()?, LaunchOptions::default());
     let unused = [
         ("--backend", options.backend.is_some()),
         ("--in-workspace", options.workspace.is_some()),
@@ -69,7 +69,7 @@ fn options_for_here(flags: LaunchFlags) -> LaunchOptions {
     output::warn_unused("with --here", &unused);
     // An interactive shell needs a terminal.
     options.no_shell |= !stdin().is_terminal();
-    options
+    Ok(options)
 }
 
 fn become_receiver(console: &Console, mut command: Command) -> Result<Exit> {
@@ -77,16 +77,11 @@ fn become_receiver(console: &Console, mut command: Command) -> Result<Exit> {
     Err(Error::io("start the receiver", &command.exec()))
 }
 
-pub(super) async fn status(
-    console: &Console,
-    run_dir: Option<PathBuf>,
-    watch: bool,
-    out_root: Option<&Path>,
-) -> Result<Exit> {
-    let run_dir = match run_dir {
+pub(super) async fn status(console: &Console, run: Option<PathBuf>, watch: bool, root: Option<&Path>) -> Result<Exit> {
+    let run_dir = match run {
         Some(run_dir) => run_dir,
         None => {
-            let listed = handover::runs(&console.app, out_root)?;
+            let listed = handover::runs(&console.app, root)?;
             match listed.runs.last().filter(|_| watch) {
                 Some(newest) => newest.run_dir.clone(),
                 None => return console.print(&listed, || render::runs(&listed.runs)),
@@ -94,7 +89,7 @@ pub(super) async fn status(
         }
     };
     if !watch {
-        let report = handover::status(&console.app, &run_dir).await?;
+        let report = console.app.handover()?.status(&run_dir).await?;
         return console.print(&report, || render::report(&report));
     }
     let mut shown = String::new();
@@ -103,5 +98,5 @@ pub(super) async fn status(
             output::note(&shown);
         }
     };
-    finish(console, &handover::watch(&console.app, &run_dir, show).await?)
+    finish(console, &console.app.handover()?.watch(&run_dir, show).await?)
 }

@@ -1,16 +1,14 @@
 //! The flags that several handover verbs share.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use handover_display_core::Result;
-use handover_run::{Answer, Environment, LaunchOptions, Request};
+use handover_run::{Answer, LaunchOptions, Request};
 
 use crate::ops::App;
-use crate::ops::brief::BriefArgs;
-use crate::ops::handover::{self, Offer, who_takes_over};
-use crate::verbs::values::{BackendFlag, seconds};
+use crate::ops::handover::{self, Attempt, Launch, Offer};
+use crate::ops::values::{duration, seconds};
 
 #[derive(Args)]
 pub(crate) struct RunDir {
@@ -31,21 +29,10 @@ enum HandshakeFlag {
 #[derive(Args)]
 pub(crate) struct OfferFlags {
     #[command(flatten)]
-    brief: BriefArgs,
-    #[arg(long, value_name = "T", help = format!("{} (repeatable)", who_takes_over()))]
-    target: Vec<String>,
-    /// The user's own words, which may name targets, as in handover:omx,claude
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, default_value = "", hide_default_value = true)]
-    target_from: String,
-    /// Give a target a role: executor, reviewer, verifier or researcher (repeatable)
-    #[arg(long, value_name = "NAME=ROLE[:scope]")]
-    assign: Vec<String>,
+    offer: Offer,
     /// How receivers prove that they have the work
     #[arg(long, value_enum, default_value = "fast")]
     handshake: HandshakeFlag,
-    /// Where receivers start
-    #[arg(long, value_name = "D")]
-    cwd: Option<PathBuf>,
     /// The folder that holds runs [default: .omx/artifacts]
     #[arg(long, value_name = "D")]
     out_root: Option<PathBuf>,
@@ -70,18 +57,12 @@ pub(crate) struct OfferFlags {
 }
 
 impl OfferFlags {
-    pub(super) fn into_request(self, app: &App, new: bool, dry_run: bool) -> Result<Request> {
-        let Self { brief, target: targets, target_from, assign, cwd, .. } = self;
-        let verified = matches!(self.handshake, HandshakeFlag::Verified);
-        let mut request =
-            handover::request(app, Offer { brief, targets, target_from, assign, verified, cwd, new, dry_run })?;
-        request.out_root = self.out_root;
-        request.run_id = self.run_id;
-        request.force = self.force;
-        request.close_source = self.close_current;
-        request.source_session = self.current_session;
-        request.source_workspace = self.source_workspace;
-        request.source_surface = self.source_surface;
+    pub(super) fn into_request(mut self, app: &App, attempt: &Attempt) -> Result<Request> {
+        self.offer.verified = matches!(self.handshake, HandshakeFlag::Verified);
+        let mut request = handover::request(app, self.offer, attempt)?;
+        (request.out_root, request.run_id, request.force) = (self.out_root, self.run_id, self.force);
+        (request.close_source, request.source_session) = (self.close_current, self.current_session);
+        (request.source_workspace, request.source_surface) = (self.source_workspace, self.source_surface);
         Ok(request)
     }
 }
@@ -90,28 +71,13 @@ impl OfferFlags {
 #[derive(Args)]
 pub(crate) struct LaunchFlags {
     #[command(flatten)]
-    backend: BackendFlag,
-    /// The workspace or session to open tabs in
-    #[arg(long, value_name = "W")]
-    in_workspace: Option<String>,
-    /// Seconds to wait for every READY
-    #[arg(long, value_name = "S", default_value = "900", value_parser = seconds)]
-    timeout: Duration,
-    /// Seconds that a receiver may wait on a person before exit 5
-    #[arg(long, value_name = "S", default_value = "30", value_parser = seconds)]
-    blocked_timeout: Duration,
+    launch: Launch,
     /// Seconds to pause before the source is checked again and closed
     #[arg(long, value_name = "S", default_value = "2", value_parser = seconds)]
-    delay: Duration,
-    /// Exit once every receiver is launched
-    #[arg(long)]
-    no_wait: bool,
+    delay: f64,
     /// Start agents directly, not through your shell
     #[arg(long)]
     no_shell: bool,
-    /// Give receivers the host's variables and your PATH, in place of all your variables
-    #[arg(long)]
-    clean_env: bool,
     /// Make this terminal the receiver of the one target
     #[arg(long, conflicts_with_all = ["into", "no_wait"])]
     pub(super) here: bool,
@@ -126,18 +92,10 @@ fn target_and_tab(text: &str) -> Result<(String, String), String> {
 }
 
 impl LaunchFlags {
-    pub(super) fn into_options(self) -> LaunchOptions {
-        let mut options = LaunchOptions::default();
-        options.backend = self.backend.backend;
-        options.workspace = self.in_workspace;
-        options.timeout = self.timeout;
-        options.blocked_timeout = self.blocked_timeout;
-        options.delay = self.delay;
-        options.no_wait = self.no_wait;
-        options.no_shell = self.no_shell;
-        options.environment = if self.clean_env { Environment::Hosts } else { Environment::Callers };
-        options.into = self.into;
-        options
+    pub(super) fn into_options(self) -> Result<LaunchOptions> {
+        let mut options = self.launch.into_options()?;
+        (options.delay, options.no_shell, options.into) = (duration("delay", self.delay)?, self.no_shell, self.into);
+        Ok(options)
     }
 }
 

@@ -15,37 +15,32 @@ use handover_display_core::Result;
 use handover_run::WaitOptions;
 
 use super::console::Console;
-use super::output::{self, Exit};
-use super::values::seconds;
+use super::output::{self, Exit, example};
 use crate::ops;
+use crate::ops::handover::Attempt;
+use crate::ops::values::{duration, seconds};
 
 /// `--interval 0` would spin.
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
 
-// Parsed once, so the size of the largest verb costs nothing.
-#[allow(clippy::large_enum_variant)]
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Verb {
     /// Hand work over: write the brief, start each target in a tab, and wait for its READY
     #[command(
-        after_help = "Example:\n  handover-display start --target claude --task \"Fix the importer\" \\\n    --remaining \"Add a test for empty files\" --close-current"
+        after_help = example(&["start --target claude --task \"Fix the importer\" \\\n    --remaining \"Add a test for empty files\" --close-current"])
     )]
     Start {
         #[command(flatten)]
         offer: OfferFlags,
         #[command(flatten)]
         launch: LaunchFlags,
-        /// Make a new run even if an unfinished one has the same brief, targets and source
-        #[arg(long)]
-        new: bool,
-        /// Show what would happen, and change nothing
-        #[arg(long)]
-        dry_run: bool,
+        #[command(flatten)]
+        attempt: Attempt,
     },
     /// Drive a run to its end, from wherever it stopped
     #[command(
-        after_help = "Examples:\n  handover-display launch --run-dir .omx/artifacts/RUN\n  handover-display launch --run-dir .omx/artifacts/RUN --here --target claude"
+        after_help = example(&["launch --run-dir .omx/artifacts/RUN", "launch --run-dir .omx/artifacts/RUN --here --target claude"])
     )]
     Launch {
         #[command(flatten)]
@@ -66,7 +61,7 @@ pub(crate) enum Verb {
         close_current: bool,
     },
     /// Show this project's runs, or one run and its receivers
-    #[command(after_help = "Example:\n  handover-display status --run-dir .omx/artifacts/RUN --watch")]
+    #[command(after_help = example(&["status --run-dir .omx/artifacts/RUN --watch"]))]
     Status {
         /// The run to show
         #[arg(long, value_name = "D")]
@@ -79,7 +74,7 @@ pub(crate) enum Verb {
         out_root: Option<PathBuf>,
     },
     /// Give a run up, and close the tabs that were opened for it
-    #[command(after_help = "Example:\n  handover-display abort --run-dir .omx/artifacts/RUN")]
+    #[command(after_help = example(&["abort --run-dir .omx/artifacts/RUN"]))]
     Abort {
         #[command(flatten)]
         run: RunDir,
@@ -88,7 +83,7 @@ pub(crate) enum Verb {
         force: bool,
     },
     /// Remove this project's finished runs, old checkpoints and replaced notes, and finished tabs
-    #[command(after_help = "Example:\n  handover-display prune --older-than 30 --dry-run")]
+    #[command(after_help = example(&["prune --older-than 30 --dry-run"]))]
     Prune {
         /// Keep what changed in the last DAYS days
         #[arg(long, value_name = "DAYS", default_value = "7")]
@@ -103,7 +98,7 @@ pub(crate) enum Verb {
     /// Write a run's package, and launch nothing
     #[command(
         infer_long_args = true,
-        after_help = "Example:\n  handover-display init --target codex --task \"Fix the importer\" --require-receipt"
+        after_help = example(&["init --target codex --task \"Fix the importer\" --require-receipt"])
     )]
     Init {
         #[command(flatten)]
@@ -115,11 +110,11 @@ pub(crate) enum Verb {
     /// As a receiver, acknowledge the brief (verified handshake)
     #[command(
         infer_long_args = true,
-        after_help = "Example:\n  handover-display ack --run-dir .omx/artifacts/RUN --target codex --receipt CODE \\\n    --summary \"The importer drops empty files\" --next-action \"Add a failing test\""
+        after_help = example(&["ack --run-dir .omx/artifacts/RUN --target codex --receipt CODE \\\n    --summary \"The importer drops empty files\" --next-action \"Add a failing test\""])
     )]
     Ack(AckFlags),
     /// As the source, confirm every ACK (verified handshake)
-    #[command(infer_long_args = true, after_help = "Example:\n  handover-display confirm --run-dir .omx/artifacts/RUN")]
+    #[command(infer_long_args = true, after_help = example(&["confirm --run-dir .omx/artifacts/RUN"]))]
     Confirm {
         #[command(flatten)]
         run: RunDir,
@@ -129,7 +124,7 @@ pub(crate) enum Verb {
     /// As a receiver, say that you have the work
     #[command(
         infer_long_args = true,
-        after_help = "Example:\n  handover-display ready --run-dir .omx/artifacts/RUN --target codex --receipt CODE \\\n    --summary \"The importer drops empty files\" --next-action \"Add a failing test\""
+        after_help = example(&["ready --run-dir .omx/artifacts/RUN --target codex --receipt CODE \\\n    --summary \"The importer drops empty files\" --next-action \"Add a failing test\""])
     )]
     Ready {
         #[command(flatten)]
@@ -139,13 +134,10 @@ pub(crate) enum Verb {
         wait: bool,
         /// Seconds to wait for it
         #[arg(long, value_name = "S", default_value = "600", value_parser = seconds)]
-        timeout: Duration,
+        timeout: f64,
     },
     /// Check a run's markers; exit 0 only when it is complete
-    #[command(
-        infer_long_args = true,
-        after_help = "Example:\n  handover-display validate --run-dir .omx/artifacts/RUN"
-    )]
+    #[command(infer_long_args = true, after_help = example(&["validate --run-dir .omx/artifacts/RUN"]))]
     Validate {
         #[command(flatten)]
         run: RunDir,
@@ -154,31 +146,25 @@ pub(crate) enum Verb {
         no_fail: bool,
     },
     /// Wait until a run is complete, confirming ACKs on the way
-    #[command(
-        infer_long_args = true,
-        after_help = "Example:\n  handover-display wait --run-dir .omx/artifacts/RUN --result codex"
-    )]
+    #[command(infer_long_args = true, after_help = example(&["wait --run-dir .omx/artifacts/RUN --result codex"]))]
     Wait {
         #[command(flatten)]
         run: RunDir,
         /// Seconds to wait
         #[arg(long, value_name = "S", default_value = "600", value_parser = seconds)]
-        timeout: Duration,
+        timeout: f64,
         /// Seconds between looks when no file event comes
         #[arg(long, value_name = "S", default_value = "5", value_parser = seconds)]
-        interval: Duration,
+        interval: f64,
         /// Wait for this target's result.md, and print it
         #[arg(long, value_name = "NAME")]
         result: Option<String>,
         /// Seconds that a receiver may wait on a person before exit 5; by default, as the run was launched
         #[arg(long, value_name = "S", value_parser = seconds)]
-        blocked_timeout: Option<Duration>,
+        blocked_timeout: Option<f64>,
     },
     /// Close the source of a complete run
-    #[command(
-        infer_long_args = true,
-        after_help = "Example:\n  handover-display close-current --run-dir .omx/artifacts/RUN --execute"
-    )]
+    #[command(infer_long_args = true, after_help = example(&["close-current --run-dir .omx/artifacts/RUN --execute"]))]
     CloseCurrent {
         #[command(flatten)]
         run: RunDir,
@@ -186,7 +172,7 @@ pub(crate) enum Verb {
         cmux: CmuxFlags,
         /// Seconds to pause before the source is checked again and closed
         #[arg(long, value_name = "S", default_value = "2", value_parser = seconds)]
-        delay: Duration,
+        delay: f64,
         /// Close it; without this, only print the command that would
         #[arg(long)]
         execute: bool,
@@ -202,14 +188,14 @@ pub(crate) enum Verb {
 pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
     let app = &console.app;
     match verb {
-        Verb::Start { offer, launch, new, dry_run } => {
-            console.block_on(drive::start(console, offer.into_request(app, new, dry_run)?, launch, dry_run))
+        Verb::Start { offer, launch, attempt } => {
+            console.block_on(drive::start(console, offer.into_request(app, &attempt)?, launch, attempt.dry_run))
         }
         Verb::Launch { run, target, launch, .. } if launch.here => {
             console.block_on(drive::here(console, &run.run_dir, &target, launch))
         }
         Verb::Launch { run, target, launch, drop, resend, close_current } => {
-            let mut options = launch.into_options();
+            let mut options = launch.into_options()?;
             (options.targets, options.drop, options.resend, options.close_source) =
                 (target, drop, resend, close_current);
             console.block_on(drive::launch(console, &run.run_dir, &options))
@@ -227,27 +213,30 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
             console.print(&report, || render::pruned(&report, dry_run))
         }),
         Verb::Init { offer, require_receipt } => {
-            console.block_on(steps::init(app, offer.into_request(app, false, false)?, require_receipt))
+            console.block_on(steps::init(app, offer.into_request(app, &Attempt::default())?, require_receipt))
         }
         Verb::Ack(AckFlags { answer }) => console.block_on(steps::ack(app, &answer)),
         Verb::Confirm { run, cmux } => console.block_on(steps::confirm(app, &run.run_dir, &cmux)),
         Verb::Ready { answer, wait, timeout } => {
+            let timeout = duration("timeout", timeout)?;
             output::warn_unused("without --wait", &[("--timeout", !wait && timeout != WaitOptions::default().timeout)]);
             console.block_on(steps::ready(console, &answer, wait.then_some(timeout)))
         }
         Verb::Validate { run, no_fail } => steps::validate(&run.run_dir, no_fail),
         Verb::Wait { run, timeout, interval, result, blocked_timeout } => {
             let mut options = WaitOptions::default();
-            (options.timeout, options.blocked_timeout) = (timeout, blocked_timeout);
-            options.interval = interval.max(SHORTEST_INTERVAL);
+            options.timeout = duration("timeout", timeout)?;
+            options.blocked_timeout =
+                blocked_timeout.map(|seconds| duration("blocked_timeout", seconds)).transpose()?;
+            options.interval = duration("interval", interval)?.max(SHORTEST_INTERVAL);
             match result {
-                Some(target) => console.block_on(steps::wait_for_result(console, &run.run_dir, target, &options)),
+                Some(target) => console.block_on(steps::result(console, &run.run_dir, target, &options)),
                 None => console.block_on(steps::wait(console, &run.run_dir, &options)),
             }
         }
         Verb::CloseCurrent { run, cmux, delay, execute } => {
             output::warn_unused("with --execute", &[("--workspace", execute && cmux.workspace.is_some())]);
-            console.block_on(steps::close_current(console, &run.run_dir, &cmux, execute.then_some(delay)))
+            console.block_on(steps::close(console, &run.run_dir, &cmux, execute.then_some(duration("delay", delay)?)))
         }
         Verb::DemoReceiver { prompt } => demo::receive(&prompt),
     }

@@ -35,15 +35,11 @@ pub(super) fn report(report: &Report) -> String {
     let validation = &report.validation;
     let mut lines = vec![paint(&stdout(), colour, headline), field("Run", validation.run_dir.to_string_lossy())];
     lines.extend(report.backend.iter().map(|backend| field("Backend", backend)));
-    for (name, target) in &validation.targets {
-        lines.extend(target_lines(name, target));
-    }
+    lines.extend(validation.targets.iter().flat_map(|(name, target)| target_lines(name, target)));
     lines.extend(validation.complete.then(|| field("Validation", "every marker is valid")));
     lines.extend(validation.errors.iter().map(|error| field("Validation", error)));
-    lines.push(field(
-        "Source",
-        format!("{} ({})", if report.source_closed { "closed" } else { "open" }, report.source_close_reason),
-    ));
+    let source = if report.source_closed { "closed" } else { "open" };
+    lines.push(field("Source", format!("{source} ({})", report.source_close_reason)));
     lines.extend(validation.drift.iter().map(|drift| field("Drift", drift)));
     lines.extend(report.risks.iter().map(|risk| field("Risk", risk)));
     lines.extend(report.next.iter().map(|next| field("Next", next)));
@@ -88,11 +84,8 @@ pub(super) fn runs(runs: &[RunSummary]) -> String {
         let [dir, task] = [&*run.run_dir.to_string_lossy(), &run.task].map(printable_line);
         format!("{outcome:11}{dir}\n{:11}{}: {task}", "", run.targets.join(", "))
     };
-    if runs.is_empty() {
-        "no runs in this project".to_owned()
-    } else {
-        runs.iter().map(row).collect::<Vec<_>>().join("\n")
-    }
+    let rows: Vec<_> = runs.iter().map(row).collect();
+    if rows.is_empty() { "no runs in this project".to_owned() } else { rows.join("\n") }
 }
 
 pub(super) fn pruned(report: &prune::Report, dry_run: bool) -> String {

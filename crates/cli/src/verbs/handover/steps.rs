@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use handover_display_core::{Error, ErrorKind, Result};
-use handover_run::{Event, Request, Setback, WaitOptions};
+use handover_run::{Event, Request, Run, Setback, WaitOptions};
 use serde::Serialize;
 
 use super::flags::{AnswerFlags, CmuxFlags};
 use super::render::exit_of;
-use crate::ops::{App, Notice, handover, steps};
+use crate::ops::{App, Notice, steps};
 use crate::verbs::console::Console;
 use crate::verbs::output::{self, Exit};
 
@@ -26,7 +26,7 @@ pub(super) async fn init(app: &App, request: Request, require_receipt: bool) -> 
         }
     };
     let app = App { on_notice: Arc::new(only_warnings), ..app.clone() };
-    output::json(&handover::init(&app, &request, require_receipt).await?)
+    output::json(&app.handover()?.init(&request, require_receipt).await?)
 }
 
 pub(super) async fn ack(app: &App, flags: &AnswerFlags) -> Result<Exit> {
@@ -45,7 +45,7 @@ pub(super) async fn ready(console: &Console, flags: &AnswerFlags, wait: Option<D
 }
 
 pub(super) fn validate(run_dir: &Path, no_fail: bool) -> Result<Exit> {
-    let validation = steps::validate(run_dir)?;
+    let validation = Run::load(run_dir)?.validate();
     output::json(&validation)?;
     Ok(Exit::done_if(validation.complete || no_fail))
 }
@@ -65,12 +65,7 @@ pub(super) async fn wait(console: &Console, run_dir: &Path, options: &WaitOption
     refuse_with(&validation).map(|failed| setback.as_ref().map_or(failed, exit_after))
 }
 
-pub(super) async fn wait_for_result(
-    console: &Console,
-    run_dir: &Path,
-    target: String,
-    options: &WaitOptions,
-) -> Result<Exit> {
+pub(super) async fn result(console: &Console, run_dir: &Path, target: String, options: &WaitOptions) -> Result<Exit> {
     match steps::wait_for_result(&console.app, run_dir, target, options).await? {
         Ok(found) => {
             console.print(&found, || output::printable(&found.result.replace("\r\n", "\n")).trim_end().to_owned())
@@ -84,31 +79,29 @@ pub(super) async fn wait_for_result(
 }
 
 /// `delay` is given when the source is really to be closed.
-pub(super) async fn close_current(
+pub(super) async fn close(
     console: &Console,
     run_dir: &Path,
     cmux: &CmuxFlags,
     delay: Option<Duration>,
 ) -> Result<Exit> {
-    let (app, validation) = (&console.app, steps::validate(run_dir)?);
+    let (app, validation) = (&console.app, Run::load(run_dir)?.validate());
     if !validation.complete {
         return refuse_with(&validation);
     }
     let left_open = |reason: &str| {
         let error = Error::new(ErrorKind::Refused, format!("the source stays open: {reason}"));
-        output::fail(
-            &error.with_hint("the handover itself is complete, so you can close the tab by hand"),
-            console.json,
-        );
+        let hint = "the handover itself is complete, so you can close the tab by hand";
+        output::fail(&error.with_hint(hint), console.json);
         Ok(Exit::SourceLeftOpen)
     };
     let Some(delay) = delay else {
-        return match handover::close_command(app, run_dir, cmux.workspace.as_deref(), cmux.surface.as_deref())? {
+        return match app.handover()?.close_command(run_dir, cmux.workspace.as_deref(), cmux.surface.as_deref())? {
             Some(command) => output::line(&output::printable(&command)),
             None => left_open("it is not known which tab it is"),
         };
     };
-    let report = handover::close_source(app, run_dir, delay, cmux.surface.as_deref()).await?;
+    let report = app.handover()?.close_source(run_dir, delay, cmux.surface.as_deref()).await?;
     console.progress.finish();
     if !report.validation.complete {
         return refuse_with(&report);

@@ -7,22 +7,20 @@ use clap::{Command, Subcommand};
 use handover_display_core::Result;
 
 use super::console::Console;
-use super::output::Exit;
+use super::output::{Exit, example};
 
-// Parsed once, so the size of the largest verb costs nothing.
-#[allow(clippy::large_enum_variant)]
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Verb {
     /// Save or resume HANDOFF.md, or write this session's own note; launches nothing
     #[command(
-        after_help = "Examples:\n  handover-display note save --task \"Fix the importer\" --remaining \"Add a test for empty files\"\n  handover-display note resume"
+        after_help = example(&["note save --task \"Fix the importer\" --remaining \"Add a test for empty files\"", "note resume"])
     )]
     Note(note::NoteArgs),
     /// Send a note to another agent, list what is open, or give a verdict
     #[command(
         override_usage = "handover-display ledger send --to <AGENT> [OPTIONS] <TEXT>...\n       handover-display ledger list [--open] [OPTIONS]\n       handover-display ledger feedback <ID> --verdict <VERDICT> [OPTIONS]",
-        after_help = "Examples:\n  handover-display ledger send --to codex --action review \"Check the importer\"\n  handover-display ledger list --open\n  handover-display ledger feedback ID --verdict approve"
+        after_help = example(&["ledger send --to codex --action review \"Check the importer\"", "ledger list --open", "ledger feedback ID --verdict approve"])
     )]
     Ledger(ledger::LedgerArgs),
 }

@@ -1,15 +1,11 @@
 //! `note save`, `note resume` and `note session`.
 
-use std::path::PathBuf;
-
-use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
-use handover_brief::note::{Mode, STATUSES};
+use handover_brief::note::Mode;
 use handover_display_core::{Error, Result};
 use handover_sys::text::printable_line;
 
-use crate::ops::brief::BriefArgs;
-use crate::ops::notes::{self, NoteReport, Place, Save, commands_for};
+use crate::ops::notes::{self, NoteReport, Save, commands_for};
 use crate::verbs::console::Console;
 use crate::verbs::output::{self, Exit};
 
@@ -32,31 +28,11 @@ pub(crate) struct NoteArgs {
     #[arg(value_enum, ignore_case = true)]
     mode: Option<ModeWord>,
     #[command(flatten)]
-    content: BriefArgs,
-    /// Finished work, or a dead end, that must not be repeated (repeatable)
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    do_not_redo: Vec<String>,
-    /// How the work stands [default: that of --brief, else in_progress]
-    #[arg(long, value_parser = PossibleValuesParser::new(STATUSES))]
-    status: Option<String>,
-    /// The agent that is writing [default: the one that runs this]
-    #[arg(long, value_name = "T")]
-    tool: Option<String>,
-    /// That agent's model
-    #[arg(long, value_name = "M")]
-    model: Option<String>,
-    /// The note's file, in place of the usual one
-    #[arg(long, value_name = "F")]
-    path: Option<PathBuf>,
-    /// The directory of the work [default: this one]
-    #[arg(long, value_name = "D")]
-    cwd: Option<PathBuf>,
+    save: Save,
 }
 
-pub(super) fn run(args: NoteArgs, console: &Console) -> Result<Exit> {
-    let NoteArgs { mode, content, do_not_redo, status, tool, model, path, cwd } = args;
-    let (status, session) = (status.unwrap_or_default(), matches!(mode, Some(ModeWord::Session)));
-    let save = Save { content, do_not_redo, status, session, tool, model, place: Place { cwd, path } };
+pub(super) fn run(NoteArgs { mode, mut save }: NoteArgs, console: &Console) -> Result<Exit> {
+    save.session = matches!(mode, Some(ModeWord::Session));
     let (app, has_content) = (&console.app, save.has_content());
     let (mode, reason) = match mode {
         Some(ModeWord::Save | ModeWord::Session) => (Mode::Save, None),
@@ -67,12 +43,10 @@ pub(super) fn run(args: NoteArgs, console: &Console) -> Result<Exit> {
     let why = reason.as_ref().map(|reason| format!("Mode: {verb}, because {reason}.\n")).unwrap_or_default();
 
     if mode == Mode::Resume {
-        if has_content && reason.is_none() || !has_content && !save.status.is_empty() {
+        if has_content && reason.is_none() || !has_content && save.status.is_some() {
             let hint = "leave those flags out, or change a note with `note save --brief HANDOFF.md` and them";
-            return Err(Error::invalid(
-                "resuming saves nothing, so it takes no --status and no flag of the brief",
-                hint,
-            ));
+            let message = "resuming saves nothing, so it takes no --status and no flag of the brief";
+            return Err(Error::invalid(message, hint));
         }
         // These two may name the reader, which is harmless.
         if !has_content && save.model.is_some() || reason.is_none() && save.tool.is_some() {

@@ -11,10 +11,11 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use crate::ops::hosts::{self, Detected};
 use crate::ops::list;
+use crate::ops::values::{Backend, Where};
 use crate::verbs::console::Console;
 use crate::verbs::output::{self, Colour, Exit, paint, printable};
 
-pub(super) async fn detect(console: &Console, backend: Option<&str>) -> Result<Exit> {
+pub(super) async fn detect(console: &Console, backend: &Backend) -> Result<Exit> {
     let selection = hosts::detect(&console.app, backend).await?;
     let diagnosis = diagnosis(&selection.candidates, selection.winner.as_ref().ok().map(|(name, _)| name.as_str()));
     let (backend, tier) = match selection.winner {
@@ -23,8 +24,8 @@ pub(super) async fn detect(console: &Console, backend: Option<&str>) -> Result<E
         Err(error) => return output::line(&diagnosis).and(Err(error)),
     };
     let headline = format!("backend: {backend} ({})", format!("{tier:?}").to_lowercase());
-    console
-        .print(&Detected { backend, tier, candidates: selection.candidates }, || format!("{headline}\n\n{diagnosis}"))
+    let detected = Detected { backend, tier, candidates: selection.candidates };
+    console.print(&detected, || format!("{headline}\n\n{diagnosis}"))
 }
 
 fn diagnosis(candidates: &[Candidate], winner: Option<&str>) -> String {
@@ -32,20 +33,17 @@ fn diagnosis(candidates: &[Candidate], winner: Option<&str>) -> String {
     let describe = |candidate: &Candidate| {
         let mark =
             if winner == Some(&candidate.backend) { paint(&stdout(), Colour::Green, "*") } else { " ".to_owned() };
-        let fix = candidate
-            .hint
-            .as_ref()
-            .map(|hint| format!("\n  {:width$}  fix: {}", "", printable(hint)))
-            .unwrap_or_default();
+        let fix =
+            candidate.hint.as_ref().map_or(String::new(), |it| format!("\n  {:width$}  fix: {}", "", printable(it)));
         format!("{mark} {:width$}  {}{fix}", candidate.backend, printable(&candidate.reason))
     };
     candidates.iter().map(describe).collect::<Vec<_>>().join("\n")
 }
 
-pub(super) async fn check(console: &Console, backend: Option<&str>, workspace: Option<&str>) -> Result<Exit> {
+pub(super) async fn check(console: &Console, place: &Where) -> Result<Exit> {
     let mut interrupt = signal(SignalKind::interrupt()).map_err(|error| Error::io("watch for Ctrl-C", &error))?;
     let stop = Arc::new(AtomicBool::new(false));
-    let mut run = pin!(hosts::check(&console.app, backend, workspace, stop.clone()));
+    let mut run = pin!(hosts::check(&console.app, place, stop.clone()));
     let report = tokio::select! {
         report = &mut run => report?,
         _ = interrupt.recv() => {

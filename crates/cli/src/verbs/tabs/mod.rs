@@ -3,92 +3,64 @@
 mod actions;
 mod hosts;
 
-use std::time::Duration;
-
-use actions::{Open, Send, TabArgument};
 use clap::{ArgGroup, Args, Subcommand};
 use handover_display_core::{Health, Result};
 
 use super::console::Console;
-use super::output::{Exit, printable};
-use super::values::{BackendFlag, seconds};
-use crate::ops::tabs::{self, Read, TabState};
+use super::output::{Exit, example, printable};
+use crate::ops::tabs::{self, Close, Expect, Open, Read, TabState, Typed, Which};
+use crate::ops::values::{Backend, Where};
 use crate::{ops, process};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Verb {
     /// Show which terminal host would be used, and why
-    #[command(after_help = "Example:\n  handover-display detect")]
-    Detect(BackendFlag),
+    #[command(after_help = example(&["detect"]))]
+    Detect(Backend),
     /// Open a tab, check that its program started, and print its handle
-    #[command(after_help = "Example:\n  handover-display open --name tests --env RUST_LOG=debug -- cargo test")]
-    Open(Open),
+    #[command(after_help = example(&["open --name tests --env RUST_LOG=debug -- cargo test"]))]
+    Open {
+        #[command(flatten)]
+        open: Open,
+        /// Set a variable; K alone passes on its present value, which keeps a secret out of the arguments
+        #[arg(long, value_name = "K=V")]
+        env: Vec<String>,
+    },
     /// Send one paste and one Enter, or one key
     #[command(
-        after_help = "Examples:\n  handover-display send repl 'print(6 * 7)'\n  handover-display send repl --key ctrl+c"
+        override_usage = "handover-display send <SURFACE> [--no-submit] [--force] (--key <K> | --file <F> | [--] <TEXT>)",
+        after_help = example(&["send repl 'print(6 * 7)'", "send repl --key ctrl+c"])
     )]
-    Send(Send),
+    Send(Typed),
     /// Print a tab's screen
-    #[command(after_help = "Example:\n  handover-display read tests --lines 200")]
-    Read {
-        #[command(flatten)]
-        tab: TabArgument,
-        /// Print the last N lines, from scrollback too where the host has it
-        #[arg(long, value_name = "N")]
-        lines: Option<std::num::NonZeroUsize>,
-        /// Keep colours and other styles, as SGR sequences
-        #[arg(long)]
-        styles: bool,
-    },
+    #[command(after_help = example(&["read tests --lines 200"]))]
+    Read(Read),
     /// Wait until a tab's screen or scrollback matches a pattern
-    #[command(after_help = "Example:\n  handover-display expect tests --pattern '^test result' --timeout 600")]
-    Expect {
-        #[command(flatten)]
-        tab: TabArgument,
-        /// A regular expression; ^ and $ match at each line
-        #[arg(long, value_name = "RE", allow_hyphen_values = true)]
-        pattern: String,
-        /// Seconds to wait
-        #[arg(long, value_name = "S", default_value = "30", value_parser = seconds)]
-        timeout: Duration,
-    },
+    #[command(after_help = example(&["expect tests --pattern '^test result' --timeout 600"]))]
+    Expect(Expect),
     /// Print a tab's state; exit 0 only when it is running
-    #[command(after_help = "Example:\n  handover-display health tests")]
-    Health(TabArgument),
+    #[command(after_help = example(&["health tests"]))]
+    Health(Which),
     /// Close a tab
     #[command(
         after_help = "A program that `open` started and that outlives the hang-up gets SIGTERM after 2 s, and SIGKILL 3 s later.\n\nExample:\n  handover-display close tests"
     )]
-    Close {
-        #[command(flatten)]
-        tab: TabArgument,
-        /// Drop its record and free its name, even if its host does not answer
-        #[arg(long)]
-        forget: bool,
-    },
+    Close(Close),
     /// Show a tab to the user
-    #[command(after_help = "Example:\n  handover-display focus tests")]
-    Focus(TabArgument),
+    #[command(after_help = example(&["focus tests"]))]
+    Focus(Which),
     /// List the tabs that this program opened
-    #[command(after_help = "Example:\n  handover-display list --json")]
+    #[command(after_help = example(&["list --json"]))]
     List,
     /// Print the handle of any tab
-    #[command(
-        after_help = "Examples:\n  handover-display resolve --self\n  handover-display resolve --backend tmux %3"
-    )]
+    #[command(after_help = example(&["resolve --self", "resolve --backend tmux %3"]))]
     Resolve(Resolve),
     /// Run the conformance suite on a real host
     #[command(
         after_help = "It opens and closes tabs of its own, and moves the focus.\n\nExample:\n  handover-display check --backend tmux"
     )]
-    Check {
-        #[command(flatten)]
-        backend: BackendFlag,
-        /// The workspace or session to open the tabs in
-        #[arg(long, value_name = "W")]
-        in_workspace: Option<String>,
-    },
+    Check(Where),
 }
 
 #[derive(Args)]
@@ -101,47 +73,43 @@ pub(crate) struct Resolve {
     #[arg(long = "self", group = "which")]
     own: bool,
     #[command(flatten)]
-    backend: BackendFlag,
+    backend: Backend,
 }
 
 pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
     let app = &console.app;
     match verb {
-        Verb::Detect(flag) => console.block_on(hosts::detect(console, flag.backend.as_deref())),
+        Verb::Detect(backend) => console.block_on(hosts::detect(console, &backend)),
         // It takes Ctrl-C itself, to close its tabs first.
-        Verb::Check { backend, in_workspace } => process::runtime(&app.context)?.block_on(hosts::check(
-            console,
-            backend.backend.as_deref(),
-            in_workspace.as_deref(),
-        )),
+        Verb::Check(place) => process::runtime(&app.context)?.block_on(hosts::check(console, &place)),
         Verb::Resolve(Resolve { id, backend, .. }) => console.block_on(async {
-            let resolved = ops::hosts::resolve(app, backend.backend.as_deref(), id.as_deref()).await?;
+            let resolved = ops::hosts::resolve(app, &backend, id.as_deref()).await?;
             console.print(&resolved, || resolved.surface.to_string())
         }),
         Verb::List => console.block_on(hosts::list(console)),
-        Verb::Open(open) => console.block_on(actions::open(console, open)),
-        Verb::Send(send) => {
+        Verb::Open { open, env } => console.block_on(actions::open(console, open, &env)),
+        Verb::Send(mut typed) => {
             // The input is read before the runtime takes over Ctrl-C, as stdin may block.
-            let typed = send.read()?;
+            typed.text = typed.file.as_deref().map(actions::read_text).transpose()?.or(typed.text);
             console.block_on(async {
                 let sent = tabs::send(app, typed).await?;
                 console.print(&sent, || format!("{:?}", sent.delivery).to_lowercase())
             })
         }
-        Verb::Read { tab, lines, styles } => console.block_on(async {
-            let screen = tabs::read(app, Read { tab: tab.into(), lines, styles }).await?;
+        Verb::Read(read) => console.block_on(async {
+            let (styles, screen) = (read.styles, tabs::read(app, read).await?);
             console
                 .print(&screen, || screen.styled.clone().filter(|_| styles).unwrap_or_else(|| printable(&screen.text)))
         }),
-        Verb::Expect { tab, pattern, timeout } => console.block_on(actions::expect(console, tab, &pattern, timeout)),
+        Verb::Expect(expect) => console.block_on(actions::expect(console, expect)),
         Verb::Health(tab) => console.block_on(async {
-            let health = tabs::health(app, &tab.into()).await?;
+            let health = tabs::health(app, &tab).await?;
             console.print(&TabState::from(health), || health.to_string())?;
             Ok(Exit::done_if(health == Health::Running))
         }),
-        Verb::Close { tab, forget } => console.block_on(actions::close(console, tab, forget)),
+        Verb::Close(close) => console.block_on(actions::close(console, close)),
         Verb::Focus(tab) => console.block_on(async {
-            let acted = tabs::focus(app, &tab.into()).await?;
+            let acted = tabs::focus(app, &tab).await?;
             console.print(&acted, || acted.outcome.to_owned())
         }),
     }
