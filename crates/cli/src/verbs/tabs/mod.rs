@@ -21,11 +21,11 @@ pub(crate) enum Verb {
     /// Open a tab, check that its program started, and print its handle
     #[command(after_help = example(&["open --name tests --env RUST_LOG=debug -- cargo test"]))]
     Open {
-        #[command(flatten)]
-        open: Open,
         /// Set a variable; K alone passes on its present value, which keeps a secret out of the arguments
         #[arg(long, value_name = "K=V")]
         env: Vec<String>,
+        #[command(flatten)]
+        open: Open,
     },
     /// Send one paste and one Enter, or one key
     #[command(
