@@ -10,7 +10,8 @@ use rusqlite::{Connection, OpenFlags};
 use serde_json::Value;
 
 use crate::transcript::records::{is_limit_error, items, joined, parse, patched_files, plan, text};
-use crate::transcript::{Candidate, Event, Recorded, Sink, Transcripts};
+use crate::transcript::store::Candidate;
+use crate::transcript::{Event, Recorded, Sink, Transcripts};
 
 /// A larger row is an attached file, and is not loaded.
 const LARGEST_ROW: i64 = 4 << 20;

@@ -5,10 +5,10 @@ mod event;
 mod json_lines;
 mod lines;
 pub(crate) mod records;
-mod store;
+pub(crate) mod store;
 
 pub(crate) use event::{Event, Sink, Step};
 pub(crate) use json_lines::{Header, JsonLines};
 pub(crate) use lines::Lines;
 pub use store::Recorded;
-pub(crate) use store::{Candidate, Transcripts};
+pub(crate) use store::Transcripts;

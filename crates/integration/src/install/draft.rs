@@ -169,19 +169,19 @@ impl Draft {
     ) -> Result<()> {
         self.edit_text(path, what, |draft, text| {
             let blank = text.trim().is_empty();
-            let json = Json::parse(if blank { "{}\n" } else { text }, comments)?;
+            let json = Json::parse(&format!("{text}{}", if blank { "{}\n" } else { "" }), comments)?;
             let mut settings = Settings { json, file: draft.relative(path), record: &mut draft.record };
             edit(&mut settings)?;
             if settings.json.text() == text {
                 return Ok(text.to_owned());
             }
-            let empty = settings.json.text().trim() == "{}";
+            let empty = settings.json.text().split_whitespace().collect::<String>() == "{}";
             if blank && !empty {
                 settings.record_key(&[]);
             }
             Ok(match (empty, blank) {
                 (true, true) => text.to_owned(),
-                (true, false) if settings.added(&[]) => String::new(),
+                (true, false) if settings.added(&[]) => text.split('{').next().unwrap_or_default().to_owned(),
                 _ => settings.json.text().to_owned(),
             })
         })

@@ -65,8 +65,7 @@ impl Json {
         let unit = self.indentation();
         // A file on one line stays on one line.
         let compact = !self.text.trim().contains('\n') && self.value.as_object().is_some_and(|keys| !keys.is_empty());
-        let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
-        let line = |depth| if compact { String::new() } else { format!("{newline}{}", unit.repeat(depth)) };
+        let line = |depth| if compact { String::new() } else { self.new_line(depth) };
         let rendered = render(value, (!compact).then_some(&unit)).replace('\n', &line(path.len()));
         if let Some(member) = container.members.iter().rfind(|member| member.key == *key) {
             return self.splice(member.value.clone(), &rendered);
@@ -74,10 +73,11 @@ impl Json {
         let is_item = self.get(parent).is_some_and(Value::is_array);
         let label = if is_item { String::new() } else { format!("{}: ", Value::from(*key)) };
         let member = format!("{}{label}{rendered}", line(path.len()));
-        let start = container.inside.start;
+        let (start, is_blank) = (container.inside.start, self.text[container.inside].trim().is_empty());
         match container.members.last() {
             Some(last) => self.splice(last.whole.end..last.whole.end, &format!(",{member}")),
-            None if container.inside.is_empty() => self.splice(start..start, &(member + &line(parent.len()))),
+            // White space that was there stays behind ours, where `remove` leaves it.
+            None if is_blank => self.splice(start..start, &(member + &line(parent.len()))),
             None => self.splice(start..start, &member),
         }
     }
@@ -95,7 +95,8 @@ impl Json {
         let after_comment = !self.text[..start].ends_with([',', '{', '[']);
         let mut text = self.text.clone();
         let alone = members.len() == 1 && !after_comment && self.text[whole.end..inside.end].trim().is_empty();
-        let member = if alone { inside } else { (if after_comment { whole.start } else { start })..whole.end };
+        let closing = Some(self.new_line(parent.len())).filter(|line| alone && text[whole.end..].starts_with(line));
+        let member = if after_comment { whole.start } else { start }..whole.end + closing.map_or(0, |line| line.len());
         let mut cuts: Vec<_> = comma_before.or(comma_after).map(|at| at..at + 1).into_iter().chain([member]).collect();
         cuts.sort_by_key(|cut| std::cmp::Reverse(cut.start));
         cuts.into_iter().for_each(|cut| text.replace_range(cut, ""));
@@ -113,6 +114,10 @@ impl Json {
     fn splice(&mut self, range: Range<usize>, new: &str) -> Result<(), String> {
         *self = Self::parse(&format!("{}{new}{}", &self.text[..range.start], &self.text[range.end..]), true)?;
         Ok(())
+    }
+
+    fn new_line(&self, depth: usize) -> String {
+        if self.text.contains("\r\n") { "\r\n" } else { "\n" }.to_owned() + &self.indentation().repeat(depth)
     }
 
     /// One level of the file's own indentation.
