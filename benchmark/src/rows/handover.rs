@@ -15,8 +15,8 @@ use crate::runner::Ran;
 use crate::stage::{Stage, built, cli_job, job, text};
 use crate::table::{Table, Target};
 
-/// Neither watcher can say that it has gone to sleep, so both are given this long to.
-const SETTLE: Duration = Duration::from_millis(50);
+/// Neither watcher can say that it has gone to sleep, so both are given this long to. Ours first polls for 50 ms.
+const SETTLE: Duration = Duration::from_millis(100);
 
 /// Runs `start` for `count` targets of one profile, with `command` in place of the profile's if
 /// given. The tabs are closed afterwards, off the clock.

@@ -4,28 +4,36 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use handover_sys::Poll;
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use tokio::sync::Notify;
+
+/// A wait that ends this soon is only polled, since Linux takes some 10 ms to remove a watch.
+const POLLED: Duration = Duration::from_millis(50);
 
 /// File events on a run directory, for a loop that looks and then waits.
 pub(crate) struct Watcher<'a> {
     dir: &'a Path,
     changed: Arc<Notify>,
-    /// Made at the first wait. It fails where the system has no watches left, and the interval then does the work.
+    start: Poll,
+    /// Made after the polling. It fails where the system has no watches left, and the interval then does the work.
     events: Option<notify::Result<RecommendedWatcher>>,
 }
 
 impl<'a> Watcher<'a> {
     /// It costs nothing until there is something to wait for.
     pub(crate) fn new(dir: &'a Path) -> Self {
-        Self { dir, changed: Arc::default(), events: None }
+        Self { dir, changed: Arc::default(), start: Poll::within(POLLED), events: None }
     }
 
-    /// Returns at the next change, or after `interval` as a safety net. The first call only starts to watch, since
-    /// a change before it needs another look.
+    /// Returns at the next change, or after `interval` as a safety net. It also returns when it starts to watch, since
+    /// a change before that needs another look.
     pub(crate) async fn changed(&mut self, interval: Duration) {
         if self.events.is_some() {
             let _ = tokio::time::timeout(interval, self.changed.notified()).await;
+            return;
+        }
+        if self.start.again().await {
             return;
         }
         let wake = self.changed.clone();
