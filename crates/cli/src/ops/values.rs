@@ -32,6 +32,11 @@ pub(crate) fn seconds(text: &str) -> Result<f64, &'static str> {
     seconds.ok_or("expected a number of seconds, such as 30 or 0.5")
 }
 
+/// The same for a flag that no tool shares, and that need not stay a number.
+pub(crate) fn time_span(text: &str) -> Result<Duration, &'static str> {
+    seconds(text).map(Duration::from_secs_f64)
+}
+
 /// That many seconds. A tool's argument `name` has not been checked yet.
 pub(crate) fn duration(name: &str, seconds: f64) -> Result<Duration> {
     Duration::try_from_secs_f64(seconds)

@@ -1,6 +1,7 @@
 //! The flags that several handover verbs share.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use handover_display_core::Result;
@@ -8,7 +9,7 @@ use handover_run::{Answer, LaunchOptions, Request};
 
 use crate::ops::App;
 use crate::ops::handover::{self, Attempt, Launch, Offer};
-use crate::ops::values::{duration, seconds};
+use crate::ops::values::time_span;
 
 #[derive(Args)]
 pub(crate) struct RunDir {
@@ -73,8 +74,8 @@ pub(crate) struct LaunchFlags {
     #[command(flatten)]
     launch: Launch,
     /// Seconds to pause before the source is checked again and closed
-    #[arg(long, value_name = "S", default_value = "2", value_parser = seconds)]
-    delay: f64,
+    #[arg(long, value_name = "S", default_value = "2", value_parser = time_span)]
+    delay: Duration,
     /// Start agents directly, not through your shell
     #[arg(long)]
     no_shell: bool,
@@ -94,7 +95,7 @@ fn target_and_tab(text: &str) -> Result<(String, String), String> {
 impl LaunchFlags {
     pub(super) fn into_options(self) -> Result<LaunchOptions> {
         let mut options = self.launch.into_options()?;
-        (options.delay, options.no_shell, options.into) = (duration("delay", self.delay)?, self.no_shell, self.into);
+        (options.delay, options.no_shell, options.into) = (self.delay, self.no_shell, self.into);
         Ok(options)
     }
 }

@@ -18,7 +18,7 @@ use super::console::Console;
 use super::output::{self, Exit, example};
 use crate::ops;
 use crate::ops::handover::Attempt;
-use crate::ops::values::{duration, seconds};
+use crate::ops::values::time_span;
 
 /// `--interval 0` would spin.
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
@@ -133,8 +133,8 @@ pub(crate) enum Verb {
         #[arg(long)]
         wait: bool,
         /// Seconds to wait for it
-        #[arg(long, value_name = "S", default_value = "600", value_parser = seconds)]
-        timeout: f64,
+        #[arg(long, value_name = "S", default_value = "600", value_parser = time_span)]
+        timeout: Duration,
     },
     /// Check a run's markers; exit 0 only when it is complete
     #[command(infer_long_args = true, after_help = example(&["validate --run-dir .omx/artifacts/RUN"]))]
@@ -151,17 +151,17 @@ pub(crate) enum Verb {
         #[command(flatten)]
         run: RunDir,
         /// Seconds to wait
-        #[arg(long, value_name = "S", default_value = "600", value_parser = seconds)]
-        timeout: f64,
+        #[arg(long, value_name = "S", default_value = "600", value_parser = time_span)]
+        timeout: Duration,
         /// Seconds between looks when no file event comes
-        #[arg(long, value_name = "S", default_value = "5", value_parser = seconds)]
-        interval: f64,
+        #[arg(long, value_name = "S", default_value = "5", value_parser = time_span)]
+        interval: Duration,
         /// Wait for this target's result.md, and print it
         #[arg(long, value_name = "NAME")]
         result: Option<String>,
         /// Seconds that a receiver may wait on a person before exit 5; by default, as the run was launched
-        #[arg(long, value_name = "S", value_parser = seconds)]
-        blocked_timeout: Option<f64>,
+        #[arg(long, value_name = "S", value_parser = time_span)]
+        blocked_timeout: Option<Duration>,
     },
     /// Close the source of a complete run
     #[command(infer_long_args = true, after_help = example(&["close-current --run-dir .omx/artifacts/RUN --execute"]))]
@@ -171,8 +171,8 @@ pub(crate) enum Verb {
         #[command(flatten)]
         cmux: CmuxFlags,
         /// Seconds to pause before the source is checked again and closed
-        #[arg(long, value_name = "S", default_value = "2", value_parser = seconds)]
-        delay: f64,
+        #[arg(long, value_name = "S", default_value = "2", value_parser = time_span)]
+        delay: Duration,
         /// Close it; without this, only print the command that would
         #[arg(long)]
         execute: bool,
@@ -218,17 +218,15 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
         Verb::Ack(AckFlags { answer }) => console.block_on(steps::ack(app, &answer)),
         Verb::Confirm { run, cmux } => console.block_on(steps::confirm(app, &run.run_dir, &cmux)),
         Verb::Ready { answer, wait, timeout } => {
-            let timeout = duration("timeout", timeout)?;
             output::warn_unused("without --wait", &[("--timeout", !wait && timeout != WaitOptions::default().timeout)]);
             console.block_on(steps::ready(console, &answer, wait.then_some(timeout)))
         }
         Verb::Validate { run, no_fail } => steps::validate(&run.run_dir, no_fail),
         Verb::Wait { run, timeout, interval, result, blocked_timeout } => {
             let mut options = WaitOptions::default();
-            options.timeout = duration("timeout", timeout)?;
-            options.blocked_timeout =
-                blocked_timeout.map(|seconds| duration("blocked_timeout", seconds)).transpose()?;
-            options.interval = duration("interval", interval)?.max(SHORTEST_INTERVAL);
+            options.timeout = timeout;
+            options.blocked_timeout = blocked_timeout;
+            options.interval = interval.max(SHORTEST_INTERVAL);
             match result {
                 Some(target) => console.block_on(steps::result(console, &run.run_dir, target, &options)),
                 None => console.block_on(steps::wait(console, &run.run_dir, &options)),
@@ -236,7 +234,7 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
         }
         Verb::CloseCurrent { run, cmux, delay, execute } => {
             output::warn_unused("with --execute", &[("--workspace", execute && cmux.workspace.is_some())]);
-            console.block_on(steps::close(console, &run.run_dir, &cmux, execute.then_some(duration("delay", delay)?)))
+            console.block_on(steps::close(console, &run.run_dir, &cmux, execute.then_some(delay)))
         }
         Verb::DemoReceiver { prompt } => demo::receive(&prompt),
     }
