@@ -192,7 +192,7 @@ impl Reply<'_> {
             Some(message) => self.settings.without_secrets(&message),
             None => {
                 let body = self.settings.without_secrets(&String::from_utf8_lossy(&self.body));
-                format!("{body:.PLAIN_BODY_CHARS$}{}", body.chars().nth(PLAIN_BODY_CHARS).map_or("", |_| "…"))
+                handover_sys::text::shortened(&body, PLAIN_BODY_CHARS)
             }
         })
     }

@@ -31,9 +31,7 @@ impl News {
     /// rest. It stays small enough for an agent's context whatever the run holds.
     pub fn digest(&self, redactor: &Redactor) -> String {
         let line = |handoff: &Handoff| {
-            let whole = redactor.text(&handoff.content);
-            let text =
-                format!("{whole:.DIGEST_CHARACTERS$}{}", whole.chars().nth(DIGEST_CHARACTERS).map_or("", |_| "…"));
+            let text = handover_sys::text::shortened(&redactor.text(&handoff.content), DIGEST_CHARACTERS);
             format!("- {}: {text:?}", handoff.headline())
         };
         let mut lines: Vec<_> = self.recent.iter().take(DIGEST_HANDOFFS).map(line).collect();

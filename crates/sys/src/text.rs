@@ -33,6 +33,14 @@ pub fn printable_line(text: &str) -> String {
     escape(text, |c| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'))
 }
 
+/// The first `characters` of `text`, and an ellipsis if it has more.
+pub fn shortened(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
 fn escape(text: &str, is_unsafe: impl Fn(char) -> bool) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
@@ -44,6 +52,11 @@ fn escape(text: &str, is_unsafe: impl Fn(char) -> bool) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_text_that_was_cut_gets_an_ellipsis() {
+        assert_eq!([1, 2, 3].map(|characters| shortened("한글", characters)), ["한…", "한글", "한글"]);
+    }
 
     #[test]
     fn controls_are_escaped_and_all_else_stays() {

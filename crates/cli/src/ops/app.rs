@@ -1,6 +1,6 @@
 //! What every operation is given. Each part is made only when one asks, to keep start-up short.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use handover_agents::Kind;
@@ -46,6 +46,12 @@ impl App {
         let app = self.clone();
         let task = tokio::task::spawn_blocking(move || work(&app));
         task.await.map_err(|error| Error::io("finish the call", &error.into()))?
+    }
+
+    /// The directory that `--cwd` names, or else the caller's.
+    pub(super) fn directory(&self, cwd: Option<&Path>) -> PathBuf {
+        let here = self.context.cwd();
+        cwd.map_or_else(|| here.to_owned(), |cwd| here.join(cwd))
     }
 
     pub(super) fn registry(&self) -> Result<Registry> {

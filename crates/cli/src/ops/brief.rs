@@ -107,7 +107,7 @@ impl BriefArgs {
         match (&self.brief, &self.from_session) {
             (Some(file), _) => Ok((self.read_file(app, file)?, None)),
             (None, Some(name)) => {
-                let project = cwd.map_or_else(|| app.context.cwd().to_owned(), |cwd| app.context.cwd().join(cwd));
+                let project = app.directory(cwd);
                 let session = Session::find(app.context.vars(), &project, name)?;
                 Ok((read_session(app, &project, &session, dry_run)?, Some(session.id.clone())))
             }

@@ -27,7 +27,7 @@ pub(crate) struct Place {
 
 impl Place {
     fn directory(&self, app: &App) -> PathBuf {
-        self.cwd.iter().fold(app.context.cwd().to_owned(), |here, cwd| here.join(cwd))
+        app.directory(self.cwd.as_deref())
     }
 
     fn open<'a>(&self, app: &'a App) -> Result<Notebook<'a>> {

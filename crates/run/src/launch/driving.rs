@@ -1,7 +1,7 @@
 //! What the parts of one launch share: the run that is held, and the board of its targets' states.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use handover_sys::{Error, Redactor};
 use tokio::sync::Notify;
@@ -42,16 +42,20 @@ impl<'a> Board<'a> {
         Self { voice: &site.voice, redactor: site.redactor(), targets: Mutex::default(), changed: Notify::new() }
     }
 
+    fn targets(&self) -> MutexGuard<'_, BTreeMap<String, TargetReport>> {
+        self.targets.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub(super) async fn changed(&self) {
         self.changed.notified().await;
     }
 
     pub(super) fn snapshot(&self) -> BTreeMap<String, TargetReport> {
-        self.targets.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.targets().clone()
     }
 
     pub(super) fn state_of(&self, target: &str) -> Option<TargetState> {
-        self.targets.lock().unwrap_or_else(PoisonError::into_inner).get(target).map(|report| report.state)
+        self.targets().get(target).map(|report| report.state)
     }
 
     pub(super) fn fail(&self, target: &str, error: &Error) {
@@ -60,7 +64,7 @@ impl<'a> Board<'a> {
     }
 
     pub(super) fn update(&self, target: &str, change: impl FnOnce(&mut TargetReport)) {
-        let mut board = self.targets.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut board = self.targets();
         let report = board.entry(target.to_owned()).or_default();
         let (before, reason_before) = (report.state, report.reason.clone());
         change(report);
