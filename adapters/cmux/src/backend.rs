@@ -2,7 +2,7 @@
 
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Key,
-    ReadOptions, Result, Screen, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
+    ReadOptions, Result, Screen, Surface, SurfaceSpec, Terminal, async_trait,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -217,9 +217,10 @@ impl DisplayBackend for Cmux {
             Err(failure) => Err(failure.error),
         };
         match closed {
-            Err(error) if error.kind() == ErrorKind::Gone => {
-                Ok(unless_gone(Err(self.explain(surface, error.into()).await))?.unwrap_or(Closed::AlreadyGone))
-            }
+            Err(error) if error.kind() == ErrorKind::Gone => match self.explain(surface, error.into()).await {
+                error if error.kind() == ErrorKind::Gone => Ok(Closed::AlreadyGone),
+                error => Err(error),
+            },
             closed => closed,
         }
     }

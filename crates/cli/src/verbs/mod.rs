@@ -106,9 +106,15 @@ fn dispatch(verb: Verb, console: &Console) -> Result<Exit> {
 
 /// Gives a denial its remedy, when the caller is a tool call in an agent's sandbox.
 fn with_sandbox_remedy(error: Error, words: &[OsString], Console { app, .. }: &Console) -> Error {
+    if error.kind() != ErrorKind::Denied {
+        return error;
+    }
     let verb = words.iter().skip(1).find(|word| *word != "--json").and_then(|verb| verb.to_str());
     let remedy = || sandbox_remedy(app.context.vars(), &app.helper().ok()?, verb?);
-    (error.kind() == ErrorKind::Denied).then(remedy).flatten().into_iter().fold(error, Error::with_hint)
+    match remedy() {
+        Some(remedy) => error.with_hint(remedy),
+        None => error,
+    }
 }
 #[cfg(test)]
 mod tests {

@@ -90,7 +90,9 @@ impl Progress {
                 self.waiting(format!("starting {target}"));
             }
             Event::Target { target, state, detail, .. } => {
-                detail.inspect(|detail| self.note(&format!("{target} is {}; {detail}", state.as_str())));
+                if let Some(detail) = detail {
+                    self.note(&format!("{target} is {}; {detail}", state.as_str()));
+                }
                 let waiting = if state == TargetState::Ready { "the other targets" } else { "READY" };
                 self.waiting(format!("{target} is {}; waiting for {waiting}", state.as_str()));
             }

@@ -46,7 +46,11 @@ pub fn wait_until(what: &str, condition: impl FnMut() -> bool) {
 /// Polls until the text that `screen` gives `matches`, and fails the test with the last one after [`PATIENCE`].
 #[track_caller]
 pub fn wait_for_screen(what: &str, screen: impl Fn() -> String, matches: impl Fn(&str) -> bool) {
-    if let Err(last) = within(PATIENCE, || Some(screen()).filter(|screen| !matches(screen)).map_or(Ok(()), Err)) {
+    let look = || {
+        let shown = screen();
+        if matches(&shown) { Ok(()) } else { Err(shown) }
+    };
+    if let Err(last) = within(PATIENCE, look) {
         panic!("waited in vain for {what:?} on this screen:\n{last}");
     }
 }
