@@ -102,11 +102,10 @@ fn escape_position(line: &str) -> Option<usize> {
 
 /// Whether the checkbox that `text` starts with is ticked, and what follows it.
 pub(crate) fn checkbox(text: &str) -> Option<(bool, &str)> {
-    match text.split_at_checked("[x] ".len())? {
-        ("[ ] ", rest) => Some((false, rest)),
-        ("[x] " | "[X] ", rest) => Some((true, rest)),
-        _ => None,
-    }
+    let (mark, rest) = text.strip_prefix('[')?.split_once(']')?;
+    let is_ticked = matches!(mark.trim(), "x" | "X" | "✓" | "✔" | "✅" | "√");
+    let is_link = rest.starts_with(['(', '[', ':']);
+    ((is_ticked || mark == " ") && !is_link && !rest.is_empty()).then(|| (is_ticked, rest.trim_start()))
 }
 
 fn after_container_marker(line: &str) -> Option<&str> {

@@ -13,9 +13,10 @@ use proptest::test_runner::RngSeed;
 /// Markdown's syntax, the formats' own words and other scripts, between two plain words. Some texts start as a
 /// checkbox does.
 fn text() -> impl Strategy<Value = String> {
-    let pieces =
-        "\n|\n\n| |\t|## |Next steps|Goal|```|`|~~~|- |1. |> |---|*|\\|<!--|[x] |Risk: |tool: |None|下一步|한|🎯";
-    let start = select(&["", "", "", "[x] ", "[ ] ", r"\[X] "]);
+    let pieces = "\n|\n\n| |\t|## |Next steps|Goal|```|`|~~~|- |1. |> |---|*|\\|<!--|[x] |Risk: |tool: |None|下一步|한|🎯\
+        |~~|✅| (done) |: |Do not |2026-03-02|(12) |**|To do, as written: ";
+    let start =
+        select(&["", "", "", "[x] ", "[ ] ", r"\[X] ", "✅ ", "~~", "Do not ", "None. ", "2026-03-02 ", "Done: "]);
     (start, vec(select(pieces.split('|').collect::<Vec<_>>()), 0..8)).prop_map(|(start, pieces)| {
         // A note keeps no space at the end of a line.
         format!("{start}from{}to", pieces.concat()).lines().map(str::trim_end).collect::<Vec<_>>().join("\n")

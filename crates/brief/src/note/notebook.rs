@@ -109,10 +109,11 @@ impl<'a> Notebook<'a> {
             None => changes::moved(&note, &GitSnapshot::default(), |_| false),
         };
 
-        let Note { brief, tool, model, timestamp, cwd, status, mut warnings, .. } = note;
+        let Note { brief, tool, model, timestamp, cwd, status, steps_unclear, mut warnings, .. } = note;
         let gaps = [
             (brief.task.is_empty(), "no goal was found in the note"),
-            (brief.remaining_steps.is_empty(), "no next step was found in the note"),
+            (steps_unclear, "no next step was found: we cannot tell which items are the next steps, so read the note"),
+            (brief.remaining_steps.is_empty() && !steps_unclear, "the note says that there is no next step"),
             (repository.is_none() && git_warning.is_none(), "this is not a git repository, so files were not compared"),
             (repository.is_some() && note.git_commit.is_empty(), "the note records no commit to compare with"),
         ];
@@ -129,6 +130,7 @@ impl<'a> Notebook<'a> {
             goal: brief.task.clone(),
             state: brief.current_state.clone(),
             next_steps: brief.remaining_steps.clone(),
+            steps_unclear,
             drift,
             warnings,
             brief,

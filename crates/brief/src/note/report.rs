@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use handover_sys::text::printable_line;
 use serde::Serialize;
 
+use super::STEPS_UNCLEAR;
 use super::write::numbered;
 use crate::markdown::{self, bullets};
 use crate::{Brief, Drift};
@@ -81,6 +82,8 @@ pub struct Resumed {
     pub state: Vec<String>,
     /// What to do, in order.
     pub next_steps: Vec<String>,
+    /// Whether there are none only because the reader cannot tell which items they are.
+    pub steps_unclear: bool,
     /// How the repository differs from the note.
     pub drift: Vec<Drift>,
     /// What is missing from the note, or could not be checked.
@@ -138,7 +141,7 @@ impl fmt::Display for Resumed {
             ("Notes", bullets(&brief.notes)),
             ("How to verify", bullets(&brief.how_to_verify)),
             ("More in the note", bullets(&rest)),
-            ("Next steps", numbered(&self.next_steps)),
+            ("Next steps", if self.steps_unclear { markdown::text(STEPS_UNCLEAR) } else { numbered(&self.next_steps) }),
             ("Drift", if drift.is_empty() { markdown::NONE.into() } else { bullets(&drift) }),
         ];
         parts.iter().filter(|(_, body)| !body.is_empty()).try_for_each(|(name, body)| write!(f, "\n{name}:\n{body}"))

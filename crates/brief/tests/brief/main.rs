@@ -8,3 +8,6 @@ mod kept;
 mod model;
 mod notebook;
 mod read;
+mod read_goal;
+mod read_marks;
+mod read_sections;

@@ -188,3 +188,41 @@ fn a_name_in_another_alphabet_is_not_listed_by_being_part_of_another() {
     sandbox.write("project/HANDOFF.md", "Изменён файл2. 改了说明.txt和别的");
     assert_eq!(drift(&sandbox), ["uncommitted, and not in the note: файл"]);
 }
+
+#[test]
+fn a_quoted_branch_line_is_compared() {
+    let sandbox = repository();
+    sandbox.write("project/HANDOFF.md", "# Session Handoff\n\n> Branch: feature/paging\n\n## Goal\nShip\n");
+    assert!(drift(&sandbox)[0].contains("feature/paging"));
+}
+
+#[test]
+fn resuming_says_when_it_cannot_tell_the_next_steps() {
+    let sandbox = repository();
+    let resumed = || with_notebook(&sandbox, |notebook| notebook.resume().unwrap());
+    let assert_says_so = || {
+        assert!(resumed().steps_unclear && resumed().warnings.iter().any(|warning| warning.contains("cannot tell")));
+        assert!(resumed().to_string().contains("Next steps:\nWe cannot tell which items are the next steps."));
+    };
+    let path = sandbox.write("project/HANDOFF.md", "## Goal\nShip\n## Thoughts\n- Test\n");
+    assert_says_so();
+    with_notebook(&sandbox, |notebook| notebook.save(&Note::read(&path).unwrap()).unwrap());
+    assert_says_so();
+
+    sandbox.write("project/HANDOFF.md", "## Goal\nShip\n## Next steps\n- [x] Test\n");
+    let text = resumed().to_string();
+    assert!(text.contains("Next steps:\n- (none)\n") && !text.contains("cannot tell"), "{text}");
+}
+
+#[test]
+fn a_saved_step_stays_a_step_until_somebody_marks_it() {
+    let sandbox = repository();
+    let mut note = note("Ship");
+    let look_marked = ["Draw the ✅", "~~Old~~", "None", "Do not push", "To do, as written: this", "New\n- [x] Old"];
+    note.brief.remaining_steps.extend(look_marked.map(String::from));
+    let path = with_notebook(&sandbox, |notebook| notebook.save(&note).unwrap()).path;
+    assert_eq!(Note::read(&path).unwrap().brief.remaining_steps, note.brief.remaining_steps);
+
+    let edited = fs::read_to_string(&path).unwrap().replace("1. Add a test", "1. Add a test ✅");
+    assert_eq!(Note::parse(&edited).brief.remaining_steps, look_marked);
+}

@@ -26,8 +26,19 @@ fn sample_text(name: &str) -> String {
     fs::read_to_string(repository().join(format!("fixtures/notes/{name}.md"))).unwrap()
 }
 
-fn sample(name: &str) -> Note {
+pub(crate) fn sample(name: &str) -> Note {
     Note::parse(&sample_text(name))
+}
+
+pub(crate) fn steps(text: &str) -> Vec<String> {
+    Note::parse(text).brief.remaining_steps
+}
+
+/// No step is offered, the note says so, and the brief still holds `kept`.
+pub(crate) fn assert_unclear(text: &str, kept: &str) {
+    let Note { brief, steps_unclear, .. } = Note::parse(text);
+    assert!(steps_unclear && brief.remaining_steps.is_empty(), "{text}: {:?}", brief.remaining_steps);
+    assert!(brief.to_markdown().contains(kept), "{text}");
 }
 
 fn from_bytes(bytes: &[u8]) -> handover_sys::Result<Note> {

@@ -4,6 +4,7 @@
 //! every value is taken as the text that it is.
 
 use super::items::{after_bullet, is_filler};
+use super::vocabulary::{Sense, Words};
 use crate::Section;
 use crate::note::Note;
 
@@ -25,6 +26,23 @@ pub(super) fn front_matter<'a, 'b>(lines: &'a [&'b str], note: &mut Note) -> &'a
     &rest[length + usize::from(closer.is_some())..]
 }
 
+/// The same for a line of prose, which may hold several facts, as `Date: … | Branch: …` does.
+pub(super) fn take_all(line: &str, note: &mut Note) -> bool {
+    let pieces: Vec<_> = line.split(" | ").flat_map(|piece| piece.split(" · ")).collect();
+    if pieces.iter().skip(1).all(|piece| pair(piece).is_none()) {
+        return take(line, note);
+    }
+    pieces.iter().filter(|piece| !take(piece, note)).count() == 0
+}
+
+/// Whether `line` only goes on with the sentence of the line before it, whatever colon it has.
+pub(super) fn continues_sentence(previous: &str, line: &str) -> bool {
+    let previous = previous.trim();
+    let is_open = previous.ends_with(|c: char| c.is_alphanumeric() || ",、，".contains(c));
+    let is_sentence = pair(previous).is_none() && !previous.starts_with('#') && !previous.starts_with("written by");
+    is_open && is_sentence && line.trim_start().starts_with(char::is_lowercase)
+}
+
 /// Stores the fact that `line` states, unless it is known already, and says whether it was stored.
 pub(super) fn take(line: &str, note: &mut Note) -> bool {
     if let Some((id, time)) = line.strip_prefix("written by session ").and_then(|rest| rest.split_once(" @ ")) {
@@ -37,10 +55,10 @@ pub(super) fn take(line: &str, note: &mut Note) -> bool {
         "model" => &mut note.model,
         "timestamp" | "date" | "created" => &mut note.timestamp,
         "cwd" | "source_cwd" => &mut note.cwd,
-        "git_branch" | "branch" | "分支" | "브랜치" => &mut note.git_branch,
-        "git_commit" | "commit" | "head" | "提交" | "커밋" => &mut note.git_commit,
         "status" => &mut note.status,
         "title" => &mut note.brief.title,
+        _ if Words::of(key).is(Sense::Branch) => &mut note.git_branch,
+        _ if Words::of(key).is(Sense::Commit) => &mut note.git_commit,
         _ => return false,
     };
     if !slot.is_empty() {
@@ -53,11 +71,12 @@ pub(super) fn take(line: &str, note: &mut Note) -> bool {
 }
 
 /// Splits `key: value`, also as a bullet, with a bold key or with a quoted value.
-fn pair(line: &str) -> Option<(&str, &str)> {
-    let line = line.trim().trim_start_matches("> ");
+pub(super) fn pair(line: &str) -> Option<(&str, &str)> {
+    let line = line.trim().trim_start_matches(['>', ' ']);
     let (key, value) = after_bullet(line).unwrap_or(line).split_once([':', '：'])?;
-    let value = value.trim_start_matches("**").trim();
-    let unquoted = ['"', '\'', '`'].iter().find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote));
+    let is_all_bold = key.matches("**").count() == 1 && !value.starts_with("**");
+    let value = if is_all_bold { value.trim_end_matches("**") } else { value.trim_start_matches("**") }.trim();
+    let unquoted = ["\"", "'", "`", "**"].iter().find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote));
     let key = key.trim_matches([' ', '*']);
     let is_name = !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || " _-".contains(c));
     is_name.then(|| (key, unquoted.unwrap_or(value)))

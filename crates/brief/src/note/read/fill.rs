@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::items::{Item, after_bullet, is_filler, is_rule, items};
-use super::lines::{Line, Role, fence_content, verbatim};
+use handover_sys::text::shortened;
+
+use super::items::{Item, after_bullet, is_filler, items};
+use super::lines::{Line, Role, fence_content, is_rule, verbatim};
 use super::outline::Part;
 use super::vocabulary::Topic;
 use crate::brief::QUOTE_WARNING;
@@ -12,62 +14,100 @@ use crate::note::label;
 use crate::{Brief, Quote, Section};
 
 /// A group's name is repeated on each of its items.
-const LONGEST_GROUP_NAME: usize = 60;
+pub(super) const LONGEST_GROUP_NAME: usize = 60;
 
 /// A brief that is being filled.
+#[derive(Default)]
 pub(super) struct Filler {
     pub(super) brief: Brief,
+    /// Whether an unticked item in the section at hand is still to do.
+    pub(super) takes_unticked: bool,
     /// Unfinished work from other sections, which goes after the stated next steps.
-    pub(super) later: Vec<String>,
+    later: Vec<String>,
 }
 
 impl Filler {
+    pub(super) fn new(brief: Brief) -> Self {
+        Self { brief, ..Self::default() }
+    }
+
     pub(super) fn finish(mut self) -> Brief {
-        let stated: HashSet<_> = self.brief.remaining_steps.iter().collect();
-        self.later.retain(|step| !stated.contains(step));
-        self.brief.remaining_steps.append(&mut self.later);
+        let later = std::mem::take(&mut self.later);
+        self.add_steps(later);
         self.brief
     }
 
-    pub(super) fn keep(&mut self, heading: &str, text: String) {
-        self.brief.other_sections.push(Section::new(heading, text));
+    /// Appends those of `steps` that an earlier list does not have.
+    pub(super) fn add_steps(&mut self, mut steps: Vec<String>) {
+        if self.brief.remaining_steps.is_empty() {
+            self.brief.remaining_steps = steps;
+        } else if !steps.is_empty() {
+            let stated: HashSet<_> = self.brief.remaining_steps.iter().collect();
+            steps.retain(|step| !stated.contains(step));
+            self.brief.remaining_steps.append(&mut steps);
+        }
+    }
+
+    pub(super) fn keep(&mut self, part: &Part) {
+        self.brief.other_sections.push(Section::new(part.heading, verbatim(part.body)));
     }
 
     /// A section whose own heading names `topic`.
     pub(super) fn section(&mut self, topic: Topic, part: &Part) {
-        let remark = (!part.remark.is_empty()).then(|| [Line::prose(part.remark), Line::prose("")]);
-        let body: Vec<_> = remark.into_iter().flatten().chain(part.body.iter().copied()).collect();
+        let remark = [Line::prose(part.remark())];
         match topic {
-            Topic::Goal => self.goal(&body),
-            Topic::KeptSections | Topic::Quotes => match verbatim(&body) {
-                text if text.is_empty() || text == QUOTE_WARNING => {}
-                text => self.keep(part.heading, text),
-            },
-            _ => self.list(topic, items(&body)),
+            Topic::Goal if part.remark().is_empty() => self.goal(part.body),
+            Topic::Goal => self.goal(&[&remark[..], &[Line::prose("")], part.body].concat()),
+            Topic::Overview => return self.keep(part),
+            Topic::KeptSections | Topic::Quotes => {
+                let text = verbatim(part.body);
+                if !text.is_empty() && text != QUOTE_WARNING {
+                    self.keep(part);
+                }
+                return;
+            }
+            // Without its heading, a prohibition reads as a request.
+            Topic::Barred => return self.list(topic, Some(part.name()), items(&remark).chain(items(part.body))),
+            _ => self.list(topic, None, items(&remark).chain(items(part.body))),
+        }
+        self.keep_qualifier(part);
+    }
+
+    /// Keeps a heading that says more in brackets than the name of its field does.
+    pub(super) fn keep_qualifier(&mut self, part: &Part) {
+        if part.name().split_once(['(', '（']).is_some_and(|(name, _)| name.contains(char::is_alphabetic)) {
+            self.brief.notes.push(format!("A heading says: {}", part.name()));
         }
     }
 
     /// A section that is only a part of `topic`, and whose heading is content.
     pub(super) fn subsection(&mut self, topic: Topic, part: &Part) {
-        let content = || fence_content(&part.body).unwrap_or_else(|| verbatim(&part.body));
+        let content = || fence_content(part.body).unwrap_or_else(|| verbatim(part.body));
         match topic {
-            Topic::KeptSections => return self.keep(part.heading, content()),
+            Topic::KeptSections => return self.brief.other_sections.push(Section::new(part.heading, content())),
             Topic::Quotes => return self.brief.quotes.push(Quote::new(part.heading, content())),
-            Topic::Goal => return self.goal(&[&[Line::prose(part.heading)], &part.body[..]].concat()),
+            Topic::Goal => return self.goal(&[&[Line::prose(part.heading)], part.body].concat()),
+            Topic::Overview | Topic::Barred => return self.keep(part),
             _ => {}
         }
-        let (numbered, mut items) = (after_bullet(part.heading), items(&part.body));
-        // "Urgent" heads a group of steps, whereas "Task 2" is one step with its details.
+        // "Backend" heads a group of items, whereas "Task 2" is one item with its details.
         let names_group = part.heading.len() <= LONGEST_GROUP_NAME && !part.heading.contains(char::is_numeric);
-        if names_group && items.first().is_some_and(|item| item.is_listed) {
-            let group = part.heading.trim_end_matches([':', '：']);
-            items.iter_mut().for_each(|item| item.text = format!("{group}: {}", item.text));
-            return self.list(topic, items);
+        let has_open_box = items(part.body).any(|item| item.is_checked == Some(false));
+        let is_list = items(part.body).next().is_some_and(|item| item.is_listed && !is_filler(&item.text()));
+        if (names_group && is_list) || (has_open_box && part.heading.len() <= LONGEST_GROUP_NAME) {
+            return self.list(topic, Some(part.heading), items(part.body));
         }
-        let mut text = numbered.unwrap_or(part.heading).trim().to_owned();
-        text.extend(items.iter().map(|item| format!("\n{}{}", if item.is_listed { "- " } else { "" }, item.text)));
-        if let Some(item) = Item::new(&text, true, None) {
-            self.list(topic, vec![item]);
+        let mut text = after_bullet(part.heading).unwrap_or(part.heading).trim().to_owned();
+        for item in items(part.body) {
+            let bullet = match item.is_checked {
+                Some(false) => "- [ ] ",
+                _ if item.is_listed => "- ",
+                _ => "",
+            };
+            text += &format!("\n{bullet}{}", item.text());
+        }
+        if !is_filler(&text) {
+            self.field(topic).push(text);
         }
     }
 
@@ -77,15 +117,18 @@ impl Filler {
                 && line.text.strip_prefix("- ").is_some_and(|item| item.starts_with(label::SUCCESS))
         };
         let (goal, criteria) = body.split_at(body.iter().position(is_criterion).unwrap_or(body.len()));
-        self.list(Topic::Success, items(criteria));
+        self.list(Topic::Success, None, items(criteria));
 
-        let goal = goal.iter().filter_map(|line| match line.role {
-            Role::Prose if is_rule(line.text) => None,
-            Role::Prose => Some(unescape(line.text.trim_end())),
-            _ => Some(line.text.to_owned()),
-        });
-        let goal = goal.collect::<Vec<_>>().join("\n");
-        let goal = goal.trim();
+        let mut text = String::new();
+        for line in goal {
+            match line.role {
+                Role::Prose if is_rule(line.text) => continue,
+                Role::Prose => text += &unescape(line.text.trim_end()),
+                _ => text += line.text,
+            }
+            text.push('\n');
+        }
+        let goal = text.trim();
         let goal = goal.strip_prefix("- ").filter(|_| !goal.contains('\n')).unwrap_or(goal);
         if !is_filler(goal) {
             self.brief.task += if self.brief.task.is_empty() { "" } else { "\n\n" };
@@ -93,17 +136,19 @@ impl Filler {
         }
     }
 
-    fn list(&mut self, topic: Topic, items: Vec<Item>) {
-        let has_list = items.iter().any(|item| item.is_listed);
-        for Item { text, is_listed, is_checked } in items {
-            let is_step = matches!(topic, Topic::Next | Topic::Later);
-            match (topic, is_checked) {
-                // "Do these in order:" is not the first thing to do.
-                _ if is_step && has_list && !is_listed => self.brief.notes.push(format!("On the next steps: {text}")),
-                (Topic::Next | Topic::Later | Topic::State, Some(true)) => self.brief.completed_steps.push(text),
-                (Topic::Done, Some(false)) => self.later.push(text),
+    fn list<'a>(&mut self, topic: Topic, group: Option<&str>, items: impl Iterator<Item = Item<'a>>) {
+        for item in items {
+            let text = item.text();
+            if is_filler(&text) {
+                continue;
+            }
+            let text = grouped(group, text);
+            match (topic, item.is_checked) {
+                (Topic::State, Some(true)) => self.brief.completed_steps.push(text),
+                (Topic::Done, Some(false)) if self.takes_unticked => self.later.push(text),
+                (Topic::Done, Some(false)) => self.brief.current_state.push(format!("Not ticked: {text}")),
                 (Topic::State, Some(false)) => {
-                    self.later.push(text.clone());
+                    self.later.extend(self.takes_unticked.then(|| text.clone()));
                     self.brief.current_state.push(text);
                 }
                 (Topic::DoNotRedo, _) => self.brief.notes.push(format!("{}{text}", label::DO_NOT_REDO)),
@@ -120,8 +165,6 @@ impl Filler {
             Topic::Success => &mut self.brief.success_criteria,
             Topic::Done => &mut self.brief.completed_steps,
             Topic::State => &mut self.brief.current_state,
-            Topic::Next => &mut self.brief.remaining_steps,
-            Topic::Later => &mut self.later,
             Topic::Decisions => &mut self.brief.decisions,
             Topic::Files => &mut self.brief.artifacts,
             Topic::Risks => &mut self.brief.risks,
@@ -130,6 +173,12 @@ impl Filler {
             _ => &mut self.brief.notes,
         }
     }
+}
+
+/// `text` after the name of its group, or as much of that as is worth repeating.
+pub(super) fn grouped(group: Option<&str>, text: String) -> String {
+    let Some(group) = group else { return text };
+    format!("{}: {text}", shortened(group.trim_matches(['*', ':', '：', ' ']), LONGEST_GROUP_NAME))
 }
 
 /// Sends a bullet that a template had to label back to its own field.

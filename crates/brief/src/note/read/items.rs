@@ -4,80 +4,135 @@ use super::lines::{Line, Role, dedent, indentation};
 use crate::markdown::{after_list_marker, checkbox, inline_code, unescape};
 
 /// What people and other tools write for an empty section, lower-cased.
-const FILLERS: &str = "|none|n/a|nothing|tbd|无|暂无|없음|not specified|none stated|no extra notes\
-    |receiver can continue safely|continue from the task/next action|see git status and repo files";
+const FILLERS: &str = "|none|n/a|nothing|tbd|无|無|暂无|暫無|없음|なし|特になし|keine|ninguno|ninguna|not specified\
+    |none stated|no extra notes|receiver can continue safely|continue from the task/next action\
+    |see git status and repo files";
 
-pub(super) struct Item {
-    pub(super) text: String,
+/// An outermost bullet with all that is nested in it, or a paragraph.
+#[derive(Clone, Copy)]
+pub(super) struct Item<'a> {
+    /// Its first line, after the bullet and the checkbox.
+    pub(super) first: Line<'a>,
+    pub(super) rest: &'a [Line<'a>],
     /// Whether it had a bullet or a number, or was a paragraph.
     pub(super) is_listed: bool,
     /// The state of its checkbox.
     pub(super) is_checked: Option<bool>,
-}
-
-impl Item {
-    /// `None` if `text` only says that there is nothing to say.
-    pub(super) fn new(text: &str, is_listed: bool, is_checked: Option<bool>) -> Option<Self> {
-        (!is_filler(text)).then(|| Self { text: text.trim().into(), is_listed, is_checked })
-    }
-}
-
-/// An item that is still collecting lines.
-struct Draft {
-    lines: Vec<String>,
-    is_listed: bool,
-    is_checked: Option<bool>,
-    /// Where the bullet stands, and where the text after it starts.
-    column: usize,
+    /// Whether its first line is a heading, which no other line continues.
+    pub(super) is_heading: bool,
+    /// Where the text after the bullet starts.
     text_column: usize,
 }
 
-/// Each outermost bullet with all that is nested in it, and each paragraph.
-pub(super) fn items(lines: &[Line]) -> Vec<Item> {
-    let mut drafts: Vec<Draft> = Vec::new();
-    let mut blank_lines = 0;
-    for line in lines {
-        let column = indentation(line.text);
-        if line.is_blank() || (line.role == Role::Prose && column == 0 && is_rule(line.text)) {
-            blank_lines += 1;
-            continue;
-        }
-        let bullet = after_bullet(line.text.trim_start());
-        let continues = |draft: &&mut Draft| match line.role {
-            Role::Code => true,
-            _ if draft.is_listed && column >= draft.column + 2 => true,
-            _ if bullet.is_some() => false,
-            // A block of commands belongs to the step or the sentence that introduces it.
-            Role::Opener => draft.is_listed || draft.lines.last().is_some_and(|last| last.ends_with([':', '：'])),
-            Role::Prose => blank_lines == 0,
-        };
-        let restore =
-            |text: &str| if line.role == Role::Prose { unescape(text.trim_end()) } else { text.trim_end().into() };
-        if let Some(draft) = drafts.last_mut().filter(continues) {
-            draft.lines.extend(std::iter::repeat_n(String::new(), blank_lines));
-            draft.lines.push(restore(dedent(line.text, draft.text_column)));
-        } else {
-            let text = bullet.unwrap_or(line.text).trim_start();
-            let text_column = column + line.text.trim_start().chars().count() - text.chars().count();
-            let (is_checked, rest) = bullet.and_then(|_| checkbox(text.trim_end())).unzip();
-            let lines = vec![restore(rest.unwrap_or(text))];
-            drafts.push(Draft { lines, is_listed: bullet.is_some(), is_checked, column, text_column });
-        }
-        blank_lines = 0;
+impl<'a> Item<'a> {
+    /// The item that `lines` start with, and how many of them it takes.
+    pub(super) fn at_start(lines: &'a [Line<'a>]) -> Option<(Self, usize)> {
+        let (line, rest) = lines.split_first()?;
+        let bullet = after_bullet(line.text.trim_start()).filter(|_| line.role != Role::Code);
+        let text = bullet.unwrap_or(line.text).trim_start();
+        let text_column = indentation(line.text) + line.text.trim_start().chars().count() - text.chars().count();
+        let (is_checked, after_box) = bullet.and_then(|_| checkbox(text.trim_end())).unzip();
+        let rest = &rest[..continuation(line, bullet.is_some(), rest)];
+        let first = Line { text: after_box.unwrap_or(text), role: line.role };
+        Some((
+            Self { first, rest, is_listed: bullet.is_some(), is_checked, is_heading: false, text_column },
+            rest.len() + 1,
+        ))
     }
-    drafts.into_iter().filter_map(Draft::finish).collect()
+
+    /// A heading and its body, as one item.
+    pub(super) fn titled(title: &'a str, body: &'a [Line<'a>]) -> Self {
+        let title = after_bullet(title).unwrap_or(title).trim();
+        let (is_checked, after_box) = checkbox(title).unzip();
+        let rest = &body[body.iter().take_while(|line| line.is_blank()).count()..];
+        Self {
+            first: Line::prose(after_box.unwrap_or(title)),
+            rest,
+            is_listed: true,
+            is_checked,
+            is_heading: true,
+            text_column: 0,
+        }
+    }
+
+    pub(super) fn text(&self) -> String {
+        self.text_with(self.rest)
+    }
+
+    /// Its text, with `rest` after the first line.
+    pub(super) fn text_with(&self, rest: &[Line]) -> String {
+        if let [command, closer] = rest
+            && !self.is_listed
+            && self.first.text.starts_with("```")
+            && closer.text.trim() == "```"
+        {
+            return inline_code(command.text.trim());
+        }
+        let restore =
+            |text: &str, role| if role == Role::Prose { unescape(text.trim_end()) } else { text.trim_end().into() };
+        let mut text = restore(self.first.text, self.first.role);
+        for line in rest {
+            text.push('\n');
+            if !line.is_divider() {
+                text += &restore(dedent(line.text, self.text_column), line.role);
+            }
+        }
+        text.trim().into()
+    }
+
+    pub(super) fn is_table(&self) -> bool {
+        !self.is_listed && self.first.role == Role::Prose && self.first.text.starts_with('|')
+    }
 }
 
-impl Draft {
-    fn finish(self) -> Option<Item> {
-        let text = match &self.lines[..] {
-            [opener, command, closer] if !self.is_listed && opener.starts_with("```") && closer.trim() == "```" => {
-                inline_code(command.trim())
-            }
-            lines => lines.join("\n"),
+pub(super) fn items<'a>(mut lines: &'a [Line<'a>]) -> impl Iterator<Item = Item<'a>> {
+    std::iter::from_fn(move || {
+        lines = &lines[lines.iter().position(|line| !line.is_blank() && !line.is_divider())?..];
+        let (item, length) = Item::at_start(lines)?;
+        lines = &lines[length..];
+        Some(item)
+    })
+}
+
+/// How many of `rest` belong to the item that `first` starts.
+fn continuation(first: &Line, is_listed: bool, rest: &[Line]) -> usize {
+    let (column, mut length, mut previous) = (indentation(first.text), 0, first);
+    let is_row = |line: &Line| line.text.trim_start().starts_with('|');
+    for (index, line) in rest.iter().enumerate() {
+        if line.is_blank() || line.is_divider() {
+            continue;
+        }
+        let is_adjacent = index == length;
+        let continues = match line.role {
+            Role::Code => true,
+            _ if is_listed && indentation(line.text) >= column + 2 => true,
+            _ if after_bullet(line.text.trim_start()).is_some() => is_adjacent && is_wrapped_number(line, first),
+            // A block of commands belongs to the step or the sentence that introduces it.
+            Role::Opener => is_listed || previous.text.trim_end().ends_with([':', '：']),
+            Role::Prose => is_adjacent && is_row(line) == is_row(first),
         };
-        Item::new(&text, self.is_listed, self.is_checked)
+        if !continues {
+            break;
+        }
+        (length, previous) = (index + 1, line);
     }
+    length
+}
+
+/// Whether the number that `line` starts with belongs to the sentence that `first` began.
+fn is_wrapped_number(line: &Line, first: &Line) -> bool {
+    let (text, first) = (line.text.trim_start(), first.text.trim_start());
+    match text.strip_prefix(['(', '（']) {
+        Some(number) => {
+            let starts_list = number.starts_with(['1', '１']) && digits(number) == 1;
+            !starts_list && !(first.starts_with(['(', '（']) && after_bullet(first).is_some())
+        }
+        None => digits(text) > 2 && digits(first) == 0,
+    }
+}
+
+fn digits(text: &str) -> usize {
+    text.chars().take_while(|c| c.is_numeric()).count()
 }
 
 /// Whether `text` only says that there is nothing to say.
@@ -86,19 +141,15 @@ pub(super) fn is_filler(text: &str) -> bool {
     FILLERS.split('|').any(|filler| filler.eq_ignore_ascii_case(bare))
 }
 
-pub(super) fn is_rule(text: &str) -> bool {
-    let text = text.trim();
-    text.len() >= 3 && ['-', '*', '_', '='].iter().any(|&mark| text.chars().all(|c| c == mark))
-}
-
 /// The text after a Markdown list marker, or after one from a word processor or a CJK keyboard.
 pub(super) fn after_bullet(text: &str) -> Option<&str> {
     let spaced = || text.strip_prefix(['-', '*', '–']).filter(|rest| rest.starts_with(char::is_whitespace));
     let symbol = || text.strip_prefix(|c| "•◦▪·・".contains(c) || ('①'..='⑳').contains(&c));
     let number = || {
-        let digits = text.strip_prefix(['(', '（']).unwrap_or(text);
-        let rest = digits.trim_start_matches(|c: char| c.is_ascii_digit() || ('０'..='９').contains(&c));
-        let rest = (rest.len() < digits.len()).then_some(rest)?;
+        let number = text.strip_prefix(['(', '（']).unwrap_or(text);
+        let rest = number.trim_start_matches(|c: char| c.is_ascii_digit() || ('０'..='９').contains(&c));
+        // No list is as long as `(4096)` would make it.
+        let rest = (rest.len() < number.len() && digits(number) <= 2).then_some(rest)?;
         let keycap = rest.trim_start_matches('\u{fe0f}').strip_prefix('\u{20e3}');
         // `1.5 GB` is no list.
         keycap.or_else(|| {

@@ -25,13 +25,23 @@ impl<'a> Line<'a> {
     pub(super) fn is_blank(&self) -> bool {
         self.role == Role::Prose && self.text.trim().is_empty()
     }
+
+    /// Whether it is a rule at the margin.
+    pub(super) fn is_divider(&self) -> bool {
+        self.role == Role::Prose && indentation(self.text) == 0 && is_rule(self.text)
+    }
+}
+
+pub(super) fn is_rule(text: &str) -> bool {
+    let text = text.trim();
+    text.len() >= 3 && ['-', '*', '_', '='].iter().any(|&mark| text.chars().all(|c| c == mark))
 }
 
 /// Gives each line its role and drops HTML comments. Also returns the opener of a fence that never closes.
 pub(super) fn classify<'a>(texts: &[&'a str]) -> (Vec<Line<'a>>, Option<&'a str>) {
     let last_comment_end = texts.iter().rposition(|text| text.contains("-->"));
     let last_files_end = texts.iter().rposition(|text| text.trim() == "</files>");
-    let (mut lines, mut unclosed, mut index) = (Vec::new(), None, 0);
+    let (mut lines, mut unclosed, mut index) = (Vec::with_capacity(texts.len()), None, 0);
     while let Some(&text) = texts.get(index) {
         let rest = &texts[index + 1..];
         index += 1;

@@ -3,52 +3,66 @@
 //! It finds headings, items and fences itself. `pulldown-cmark` reads CommonMark alone, and loses those of notes as
 //! people type them: `a_commonmark_parser_loses_what_people_type` in this crate's tests shows which.
 
+mod block;
+mod candidates;
+mod dates;
 mod facts;
 mod fill;
+mod goal;
 mod items;
 mod lines;
+mod log;
+mod marks;
 mod outline;
+mod plan;
+mod step;
+mod steps;
+mod topic;
 mod vocabulary;
 
 use std::collections::HashMap;
 
+use candidates::Candidate;
 use fill::Filler;
 use lines::{Line, Role};
 use outline::Part;
-use vocabulary::Topic;
+use plan::{Plan, Use};
+use steps::{Findings, StepReader};
 
 use super::Note;
+use crate::Section;
 
 /// Sections of `handoff.md` that belong to its run, and would mislead the receiver of another.
-const RUN_SECTIONS: [&str; 4] = ["Targets", "Launch commands", "Git snapshot", "Required handshake"];
+const RUN_SECTIONS: [&str; 6] =
+    ["Targets", "Launch commands", "Git snapshot", "Required handshake", "Changes to review", "The writer's note"];
 
-/// Words that open a title and say nothing about the work.
-const TITLE_OPENINGS: [&str; 9] =
-    ["session handoff", "handoff", "hand-off", "handover", "交接文档", "交接", "인수인계", "핸드오프", "checkpoint"];
+/// Together, these headings show that a program wrote the brief: a run's, or a checkpoint.
+const PROGRAM_SECTIONS: [&str; 3] = ["Completed steps", "Remaining / next steps", "Decisions and provenance"];
 
 pub(super) fn parse(text: &str) -> Note {
     let mut note = Note::default();
     let text = normalise(text, &mut note.warnings);
-    let texts: Vec<_> = text.lines().collect();
-    let (lines, unclosed) = lines::classify(facts::front_matter(&texts, &mut note));
+    let (lines, unclosed) = lines::classify(facts::front_matter(&text.lines().collect::<Vec<_>>(), &mut note));
     if let Some(opener) = unclosed {
         note.warnings.push(format!("the fence {:?} is never closed, so all after it is code", opener.trim()));
     }
 
     let mut parts = outline::parts(&lines);
-    let introduction = take_introduction(&mut parts, &mut note);
+    let (title, introduction) = take_introduction(&mut parts, &mut note);
     let is_run_brief = parts.iter().any(|part| part.heading == "Required handshake");
     take_facts(&mut parts, &mut note);
-    parts.retain(|part| !(is_run_brief && RUN_SECTIONS.contains(&part.heading)));
+    if is_run_brief {
+        remove_run_sections(&mut parts);
+    }
+    fill(title.as_ref(), &parts, &mut note);
 
-    let mut filler = Filler { brief: std::mem::take(&mut note.brief), later: Vec::new() };
-    distribute(&parts, &mut filler);
-    note.brief = filler.finish();
     let brief = &mut note.brief;
     if brief.task.is_empty() {
-        brief.task = [brief.title.as_str(), &introduction].join("\n\n").trim().into();
-    } else if !introduction.is_empty() && !is_run_brief {
-        brief.other_sections.insert(0, crate::Section::new("Introduction", introduction));
+        brief.task = goal::stand_in(&brief.title, &introduction, &parts);
+    }
+    let introduction = lines::verbatim(&introduction);
+    if !is_run_brief && !brief.task.ends_with(&introduction) {
+        brief.other_sections.insert(0, Section::new("Introduction", introduction));
     }
     note
 }
@@ -66,35 +80,25 @@ fn normalise(text: &str, warnings: &mut Vec<String>) -> String {
     pieces.collect::<String>().replace(is_unprintable, " ")
 }
 
-/// Removes the title and the text before the first section, and returns what of it is no fact.
-fn take_introduction(parts: &mut Vec<Part>, note: &mut Note) -> String {
-    let mut body = parts.remove(0).body;
-    if parts.first().is_some_and(|first| first.topic.is_none() && (first.level == 1 || title(first.heading).is_some()))
-    {
-        let first = parts.remove(0);
-        note.brief.title = title(first.heading).unwrap_or(first.heading).into();
-        body.extend(first.body);
+/// Removes the title and the text before the first section. Returns the title, and what of the text is no fact.
+fn take_introduction<'a>(parts: &mut Vec<Part<'a>>, note: &mut Note) -> (Option<Part<'a>>, Vec<Line<'a>>) {
+    let mut body = parts.remove(0).body.to_vec();
+    let title = goal::starts_with_title(parts).then(|| parts.remove(0));
+    if let Some(title) = &title {
+        note.brief.title = goal::title(title.heading).into();
+        body.extend(title.body.iter());
     }
-    body.retain(|line| line.role != Role::Prose || !(items::is_rule(line.text) || facts::take(line.text, note)));
+    let mut previous = "";
+    body.retain(|line| {
+        let is_wrapped = facts::continues_sentence(std::mem::replace(&mut previous, line.text), line.text);
+        line.role != Role::Prose || is_wrapped || !(lines::is_rule(line.text) || facts::take_all(line.text, note))
+    });
     if !note.session_id.is_empty()
         && let Some((title, _date)) = note.brief.title.rsplit_once(" @ ")
     {
         note.brief.title = title.into();
     }
-    lines::verbatim(&body)
-}
-
-/// What follows `Handoff:` or the like.
-fn title(heading: &str) -> Option<&str> {
-    let heading = heading.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let rest = TITLE_OPENINGS.iter().find_map(|opening| {
-        heading.split_at_checked(opening.len()).filter(|(start, _)| start.eq_ignore_ascii_case(opening))
-    });
-    let rest = rest?.1.trim_start();
-    let after_mark = rest.strip_prefix([':', '：', '—', '–', '-']);
-    // A run's brief is titled with the run's id, which names no work.
-    let names_nothing = rest.is_empty() || rest.eq_ignore_ascii_case(".md") || rest.starts_with("handover-");
-    after_mark.map(str::trim_start).or(names_nothing.then_some(""))
+    (title, body)
 }
 
 /// Reads the branch, the commit and the like from the sections in which the formats put them.
@@ -103,37 +107,73 @@ fn take_facts(parts: &mut [Part], note: &mut Note) {
     let mut take = |line: &Line| line.role == Role::Prose && facts::take(line.text, note);
     for part in parts {
         match part.heading {
-            "Context" if is_session_note => part.body.retain(|line| !(line.text.starts_with("- ") && take(line))),
+            "Context" if is_session_note => {
+                // Those at the end are the ones that we put there, and will write afresh.
+                let is_fact = |line: &&Line| line.is_blank() || (line.text.starts_with("- ") && take(line));
+                let facts = part.body.iter().rev().take_while(is_fact).count();
+                part.body = &part.body[..part.body.len() - facts];
+            }
             "Session" | "Git snapshot" => part.body.iter().for_each(|line| _ = take(line)),
             _ => {}
         }
     }
 }
 
-/// Decides for each section which topic it fills, from its heading and those above it.
-fn distribute(parts: &[Part], filler: &mut Filler) {
-    let mut outermost = HashMap::new();
-    for (topic, level) in parts.iter().filter_map(|part| Some((part.topic?, part.level))) {
-        outermost.entry(topic).and_modify(|known: &mut usize| *known = level.min(*known)).or_insert(level);
-    }
-    let mut above: Vec<(usize, Option<Topic>)> = Vec::new();
-    for part in parts {
-        above.retain(|(level, _)| *level < part.level);
-        let parent = above.last().map(|(_, topic)| *topic);
-        let own = part.topic.filter(|topic| match parent {
-            None => true,
-            // "Next steps" under "Last week" are not this note's, if it has its own.
-            Some(None) => outermost.get(topic) == Some(&part.level),
-            Some(Some(Topic::KeptSections | Topic::Quotes)) => false,
-            // Under "Next steps", "2. Verify" and "Task: add a test" are steps.
-            Some(Some(Topic::Next | Topic::Done)) => part.remark.is_empty() && !part.heading.contains(char::is_numeric),
-            Some(Some(_)) => true,
-        });
-        match (own, parent.flatten()) {
-            (Some(topic), _) => filler.section(topic, part),
-            (None, Some(topic)) => filler.subsection(topic, part),
-            (None, None) => filler.keep(part.heading, lines::verbatim(&part.body)),
+fn remove_run_sections(parts: &mut Vec<Part>) {
+    let mut is_the_runs = false;
+    parts.retain(|part| {
+        if part.level <= 2 {
+            is_the_runs = RUN_SECTIONS.contains(&part.heading);
         }
-        above.push((part.level, own.or(parent.flatten())));
+        !is_the_runs
+    });
+}
+
+/// Puts every section into the note's brief, and says whether its steps are clear.
+fn fill(title: Option<&Part>, parts: &[Part], note: &mut Note) {
+    let plan = Plan::of(title, parts);
+    let is_literal = PROGRAM_SECTIONS.iter().all(|heading| parts.iter().any(|part| part.heading == *heading));
+    let read_steps = |candidate: &Candidate, filler: &mut Filler| -> Findings {
+        let mut reader = StepReader::new(filler);
+        match &parts[candidate.parts.clone()] {
+            [part] if is_literal => reader.literal(part),
+            [part, below @ ..] => reader.section(part, below),
+            [] => {}
+        }
+        reader.findings
+    };
+    // Half a list would mislead, so one doubt leaves every list as it was written.
+    let chosen = candidates::choose(&plan.candidates, parts, plan.has_hint)
+        .filter(|chosen| !chosen.iter().any(|candidate| read_steps(candidate, &mut Filler::default()).has_doubt));
+    let is_clear = chosen.is_some();
+    let chosen = chosen.unwrap_or_default();
+
+    let mut filler = Filler::new(std::mem::take(&mut note.brief));
+    let (mut index, mut says_none, mut steps) = (0, false, HashMap::new());
+    while let Some((part, &(used_as, is_current))) = parts.get(index).zip(plan.uses.get(index)) {
+        filler.takes_unticked = is_clear && is_current;
+        if let Some(candidate) = chosen.iter().find(|candidate| candidate.parts.start == index) {
+            says_none |= read_steps(candidate, &mut filler).says_none;
+            steps.insert(index, std::mem::take(&mut filler.brief.remaining_steps));
+            index = candidate.parts.end;
+            continue;
+        }
+        match used_as {
+            Use::Section(topic) => filler.section(topic, part),
+            Use::Subsection(topic) => filler.subsection(topic, part),
+            Use::Kept => filler.keep(part),
+        }
+        index += 1;
     }
+    for candidate in &chosen {
+        filler.add_steps(steps.remove(&candidate.parts.start).unwrap_or_default());
+    }
+    note.brief = filler.finish();
+
+    // "None" is not the whole truth beside an unticked box, or a list that was passed over.
+    let mut current = parts.iter().zip(&plan.uses).filter(|(_, (_, is_current))| *is_current);
+    let has_other_work =
+        chosen.len() < plan.candidates.len() || current.any(|(part, _)| part.body.iter().any(step::has_open_box));
+    let is_finished = is_clear && !has_other_work && (says_none || note.status == "done");
+    note.steps_unclear = note.brief.remaining_steps.is_empty() && !is_finished;
 }

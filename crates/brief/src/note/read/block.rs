@@ -1,0 +1,174 @@
+//! The headings and labels within a section of steps, and what each of them heads.
+
+use super::dates::Stamp;
+use super::fill::LONGEST_GROUP_NAME;
+use super::items::{Item, after_bullet, is_filler, items};
+use super::lines::{Line, Role, indentation};
+use super::marks::{Standing, clauses, heads_prohibitions, says_nothing_is_left, standing};
+use super::outline::{LABEL_LEVEL, Part, is_bold, stands_alone};
+use super::step::has_open_box;
+use super::vocabulary::{Sense, Topic, Words};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    /// One step, which has a number.
+    Numbered,
+    /// Steps, by their urgency or their checkboxes.
+    Group,
+    Finished,
+    /// Another field of the brief.
+    Field(Topic),
+    /// No steps, and no field either.
+    Aside,
+    /// Perhaps history, and perhaps not.
+    Doubtful,
+    /// Only what stands around it can tell.
+    Unknown,
+}
+
+/// A section's lines before its first label, and each label with its lines.
+pub(super) fn labels<'a>(body: &'a [Line<'a>]) -> (&'a [Line<'a>], Vec<Part<'a>>) {
+    let starts: Vec<_> = (0..body.len()).filter(|&index| is_label(&body[index], &body[index + 1..])).collect();
+    let ends = starts.iter().skip(1).copied().chain([body.len()]);
+    let parts = starts
+        .iter()
+        .zip(ends)
+        .map(|(&start, end)| Part { body: &body[start + 1..end], ..Part::new(LABEL_LEVEL, body[start].text.trim()) });
+    let mut parts: Vec<_> = parts.collect();
+    let lead = &body[..starts.first().copied().unwrap_or(body.len())];
+    // Labels after a numbered one are its details, up to the next that stands on its own.
+    if parts.iter().any(|part| is_numbered(part.heading)) {
+        let (mut merged, mut open) = (Vec::<Part>::new(), None);
+        for (part, &start) in parts.into_iter().zip(&starts) {
+            let end = start + 1 + part.body.len();
+            match (merged.last_mut(), open) {
+                (Some(step), Some(from)) if matches!(kind(&part, &[]), Kind::Unknown | Kind::Aside) => {
+                    step.body = &body[from..end];
+                }
+                _ => {
+                    open = is_numbered(part.heading).then_some(start + 1);
+                    merged.push(part);
+                }
+            }
+        }
+        parts = merged;
+    }
+    (lead, parts)
+}
+
+fn is_label(line: &Line, following: &[Line]) -> bool {
+    let text = line.text.trim();
+    if line.role != Role::Prose || text.is_empty() || indentation(line.text) > 1 || after_bullet(text).is_some() {
+        return false;
+    }
+    let Some(next) = following.iter().find(|line| !line.is_blank()) else {
+        return text.starts_with("**") && is_numbered(text);
+    };
+    let heads_list = after_bullet(next.text.trim_start()).is_some() || next.text.starts_with('|');
+    let is_named = || Words::of(text).name().is_some() && next.role == Role::Prose;
+    (text.starts_with("**") && is_numbered(text))
+        || (stands_alone(text) && !text.starts_with('|') && (heads_list || is_named()))
+}
+
+/// What `part` heads, given the subsections `below` it.
+pub(super) fn kind(part: &Part, below: &[Part]) -> Kind {
+    // Of a sentence that leads into a list, only the end is about the list.
+    let is_sentence = is_sentence(part);
+    let heading = if is_sentence { part.heading.rsplit(". ").next().unwrap_or_default() } else { part.heading };
+    let (words, is_numbered) = (Words::of(heading), is_numbered(part.heading));
+    let lines = || part.body.iter().chain(below.iter().flat_map(|part| part.body.iter()));
+    if part.topic == Some(Topic::Done) {
+        return if part.remark().is_empty() { Kind::Field(Topic::Done) } else { Kind::Finished };
+    }
+    match standing(heading) {
+        Standing::Finished if is_sentence && heading.len() > LONGEST_GROUP_NAME => return Kind::Doubtful,
+        Standing::Finished if !part.topic.is_some_and(Topic::holds_steps) => return Kind::Finished,
+        Standing::Mixed => return Kind::Doubtful,
+        Standing::Barred if part.topic != Some(Topic::DoNotRedo) => return Kind::Field(Topic::Barred),
+        _ => {}
+    }
+    match part.topic {
+        Some(Topic::Next | Topic::Later) if part.is_history() => return Kind::Aside,
+        Some(Topic::Next | Topic::Later) if !is_numbered || part.remark().is_empty() => return Kind::Group,
+        // "3. Verify" and "Task: add a test" are steps.
+        Some(Topic::Verify | Topic::Goal) if is_numbered || !part.remark().is_empty() => return Kind::Numbered,
+        Some(Topic::Goal | Topic::Overview) => return Kind::Aside,
+        Some(topic) if !topic.holds_steps() => return Kind::Field(topic),
+        _ => {}
+    }
+    let is_ranked = words.starts_with(Sense::Rank) || clauses(heading).iter().any(is_only_rank);
+    if Stamp::of(heading).is_some() && !is_numbered && !is_ranked {
+        return if part.is_history() { Kind::Aside } else { Kind::Doubtful };
+    }
+    if is_numbered {
+        let is_table = |item: Item| item.is_table();
+        return match () {
+            () if is_only_rank(&words) => Kind::Group,
+            // A table alone is something to look up.
+            () if items(part.body).next().is_some() && items(part.body).all(is_table) => Kind::Doubtful,
+            () => Kind::Numbered,
+        };
+    }
+    if heads_prohibitions(heading) {
+        Kind::Field(Topic::Barred)
+    } else if words.starts_with(Sense::Explains) || words.has_only(&[Sense::Past, Sense::Padding]) || is_empty(part) {
+        Kind::Aside
+    } else if is_ranked {
+        Kind::Group
+    } else if words.contains(Sense::Finished)
+        || words.starts_with(Sense::Past)
+        || hides_prohibition(&words, is_sentence)
+    {
+        Kind::Doubtful
+    } else if lines().any(has_open_box) {
+        Kind::Group
+    } else {
+        Kind::Unknown
+    }
+}
+
+/// Whether a label is prose that leads into a list, and no title.
+pub(super) fn is_sentence(part: &Part) -> bool {
+    part.level == LABEL_LEVEL && !part.heading.starts_with("**")
+}
+
+/// Whether an unknown heading may well head something else than steps, as "Deployment notes" does.
+pub(super) fn ends_as_another_topic(part: &Part) -> bool {
+    let topic = Words::of(part.heading.split(['(', '（']).next().unwrap_or_default()).closing_name();
+    topic.is_some_and(|topic| !topic.holds_steps() && !matches!(topic, Topic::Goal | Topic::Overview | Topic::Verify))
+}
+
+/// Whether a heading is worth repeating on each step below it. "Priority 2" is not, since the order says as much.
+pub(super) fn names_its_steps(part: &Part) -> bool {
+    let words = Words::of(part.heading);
+    let is_title = part.level < LABEL_LEVEL || is_bold(part.heading) || is_only_rank(&words);
+    let is_count = part.heading.contains(char::is_numeric) && is_only_rank(&words);
+    let is_plain = part.topic.is_some_and(Topic::holds_steps) && !is_only_rank(&words);
+    is_title && !is_count && !is_plain && part.heading.chars().count() <= LONGEST_GROUP_NAME
+}
+
+pub(super) fn is_only_rank(words: &Words) -> bool {
+    words.has_only(&[Sense::Rank, Sense::Counter, Sense::Padding, Sense::Work])
+}
+
+fn hides_prohibition(words: &Words, is_sentence: bool) -> bool {
+    let is_barred = words.contains(Sense::Names(Topic::Barred)) || words.contains(Sense::BanEnding);
+    is_barred || (is_sentence && words.contains(Sense::BanOpening))
+}
+
+/// Whether the body says only that there is nothing.
+fn is_empty(part: &Part) -> bool {
+    let mut items = items(part.body);
+    let says_so = items.next().is_some_and(|item| is_filler(item.first.text) || says_nothing_is_left(item.first.text));
+    says_so && items.next().is_none()
+}
+
+/// Whether a heading starts as `2.`, `3-A`, `Task 2` and `第1步` do.
+fn is_numbered(heading: &str) -> bool {
+    let heading = heading.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let Some((before, _)) = heading.split_once(char::is_numeric) else {
+        return heading.split_once(['.', ')', '、']).is_some_and(|(mark, _)| mark.chars().count() == 1);
+    };
+    let is_date = Stamp::of(heading.split(char::is_alphabetic).next().unwrap_or_default()).is_some();
+    !is_date && !before.contains(['(', '（']) && Words::of(before).has_only(&[Sense::Counter])
+}

@@ -1,0 +1,173 @@
+//! What the text of an item or a heading says of itself: finished, forbidden, or nothing to do.
+
+use super::vocabulary::{Sense, Topic, Words};
+
+const TICKS: [char; 6] = ['✅', '✔', '✓', '☑', '🗹', '☒'];
+const OPEN_SIGNS: [char; 7] = ['❌', '⬜', '☐', '⏳', '🚧', '🔄', '✗'];
+/// These end a clause, as do a spaced hyphen, a full stop and the edge of bold text.
+const CLAUSE_ENDS: &str = ":：()（）[]【】—–|→;；。!！\n";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Standing {
+    Open,
+    Finished,
+    /// A prohibition, or work that was called off.
+    Barred,
+    /// Something in it is finished, but perhaps not all.
+    Mixed,
+}
+
+pub(super) fn standing(text: &str) -> Standing {
+    let text = without_quotations(text);
+    let (struck, rest) = without_struck(&text);
+    let clauses = clauses(&rest);
+    if clauses.iter().any(|clause| clause.is(Sense::Names(Topic::Barred))) {
+        return Standing::Barred;
+    }
+    let marks = [tick(&rest), word_mark(&rest, &clauses)];
+    if !struck && !marks.contains(&Standing::Finished) && !shouts_done(&rest) {
+        return match clauses.first() {
+            Some(first) if forbids(first) => Standing::Barred,
+            _ if marks.contains(&Standing::Mixed) => Standing::Mixed,
+            _ => Standing::Open,
+        };
+    }
+    // The first clause names the work, and may use any word for that.
+    let remarks = rest.split(|c| ",，、".contains(c)).flat_map(self::clauses).filter(|clause| !is_mark(clause));
+    let goes_on = remarks.skip(usize::from(!struck)).any(|remark| remark.contains(Sense::Unfinished));
+    if goes_on || rest.contains(OPEN_SIGNS) { Standing::Mixed } else { Standing::Finished }
+}
+
+/// Whether a line says only that what it belongs to is finished, as `Status: ✅ done` does.
+pub(super) fn is_finished_status(line: &str) -> bool {
+    let says_no_more = |clause: &Words| is_mark(clause) || clause.has_only(&[Sense::BeforeFinished]);
+    let introduces = line.trim_end_matches(['*', ' ']).ends_with([':', '：']);
+    !introduces && clauses(line).iter().all(says_no_more) && standing(line) == Standing::Finished
+}
+
+/// Whether any clause of a heading is a prohibition, or names a list of them.
+pub(super) fn heads_prohibitions(heading: &str) -> bool {
+    let clauses = clauses(&without_quotations(heading));
+    clauses.iter().any(|clause| {
+        forbids(clause)
+            || clause.name() == Some(Topic::Barred)
+            || clause.closes_with(Sense::BanEnding) && !reminds(clause)
+    })
+}
+
+/// Whether the first clause says that nothing is left, as in `None, it has shipped`.
+pub(super) fn says_nothing_is_left(text: &str) -> bool {
+    let first = text.split([',', '，', '、']).next().unwrap_or_default();
+    clauses(first).first().is_some_and(|clause| {
+        let rest = clause.part(clause.leading(&[Sense::Padding])..clause.len());
+        clause.is(Sense::Nothing) || rest.is(Sense::Nothing)
+    })
+}
+
+/// The clauses that have words.
+pub(super) fn clauses(text: &str) -> Vec<Words> {
+    /// A mark stands near an item's start or at its end.
+    const MOST: usize = 64;
+    let text = text.replace(" - ", "|").replace(" -- ", "|").replace(". ", "|").replace("**", "|");
+    let pieces = text.split(|c| CLAUSE_ENDS.contains(c) || TICKS.contains(&c));
+    let mut pieces = pieces.filter(|piece| piece.contains(char::is_alphabetic));
+    let mut clauses: Vec<_> = pieces.by_ref().take(MOST).map(Words::of).collect();
+    clauses.extend(pieces.next_back().map(Words::of));
+    clauses
+}
+
+fn forbids(clause: &Words) -> bool {
+    // "What to avoid" heads prohibitions, and so does "to avoid" alone.
+    (clause.starts_with(Sense::BanOpening) || clause.ends_with(Sense::BanEnding)) && !reminds(clause)
+}
+
+fn reminds(clause: &Words) -> bool {
+    clause.starts_with(Sense::Reminder) || clause.ends_with(Sense::Reminder)
+}
+
+/// Whether the clause is `done`, `already fixed in #12` or `Phase 1 complete`.
+fn is_mark(clause: &Words) -> bool {
+    let lead = clause.leading(&[Sense::BeforeFinished, Sense::Counter]);
+    [0, lead].into_iter().any(|start| match clause.end_of(Sense::Finished, start) {
+        Some(end) => end == clause.len() || clause.end_of(Sense::AfterFinished, end).is_some(),
+        None => clause.end_of(Sense::FinishedAlone, start) == Some(clause.len()),
+    })
+}
+
+/// What the first word for finished means, by where it stands.
+fn word_mark(text: &str, clauses: &[Words]) -> Standing {
+    let Some((index, clause)) = clauses.iter().enumerate().find(|(_, clause)| says_finished(clause)) else {
+        return Standing::Open;
+    };
+    // In "Wire the form (API: done)" and "배포 (백엔드 완료)", the mark is for a part.
+    let follows_colon = text.rsplit_once([':', '：']).is_some_and(|(_, tail)| is_mark(&Words::of(tail)));
+    let is_well_placed = index == 1 || (index + 1 == clauses.len() && !follows_colon);
+    if index == 0 || (is_well_placed && is_mark(clause) && !clause.contains(Sense::Delivered)) {
+        Standing::Finished
+    } else {
+        Standing::Mixed
+    }
+}
+
+fn says_finished(clause: &Words) -> bool {
+    // 未完了 and 미완료 end as 完了 and 완료 do.
+    let is_negated = |start: usize| start > 0 && clause.end_of(Sense::Unfinished, start - 1).is_some();
+    let ending = clause.start_of(Sense::FinishedEnding, clause.len());
+    is_mark(clause) || clause.starts_with(Sense::FinishedOpening) || ending.is_some_and(|start| !is_negated(start))
+}
+
+/// Whether the first or the last word is `DONE` or the like, in capitals among small letters.
+fn shouts_done(text: &str) -> bool {
+    let words: Vec<_> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    let is_capitals = |word: &str| word.chars().all(char::is_uppercase);
+    let is_done = |word: &str| is_capitals(word) && Words::of(word).is(Sense::Finished);
+    // "Set it to DONE" and "NOT DONE" are no marks.
+    let governs =
+        |word: &str| ["not", "to", "as", "be", "when", "until", "no", "nicht"].contains(&&*word.to_lowercase());
+    match words[..] {
+        [first, second, ..] if is_done(first) => !governs(second),
+        [.., previous, last] => is_done(last) && !governs(previous),
+        _ => false,
+    }
+}
+
+/// What the first tick means, by where it stands.
+fn tick(text: &str) -> Standing {
+    let Some((before, after)) = text.split_once(TICKS) else { return Standing::Open };
+    let has_words = |text: &str| text.contains(char::is_alphabetic);
+    let clause_before = before.rsplit(|c| CLAUSE_ENDS.contains(c)).next().unwrap_or_default();
+    let clause_after = after.split(|c| CLAUSE_ENDS.contains(c)).next().unwrap_or_default();
+    let is_bracketed = before.rfind(['(', '（']) > before.rfind([')', '）']);
+    let is_mark = if is_bracketed {
+        // In "Deploy (staging ✅)" the tick is for a part.
+        !has_words(clause_before) && !has_words(clause_after)
+    } else {
+        !has_words(clause_before) || !has_words(clause_after) || before.ends_with(" - ")
+    };
+    if is_mark { Standing::Finished } else { Standing::Mixed }
+}
+
+/// Whether the work itself is struck through, and the text that is not.
+fn without_struck(text: &str) -> (bool, String) {
+    let mut text = text.to_owned();
+    for tag in ["<s>", "</s>", "<del>", "</del>", "<strike>", "</strike>"] {
+        text = text.replace(tag, "~~");
+    }
+    if text.matches("~~").count() < 2 {
+        return (false, text);
+    }
+    let rest = text.split("~~").step_by(2).collect::<Vec<_>>().join("|");
+    let opening = Words::of(text.split("~~").next().unwrap_or_default());
+    (opening.has_only(&[Sense::Counter, Sense::Rank]) || rest.len() * 2 < text.len(), rest)
+}
+
+/// The text with a plain word for each piece of code and each quotation, in which nothing is a mark.
+fn without_quotations(text: &str) -> String {
+    let mut text = text.replace(['“', '”', '„', '「', '」'], "\"");
+    for quote in ['`', '"'] {
+        if text.matches(quote).count() % 2 == 0 {
+            text = text.split(quote).step_by(2).collect::<Vec<_>>().join(" quoted ");
+        }
+    }
+    text
+}

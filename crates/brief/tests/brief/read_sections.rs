@@ -1,0 +1,149 @@
+//! Which sections hold the next steps.
+
+use handover_brief::Section;
+use handover_brief::note::{Note, STEPS_UNCLEAR};
+
+use crate::read::{assert_unclear, sample, steps};
+
+#[test]
+fn the_samples_give_their_one_step() {
+    for (name, step) in [
+        ("heading-ko-unfinished", "페이지 나누기 추가"),
+        ("heading-zh-hant", "加上分頁"),
+        ("heading-priorities", "Fix the basket page"),
+        ("heading-recommended", "Fix the basket page"),
+        ("history-heading-zh", "给报表加上分页"),
+        ("non-steps", "Remove the old save code\nIt is in `editor.js`."),
+    ] {
+        let note = sample(&format!("kinds/{name}"));
+        assert_eq!(note.brief.remaining_steps, [step], "{name}");
+        assert!(!note.steps_unclear);
+    }
+    let brief = sample("kinds/non-steps").brief;
+    assert_eq!(brief.notes, ["One hour"]);
+    assert_eq!(brief.other_sections, [Section::new("Missing docs", "None at present.")]);
+}
+
+#[test]
+fn the_common_ways_to_say_next() {
+    let headings = "Immediate next actions|Next Suggested Frontend Tasks|What to work on next|What's left to do|\
+        Remaining work|Outstanding items|Next session|For the next session|Next steps after the merge|Top priorities|\
+        Still to do|What needs to happen next|TODO list|✅ Next steps|Next steps — in priority order|Up next|\
+        다음 할 일|다음 세션에서 할 일|남은 작업|향후 계획|해야 할 일|앞으로 할 일|미완료 항목|이어서 할 작업|\
+        下一步建议|接下来要做的事|待办事项|未完成的工作|后续计划|剩餘工作|待辦清單|後續步驟|接下來的任務|尚未完成|\
+        次のステップ|次にやること|次回やること|残タスク|今後の予定|やること|未完了のタスク|残作業|\
+        Próximos pasos|Siguientes pasos|Tareas pendientes|Qué falta|Lo que sigue|Proximos pasos recomendados|\
+        Nächste Schritte|Naechste Schritte|Offene Punkte|Was noch zu tun ist|Wie es weitergeht|Als Nächstes";
+    for heading in headings.split('|') {
+        for line in [format!("## {heading}"), format!("### 4. {heading}"), format!("**{heading}**")] {
+            assert_eq!(steps(&format!("# Shop\n\n{line}\n\n1. One\n2. Two\n")), ["One", "Two"], "{line}");
+        }
+    }
+}
+
+#[test]
+fn a_title_that_only_looks_like_a_heading_gives_no_step() {
+    let headings = "Next.js upgrade|Next.js migration tasks|TODO app|TODO アプリ|Remaining budget|Next steps (done)|\
+        ~~Next steps~~|Next steps ✅|Completed next steps|Previous next steps|Next steps (old)|Next step button|\
+        Left to right text|Tips for the next steps|Notes for the next agent|Next steps (do not start)|Pending orders page|\
+        다음 작업자를 위한 팁|화면 테스트 (TODO)|下一步按钮|待办应用|次のステップ（完了）|Próximos pasos (hecho)|To do / done";
+    for heading in headings.split('|') {
+        assert_unclear(&format!("## Goal\nShip\n## {heading}\n- Item\n"), "Item");
+    }
+}
+
+#[test]
+fn other_headings_find_their_fields_in_each_language() {
+    for [goal, done, state, decisions, constraints] in [
+        ["目的", "完了した作業", "現在の状況", "決定事項", "制約"],
+        ["Objetivo", "Lo que se hizo", "Estado actual", "Decisiones tomadas", "Restricciones"],
+        ["Ziel", "Bereits erledigt", "Aktueller Stand", "Entscheidungen", "Einschränkungen"],
+        ["專案目標", "已完成的工作", "目前狀態", "關鍵決策", "注意事項"],
+        ["작업 목표", "완료한 작업", "진행 상황", "결정 사항", "제약 사항"],
+    ] {
+        let text =
+            format!("## {goal}\nA\n## {done}\n- B\n## {state}\n- C\n## {decisions}\n- D\n## {constraints}\n- E\n");
+        let brief = Note::parse(&text).brief;
+        let fields = [vec![brief.task], brief.completed_steps, brief.current_state, brief.decisions, brief.notes];
+        assert_eq!(fields, [["A"], ["B"], ["C"], ["D"], ["E"]], "{goal}");
+    }
+}
+
+#[test]
+fn of_a_log_only_the_newest_entrys_steps_count() {
+    for (old, new) in [
+        ("2026-03-01", "2026-03-02"),
+        ("Session 9", "Session 10"),
+        ("28 February 2026", "March 1, 2026"),
+        ("Stand 28.02.2026", "Stand 01.03.2026"),
+        ("2026年2月28日", "2026年3月1日"),
+        ("Previous session", "Current work"),
+        ("이전 세션", "2026-03-02"),
+    ] {
+        for level in ["#", "##"] {
+            let entry = |heading: &str, step: &str| format!("{level} {heading}\n{level}# Next steps\n- {step}\n");
+            let (old, new) = (entry(old, "Old"), entry(new, "New"));
+            for text in [format!("# Log\n{old}{new}"), format!("# Log\n{new}{old}")] {
+                let brief = Note::parse(&text).brief;
+                assert_eq!(brief.remaining_steps, ["New"], "{text}");
+                assert!(brief.other_sections.contains(&Section::new("Next steps", "- Old")), "{text}");
+            }
+        }
+    }
+    assert_eq!(steps("# Handoff 2026-03-01\n## Next\n- Old\n# Handoff 2026-03-02\n## Next\n- New\n"), ["New"]);
+    assert_eq!(
+        steps("## Next\n- New\n## 2026-03-01\n### Next\n- Old\n### Done\n- [ ] Older\n").first().unwrap(),
+        "New"
+    );
+    assert_eq!(steps("## Next\n- New\n## History\n### Progress\n- [ ] Old\n"), ["New"]);
+    assert_eq!(steps("## 2026-03-01 follow-up: the export\n- Old\n## Remaining\n- New\n"), ["New"]);
+}
+
+#[test]
+fn where_the_current_list_is_in_doubt_none_is_offered() {
+    for text in [
+        "## Next steps\n- Item\n## Then we met\n## Next steps\n- Other\n",
+        "## Importer\n### Next steps\n- Item\n## Exporter\n### Next steps\n- Other\n",
+        "## 2026-03-01\n### Next steps\n- Item\n## 2026-03-02\nWe did all that.\n",
+        "## 03/04/2026\n### Next steps\n- Item\n## 04/03/2026\n### Next steps\n- Other\n",
+        "## Next steps\n- Item\n## Update 2026-03-02\n### Next steps\n- Other\n",
+        "# Handoff 2026-03-09\n## Session 2026-03-02\n### Next steps\n- Item\n",
+        "## Phase 1 ✅\n### Next steps\n- Item\n",
+        "## What the next person should tackle\n- Other\n## TODO\n- Item\n",
+        "## Next steps\nAll done.\n\n- Item\n",
+        "## Next steps\n### 2026-03-02\n- Item\n",
+        "## Next steps\n### Backend\n- Item\n### Deployment notes\n- Other\n",
+        "## Next: the importer\nWhy.\n### Schema\nItem\n",
+        "## 次の話\n- Item\n",
+    ] {
+        assert_unclear(text, "Item");
+    }
+}
+
+#[test]
+fn what_explains_a_step_is_no_step() {
+    let one = "Port the chart\nIt is slow.\n\nExpected output:\n1. A bar";
+    assert_eq!(steps(&format!("## Next task: {one}\n")), [one]);
+    assert_eq!(steps("## Next\n1. One\n\nUseful links:\n- A\n\nAfter that:\n- Two\n"), ["One", "Two"]);
+    assert_eq!(steps("## Next\n### Estimated effort\n- A day\n### Backend\n- One\n"), ["Backend: One"]);
+    assert_eq!(steps("## Status\nGreen.\n\n**Next steps**\n- One\n\n**Servers**\n- A\n"), ["One"]);
+}
+
+#[test]
+fn a_number_in_brackets_on_a_wrapped_line_is_kept() {
+    let done = sample("kinds/number-in-brackets").brief.completed_steps;
+    assert!(done[0].ends_with("the smaller one\n(4096) would save memory."), "{done:?}");
+    assert_eq!(steps("## Next\n- Try the limit\n(12) again\n- Two\n"), ["Try the limit\n(12) again", "Two"]);
+    assert_eq!(steps("## Next\nWait until\n2027. Then ship.\n"), ["Wait until\n2027. Then ship."]);
+    assert_eq!(steps("## Next\nIn order\n(1) One\n(2) Two\n"), ["One", "Two"]);
+}
+
+#[test]
+fn a_runs_own_sections_are_left_out_and_its_doubt_is_passed_on() {
+    let text = format!(
+        "## Task\nShip\n## Completed steps\n## Remaining / next steps\n{STEPS_UNCLEAR}\n## Decisions and provenance\n\
+         ## Changes to review\n- a.rs\n## The writer's note\n### Next steps\n- Old\n## Required handshake\nREADY\n"
+    );
+    let note = Note::parse(&text);
+    assert_eq!((note.brief, note.steps_unclear), (handover_brief::Brief::new("Ship"), true));
+}
