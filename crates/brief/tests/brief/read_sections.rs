@@ -20,7 +20,7 @@ fn the_samples_give_their_one_step() {
         assert!(!note.steps_unclear);
     }
     let brief = sample("kinds/non-steps").brief;
-    assert_eq!(brief.notes, ["One hour"]);
+    assert_eq!(brief.notes, ["Time needed\nOne hour"]);
     assert_eq!(brief.other_sections, [Section::new("Missing docs", "None at present.")]);
 }
 
@@ -91,10 +91,7 @@ fn of_a_log_only_the_newest_entrys_steps_count() {
         }
     }
     assert_eq!(steps("# Handoff 2026-03-01\n## Next\n- Old\n# Handoff 2026-03-02\n## Next\n- New\n"), ["New"]);
-    assert_eq!(
-        steps("## Next\n- New\n## 2026-03-01\n### Next\n- Old\n### Done\n- [ ] Older\n").first().unwrap(),
-        "New"
-    );
+    assert_eq!(steps("## Next\n- New\n## 2026-03-01\n### Next\n- Old\n### Done\n- [ ] Older\n"), ["New"]);
     assert_eq!(steps("## Next\n- New\n## History\n### Progress\n- [ ] Old\n"), ["New"]);
     assert_eq!(steps("## 2026-03-01 follow-up: the export\n- Old\n## Remaining\n- New\n"), ["New"]);
 }
@@ -114,14 +111,20 @@ fn where_the_current_list_is_in_doubt_none_is_offered() {
         "## Next steps\n### 2026-03-02\n- Item\n",
         "## Next steps\n### Backend\n- Item\n### Deployment notes\n- Other\n",
         "## Next: the importer\nWhy.\n### Schema\nItem\n",
+        "# Handoff 2026-03-01\n## Next steps\n- Item\n## 2026-03-02\nWe did all that.\n",
+        "## Importer\n### TODO\n- Item\n",
+        "## Next steps\n### Backend\n1. Item\n### Task 2: tests\n",
         "## 次の話\n- Item\n",
     ] {
         assert_unclear(text, "Item");
     }
+    let log: String = (1..10).rev().map(|day| format!("## 2026-03-0{day}\nWork.\n")).collect();
+    assert_unclear(&format!("{log}## Next steps\n- Item\n"), "Item");
 }
 
 #[test]
 fn what_explains_a_step_is_no_step() {
+    assert_eq!(steps("## Next\n1. One\n- How\n2. Two\n"), ["One\n- How", "Two"]);
     let one = "Port the chart\nIt is slow.\n\nExpected output:\n1. A bar";
     assert_eq!(steps(&format!("## Next task: {one}\n")), [one]);
     assert_eq!(steps("## Next\n1. One\n\nUseful links:\n- A\n\nAfter that:\n- Two\n"), ["One", "Two"]);

@@ -143,7 +143,7 @@ pub(super) fn names_its_steps(part: &Part) -> bool {
     let words = Words::of(part.heading);
     let is_title = part.level < LABEL_LEVEL || is_bold(part.heading) || is_only_rank(&words);
     let is_count = part.heading.contains(char::is_numeric) && is_only_rank(&words);
-    let is_plain = part.topic.is_some_and(Topic::holds_steps) && !is_only_rank(&words);
+    let is_plain = part.topic == Some(Topic::Next) && !words.contains(Sense::Counter);
     is_title && !is_count && !is_plain && part.heading.chars().count() <= LONGEST_GROUP_NAME
 }
 

@@ -22,6 +22,8 @@ pub(super) struct Candidate {
     pub(super) entry: Option<Stamp>,
     /// Whether that entry was added after the rest of the note.
     pub(super) is_update: bool,
+    /// Whether entries were added to the note after it.
+    pub(super) is_overtaken: bool,
 }
 
 /// The current sections, in the order of their steps. `None` if we cannot tell which they are.
@@ -31,7 +33,9 @@ pub(super) fn choose<'c>(candidates: &'c [Candidate], parts: &[Part], has_hint: 
     let with_topic = |topic: Topic| candidates.iter().filter(move |candidate| candidate.topic == topic);
     let mut chosen = current(with_topic(Topic::Next).collect(), parts)?;
     let Some(first) = chosen.first() else {
-        return if has_hint { None } else { current(with_topic(Topic::Later).collect(), parts) };
+        // The "To do" of one matter may be a small part of what is left.
+        let later = current(with_topic(Topic::Later).collect(), parts)?;
+        return (!has_hint && !later.iter().any(|later| later.is_narrow)).then_some(later);
     };
     if with_topic(Topic::Later).any(|later| later.is_update && later.entry != first.entry) {
         return None;
@@ -61,5 +65,7 @@ fn current<'c>(mut candidates: Vec<&'c Candidate>, parts: &[Part]) -> Option<Vec
             .to_owned()
     };
     let names: HashSet<_> = candidates.iter().map(name).collect();
-    (are_siblings && names.len() == candidates.len() && candidates.len() <= MOST_LISTS).then_some(candidates)
+    let are_distinct = names.len() == candidates.len() && candidates.len() <= MOST_LISTS;
+    let is_overtaken = candidates.iter().any(|candidate| candidate.is_overtaken);
+    (are_siblings && are_distinct && !is_overtaken).then_some(candidates)
 }

@@ -76,6 +76,7 @@ fn numbers(text: &str) -> Vec<Number<'_>> {
 
 /// `Some(None)` for a date whose place in time is not certain.
 fn date(text: &str, numbers: &[Number]) -> Option<Option<Date>> {
+    numbers.first()?;
     let is_year = |value: u32| (2000..2100).contains(&value);
     let valid =
         |date: Date| (is_year(date.0) && (1..=12).contains(&date.1) && (1..=31).contains(&date.2)).then_some(date);
@@ -111,7 +112,7 @@ fn date(text: &str, numbers: &[Number]) -> Option<Option<Date>> {
 }
 
 fn month(word: &str) -> Option<u32> {
-    let word = word.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+    let word = Some(word.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase()).filter(|word| word.len() > 2)?;
     (1..).zip(MONTHS).find(|(_, names)| names.split(' ').any(|name| name == word)).map(|(number, _)| number)
 }
 

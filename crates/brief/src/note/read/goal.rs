@@ -3,7 +3,7 @@
 use super::dates::{has_date, without_months};
 use super::facts::pair;
 use super::items::{after_bullet, items};
-use super::lines::{Line, Role, verbatim};
+use super::lines::{Line, Role, replace_each, verbatim};
 use super::outline::Part;
 use super::topic::topic;
 use super::vocabulary::{Sense, Topic, Words};
@@ -58,12 +58,16 @@ pub(super) fn stand_in(title: &str, introduction: &[Line], parts: &[Part]) -> St
         (!text.trim().is_empty() && !part.is_history()).then(|| text.trim().to_owned())
     };
     let overview = parts.iter().filter(|part| part.topic == Some(Topic::Overview)).find_map(opening);
-    let prose = overview.unwrap_or_else(|| about_the_work(introduction, usize::MAX));
+    // A quotation at the top mostly says how to read the note.
+    let is_quotation = |line: &&Line| line.role == Role::Prose && line.text.starts_with('>');
+    let unquoted = || introduction.iter().filter(|line| !is_quotation(line)).copied().collect::<Vec<_>>();
+    let prose = overview.unwrap_or_else(|| about_the_work(&unquoted(), usize::MAX));
     let goal = format!("{}\n\n{prose}", subject(title));
     if !goal.trim().is_empty() {
         return goal.trim().into();
     }
-    parts.iter().filter(|part| Words::of(part.name()).is(Sense::Background)).find_map(opening).unwrap_or_default()
+    let mut backgrounds = parts.iter().filter(|part| Words::of(part.name()).is(Sense::Background));
+    backgrounds.find_map(opening).unwrap_or_else(|| about_the_work(introduction, usize::MAX))
 }
 
 fn goal_in(line: &str) -> Option<&str> {
@@ -91,10 +95,13 @@ fn is_about_the_note(line: &Line) -> bool {
 
 fn is_metadata(line: &str) -> bool {
     let line = line.trim().trim_start_matches(['>', '_', ' ']);
+    let has_bold_key = line.starts_with("**") && pair(line).is_some_and(|(key, _)| Words::of(key).len() <= 4);
     let line = after_bullet(line).unwrap_or(line);
     match line.split_once([':', '：']) {
         _ if line.starts_with('|') => true,
-        Some((key, value)) if is_generic(key) && Words::of(key).name() != Some(Topic::Overview) => {
+        Some((key, _)) if Words::of(key).name() == Some(Topic::Overview) => false,
+        Some(_) if has_bold_key => true,
+        Some((key, value)) if is_generic(key) => {
             let is_short = value.split_whitespace().count() <= 2 && value.is_ascii();
             has_date(line) || is_generic(value) || is_short || key.contains("**")
         }
@@ -104,10 +111,7 @@ fn is_metadata(line: &str) -> bool {
 
 /// The pieces of a title that name the work.
 fn subject(title: &str) -> String {
-    let mut marked = title.to_owned();
-    for separator in [" — ", " – ", " - ", " · ", " | ", " @ ", "——"] {
-        marked = marked.replace(separator, "\n");
-    }
+    let marked = replace_each(title, &[" — ", " – ", " - ", " · ", " | ", " @ ", "——"], "\n");
     let pieces: Vec<_> = marked.lines().filter_map(work_in).collect();
     if pieces.join("\n") == marked { title.into() } else { pieces.join(" — ") }
 }

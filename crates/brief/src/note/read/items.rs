@@ -106,6 +106,8 @@ fn continuation(first: &Line, is_listed: bool, rest: &[Line]) -> usize {
         let continues = match line.role {
             Role::Code => true,
             _ if is_listed && indentation(line.text) >= column + 2 => true,
+            // Bullets under a numbered item are its details, indented or not.
+            _ if is_listed && digits(first.text.trim_start()) > 0 && is_plain_bullet(line) => true,
             _ if after_bullet(line.text.trim_start()).is_some() => is_adjacent && is_wrapped_number(line, first),
             // A block of commands belongs to the step or the sentence that introduces it.
             Role::Opener => is_listed || previous.text.trim_end().ends_with([':', '：']),
@@ -117,6 +119,11 @@ fn continuation(first: &Line, is_listed: bool, rest: &[Line]) -> usize {
         (length, previous) = (index + 1, line);
     }
     length
+}
+
+/// Whether `line` has a bullet, and no checkbox to make it a task of its own.
+fn is_plain_bullet(line: &Line) -> bool {
+    line.text.trim_start().strip_prefix("- ").is_some_and(|text| checkbox(text).is_none())
 }
 
 /// Whether the number that `line` starts with belongs to the sentence that `first` began.

@@ -129,3 +129,9 @@ impl Fence {
         marks.len() >= self.length && marks.chars().all(|c| c == self.mark) && indentation(text) <= self.column + 3
     }
 }
+
+/// `text` with `new` in place of each of `olds`.
+pub(super) fn replace_each(text: &str, olds: &[&str], new: &str) -> String {
+    // Looking first is much the cheaper, and most texts have none of them.
+    olds.iter().filter(|old| text.contains(**old)).fold(text.to_owned(), |text, old| text.replace(old, new))
+}

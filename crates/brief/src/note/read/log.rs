@@ -27,15 +27,18 @@ pub(super) struct Log {
     levels: [Entries; LABEL_LEVEL + 1],
     /// The date in the note's title.
     pub(super) date: Option<Date>,
+    /// The latest date in any heading.
+    pub(super) newest_date: Option<Date>,
 }
 
 impl Log {
     pub(super) fn of(title: Option<&Part>, parts: &[Part]) -> Self {
         let date = title.and_then(|title| Stamp::of(title.heading)?.date);
-        let mut log = Self { levels: Default::default(), date };
+        let mut log = Self { levels: Default::default(), date, newest_date: date };
         // A title is an entry too, where more notes follow in the same file.
         for part in title.filter(|title| title.level == 1).into_iter().chain(parts) {
             let Some((stamp, entries)) = Stamp::of(part.heading).zip(log.levels.get_mut(part.level)) else { continue };
+            log.newest_date = log.newest_date.max(stamp.date);
             entries.count += 1;
             entries.has_undated |= stamp.date.is_none();
             entries.has_unnumbered |= stamp.sitting.is_none();

@@ -1,5 +1,6 @@
 //! What the text of an item or a heading says of itself: finished, forbidden, or nothing to do.
 
+use super::lines::replace_each;
 use super::vocabulary::{Sense, Topic, Words};
 
 const TICKS: [char; 6] = ['✅', '✔', '✓', '☑', '🗹', '☒'];
@@ -68,7 +69,7 @@ pub(super) fn says_nothing_is_left(text: &str) -> bool {
 pub(super) fn clauses(text: &str) -> Vec<Words> {
     /// A mark stands near an item's start or at its end.
     const MOST: usize = 64;
-    let text = text.replace(" - ", "|").replace(" -- ", "|").replace(". ", "|").replace("**", "|");
+    let text = replace_each(text, &[" - ", " -- ", ". ", "**"], "|");
     let pieces = text.split(|c| CLAUSE_ENDS.contains(c) || TICKS.contains(&c));
     let mut pieces = pieces.filter(|piece| piece.contains(char::is_alphabetic));
     let mut clauses: Vec<_> = pieces.by_ref().take(MOST).map(Words::of).collect();
@@ -149,11 +150,8 @@ fn tick(text: &str) -> Standing {
 
 /// Whether the work itself is struck through, and the text that is not.
 fn without_struck(text: &str) -> (bool, String) {
-    let mut text = text.to_owned();
-    for tag in ["<s>", "</s>", "<del>", "</del>", "<strike>", "</strike>"] {
-        text = text.replace(tag, "~~");
-    }
-    if text.matches("~~").count() < 2 {
+    let text = replace_each(text, &["<s>", "</s>", "<del>", "</del>", "<strike>", "</strike>"], "~~");
+    if !text.contains('~') || text.matches("~~").count() < 2 {
         return (false, text);
     }
     let rest = text.split("~~").step_by(2).collect::<Vec<_>>().join("|");

@@ -3,6 +3,7 @@
 //! It finds headings, items and fences itself. `pulldown-cmark` reads CommonMark alone, and loses those of notes as
 //! people type them: `a_commonmark_parser_loses_what_people_type` in this crate's tests shows which.
 
+mod assemble;
 mod block;
 mod candidates;
 mod dates;
@@ -20,14 +21,8 @@ mod steps;
 mod topic;
 mod vocabulary;
 
-use std::collections::HashMap;
-
-use candidates::Candidate;
-use fill::Filler;
 use lines::{Line, Role};
 use outline::Part;
-use plan::{Plan, Use};
-use steps::{Findings, StepReader};
 
 use super::Note;
 use crate::Section;
@@ -35,9 +30,6 @@ use crate::Section;
 /// Sections of `handoff.md` that belong to its run, and would mislead the receiver of another.
 const RUN_SECTIONS: [&str; 6] =
     ["Targets", "Launch commands", "Git snapshot", "Required handshake", "Changes to review", "The writer's note"];
-
-/// Together, these headings show that a program wrote the brief: a run's, or a checkpoint.
-const PROGRAM_SECTIONS: [&str; 3] = ["Completed steps", "Remaining / next steps", "Decisions and provenance"];
 
 pub(super) fn parse(text: &str) -> Note {
     let mut note = Note::default();
@@ -54,7 +46,7 @@ pub(super) fn parse(text: &str) -> Note {
     if is_run_brief {
         remove_run_sections(&mut parts);
     }
-    fill(title.as_ref(), &parts, &mut note);
+    assemble::fill(title.as_ref(), &parts, &mut note);
 
     let brief = &mut note.brief;
     if brief.task.is_empty() {
@@ -127,53 +119,4 @@ fn remove_run_sections(parts: &mut Vec<Part>) {
         }
         !is_the_runs
     });
-}
-
-/// Puts every section into the note's brief, and says whether its steps are clear.
-fn fill(title: Option<&Part>, parts: &[Part], note: &mut Note) {
-    let plan = Plan::of(title, parts);
-    let is_literal = PROGRAM_SECTIONS.iter().all(|heading| parts.iter().any(|part| part.heading == *heading));
-    let read_steps = |candidate: &Candidate, filler: &mut Filler| -> Findings {
-        let mut reader = StepReader::new(filler);
-        match &parts[candidate.parts.clone()] {
-            [part] if is_literal => reader.literal(part),
-            [part, below @ ..] => reader.section(part, below),
-            [] => {}
-        }
-        reader.findings
-    };
-    // Half a list would mislead, so one doubt leaves every list as it was written.
-    let chosen = candidates::choose(&plan.candidates, parts, plan.has_hint)
-        .filter(|chosen| !chosen.iter().any(|candidate| read_steps(candidate, &mut Filler::default()).has_doubt));
-    let is_clear = chosen.is_some();
-    let chosen = chosen.unwrap_or_default();
-
-    let mut filler = Filler::new(std::mem::take(&mut note.brief));
-    let (mut index, mut says_none, mut steps) = (0, false, HashMap::new());
-    while let Some((part, &(used_as, is_current))) = parts.get(index).zip(plan.uses.get(index)) {
-        filler.takes_unticked = is_clear && is_current;
-        if let Some(candidate) = chosen.iter().find(|candidate| candidate.parts.start == index) {
-            says_none |= read_steps(candidate, &mut filler).says_none;
-            steps.insert(index, std::mem::take(&mut filler.brief.remaining_steps));
-            index = candidate.parts.end;
-            continue;
-        }
-        match used_as {
-            Use::Section(topic) => filler.section(topic, part),
-            Use::Subsection(topic) => filler.subsection(topic, part),
-            Use::Kept => filler.keep(part),
-        }
-        index += 1;
-    }
-    for candidate in &chosen {
-        filler.add_steps(steps.remove(&candidate.parts.start).unwrap_or_default());
-    }
-    note.brief = filler.finish();
-
-    // "None" is not the whole truth beside an unticked box, or a list that was passed over.
-    let mut current = parts.iter().zip(&plan.uses).filter(|(_, (_, is_current))| *is_current);
-    let has_other_work =
-        chosen.len() < plan.candidates.len() || current.any(|(part, _)| part.body.iter().any(step::has_open_box));
-    let is_finished = is_clear && !has_other_work && (says_none || note.status == "done");
-    note.steps_unclear = note.brief.remaining_steps.is_empty() && !is_finished;
 }

@@ -51,7 +51,8 @@ impl<'a> Part<'a> {
     }
 
     fn split(&self) -> (&'a str, &'a str) {
-        let cuts = [":", "：", " — ", " – ", " - ", "——"].iter().filter_map(|mark| self.heading.split_once(mark));
+        let cuts = [":", "：", " — ", " – ", " - ", "——"].into_iter();
+        let cuts = cuts.filter(|mark| self.heading.contains(mark)).filter_map(|mark| self.heading.split_once(mark));
         let is_outside_brackets = |name: &str| name.rfind(['(', '（']) <= name.rfind([')', '）']);
         let cuts = cuts.filter(|(name, _)| is_outside_brackets(name));
         cuts.min_by_key(|(name, _)| name.len()).unwrap_or((self.heading, ""))
@@ -145,6 +146,8 @@ fn label<'a>(text: &'a str, current: &Part, is_headed: bool) -> Option<Part<'a>>
     }
     let follows_label = current.level == LABEL_LEVEL;
     match part.topic {
+        // "Note: …" between two steps does not end their list.
+        Some(Topic::Notes) if current.topic.is_some_and(Topic::holds_steps) && !part.remark().is_empty() => None,
         Some(topic) if topic.holds_steps() || !is_headed || follows_label => Some(part),
         _ => (follows_label && is_peer(text, current)).then_some(part),
     }

@@ -9,6 +9,9 @@ use super::marks::{Standing, heads_prohibitions, standing};
 use super::outline::Part;
 use super::vocabulary::{Sense, Topic, Words};
 
+/// Below a longer log than this that grows at its top, the steps are likely as old as its first entry.
+const MOST_ENTRIES_ABOVE: usize = 5;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Use {
     /// Its own heading names the topic.
@@ -18,9 +21,18 @@ pub(super) enum Use {
     Kept,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub(super) used_as: Use,
+    /// Whether it speaks of the present.
+    pub(super) is_current: bool,
+    /// Whether it belongs to an entry of a log.
+    pub(super) is_in_entry: bool,
+}
+
 pub(super) struct Plan {
-    /// For each part its use, and whether it speaks of the present. Those of a candidate are kept unless it is chosen.
-    pub(super) uses: Vec<(Use, bool)>,
+    /// One for each part. Those of a candidate are kept unless it is chosen.
+    pub(super) places: Vec<Place>,
     pub(super) candidates: Vec<Candidate>,
     /// Whether a heading that we do not know may head the next steps.
     pub(super) has_hint: bool,
@@ -41,56 +53,58 @@ struct Scope {
 
 impl Plan {
     pub(super) fn of(title: Option<&Part>, parts: &[Part]) -> Self {
-        let log = Log::of(title, parts);
-        let mut outermost = HashMap::new();
-        for (topic, level) in parts.iter().filter_map(|part| Some((part.topic?, part.level))) {
-            outermost.entry(topic).and_modify(|known: &mut usize| *known = level.min(*known)).or_insert(level);
-        }
-        let mut plan = Self { uses: Vec::with_capacity(parts.len()), candidates: Vec::new(), has_hint: false };
+        let (log, outermost) = (Log::of(title, parts), outermost_levels(parts));
+        let mut plan = Self { places: Vec::with_capacity(parts.len()), candidates: Vec::new(), has_hint: false };
         let mut above = Vec::from_iter(title.filter(|title| title.level == 1).map(|title| title_scope(title, &log)));
-        while let Some(part) = parts.get(plan.uses.len()) {
+        let (mut latest_date, mut older_entries) = (log.date, 0);
+        while let Some(part) = parts.get(plan.places.len()) {
             above.retain(|scope| scope.level < part.level);
-            let (index, parent) = (plan.uses.len(), above.last().copied().unwrap_or_default());
-            let own = part.topic.filter(|&topic| match parent.topic {
-                Some(Topic::KeptSections | Topic::Quotes | Topic::Barred | Topic::DoNotRedo) => false,
-                // Under "Done", "2. Verify" and "Task: add a test" are items.
-                Some(Topic::Done) => {
-                    topic.holds_steps() || (part.remark().is_empty() && !part.heading.contains(char::is_numeric))
-                }
-                _ if topic.holds_steps() => true,
-                Some(_) => true,
-                None if parent.is_past && matches!(topic, Topic::Goal | Topic::State) => false,
-                // The "Goal" of one feature is not the note's, if that has its own.
-                None => parent.index.is_none() || outermost.get(&topic) == Some(&part.level),
-            });
+            let (index, parent) = (plan.places.len(), above.last().copied().unwrap_or_default());
+            let own = part.topic.filter(|&topic| parent.admits(topic, part, &outermost));
             let scope = parent.enter(index, part, own, &log);
-            match (own, parent.topic) {
-                (Some(topic), _) if topic.holds_steps() => {
-                    let length = 1 + parts[index + 1..].iter().take_while(|below| below.level > part.level).count();
-                    plan.uses.extend(std::iter::repeat_n((Use::Kept, false), length));
-                    plan.candidates.extend((!scope.is_past).then_some(Candidate {
-                        parts: index..index + length,
-                        topic,
-                        parent: parent.index,
-                        is_narrow: parent.is_narrow,
-                        entry: scope.entry,
-                        is_update: scope.is_update
-                            || scope.entry.is_some_and(|entry| log.date.is_some() && entry.date > log.date),
-                    }));
-                    continue;
-                }
-                (Some(topic), _) => plan.uses.push((Use::Section(topic), !scope.is_past && !parent.is_narrow)),
-                (None, Some(topic)) => plan.uses.push((Use::Subsection(topic), !scope.is_past)),
-                (None, None) => {
-                    plan.has_hint |=
-                        !scope.is_past && !parent.is_narrow && Words::of(part.heading).contains(Sense::Ahead);
-                    plan.uses.push((Use::Kept, !scope.is_past));
-                }
+            let date = scope.entry.and_then(|entry| entry.date);
+            older_entries += usize::from(parent.entry.is_none() && date.is_some() && date < latest_date);
+            latest_date = latest_date.max(date);
+            let is_buried = scope.entry.is_none() && older_entries > MOST_ENTRIES_ABOVE;
+            let place = |used_as, is_current| Place { used_as, is_current, is_in_entry: scope.entry.is_some() };
+
+            if let Some(topic) = own.filter(|topic| topic.holds_steps()) {
+                let length = 1 + parts[index + 1..].iter().take_while(|below| below.level > part.level).count();
+                plan.places.extend(std::iter::repeat_n(place(Use::Kept, false), length));
+                plan.candidates.extend((!scope.is_past).then_some(Candidate {
+                    parts: index..index + length,
+                    topic,
+                    parent: parent.index,
+                    is_narrow: parent.is_narrow,
+                    entry: scope.entry,
+                    is_update: scope.is_update,
+                    is_overtaken: is_buried || (latest_date.is_some() && latest_date < log.newest_date),
+                }));
+                continue;
             }
+            let is_prominent = !scope.is_past && !parent.is_narrow;
+            plan.places.push(match (own, parent.topic) {
+                (Some(topic), _) => place(Use::Section(topic), is_prominent),
+                (None, Some(topic)) => place(Use::Subsection(topic), !scope.is_past),
+                (None, None) => place(Use::Kept, !scope.is_past),
+            });
+            plan.has_hint |= is_prominent && scope.topic.is_none() && looks_ahead(part);
             above.push(scope);
         }
         plan
     }
+}
+
+fn outermost_levels(parts: &[Part]) -> HashMap<Topic, usize> {
+    let mut levels = HashMap::new();
+    for (topic, level) in parts.iter().filter_map(|part| Some((part.topic?, part.level))) {
+        levels.entry(topic).and_modify(|known: &mut usize| *known = level.min(*known)).or_insert(level);
+    }
+    levels
+}
+
+fn looks_ahead(part: &Part) -> bool {
+    Words::of(part.heading.split(['(', '（']).next().unwrap_or_default()).contains(Sense::Ahead)
 }
 
 fn title_scope(title: &Part, log: &Log) -> Scope {
@@ -99,12 +113,26 @@ fn title_scope(title: &Part, log: &Log) -> Scope {
 }
 
 impl Scope {
+    /// Whether `part`, directly below this scope, is about the `topic` that it names.
+    fn admits(self, topic: Topic, part: &Part, outermost: &HashMap<Topic, usize>) -> bool {
+        match self.topic {
+            Some(Topic::KeptSections | Topic::Quotes | Topic::Barred | Topic::DoNotRedo) => false,
+            _ if topic.holds_steps() => true,
+            // Under "Done", "2. Verify" and "Task: add a test" are items.
+            Some(Topic::Done) => part.remark().is_empty() && !part.heading.contains(char::is_numeric),
+            Some(_) => true,
+            None if self.is_past && matches!(topic, Topic::Goal | Topic::State) => false,
+            // The "Goal" of one feature is not the note's, if that has its own.
+            None => self.index.is_none() || outermost.get(&topic) == Some(&part.level),
+        }
+    }
+
     /// The scope of `part`, which is directly below this one and has `topic`.
     fn enter(self, index: usize, part: &Part, topic: Option<Topic>, log: &Log) -> Self {
         let stamp = Stamp::of(part.heading);
         let is_outdated = match stamp.map(|stamp| log.age(part.level, stamp)) {
             Some(Age::Superseded) => true,
-            // "Done (3 March)" and "Next steps (3 March)" belong together, but of two entries of one day either may be last.
+            // "Done" and "Next steps" of one day belong together, but of two entries either may be the last.
             Some(Age::Tied) => topic.is_none(),
             _ => false,
         };

@@ -56,12 +56,7 @@ impl<'f> StepReader<'f> {
         let remark = part.remark();
         let is_comment =
             is_only_rank(&Words::of(remark)) || has_date(remark) || Words::of(remark).starts_with(Sense::Link);
-        let (lead, labelled) = labels(part.body);
-        let opens_with_prose = items(lead).next().is_some_and(|item| !item.is_listed && !item.is_table());
-        let lists_steps = items(lead).any(|item| item.is_listed || item.is_table())
-            || labelled.iter().any(|label| !matches!(kind(label, &[]), Kind::Aside | Kind::Field(_)))
-            || children(below).any(|(child, below)| matches!(kind(child, below), Kind::Numbered | Kind::Group));
-        if is_comment || (lists_steps && !(opens_with_prose && below.is_empty())) {
+        if is_comment || lists_steps(part, below) {
             self.paragraph_beside_list(remark.into());
             self.group(part, below, None);
         } else if below.is_empty() {
@@ -94,9 +89,10 @@ impl<'f> StepReader<'f> {
                 Kind::Field(topic) => self.field(topic, block, below),
                 Kind::Aside => self.keep(block, below),
                 Kind::Doubtful => self.findings.has_doubt = true,
-                Kind::Unknown if has_other_steps && !continues_numbers(block) => {
-                    // If those are all finished, this may be what is left.
-                    self.findings.has_doubt |= self.findings.says_none && self.filler.brief.remaining_steps.is_empty();
+                Kind::Unknown if has_other_steps && first_number(block) <= Some(1) => {
+                    // This may be what is left, or a second list in its own order.
+                    let are_all_finished = self.findings.says_none && self.filler.brief.remaining_steps.is_empty();
+                    self.findings.has_doubt |= are_all_finished || first_number(block).is_some();
                     self.keep(block, below);
                 }
                 Kind::Unknown if is_no_list || ends_as_another_topic(block) => self.findings.has_doubt = true,
@@ -245,7 +241,11 @@ impl<'f> StepReader<'f> {
     }
 
     fn field(&mut self, topic: Topic, block: &Part, below: &[Part]) {
-        self.filler.section(topic, block);
+        match topic {
+            Topic::Done | Topic::Barred | Topic::DoNotRedo | Topic::Decisions => self.filler.section(topic, block),
+            // "One hour" says nothing without its heading.
+            _ => self.filler.subsection(topic, block),
+        }
         below.iter().for_each(|part| self.filler.subsection(topic, part));
         // "In progress" lists work that is neither finished nor plainly next.
         self.findings.has_doubt |=
@@ -266,6 +266,18 @@ impl<'f> StepReader<'f> {
     }
 }
 
+/// Whether a section goes on to list steps, whatever its heading remarks.
+fn lists_steps(part: &Part, below: &[Part]) -> bool {
+    let (lead, labelled) = labels(part.body);
+    let is_list = |item: Item| item.is_listed || item.is_table();
+    if below.is_empty() && items(lead).next().is_some_and(|first| !is_list(first)) {
+        return false;
+    }
+    items(lead).any(is_list)
+        || labelled.iter().any(|label| !matches!(kind(label, &[]), Kind::Aside | Kind::Field(_)))
+        || children(below).any(|(child, below)| matches!(kind(child, below), Kind::Numbered | Kind::Group))
+}
+
 /// Each outermost of `parts`, with those below it.
 fn children<'p, 'a>(mut parts: &'p [Part<'a>]) -> impl Iterator<Item = (&'p Part<'a>, &'p [Part<'a>])> {
     std::iter::from_fn(move || {
@@ -281,10 +293,10 @@ fn cells(row: &str) -> impl Iterator<Item = &str> {
     row.strip_prefix('|').unwrap_or(row).split('|').map(str::trim)
 }
 
-/// Whether the list under a heading goes on counting from an earlier one.
-fn continues_numbers(block: &Part) -> bool {
-    let first = block.body.iter().find(|line| !line.is_blank()).map_or("", |line| line.text);
-    first.split_once(". ").and_then(|(number, _)| number.trim().parse::<u32>().ok()).is_some_and(|number| number > 1)
+/// The number that the list under a heading starts at. Above 1, it goes on from an earlier list.
+fn first_number(block: &Part) -> Option<u32> {
+    let first = block.body.iter().find(|line| !line.is_blank())?;
+    first.text.split_once(". ")?.0.trim().parse().ok()
 }
 
 /// Whether an item starts as `Note:` or `Estimated time:` does.

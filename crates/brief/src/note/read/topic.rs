@@ -1,15 +1,13 @@
 //! What a heading is about.
 
+use super::lines::replace_each;
 use super::vocabulary::{Sense, Topic, Words};
 
 /// The topic of a heading's name, such as `3. 🎯 Goal (v2)` or `下一步 / Next steps`.
 pub(super) fn topic(name: &str) -> Option<Topic> {
     let name = without_number(name);
     let (main, bracketed) = name.split_once(['(', '（', '[', '【']).unwrap_or((name, ""));
-    let mut joined = main.to_lowercase();
-    for conjunction in [" and ", " und ", " y "] {
-        joined = joined.replace(conjunction, "&");
-    }
+    let joined = replace_each(&main.to_lowercase(), &[" and ", " und ", " y "], "&");
     let phrases: Vec<_> = joined.split(|c| "/&|,+／、・·与與和及및".contains(c)).collect();
     let (&first, others) = phrases.split_first()?;
     let mut others = others.iter().filter_map(|other| of_phrase(other));

@@ -9,7 +9,8 @@ pub(super) const PHRASES: Language = &[
         "goal, goals, project goal, task, objective, objectives, purpose, mission, request, aim, what this is, \
          what this work is, what this project is, what this is about, were building, we are building, were doing, \
          we are doing, working on"),
-    (Names(Topic::Overview), "overview, project overview, about, about the project, project, project summary"),
+    (Names(Topic::Overview),
+        "overview, project overview, about, about the project, project, project summary, description, topic"),
     (Names(Topic::Success),
         "success criteria, acceptance criteria, exit criteria, definition of done, done when, success metrics"),
     (Names(Topic::Done),
@@ -23,12 +24,12 @@ pub(super) const PHRASES: Language = &[
         "next, next up, up next, coming up, action items, resume here, start here next, pick up here, pick up next, \
          where to pick up, where to resume, where to continue, do first, do these first, do this first, do now, \
          first actions, priorities, needs to happen, needs to happen next, comes next, happens next, way forward, \
-         recommended actions"),
+         recommended actions, where to go from here, where to go next, next time"),
     (Names(Topic::Later),
         "pending, follow up, follow ups, followup, followups, todo, todos, to do, to dos, left, remaining, remains, \
          outstanding, not done, not yet done, not done yet, not started, unfinished, incomplete, to be done, \
          needs to be done, needs doing, still open, still missing, open items, open tasks, open work, open todos, \
-         loose ends, then, after that"),
+         loose ends, then, after that, not yet implemented, not implemented yet, unfinished business"),
     (Names(Topic::Decisions),
         "decision, decisions, decisions made, decisions taken, design decisions, architecture decisions, \
          architectural decisions, technical decisions, user decisions, users decisions, settled decisions, \
@@ -60,12 +61,14 @@ pub(super) const PHRASES: Language = &[
     (Link, "for, to, after, before, when, once, if, in, on, from, by, with, as of, of, about"),
     (Ahead, "next, immediate, upcoming"),
     (Left, "remaining, outstanding, pending, unfinished, follow up, incomplete"),
-    (Work, "step, steps, action, actions, task, tasks, priority, priorities, work, items, moves, todo, todos"),
+    (Work,
+        "step, steps, action, actions, task, tasks, priority, priorities, work, items, moves, todo, todos, move, \
+         focus, goals, plan, milestone, phase"),
     (Rank,
         "priority, priorities, high, higher, highest, medium, mid, low, lower, lowest, urgent, immediate, \
          immediately, now, first, then, next, after, afterwards, once, when, later, soon, short term, near term, \
          medium term, long term, longer term, optional, required, must, should, could, nice to have, stretch, future, \
-         backlog, also, this week, today, tomorrow, critical, important, quick wins, in order"),
+         backlog, also, this week, today, tomorrow, critical, important, quick wins, in order, start here"),
     (Counter, "priority, p, phase, step, task, stage, milestone, sprint, tier, part, item, track, week"),
     (Explains,
         "expected, estimated, why, how it, example, examples, for reference, for context, keep in mind, \

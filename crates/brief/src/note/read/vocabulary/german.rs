@@ -37,7 +37,7 @@ pub(super) const PHRASES: Language = &[
     (Link, "für, nach, vor, zum, zur, bis"),
     (Ahead, "nächste, nächster, nächsten, weitere"),
     (Left, "verbleibende, ausstehende, restliche, unerledigte"),
-    (Work, "schritt, schritte, aufgabe, aufgaben, arbeiten, punkte"),
+    (Work, "schritt, schritte, aufgabe, aufgaben, arbeiten, punkte, ziele"),
     (Rank,
         "priorität, prio, hoch, hohe, mittel, mittlere, niedrig, niedrige, dringend, sofort, zuerst, danach, dann, \
          später, kurzfristig, mittelfristig, langfristig"),

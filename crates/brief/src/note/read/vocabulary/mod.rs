@@ -42,7 +42,7 @@ pub(super) struct Words {
 
 impl Words {
     pub(super) fn of(text: &str) -> Self {
-        let mut words = Self { text: String::new(), starts: Vec::new() };
+        let mut words = Self { text: String::with_capacity(text.len() + 1), starts: Vec::new() };
         let mut is_in_word = false;
         for (at, letter) in text.char_indices() {
             // "Next.js" is one word, and so is a file's name.
