@@ -1,4 +1,4 @@
-//! Any brief comes back from a note as it went in, however often it is passed on.
+//! Any brief comes back from a note as it went in, however often it is passed on, and no line of a note is lost.
 
 #![allow(clippy::unwrap_used)]
 
@@ -45,6 +45,11 @@ fn brief() -> impl Strategy<Value = Brief> {
     })
 }
 
+/// Lines of a note that follows no template. Each `@` becomes a word of its own.
+const SHAPES: &str = ";;---;Prose @;Prose @:;**Bold @**;**1. Bold @**;- @;1. @;  - @;- [ ] @;- [x] @;  - [x] @;\
+    \x20   - [ ] @;- ~~@~~;- @ ✅;- Do not @;## @;### @;### 2. @;#### @ ✅;### Priority 1;### Out of scope;Done:;\
+    ### Notes;## Next steps;## TODO;## Done;## Status;## 2026-03-02 @;## Next: @;| @ | b |\n|--|--|;| @ | ✅ |";
+
 fn seeded() -> ProptestConfig {
     let mut config = ProptestConfig { cases: 150, failure_persistence: None, ..ProptestConfig::default() };
     // `PROPTEST_RNG_SEED` picks another.
@@ -56,6 +61,21 @@ fn seeded() -> ProptestConfig {
 
 proptest! {
     #![proptest_config(seeded())]
+
+    #[test]
+    fn a_note_of_any_shape_loses_no_line(shapes in vec(select(SHAPES.split(';').collect::<Vec<_>>()), 0..16)) {
+        let lines = shapes.iter().enumerate().map(|(index, shape)| shape.replace('@', &format!("w{index}z")));
+        let text = lines.collect::<Vec<_>>().join("\n");
+        let Note { brief, steps_unclear, .. } = Note::parse(&format!("## Goal\nShip\n## Next steps\n{text}"));
+        let everything = format!("{brief:?}");
+        for (index, shape) in shapes.iter().enumerate().filter(|(_, shape)| shape.contains('@')) {
+            let word = format!("w{index}z");
+            prop_assert!(everything.contains(&word), "{word} of {text}");
+            let is_offered = brief.remaining_steps.iter().any(|step| step.contains(&word));
+            prop_assert!(!(is_offered && shape.contains("[x]")), "{word} of {text}");
+        }
+        prop_assert!(!steps_unclear || brief.remaining_steps.is_empty());
+    }
 
     #[test]
     fn a_brief_survives_any_chain_of_formats(brief in brief(), formats in vec(0..5, 1..5)) {

@@ -8,9 +8,10 @@ use crate::read::sample;
 #[test]
 fn a_date_or_a_generic_title_is_never_the_goal() {
     assert_eq!(sample("kinds/goal-is-a-date").brief.task, "Moving the reports to the new chart library.");
-    let titles = "Session Handoff|Handoff notes|HANDOFF.md|Handoff — 2026-03-02|Handoff: 2 March 2026 (evening)|2026-03-02|\
-        Work Handoff - 2026-03-02 11:09 CET|🤝 Agent hand-off (session 4)|Handoff 2026-03-02T10:00:00Z|Project status|\
-        Handoff — Monday, March 2nd|Handoff — 2026-03-02 · branch: main|交接文档|專案交接文件（2026年3月2日）|引き継ぎ|\
+    let titles = "Session Handoff|Handoff notes|HANDOFF.md|Handoff — 2026-03-02|Handoff: 2 March 2026 (evening)|\
+        2026-03-02|Work Handoff - 2026-03-02 11:09 CET|🤝 Agent hand-off (session 4)|Handoff 2026-03-02T10:00:00Z|\
+        Project status|Handoff — Monday, March 2nd|Handoff — 2026-03-02 · branch: main|交接文档|\
+        專案交接文件（2026年3月2日）|引き継ぎ|\
         作業引き継ぎメモ|인수인계 문서|세션 핸드오프 (3월 2일)|Übergabe|Übergabe — Stand 02.03.2026|Documento de traspaso|\
         Traspaso de sesión — 2 de marzo de 2026";
     for title in titles.split('|') {
@@ -48,8 +49,8 @@ fn what_is_left_out_of_the_goal_is_kept() {
 #[test]
 fn a_branch_line_gives_the_branch() {
     assert_eq!(sample("kinds/branch-line").git_branch, "feature/paging");
-    let lines = ">Branch: a/b;> **Branch:** `a/b`;**Branch: a/b**;- Current branch: **a/b**;Date: 2026-03-02 | Branch: a/b;\
-        ブランチ：a/b;Rama: a/b;當前分支：a/b";
+    let lines = ">Branch: a/b;> **Branch:** `a/b`;**Branch: a/b**;- Current branch: **a/b**;\
+        Date: 2026-03-02 | Branch: a/b;ブランチ：a/b;Rama: a/b;當前分支：a/b";
     for line in lines.split(';') {
         assert_eq!(Note::parse(&format!("# Handoff\n\n{line}\n\n## Goal\nShip\n")).git_branch, "a/b", "{line}");
     }

@@ -56,6 +56,8 @@ fn a_mark_may_stand_apart_from_its_item() {
         "### Phase 1 complete\n- Old\n### Phase 2\n- New",
         "### ~~Backend~~\n- Old\n### Priority 2\n- New",
         "- New\n\n**Already done:**\n- Old",
+        "### 1. Backend\n- [x] Old\n### 2. New",
+        "1. :white_check_mark: Old\n2. New",
         "- New\n### Completed\n- Old",
         "**1. Old** ✅\n- How\n\n**2. New**",
         "| Task | Status |\n|--|--|\n| Old | 完了 |\n| New | |",
@@ -72,7 +74,8 @@ fn a_word_for_finished_in_a_steps_own_sentence_is_no_mark() {
     let open = "Complete the form|Once merged, deploy|Mark the ticket as done|Set it to DONE|Export (not done)|\
         Export (to be done)|Fixed header covers the menu|Print `✅ done` at the end|Show \"Done\" on the button|\
         Rename ~~one~~ the other two modules|Don't forget the manual|Fix rows that don't load|完成登录页面|로그인 (미완료)|\
-        ログイン未完了|Nicht vergessen: das Handbuch|Copy ~/a to ~/b|Nothing loads on Safari, so find out why|[x](y) is a bad link";
+        ログイン未完了|Nicht vergessen: das Handbuch|Copy ~/a to ~/b|\
+        Nothing loads on Safari, so find out why|[x](y) is a bad link";
     for step in open.split('|') {
         assert_eq!(under_next(&format!("- {step}")).brief.remaining_steps, [step]);
     }
@@ -86,6 +89,8 @@ fn what_is_only_partly_finished_is_not_guessed_at() {
         "Login ✅ done, but logout is still open",
         "~~Use files~~ Use a database instead",
         "Deploy (staging ✅)",
+        "The export is done",
+        "Find why it shows (done) too early",
         "Deploy the fix (already merged)",
         "Wire the form (API: done)",
         "배포 (백엔드 완료)",
@@ -119,9 +124,16 @@ fn a_list_of_things_not_to_do_is_never_steps() {
 
 #[test]
 fn a_prohibition_or_a_remark_among_the_steps_is_a_note() {
-    for item in
-        ["Do not push", "**Never** rebase", "Rewrite (won't do)", "不要改配置", "푸시하지 말 것", "Note: it is slow"]
-    {
+    for item in [
+        "Do not push",
+        "**Never** rebase",
+        "Rewrite (won't do)",
+        "不要改配置",
+        "푸시하지 말 것",
+        "Note: it is slow",
+        "🚫 Force pushes",
+        "Rewrite (deferred)",
+    ] {
         let brief = under_next(&format!("- {item}\n- New")).brief;
         assert_eq!(brief.remaining_steps, ["New"], "{item}");
         assert!(brief.notes[0].ends_with(item));
@@ -137,7 +149,14 @@ fn a_note_that_has_no_step_left_is_clear() {
         assert!(note.brief.remaining_steps.is_empty() && !note.steps_unclear, "{body}");
     }
     assert!(!Note::parse("---\nstatus: done\n---\n## Goal\nShip\n").steps_unclear);
-    for body in ["", "TBD", "_(to be filled in)_", "- [x] One\n## Launch\n- [ ] Two"] {
+    for body in [
+        "",
+        "TBD",
+        "The export is finished and deployed.",
+        "No further work is planned.",
+        "_(to be filled in)_",
+        "- [x] One\n## Launch\n- [ ] Two",
+    ] {
         let note = under_next(body);
         assert!(note.brief.remaining_steps.is_empty() && note.steps_unclear, "{body}");
     }

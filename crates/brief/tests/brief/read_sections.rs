@@ -45,8 +45,9 @@ fn the_common_ways_to_say_next() {
 fn a_title_that_only_looks_like_a_heading_gives_no_step() {
     let headings = "Next.js upgrade|Next.js migration tasks|TODO app|TODO アプリ|Remaining budget|Next steps (done)|\
         ~~Next steps~~|Next steps ✅|Completed next steps|Previous next steps|Next steps (old)|Next step button|\
-        Left to right text|Tips for the next steps|Notes for the next agent|Next steps (do not start)|Pending orders page|\
-        다음 작업자를 위한 팁|화면 테스트 (TODO)|下一步按钮|待办应用|次のステップ（完了）|Próximos pasos (hecho)|To do / done";
+        Left to right text|Tips for the next steps|Notes for the next agent|Next steps (do not start)|\
+        Pending orders page|다음 작업자를 위한 팁|화면 테스트 (TODO)|下一步按钮|待办应用|次のステップ（完了）|\
+        Próximos pasos (hecho)|To do / done";
     for heading in headings.split('|') {
         assert_unclear(&format!("## Goal\nShip\n## {heading}\n- Item\n"), "Item");
     }
@@ -114,6 +115,7 @@ fn where_the_current_list_is_in_doubt_none_is_offered() {
         "# Handoff 2026-03-01\n## Next steps\n- Item\n## 2026-03-02\nWe did all that.\n",
         "## Importer\n### TODO\n- Item\n",
         "## Next steps\n### Backend\n1. Item\n### Task 2: tests\n",
+        "## Next steps\n- Other\n\n<details><summary>Done earlier</summary>\n\n- Item\n",
         "## 次の話\n- Item\n",
     ] {
         assert_unclear(text, "Item");

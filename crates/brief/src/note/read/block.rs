@@ -101,12 +101,14 @@ pub(super) fn kind(part: &Part, below: &[Part]) -> Kind {
         return if part.is_history() { Kind::Aside } else { Kind::Doubtful };
     }
     if is_numbered {
-        let is_table = |item: Item| item.is_table();
-        return match () {
-            () if is_only_rank(&words) => Kind::Group,
-            // A table alone is something to look up.
-            () if items(part.body).next().is_some() && items(part.body).all(is_table) => Kind::Doubtful,
-            () => Kind::Numbered,
+        // A table alone is something to look up.
+        let is_table = items(part.body).next().is_some() && items(part.body).all(|item| item.is_table());
+        return if is_only_rank(&words) {
+            Kind::Group
+        } else if is_table {
+            Kind::Doubtful
+        } else {
+            Kind::Numbered
         };
     }
     if heads_prohibitions(heading) {
@@ -171,4 +173,32 @@ fn is_numbered(heading: &str) -> bool {
     };
     let is_date = Stamp::of(heading.split(char::is_alphabetic).next().unwrap_or_default()).is_some();
     !is_date && !before.contains(['(', '（']) && Words::of(before).has_only(&[Sense::Counter])
+}
+
+/// Each outermost of `parts`, with those below it.
+pub(super) fn children<'p, 'a>(mut parts: &'p [Part<'a>]) -> impl Iterator<Item = (&'p Part<'a>, &'p [Part<'a>])> {
+    std::iter::from_fn(move || {
+        let (child, rest) = parts.split_first()?;
+        let (below, rest) = rest.split_at(rest.iter().take_while(|part| part.level > child.level).count());
+        parts = rest;
+        Some((child, below))
+    })
+}
+
+/// The number that the list under a heading starts at. Above 1, it goes on from an earlier list.
+pub(super) fn first_number(block: &Part) -> Option<u32> {
+    let first = block.body.iter().find(|line| !line.is_blank())?;
+    first.text.split_once(". ")?.0.trim().parse().ok()
+}
+
+/// Whether a section goes on to list steps, whatever its heading remarks.
+pub(super) fn lists_steps(part: &Part, below: &[Part]) -> bool {
+    let (lead, labelled) = labels(part.body);
+    let is_list = |item: Item| item.is_listed || item.is_table();
+    if below.is_empty() && items(lead).next().is_some_and(|first| !is_list(first)) {
+        return false;
+    }
+    items(lead).any(is_list)
+        || labelled.iter().any(|label| !matches!(kind(label, &[]), Kind::Aside | Kind::Field(_)))
+        || children(below).any(|(child, below)| matches!(kind(child, below), Kind::Numbered | Kind::Group))
 }

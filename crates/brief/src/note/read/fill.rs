@@ -6,7 +6,9 @@ use handover_sys::text::shortened;
 
 use super::items::{Item, after_bullet, is_filler, items};
 use super::lines::{Line, Role, fence_content, is_rule, verbatim};
+use super::marks::Standing;
 use super::outline::Part;
+use super::step::Step;
 use super::vocabulary::Topic;
 use crate::brief::QUOTE_WARNING;
 use crate::markdown::unescape;
@@ -145,10 +147,13 @@ impl Filler {
             let text = grouped(group, text);
             match (topic, item.is_checked) {
                 (Topic::State, Some(true)) => self.brief.completed_steps.push(text),
-                (Topic::Done, Some(false)) if self.takes_unticked => self.later.push(text),
-                (Topic::Done, Some(false)) => self.brief.current_state.push(format!("Not ticked: {text}")),
+                (Topic::Done, Some(false)) => {
+                    if !self.take_unticked(&item, group) {
+                        self.brief.current_state.push(format!("Not ticked: {text}"));
+                    }
+                }
                 (Topic::State, Some(false)) => {
-                    self.later.extend(self.takes_unticked.then(|| text.clone()));
+                    self.take_unticked(&item, group);
                     self.brief.current_state.push(text);
                 }
                 (Topic::DoNotRedo, _) => self.brief.notes.push(format!("{}{text}", label::DO_NOT_REDO)),
@@ -158,6 +163,17 @@ impl Filler {
                 }
             }
         }
+    }
+
+    /// Makes a later step of `item` if it is still to do, and says whether it did.
+    fn take_unticked(&mut self, item: &Item, group: Option<&str>) -> bool {
+        let Step { standing, text, finished_parts } = Step::of(item);
+        let is_step = self.takes_unticked && standing == Standing::Open;
+        if is_step {
+            self.later.push(grouped(group, text));
+            self.brief.completed_steps.extend(finished_parts);
+        }
+        is_step
     }
 
     fn field(&mut self, topic: Topic) -> &mut Vec<String> {

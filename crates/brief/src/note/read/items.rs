@@ -132,7 +132,8 @@ fn is_wrapped_number(line: &Line, first: &Line) -> bool {
     match text.strip_prefix(['(', '（']) {
         Some(number) => {
             let starts_list = number.starts_with(['1', '１']) && digits(number) == 1;
-            !starts_list && !(first.starts_with(['(', '（']) && after_bullet(first).is_some())
+            let continues_list = first.starts_with(['(', '（']) && after_bullet(first).is_some();
+            !starts_list && !continues_list
         }
         None => digits(text) > 2 && digits(first) == 0,
     }

@@ -5,6 +5,7 @@ use super::vocabulary::{Sense, Topic, Words};
 
 const TICKS: [char; 6] = ['✅', '✔', '✓', '☑', '🗹', '☒'];
 const OPEN_SIGNS: [char; 7] = ['❌', '⬜', '☐', '⏳', '🚧', '🔄', '✗'];
+const BAN_SIGNS: [char; 2] = ['🚫', '⛔'];
 /// These end a clause, as do a spaced hyphen, a full stop and the edge of bold text.
 const CLAUSE_ENDS: &str = ":：()（）[]【】—–|→;；。!！\n";
 
@@ -19,7 +20,7 @@ pub(super) enum Standing {
 }
 
 pub(super) fn standing(text: &str) -> Standing {
-    let text = without_quotations(text);
+    let text = replace_each(&without_quotations(text), &[":white_check_mark:", ":heavy_check_mark:"], "✅");
     let (struck, rest) = without_struck(&text);
     let clauses = clauses(&rest);
     if clauses.iter().any(|clause| clause.is(Sense::Names(Topic::Barred))) {
@@ -29,6 +30,8 @@ pub(super) fn standing(text: &str) -> Standing {
     if !struck && !marks.contains(&Standing::Finished) && !shouts_done(&rest) {
         return match clauses.first() {
             Some(first) if forbids(first) => Standing::Barred,
+            _ if rest.trim_start_matches(['*', ' ']).starts_with(BAN_SIGNS) => Standing::Barred,
+            Some(first) if first.ends_with(Sense::Reported) && !first.starts_with(Sense::Rank) => Standing::Mixed,
             _ if marks.contains(&Standing::Mixed) => Standing::Mixed,
             _ => Standing::Open,
         };
@@ -65,6 +68,13 @@ pub(super) fn says_nothing_is_left(text: &str) -> bool {
     })
 }
 
+/// Whether prose speaks of something as finished, and not of what to do once it is.
+pub(super) fn mentions_finished(sentence: &str) -> bool {
+    let words = Words::of(&without_quotations(sentence));
+
+    !words.starts_with(Sense::Rank) && (words.contains(Sense::Reported) || words.contains(Sense::Finished))
+}
+
 /// The clauses that have words.
 pub(super) fn clauses(text: &str) -> Vec<Words> {
     /// A mark stands near an item's start or at its end.
@@ -78,7 +88,6 @@ pub(super) fn clauses(text: &str) -> Vec<Words> {
 }
 
 fn forbids(clause: &Words) -> bool {
-    // "What to avoid" heads prohibitions, and so does "to avoid" alone.
     (clause.starts_with(Sense::BanOpening) || clause.ends_with(Sense::BanEnding)) && !reminds(clause)
 }
 
@@ -102,7 +111,8 @@ fn word_mark(text: &str, clauses: &[Words]) -> Standing {
     };
     // In "Wire the form (API: done)" and "배포 (백엔드 완료)", the mark is for a part.
     let follows_colon = text.rsplit_once([':', '：']).is_some_and(|(_, tail)| is_mark(&Words::of(tail)));
-    let is_well_placed = index == 1 || (index + 1 == clauses.len() && !follows_colon);
+    let is_in_sentence = text.split_once(") ").is_some_and(|(_, tail)| tail.starts_with(char::is_lowercase));
+    let is_well_placed = (index == 1 && !is_in_sentence) || (index + 1 == clauses.len() && !follows_colon);
     if index == 0 || (is_well_placed && is_mark(clause) && !clause.contains(Sense::Delivered)) {
         Standing::Finished
     } else {
@@ -168,4 +178,23 @@ fn without_quotations(text: &str) -> String {
         }
     }
     text
+}
+
+/// Whether a list after this prose may be no list of steps, as after "All done." or "Superseded by the plan".
+pub(super) fn disowns_what_follows(text: &str) -> bool {
+    let last_sentence = text.rsplit(". ").next().unwrap_or_default();
+    standing(text) == Standing::Finished
+        || says_nothing_is_left(text)
+        || mentions_finished(last_sentence)
+        || Words::of(text).starts_with(Sense::Past)
+}
+
+/// Whether an item starts as `Note:` or `Estimated time:` does.
+pub(super) fn is_remark(text: &str) -> bool {
+    text.split_once([':', '：']).is_some_and(|(label, _)| {
+        let label = Words::of(label);
+        label.is(Sense::Names(Topic::Notes))
+            || label.is(Sense::Names(Topic::State))
+            || (label.starts_with(Sense::Explains) && label.len() <= 4)
+    })
 }

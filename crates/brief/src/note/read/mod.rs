@@ -18,6 +18,7 @@ mod outline;
 mod plan;
 mod step;
 mod steps;
+mod table;
 mod topic;
 mod vocabulary;
 

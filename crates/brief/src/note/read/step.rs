@@ -19,7 +19,8 @@ pub(super) struct Step {
 impl Step {
     pub(super) fn of(item: &Item) -> Self {
         let mut details = Details::default();
-        let standing = details.sift(item, 0);
+        let sifted = details.sift(item, 0);
+        let standing = if details.has_contradiction { Standing::Mixed } else { sifted };
         if standing == Standing::Open {
             Self { standing, text: item.text_with(&details.open_lines), finished_parts: details.finished }
         } else {
@@ -32,6 +33,8 @@ impl Step {
 struct Details<'a> {
     open_lines: Vec<Line<'a>>,
     finished: Vec<String>,
+    /// Whether something that is finished has an unticked box below it.
+    has_contradiction: bool,
 }
 
 /// What the items directly below an item add up to.
@@ -47,9 +50,10 @@ impl<'a> Details<'a> {
     fn sift(&mut self, item: &Item<'a>, depth: usize) -> Standing {
         let own = own_standing(item);
         if own == Standing::Finished && item.rest.iter().any(has_open_box) {
+            self.has_contradiction = true;
             return Standing::Mixed;
         }
-        if own != Standing::Open || depth == DEEPEST || introduces(item.first.text) == Some(Topic::Success) {
+        if own == Standing::Finished || depth == DEEPEST || introduces(item.first.text) == Some(Topic::Success) {
             self.open_lines.extend(item.rest);
             return own;
         }
@@ -77,10 +81,15 @@ impl<'a> Details<'a> {
             rest = &rest[length..];
         }
         match tally {
-            Tally { open: 0, finished: 1.., .. } if item.is_checked.is_none() => {
-                if tally.finished > 1 && !tally.has_prose { Standing::Finished } else { Standing::Mixed }
+            Tally { open: 0, finished: 1.., .. } if own == Standing::Open && item.is_checked.is_none() => {
+                // One finished detail may be all that was done, unless it is all that a heading has.
+                if (tally.finished > 1 || item.is_heading) && !tally.has_prose {
+                    Standing::Finished
+                } else {
+                    Standing::Mixed
+                }
             }
-            _ => Standing::Open,
+            _ => own,
         }
     }
 
@@ -100,21 +109,15 @@ impl<'a> Details<'a> {
     fn add_child(&mut self, line: Line<'a>, child: &Item<'a>, depth: usize, tally: &mut Tally) {
         let (lines_before, finished_before) = (self.open_lines.len(), self.finished.len());
         self.open_lines.push(line);
-        let standing = self.sift(child, depth + 1);
-        if standing != Standing::Open {
+        if self.sift(child, depth + 1) == Standing::Finished {
             self.open_lines.truncate(lines_before);
             self.finished.truncate(finished_before);
+            self.finished.push(child.text());
+            tally.finished += 1;
+        } else {
+            // A detail that is forbidden or partly done keeps its own marks, which say so.
+            tally.open += 1;
         }
-        match standing {
-            Standing::Finished => {
-                tally.finished += 1;
-                return self.finished.push(child.text());
-            }
-            // As a detail it keeps its own marks, which say what it is.
-            Standing::Barred | Standing::Mixed => self.open_lines.extend([line].iter().chain(child.rest)),
-            Standing::Open => {}
-        }
-        tally.open += 1;
     }
 }
 

@@ -1,13 +1,17 @@
 //! Reading a section of next steps, with all that is below it.
 
-use super::block::{Kind, ends_as_another_topic, is_only_rank, is_sentence, kind, labels, names_its_steps};
+use super::block::{
+    Kind, children, ends_as_another_topic, first_number, is_only_rank, is_sentence, kind, labels, lists_steps,
+    names_its_steps,
+};
 use super::dates::{has_date, starts_with_date};
 use super::fill::{Filler, grouped};
 use super::items::{Item, is_filler, items};
 use super::lines::{Line, Role};
-use super::marks::{Standing, says_nothing_is_left, standing};
+use super::marks::{Standing, disowns_what_follows, is_remark, mentions_finished, says_nothing_is_left, standing};
 use super::outline::Part;
 use super::step::Step;
+use super::table::{Row, rows};
 use super::vocabulary::{Sense, Topic, Words};
 use crate::note::{STEPS_UNCLEAR, label};
 
@@ -112,16 +116,16 @@ impl<'f> StepReader<'f> {
     }
 
     fn named_group(&mut self, block: &Part, below: &[Part], outer_name: Option<&str>) {
-        let counts = |filler: &Filler| (filler.brief.remaining_steps.len(), filler.brief.completed_steps.len());
-        let before = counts(self.filler);
-        let is_named = names_its_steps(block);
+        let steps_before = self.filler.brief.remaining_steps.len();
+
         // "Optional: add a demo" with no list below it is a step, and heads none.
         let is_bare = below.is_empty() && !items(block.body).any(|item| item.is_listed || item.is_table());
         if is_bare && !is_only_rank(&Words::of(block.heading)) && block.topic.is_none() {
             return self.titled(block, below, outer_name);
         }
-        self.group(block, below, if is_named { Some(block.heading) } else { outer_name });
-        if !is_named || counts(self.filler).0 == before.0 {
+        self.group(block, below, if names_its_steps(block) { Some(block.heading) } else { outer_name });
+        let name = grouped(Some(block.heading), String::new());
+        if !self.filler.brief.remaining_steps[steps_before..].iter().any(|step| step.starts_with(&name)) {
             self.note(block.heading);
         }
     }
@@ -132,22 +136,23 @@ impl<'f> StepReader<'f> {
         let has_table = items(lines).any(|item| item.is_table());
         let is_prose = !has_list && !has_table && !steps_follow;
         self.findings.has_doubt |= is_prose && items(lines).count() > MOST_PARAGRAPHS;
-        for (index, item) in items(lines).enumerate() {
+        let mut is_disowned = false;
+        for item in items(lines) {
             if item.is_listed {
+                self.findings.has_doubt |= is_disowned;
                 self.item(&item, name);
             } else if item.is_table() && !has_list && !steps_follow {
+                self.findings.has_doubt |= is_disowned;
                 self.table(&item, name);
             } else if is_prose {
                 self.paragraph(&item, name);
             } else {
-                // A list after "All done." is not what it seems.
                 let text = item.text();
-                let is_disowned = standing(&text) == Standing::Finished || says_nothing_is_left(&text);
-                let is_outdated = Words::of(item.first.text).starts_with(Sense::Past);
-                self.findings.has_doubt |= index == 0 && !item.is_table() && (is_disowned || is_outdated);
+                is_disowned |= !item.is_table() && disowns_what_follows(&text);
                 self.paragraph_beside_list(text);
             }
         }
+        self.findings.has_doubt |= is_disowned && !has_list && steps_follow;
     }
 
     fn paragraph(&mut self, item: &Item, name: Option<&str>) {
@@ -156,9 +161,13 @@ impl<'f> StepReader<'f> {
             && text.trim_end_matches(['_', '*']).ends_with([')', '）', ']', '>', '}']);
         let is_marked = |line: &Line| line.role == Role::Prose && standing(line.text) != Standing::Open;
         let has_marked_line = !item.rest.is_empty() && (is_marked(&item.first) || item.rest.iter().any(is_marked));
+        let is_report = !self.findings.says_none
+            && !says_nothing_is_left(&text)
+            && standing(item.first.text) == Standing::Open
+            && (mentions_finished(item.first.text) || Words::of(item.first.text).starts_with(Sense::Nothing));
         if text == STEPS_UNCLEAR || (is_placeholder && !says_nothing_is_left(&text)) {
             self.paragraph_beside_list(text);
-        } else if has_marked_line {
+        } else if has_marked_line || is_report {
             self.findings.has_doubt = true;
         } else if self.findings.says_none {
             // What follows "None." explains it.
@@ -177,21 +186,13 @@ impl<'f> StepReader<'f> {
 
     /// Each row is a step.
     fn table(&mut self, table: &Item, name: Option<&str>) {
-        let is_rule = |line: &Line| line.text.chars().all(|c| "|-: ".contains(c));
-        let Some((_, rows)) = table.rest.split_first().filter(|(rule, _)| is_rule(rule)) else {
+        let Some(rows) = rows(table) else {
             self.findings.has_doubt = true;
             return;
         };
         self.note(table.first.text.trim());
-        let is_box = |cell: &str| cell.eq_ignore_ascii_case("[x]");
-        let done_column = cells(table.first.text).position(|title| Words::of(title).is(Sense::Finished));
-        for row in rows {
-            let is_number = |cell: &&str| cell.chars().all(|c| c.is_ascii_digit() || c == '.');
-            let filled: Vec<_> = cells(row.text).skip_while(is_number).filter(|cell| !cell.is_empty()).collect();
-            let text = filled.join(" | ");
-            let verdict = done_column.and_then(|column| cells(row.text).nth(column)).unwrap_or_default();
-            let is_affirmed = ["yes", "y", "x", "ja", "sí", "是", "○"].contains(&&*verdict.to_lowercase());
-            if is_affirmed || filled.iter().any(|cell| is_box(cell)) {
+        for Row { text, is_ticked } in rows {
+            if is_ticked {
                 self.finished(text);
             } else {
                 self.item(&Item::titled(&text, &[]), name);
@@ -264,45 +265,4 @@ impl<'f> StepReader<'f> {
     fn note(&mut self, text: &str) {
         self.filler.brief.notes.push(format!("On the next steps: {text}"));
     }
-}
-
-/// Whether a section goes on to list steps, whatever its heading remarks.
-fn lists_steps(part: &Part, below: &[Part]) -> bool {
-    let (lead, labelled) = labels(part.body);
-    let is_list = |item: Item| item.is_listed || item.is_table();
-    if below.is_empty() && items(lead).next().is_some_and(|first| !is_list(first)) {
-        return false;
-    }
-    items(lead).any(is_list)
-        || labelled.iter().any(|label| !matches!(kind(label, &[]), Kind::Aside | Kind::Field(_)))
-        || children(below).any(|(child, below)| matches!(kind(child, below), Kind::Numbered | Kind::Group))
-}
-
-/// Each outermost of `parts`, with those below it.
-fn children<'p, 'a>(mut parts: &'p [Part<'a>]) -> impl Iterator<Item = (&'p Part<'a>, &'p [Part<'a>])> {
-    std::iter::from_fn(move || {
-        let (child, rest) = parts.split_first()?;
-        let (below, rest) = rest.split_at(rest.iter().take_while(|part| part.level > child.level).count());
-        parts = rest;
-        Some((child, below))
-    })
-}
-
-fn cells(row: &str) -> impl Iterator<Item = &str> {
-    let row = row.trim();
-    row.strip_prefix('|').unwrap_or(row).split('|').map(str::trim)
-}
-
-/// The number that the list under a heading starts at. Above 1, it goes on from an earlier list.
-fn first_number(block: &Part) -> Option<u32> {
-    let first = block.body.iter().find(|line| !line.is_blank())?;
-    first.text.split_once(". ")?.0.trim().parse().ok()
-}
-
-/// Whether an item starts as `Note:` or `Estimated time:` does.
-fn is_remark(text: &str) -> bool {
-    text.split_once([':', '：']).is_some_and(|(label, _)| {
-        let label = Words::of(label);
-        label.is(Sense::Names(Topic::Notes)) || (label.starts_with(Sense::Explains) && label.len() <= 4)
-    })
 }

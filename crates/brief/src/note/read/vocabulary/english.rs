@@ -46,7 +46,8 @@ pub(super) const PHRASES: Language = &[
     (Names(Topic::Barred),
         "out of scope, not in scope, non goals, donts, do nots, avoid, wont do, wont fix, wontfix, will not do, \
          not doing, not planned, not needed, no longer needed, cancelled, canceled, dropped, rejected, abandoned, \
-         skipped, forbidden, prohibited, off limits, never"),
+         skipped, forbidden, prohibited, off limits, never, deferred, postponed, parked, on hold, not now, \
+         decided against"),
     (Names(Topic::Notes),
         "notes, note, constraints, hard constraints, context, background, rules, guardrails, principles, conventions, \
          preferences, tips, reminders, rationale, reason, assumptions, prerequisites, environment, tech stack, \
@@ -89,7 +90,8 @@ pub(super) const PHRASES: Language = &[
          nothing left, nothing to do, nothing left to do, nothing remains, nothing pending, nothing further, \
          nothing outstanding, no next steps, no further steps, no further action, no further work, no remaining work, \
          no remaining tasks, no pending tasks, no open items, no action needed, no action required, all done, \
-         all complete, all tasks complete, all tasks completed, everything is done"),
+         all complete, all tasks complete, all tasks completed, everything is done, all tasks are complete, \
+         all tasks are done, all work is complete, all work is done"),
     (Waiting, "needs input, need input, awaiting, waiting for, waiting on, questions"),
     (Past,
         "history, historical, archive, archived, previous, previously, prior, earlier, old, older, past, former, \
@@ -107,6 +109,9 @@ pub(super) const PHRASES: Language = &[
          saturday, sunday, commit, branch, owner"),
     (Background, "summary, executive summary, tl dr, tldr, context, background"),
     (Delivered, "shipped, merged, implemented, landed, closed"),
+    (Reported,
+        "is done, are done, was done, is complete, are complete, is finished, are finished, was completed, \
+         has been completed, is already done"),
     (AboutTheNote,
         "this file, this document, this note, this handoff, read this, read first, read me, updated at, last updated"),
     (Branch, "branch, git branch, current branch, working branch, active branch"),

@@ -26,7 +26,7 @@ pub(super) const PHRASES: Language = &[
     (Names(Topic::Verify), "prüfung, verifikation, verifizierung"),
     (Names(Topic::Barred),
         "nicht tun, nicht machen, nicht anfassen, nicht ziele, nicht im umfang, verboten, verworfen, gestrichen, \
-         entfällt, tabu"),
+         entfällt, tabu, zurückgestellt"),
     (Names(Topic::Notes),
         "hinweis, hinweise, notizen, anmerkungen, einschränkungen, randbedingungen, rahmenbedingungen, vorgaben, \
          regeln, kontext, hintergrund, aufwand, zeitaufwand, voraussetzungen"),
@@ -62,6 +62,7 @@ pub(super) const PHRASES: Language = &[
          nächste, neuen, chat, letzte, aktualisierung, uhr, abend, abends"),
     (Background, "zusammenfassung, kurzfassung, kontext, hintergrund"),
     (Delivered, "umgesetzt"),
+    (Reported, "ist erledigt, sind erledigt, ist fertig, ist abgeschlossen"),
     (AboutTheNote, "diese datei, dieses dokument, diese übergabe"),
     (Branch, "zweig, aktueller branch"),
 ];

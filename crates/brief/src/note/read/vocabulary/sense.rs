@@ -2,7 +2,7 @@
 
 /// The part of a brief that a section fills.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::note::read) enum Topic {
+pub(crate) enum Topic {
     Goal,
     /// What the project is, which stands in for a goal.
     Overview,
@@ -26,13 +26,13 @@ pub(in crate::note::read) enum Topic {
 }
 
 impl Topic {
-    pub(in crate::note::read) fn holds_steps(self) -> bool {
+    pub(crate) fn holds_steps(self) -> bool {
         matches!(self, Self::Next | Self::Later)
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::note::read) enum Sense {
+pub(crate) enum Sense {
     /// A whole heading, but for padding at either end.
     Names(Topic),
     /// Leaves a heading's meaning as it is.
@@ -61,6 +61,8 @@ pub(in crate::note::read) enum Sense {
     FinishedOpening,
     /// A word for finished that may be why a step is due: "Deploy the fix (*merged*)".
     Delivered,
+    /// Ends a report that something is finished, or a request to see that it is.
+    Reported,
     /// May stand before a word for finished: "*already* done".
     BeforeFinished,
     /// May follow one: "done *in* #12".

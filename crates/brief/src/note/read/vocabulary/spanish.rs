@@ -27,7 +27,8 @@ pub(super) const PHRASES: Language = &[
     (Names(Topic::Questions), "preguntas, preguntas abiertas, dudas, bloqueos"),
     (Names(Topic::Verify), "verificación, cómo verificar, cómo probar, cómo ejecutar"),
     (Names(Topic::Barred),
-        "no hacer, no tocar, fuera de alcance, fuera del alcance, prohibido, descartado, cancelado, evitar"),
+        "no hacer, no tocar, fuera de alcance, fuera del alcance, prohibido, descartado, cancelado, evitar, \
+         pospuesto"),
     (Names(Topic::Notes),
         "nota, notas, restricciones, limitaciones, reglas, contexto, antecedentes, observaciones, tiempo necesario, \
          requisitos previos"),
@@ -64,6 +65,7 @@ pub(super) const PHRASES: Language = &[
          proyecto, resumen, de, del, fecha, última, actualización"),
     (Background, "resumen, resumen ejecutivo, en una frase, contexto"),
     (Delivered, "implementado, implementada"),
+    (Reported, "está hecho, está hecha, está terminado, está listo"),
     (AboutTheNote, "este documento, este archivo, lee esto"),
     (Branch, "rama, rama actual"),
 ];
