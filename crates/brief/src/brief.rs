@@ -1,5 +1,6 @@
 //! The model, its limits, and its sections in `handoff.md`.
 
+use handover_sys::Redactor;
 use serde::{Deserialize, Serialize};
 
 use crate::markdown::{self, bullets, fenced, one_line};
@@ -36,6 +37,9 @@ pub struct Brief {
     pub risks: Vec<String>,
     /// Constraints, and anything else.
     pub notes: Vec<String>,
+    /// The brief was read from a note, in which the next steps could not be told from the rest.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub next_steps_unclear: bool,
     /// A short name for the work.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub title: String,
@@ -145,6 +149,11 @@ impl Brief {
     pub(crate) fn quotes_markdown(&self) -> String {
         let blocks = labelled_blocks(self.quotes.iter().map(|quote| (&quote.label, &quote.text)), "text");
         if blocks.is_empty() { blocks } else { format!("{QUOTE_WARNING}\n\n{blocks}") }
+    }
+
+    /// Hides the credentials in every text.
+    pub fn redact(&mut self, redactor: &Redactor) {
+        self.change_texts(|text| redactor.text(text));
     }
 
     /// Replaces every text with what `change` makes of it.

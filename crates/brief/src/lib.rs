@@ -13,9 +13,10 @@
 
 mod brief;
 mod git;
+pub mod handed;
 pub mod markdown;
 pub mod note;
 
 pub use brief::{Brief, MAX_BYTES, Quote, Section};
-pub use git::{Drift, DriftKind, GitFacts, GitSnapshot};
+pub use git::{Changes, Drift, DriftKind, GitFacts, GitSnapshot};
 use handover_sys::{Error, Result, Vars};

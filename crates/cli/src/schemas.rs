@@ -40,6 +40,7 @@ const OUTPUT: Schemas = schemas![
     "output/note-save" => ops::notes::NoteReport<Saved>,
     "output/note-resume" => ops::notes::NoteReport<Resumed>,
     "output/checkpoint" => ops::sessions::Checkpointed,
+    "output/sessions" => ops::sessions::Sessions,
     "output/install" => ops::sessions::Installed,
     "output/completions" => verbs::manual::Generated,
 ];

@@ -37,6 +37,7 @@ pub use handover::Handover;
 pub use handover_agents::launch::Config;
 pub use handover_agents::{Pattern, Profile};
 pub use handover_brief::Brief;
+pub use handover_brief::handed::{Hop, Lineage};
 pub use maintenance::{Kept, Pruned, RunSummary};
 pub use prepare::{Initialised, Plan};
 pub use report::{Outcome, Report, TargetReport, TargetState};

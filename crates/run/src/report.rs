@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use handover_brief::handed::Hop;
 use handover_display_core::Surface;
 use handover_sys::{Redactor, Result};
 use serde::Serialize;
 
 use crate::directory::Run;
-use crate::{Role, TargetMarkers, Validation, files};
+use crate::{TargetMarkers, Validation, files};
 
 /// Where a run stands, and what to do next.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -27,6 +28,8 @@ pub struct Report {
     pub source_close_reason: String,
     /// The brief's risks, and those of the handover itself.
     pub risks: Vec<String>,
+    /// Every handover of this work, oldest first and this run's last.
+    pub chain: Vec<Hop>,
     /// The command that continues an unfinished run.
     pub next: Option<String>,
 }
@@ -154,7 +157,12 @@ impl TargetReport {
 
 /// The brief's own risks, and those that the offer shows.
 pub(crate) fn offer_risks(run: &Run) -> Vec<String> {
-    run.offer.risks.iter().cloned().chain(warnings(run)).collect()
+    briefs_risks(run).chain(warnings(run)).collect()
+}
+
+/// The risks of a stored checkpoint may point at quotes, and a report has none.
+pub(crate) fn briefs_risks(run: &Run) -> impl Iterator<Item = String> {
+    run.offer.risks.iter().map(|risk| risk.trim_end_matches("; its output is quoted below").to_owned())
 }
 
 /// What may be a mistake in a new offer.
@@ -169,7 +177,7 @@ pub(crate) fn warnings(run: &Run) -> Vec<String> {
     };
     let missing = offer.artifacts.iter().filter(is_missing_file);
     let mut warnings: Vec<_> = missing.map(|artifact| format!("the artifact {artifact} does not exist")).collect();
-    let executors = offer.targets.iter().filter(|target| target.role.is_none_or(|role| role == Role::Executor));
+    let executors = offer.targets.iter().filter(|target| target.executes());
     let executors: Vec<_> = executors.map(|target| target.name.as_str()).collect();
     if executors.len() > 1 {
         let names = executors.join(", ");

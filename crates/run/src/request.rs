@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use handover_brief::Brief;
+use handover_brief::handed::Lineage;
 
 use crate::state::DEFAULT_BLOCKED_TIMEOUT;
 use crate::{Assignment, Handshake};
@@ -14,6 +15,13 @@ use crate::{Assignment, Handshake};
 pub struct Request {
     /// What the receivers are told.
     pub brief: Brief,
+    /// The whole note that the brief was read from, if any. It is copied into the run, for receivers to read first.
+    pub note: Option<String>,
+    /// A branch, tag or commit: the brief names the commits and files changed since. With a reviewer or a verifier
+    /// the default is the default branch.
+    pub base: Option<String>,
+    /// Where the work comes from, for the report's chain.
+    pub lineage: Lineage,
     /// Who receives it, each as `NAME` or `NAME=PROFILE`.
     pub targets: Vec<String>,
     /// The user's own words, which may name targets by a tag or in plain language.

@@ -71,6 +71,7 @@ pub(crate) async fn report(site: &Site, run: &Run, record: &Record, watched: BTr
         source_closed,
         source_close_reason: source_close_reason.to_owned(),
         risks: offer_risks(run).into_iter().chain(receiver_risks.into_iter().flatten()).chain(damage).collect(),
+        chain: run.offer.chain.clone(),
         next: is_unfinished.then(|| continuation(&site.voice, run, record, state.as_ref())),
         validation: validation.with_targets(targets),
     }

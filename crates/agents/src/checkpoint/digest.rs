@@ -1,43 +1,19 @@
 //! What is remembered of a stream of events, in memory that does not grow with it.
 
-use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use handover_sys::Redactor;
+use handover_brief::handed::NamedRun;
 
-use super::keep::{Focus, Kept};
-use crate::clip::clip_unredacted;
-use crate::transcript::{Event, Step};
+use super::actions::Actions;
+use super::ceremony::{makes_a_brief, takes_over};
+use super::keep::{Kept, LINE, MESSAGE, OUTPUT, REQUEST, Sieve};
+use super::requests::Requests;
+use crate::transcript::{Ending, Event, Step, TYPED};
 
-/// Limits in bytes.
-const GOAL: usize = 12_000;
-const MESSAGE: usize = 3_000;
-const ALL_MESSAGES: usize = 24_000;
-const LINE: usize = 400;
-const OUTPUT: usize = 2_000;
+/// In bytes.
 const SUMMARY: usize = 32_000;
-/// Limits in items.
-const COMMANDS: usize = 10;
-const FAILURES: usize = 5;
-const FILES: usize = 100;
+/// In items.
 const STEPS: usize = 200;
-const RUNNING: usize = 64;
-
-/// A command that was run, or a tool call that failed.
-#[derive(Clone)]
-pub(super) struct Action {
-    pub(super) what: String,
-    pub(super) failed: bool,
-    pub(super) output: String,
-}
-
-/// A command or a call that has not ended.
-pub(super) struct Running {
-    id: String,
-    pub(super) what: String,
-    pub(super) is_command: bool,
-    files: Vec<String>,
-}
 
 /// A part of the verbatim tail.
 pub(super) struct Passage {
@@ -45,16 +21,27 @@ pub(super) struct Passage {
     pub(super) text: String,
 }
 
+/// A plan in prose.
+#[derive(Default)]
+pub(super) struct Proposal {
+    id: String,
+    pub(super) text: String,
+    pub(super) is_declined: bool,
+}
+
 #[derive(smart_default::SmartDefault)]
 pub(super) struct Digest {
-    focus: Focus,
-    redactor: Redactor,
-    /// Where the session ran; files below it are named from there.
+    sieve: Sieve,
     directory: Option<PathBuf>,
     tail_bytes: usize,
-    pub(super) goal: String,
-    #[default(Kept::new(ALL_MESSAGES))]
-    pub(super) later_prompts: Kept<String>,
+    pub(super) requests: Requests,
+    pub(super) actions: Actions,
+    /// The run whose prompt the session was given.
+    pub(super) handed: Option<NamedRun>,
+    /// Since that prompt, the agent has done more than answer it.
+    pub(super) has_worked: bool,
+    /// How many edits had been made when the user last spoke.
+    edits_at_prompt: usize,
     /// The agent has said and done nothing since the last prompt.
     pub(super) unanswered: bool,
     pub(super) last_reply: String,
@@ -62,87 +49,114 @@ pub(super) struct Digest {
     #[default(Kept::new(0))]
     pub(super) remarks: Kept<String>,
     pub(super) steps: Vec<Step>,
-    pub(super) proposal: String,
+    pub(super) proposal: Proposal,
     pub(super) summary: String,
     /// The error that ended the last turn.
     pub(super) stopped: String,
-    pub(super) running: VecDeque<Running>,
-    #[default(Kept::new(COMMANDS))]
-    pub(super) commands: Kept<Action>,
-    /// Failures that no later run of the same command has cleared.
-    #[default(Kept::new(FAILURES))]
-    pub(super) failures: Kept<Action>,
-    #[default(Kept::new(FILES))]
-    pub(super) files: Kept<String>,
     #[default(Kept::new(0))]
     pub(super) tail: Kept<Passage>,
     pub(super) unreadable: usize,
 }
 
 impl Digest {
-    pub(super) fn new(focus: Focus, redactor: Redactor, directory: Option<PathBuf>, tail_bytes: usize) -> Self {
-        Self { focus, redactor, directory, tail_bytes, tail: Kept::new(tail_bytes), ..Self::default() }
+    pub(super) fn new(sieve: Sieve, directory: Option<PathBuf>, tail_bytes: usize) -> Self {
+        let (requests, actions) = (Requests::new(sieve.clone()), Actions::new(sieve.clone(), directory.clone()));
+        Self { sieve, directory, tail_bytes, requests, actions, tail: Kept::new(tail_bytes), ..Self::default() }
     }
 
     pub(super) fn take(&mut self, event: Event<'_>) {
-        use Event::{Changed, Prompt, Proposal, Reply, Stopped, Summary};
+        use Event::{Prompt, Reply, Stopped, Summary};
         match event {
-            Prompt(text) | Reply(text) | Proposal(text) | Summary(text) | Stopped(text) | Changed(text)
+            Prompt(text) | Reply(text) | Event::Proposal { text, .. } | Summary(text) | Stopped(text)
                 if text.trim().is_empty() => {}
             Prompt(text) => self.prompt(text.trim()),
             Reply(text) => {
                 self.agent_acted("Agent", text);
-                self.last_reply = self.clip(text.trim(), MESSAGE);
-                self.remarks.push(self.last_reply.clone(), 1, self.focus.score(&self.last_reply));
+                self.last_reply = self.sieve.clip(text.trim(), MESSAGE);
+                self.requests.shown.reply = Some(self.last_reply.clone());
+                self.remarks.push(self.last_reply.clone(), 1, self.sieve.score(&self.last_reply));
             }
-            // Codex reports some commands twice.
-            Event::Command { id, .. } if self.running.iter().any(|running| running.id == id) => {}
-            Event::Command { id, line } => {
-                self.agent_acted("Command", line);
-                self.start(id, line, true, &[]);
-            }
+            Event::Command { id, line } => self.command(id, line),
             Event::Call { id, tool, input, files } => {
-                let input = input.as_str().map_or_else(|| input.to_string(), str::to_owned);
-                self.agent_acted("Tool call", &format!("{tool} {input}"));
-                self.start(id, format!("{tool} {}", files.join(" ")).trim_end(), false, &files);
+                let call = format!("{tool} {}", input.as_str().map_or_else(|| input.to_string(), str::to_owned));
+                if files.is_empty() && self.is_ceremony(id, tool, &call) {
+                    return;
+                }
+                self.agent_worked("Tool call", &call);
+                self.actions.start_call(id, tool, &files);
             }
-            Event::Outcome { id, output, failed } => self.end(id, output, failed),
-            Changed(path) => self.changed(path),
+            Event::Outcome { id, output, ending } => self.end(id, output, ending),
+            Event::Asked { key, question } => self.requests.asked(key, question),
+            Event::Chosen { question, answer } => self.requests.chose(question, answer),
+            Event::Changed(path) => self.actions.changed(path),
+            Event::OfSubagent(event) => self.actions.take_subagents(event),
             Event::Plan(steps) => {
                 self.steps.clear();
                 steps.into_iter().for_each(|step| self.step(step));
             }
             Event::Step(step) => self.step(step),
-            Proposal(text) => self.proposal = self.clip(text, GOAL),
-            Summary(text) => self.summary = self.clip(text, SUMMARY),
+            Event::Proposal { id, text } => {
+                self.proposal = Proposal { id: id.into(), text: self.sieve.clip(text, REQUEST), is_declined: false };
+            }
+            Summary(text) => self.summary = self.sieve.clip(text, SUMMARY),
             Stopped(text) => {
                 self.remember("Error", text);
-                self.stopped = self.clip(text, LINE);
+                self.stopped = self.sieve.clip(text, LINE);
             }
-            Event::Cleared => {
-                let old = std::mem::take(self);
-                *self = Self::new(old.focus, old.redactor, old.directory, old.tail_bytes);
-            }
+            Event::Cleared => *self = Self::new(self.sieve.clone(), self.directory.take(), self.tail_bytes),
             Event::Unreadable => self.unreadable += 1,
         }
     }
 
-    fn clip(&self, text: &str, limit: usize) -> String {
-        clip_unredacted(text, limit, &self.redactor)
+    fn prompt(&mut self, text: &str) {
+        match NamedRun::in_prompt(text) {
+            // It was sent again.
+            Some(run) if self.handed.as_ref() == Some(&run) => {}
+            Some(run) => {
+                self.requests.handed();
+                self.steps.clear();
+                (self.handed, self.has_worked, self.unanswered) = (Some(run), false, false);
+            }
+            None => {
+                self.remember("User", text);
+                self.requests.said(text, self.unanswered);
+                (self.unanswered, self.edits_at_prompt) = (true, self.actions.edits);
+            }
+        }
     }
 
-    fn prompt(&mut self, text: &str) {
-        self.remember("User", text);
-        self.unanswered = true;
-        if self.goal.is_empty() {
-            self.goal = self.clip(text, GOAL);
+    fn command(&mut self, id: &str, line: &str) {
+        // Codex reports some commands twice.
+        if id != TYPED && self.actions.is_running(id) || self.is_ceremony(id, line, line) {
             return;
         }
-        let text = self.clip(text, MESSAGE);
-        self.later_prompts.remove(|earlier| *earlier == text);
-        // The constant stands for the item's own line, and bounds the number of very short ones.
-        let (cost, score) = (text.len() + 100, self.focus.score(&text));
-        self.later_prompts.push(text, cost, score);
+        if id == TYPED {
+            self.remember("Command that the user typed", line);
+        } else {
+            self.agent_worked("Command", line);
+        }
+        self.actions.start_command(id, line);
+    }
+
+    /// Whether a command or a call is only about handing over, and so is left out with its output. `head` is its line
+    /// or its tool, and `whole` has its input too.
+    fn is_ceremony(&mut self, id: &str, head: &str, whole: &str) -> bool {
+        if !makes_a_brief(head) {
+            return self.handed.as_ref().is_some_and(|run| takes_over(whole, &run.dir));
+        }
+        if id != TYPED {
+            self.unanswered = false;
+            if self.edits_at_prompt == self.actions.edits {
+                self.requests.handing_over();
+            }
+        }
+        true
+    }
+
+    fn agent_worked(&mut self, label: &'static str, text: &str) {
+        self.agent_acted(label, text);
+        self.has_worked = true;
+        self.requests.agent_worked();
     }
 
     fn agent_acted(&mut self, label: &'static str, text: &str) {
@@ -153,49 +167,29 @@ impl Digest {
 
     /// No passage may push everything else out of the tail.
     fn remember(&mut self, label: &'static str, text: &str) {
-        let text = self.clip(text, self.tail_bytes / 2);
+        let text = self.sieve.clip(text, self.tail_bytes / 2);
         let cost = text.len() + label.len() + 24;
         self.tail.push(Passage { label, text }, cost, 0);
     }
 
-    fn start(&mut self, id: &str, what: &str, is_command: bool, files: &[&str]) {
-        if self.running.len() == RUNNING {
-            self.running.pop_front();
+    fn end(&mut self, id: &str, output: &str, ending: Ending<'_>) {
+        let Some(ended) = self.actions.end(id, output, ending) else { return };
+        let label = if ending == Ending::Failed { "Output of a failure (quoted data)" } else { "Output (quoted data)" };
+        self.remember(label, output);
+        match ending {
+            Ending::Declined { reason } => {
+                self.proposal.is_declined |= self.proposal.id == id;
+                self.requests.declined(ended.what, reason);
+            }
+            Ending::Succeeded | Ending::Failed if ended.is_command && !output.trim().is_empty() => {
+                self.requests.shown.add_output(ended.what, self.sieve.clip(output, OUTPUT), id == TYPED);
+            }
+            _ => {}
         }
-        let files = files.iter().map(|&path| path.to_owned()).collect();
-        self.running.push_back(Running { id: id.into(), what: self.clip(what, LINE), is_command, files });
-    }
-
-    fn end(&mut self, id: &str, output: &str, failed: bool) {
-        let index = self.running.iter().position(|running| running.id == id);
-        let Some(Running { what, is_command, files, .. }) = index.and_then(|index| self.running.remove(index)) else {
-            return;
-        };
-        self.remember(if failed { "Output of a failure (quoted data)" } else { "Output (quoted data)" }, output);
-        let action = Action { what, failed, output: if failed { self.clip(output, OUTPUT) } else { String::new() } };
-        let score = self.focus.score(&action.what) + self.focus.score(&action.output);
-        self.failures.remove(|earlier| earlier.what == action.what);
-        if failed {
-            self.failures.push(action.clone(), 1, score);
-        } else {
-            files.iter().for_each(|path| self.changed(path));
-        }
-        if is_command {
-            self.commands.remove(|earlier| earlier.what == action.what);
-            self.commands.push(action, 1, score);
-        }
-    }
-
-    fn changed(&mut self, path: &str) {
-        let inside = self.directory.as_ref().and_then(|directory| Path::new(path).strip_prefix(directory).ok());
-        let path = self.clip(inside.and_then(Path::to_str).unwrap_or(path).trim_start_matches("./"), 1024);
-        self.files.remove(|earlier| *earlier == path);
-        let score = self.focus.score(&path);
-        self.files.push(path, 1, score);
     }
 
     fn step(&mut self, mut step: Step) {
-        step.text = self.clip(&step.text, MESSAGE);
+        step.text = self.sieve.clip(&step.text, MESSAGE);
         match self.steps.iter_mut().find(|known| !step.id.is_empty() && known.id == step.id) {
             Some(known) => {
                 for (field, value) in [(&mut known.text, step.text), (&mut known.status, step.status)] {

@@ -2,28 +2,45 @@
 
 use std::collections::VecDeque;
 
+use handover_sys::Redactor;
 use regex::{RegexSet, RegexSetBuilder};
+
+use crate::clip::clip_unredacted;
+use crate::transcript::wording::is_among;
+
+/// Limits in bytes.
+pub(super) const REQUEST: usize = 12_000;
+pub(super) const MESSAGE: usize = 3_000;
+pub(super) const OUTPUT: usize = 2_000;
+pub(super) const LINE: usize = 400;
 
 /// Words of a focus that say nothing about its subject.
 const FILLERS: &str = "a about all an and are as at be by do focus for from how in is it keep my of on only or our \
     please that the this to we what with";
 
-/// The subject that the user wants kept first.
-#[derive(Default)]
-pub(super) struct Focus(Option<RegexSet>);
+/// Cuts texts to size, and scores them for the subject that the user wants kept first.
+#[derive(Clone, Default)]
+pub(super) struct Sieve {
+    focus: Option<RegexSet>,
+    redactor: Redactor,
+}
 
-impl Focus {
-    pub(super) fn new(text: &str) -> Self {
-        let text = text.to_lowercase();
-        let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-        let words = words.filter(|word| word.len() > 1 && !FILLERS.split_whitespace().any(|filler| filler == *word));
-        let words: Vec<_> = words.take(32).collect();
-        Self((!words.is_empty()).then(|| RegexSetBuilder::new(words).case_insensitive(true).build().ok()).flatten())
+impl Sieve {
+    pub(super) fn new(focus: &str, redactor: Redactor) -> Self {
+        let focus = focus.to_lowercase();
+        let words = focus.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let words: Vec<_> = words.filter(|word| word.len() > 1 && !is_among(FILLERS, word)).take(32).collect();
+        let focus = (!words.is_empty()).then(|| RegexSetBuilder::new(words).case_insensitive(true).build().ok());
+        Self { focus: focus.flatten(), redactor }
     }
 
-    /// How many of its words `text` holds.
+    /// How many words of the focus `text` holds.
     pub(super) fn score(&self, text: &str) -> usize {
-        self.0.as_ref().map_or(0, |words| words.matches(text).iter().count())
+        self.focus.as_ref().map_or(0, |words| words.matches(text).iter().count())
+    }
+
+    pub(super) fn clip(&self, text: &str, limit: usize) -> String {
+        clip_unredacted(text, limit, &self.redactor)
     }
 }
 
@@ -72,6 +89,10 @@ impl<T> Kept<T> {
         self.focused.retain(|entry| !replaced(&entry.item));
         let at = self.recent.iter().position(|entry| replaced(&entry.item));
         self.used -= at.and_then(|at| self.recent.remove(at)).map_or(0, |entry| entry.cost);
+    }
+
+    pub(super) fn into_items(self) -> impl Iterator<Item = T> {
+        self.focused.into_iter().chain(self.recent).map(|entry| entry.item)
     }
 
     /// Oldest first.

@@ -17,7 +17,7 @@ use crate::Kind;
 
 const BRIEF_FILE: &str = "checkpoint.md";
 const RECENT_FILE: &str = "recent.md";
-const POINTER: &str = "The end of the session, word for word: ";
+pub(super) const POINTER: &str = "The end of the session, word for word: ";
 const DRAFT_PREFIX: &str = ".tmp";
 /// A larger file is not read to see whether it was edited, and counts as edited.
 const LONGEST_FILE: usize = 256 << 20;

@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod records;
 mod rules;
 mod status_line;
 mod transcript;

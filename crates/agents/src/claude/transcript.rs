@@ -2,26 +2,22 @@
 
 use std::borrow::Cow;
 use std::io;
+use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
 use handover_sys::{Vars, files};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::records::{answer_is_limit, conversation, events};
 use crate::agent::home_folder;
 use crate::transcript::branch::{self, Link};
-use crate::transcript::records::{
-    children, holds_prompt, is_injected, items, joined, parse, plan, replay, tagged, text, texts,
-};
-use crate::transcript::{Event, Header, JsonLines, Lines, Sink, Step};
+use crate::transcript::records::{children, find, holds_prompt, parse, replay, replay_subagent, text};
+use crate::transcript::{Header, JsonLines, Lines, Sink, stem};
 
 pub(super) const HOME_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 pub(super) const FORMAT: JsonLines =
     JsonLines { files, folder_name: Some(folder_name), header, read, events, answer_is_limit, first_part: |_| None };
-
-/// Commands that act on the program and ask nothing of the model, though they take arguments.
-const SETTINGS_COMMANDS: &str = "/add-dir /clear /color /compact /config /copy /effort /export /fast /login /mcp \
-    /model /permissions /plugin /rename /resume /theme";
 
 pub(super) fn home(vars: &Vars) -> Option<PathBuf> {
     home_folder(vars, HOME_VARIABLE, ".claude")
@@ -33,11 +29,11 @@ fn files(vars: &Vars, root: Option<&Path>) -> Vec<PathBuf> {
     folders.filter(|folder| files::name(folder).starts_with(&prefix)).flat_map(|folder| children(&folder)).collect()
 }
 
-fn header<'a>(record: &'a Value, stem: &str) -> Option<Header<'a>> {
+fn header<'a>(record: &'a Value, path: &Path) -> Option<Header<'a>> {
     matches!(text(&record["type"]), "user" | "assistant").then(|| Header {
         // A fork starts with its parent's records, and is known by its file's name.
-        id: record["sessionId"].as_str().filter(|id| id.len() != stem.len()),
-        directory: &record["cwd"],
+        id: record["sessionId"].as_str().filter(|id| id.len() != stem(path).len()),
+        directory: record["cwd"].as_str().map(PathBuf::from),
         of_subagent: record["isSidechain"] == true,
     })
 }
@@ -50,9 +46,43 @@ fn folder_name(directory: &Path) -> String {
 
 fn read(path: &Path, sink: Sink<'_>) -> io::Result<()> {
     let lines = Lines::open(path)?;
-    // Parallel tool calls also fork the tree, but only a rewind leaves a prompt behind.
-    let rewound = |line: &[u8]| parse(line).is_some_and(|record| holds_prompt(&record, events));
-    replay(&lines, &branch::abandoned(&lines, link, rewound)?, events, sink)
+    // Parallel calls fork the tree too, and some versions give a shell line or a notice an old record as its parent.
+    // Only a rewind puts one prompt in the place of another.
+    let mut rewound = Vec::new();
+    for gap in branch::off_path(&lines, link)? {
+        if opens_with_prompt(&lines, gap.clone())? && opens_with_prompt(&lines, gap.end..lines.len)? {
+            rewound.push(gap);
+        }
+    }
+    replay(&lines, &rewound, events, sink)?;
+    subagents(path).iter().for_each(|file| replay_subagent(file, conversation, sink));
+    Ok(())
+}
+
+fn opens_with_prompt(lines: &Lines, range: Range<u64>) -> io::Result<bool> {
+    let is_turn = |record: &Value| {
+        matches!(text(&record["type"]), "user" | "assistant")
+            && record["isMeta"] != true
+            && record["isSidechain"] != true
+    };
+    let first = lines.forward(range, &mut |line, _| {
+        parse(line).filter(is_turn).map_or(ControlFlow::Continue(()), ControlFlow::Break)
+    })?;
+    Ok(first.is_some_and(|record| holds_prompt(&record, events)))
+}
+
+/// The files of a session's subagents: below a folder named for it or, from older versions, beside it.
+fn subagents(path: &Path) -> Vec<PathBuf> {
+    let is_subagents =
+        |file: &PathBuf| files::name(file).starts_with("agent-") && files::name(file).ends_with(".jsonl");
+    let is_of_session = |file: &PathBuf| {
+        find(file, |record| Some(record["sessionId"].as_str()? == stem(path))).is_ok_and(|found| found == Some(true))
+    };
+    let beside = path.parent().into_iter().flat_map(children).filter(is_subagents).filter(is_of_session);
+    let below = children(&path.with_file_name(stem(path)).join("subagents")).filter(is_subagents);
+    let mut found: Vec<_> = beside.chain(below).collect();
+    found.sort();
+    found
 }
 
 fn link(line: &[u8]) -> Option<Link<'_>> {
@@ -72,105 +102,4 @@ fn link(line: &[u8]) -> Option<Link<'_>> {
     // A compaction is never the root, even where it does not name its parent.
     let unknown = (record.subtype.as_deref() == Some("compact_boundary")).then_some(Cow::Borrowed(""));
     Some(Link { id: record.uuid, parent: record.parent_uuid.or(record.logical_parent_uuid).or(unknown) })
-}
-
-fn events(record: &Value, sink: Sink<'_>) {
-    if record["isSidechain"] == true || record["isMeta"] == true {
-        return;
-    }
-    let (content, attachment) = (&record["message"]["content"], &record["attachment"]);
-    match text(&record["type"]) {
-        "user" if record["isCompactSummary"] == true => sink(Event::Summary(&joined(texts(content)))),
-        "user" => {
-            for block in items(content).iter().filter(|block| block["type"] == "tool_result") {
-                outcome(block, &record["toolUseResult"], sink);
-            }
-            user_turn(content, &record["origin"], sink);
-        }
-        // What the user typed while the agent was working.
-        "attachment" if attachment["type"] == "queued_command" => {
-            user_turn(&attachment["prompt"], &attachment["origin"], sink);
-        }
-        "assistant" if record["isApiErrorMessage"] == true => sink(Event::Stopped(&joined(texts(content)))),
-        "assistant" if record["message"]["model"] == "<synthetic>" => {}
-        "assistant" => {
-            texts(content).for_each(|reply| sink(Event::Reply(reply)));
-            items(content).iter().filter(|block| block["type"] == "tool_use").for_each(|block| call(block, sink));
-        }
-        _ => {}
-    }
-}
-
-fn answer_is_limit(record: &Value) -> Option<bool> {
-    let is_error = record["isApiErrorMessage"] == true;
-    let is_answer = record["type"] == "assistant" && (is_error || record["message"]["model"] != "<synthetic>");
-    // With an API key there is no `apiError`, and throttling is marked as transient.
-    let is_limit = record["apiError"] == "usage_limit_reached"
-        || matches!(text(&record["error"]), "rate_limit" | "billing_error") && record["apiErrorIsTransient"] != true;
-    (is_answer && record["isSidechain"] != true).then_some(is_error && is_limit)
-}
-
-fn user_turn(content: &Value, origin: &Value, sink: Sink<'_>) {
-    if origin["kind"].as_str().is_some_and(|kind| kind != "human") {
-        return;
-    }
-    let mut words = Vec::new();
-    for piece in texts(content) {
-        if piece.starts_with("<command-") {
-            let (name, arguments) = (tagged(piece, "command-name").unwrap_or_default(), tagged(piece, "command-args"));
-            // A skill or a custom command has its message first, and one built into the program its name.
-            let asks = piece.starts_with("<command-message>") || arguments.is_some_and(|text| !text.is_empty());
-            if asks && !SETTINGS_COMMANDS.split_whitespace().any(|command| command == name) {
-                words.push(Cow::Owned(format!("{name} {}", arguments.unwrap_or_default())));
-            }
-        } else if piece.starts_with("<bash-input>") {
-            sink(Event::Command { id: "!", line: tagged(piece, "bash-input").unwrap_or_default() });
-        } else if piece.starts_with("<bash-stdout>") {
-            let output = joined(["bash-stdout", "bash-stderr"].into_iter().filter_map(|tag| tagged(piece, tag)));
-            sink(Event::Outcome { id: "!", output: &output, failed: false });
-        } else if !is_injected(piece) && !piece.starts_with("[Request interrupted by user") {
-            words.push(Cow::Borrowed(piece));
-        }
-    }
-    if !words.is_empty() {
-        sink(Event::Prompt(&words.join("\n\n")));
-    }
-}
-
-fn call(block: &Value, sink: Sink<'_>) {
-    let (id, tool, input) = (text(&block["id"]), text(&block["name"]), &block["input"]);
-    let mut files = Vec::new();
-    match tool {
-        "Bash" => return sink(Event::Command { id, line: text(&input["command"]) }),
-        "Write" | "Edit" | "MultiEdit" => files.extend(input["file_path"].as_str()),
-        "NotebookEdit" => files.extend(input["notebook_path"].as_str()),
-        "TodoWrite" => sink(plan(items(&input["todos"]), "content")),
-        "TaskUpdate" => sink(step(&input["taskId"], input)),
-        "ExitPlanMode" => sink(Event::Proposal(text(&input["plan"]))),
-        _ => {}
-    }
-    sink(Event::Call { id, tool, input, files });
-}
-
-fn outcome(block: &Value, details: &Value, sink: Sink<'_>) {
-    let output = joined(texts(&block["content"]));
-    let failed = block["is_error"] == true;
-    sink(Event::Outcome { id: text(&block["tool_use_id"]), output: &output, failed });
-    // A new task learns its id from the result.
-    if details["task"]["id"].is_string() {
-        sink(step(&details["task"]["id"], &details["task"]));
-    }
-    sink(Event::Proposal(text(&details["plan"])));
-    // A refusal at a permission prompt can carry the user's reasons.
-    if failed
-        && output.starts_with("The user doesn't want to proceed")
-        && let Some((_, words)) = output.split_once("the user said:\n")
-    {
-        sink(Event::Prompt(words));
-    }
-}
-
-fn step(id: &Value, fields: &Value) -> Event<'static> {
-    let [id, text, status] = [id, &fields["subject"], &fields["status"]].map(|value| text(value).into());
-    Event::Step(Step { id, text, status })
 }

@@ -1,5 +1,6 @@
 //! Codex, and omx, which runs it.
 
+mod records;
 mod sandbox;
 mod threads;
 mod transcript;

@@ -10,8 +10,10 @@ use serde_json::Value;
 
 use crate::agent::home_folder;
 use crate::transcript::branch::{self, Link};
-use crate::transcript::records::{children, is_limit_error, items, joined, plan, replay, text, texts};
-use crate::transcript::{Event, Header, JsonLines, Lines, Sink};
+use crate::transcript::records::{
+    children, chosen, is_limit_error, items, joined, plan, replay, replay_subagent, text, texts,
+};
+use crate::transcript::{Ending, Event, Header, JsonLines, Lines, Sink, TYPED, stem};
 
 pub(super) const FORMAT: JsonLines =
     JsonLines { files, folder_name: None, header, read, events, answer_is_limit, first_part: |_| None };
@@ -23,14 +25,19 @@ fn files(vars: &Vars, _: Option<&Path>) -> Vec<PathBuf> {
     homes.flat_map(|home| children(&home.join("sessions"))).flat_map(|folder| children(&folder)).collect()
 }
 
-fn header<'a>(entry: &'a Value, _: &str) -> Option<Header<'a>> {
-    let header = || Header { id: entry["id"].as_str(), directory: &entry["cwd"], of_subagent: false };
-    (entry["type"] == "session").then(header)
+fn header<'a>(entry: &'a Value, _: &Path) -> Option<Header<'a>> {
+    let directory = entry["cwd"].as_str().map(PathBuf::from);
+    (entry["type"] == "session").then(|| Header { id: entry["id"].as_str(), directory, of_subagent: false })
 }
 
 fn read(path: &Path, sink: Sink<'_>) -> io::Result<()> {
     let lines = Lines::open(path)?;
-    replay(&lines, &branch::abandoned(&lines, link, |_| true)?, events, sink)
+    replay(&lines, &branch::off_path(&lines, link)?, events, sink)?;
+    let beside = children(&path.with_file_name(stem(path)));
+    let mut subagents: Vec<_> = beside.filter(|file| file.extension().is_some_and(|end| end == "jsonl")).collect();
+    subagents.sort();
+    subagents.iter().for_each(|file| replay_subagent(file, events, sink));
+    Ok(())
 }
 
 fn link(line: &[u8]) -> Option<Link<'_>> {
@@ -86,8 +93,22 @@ fn message(message: &Value, sink: Sink<'_>) {
         }
         "toolResult" => {
             let (details, failed) = (&message["details"], message["isError"] == true);
-            sink(Event::Outcome { id: text(&message["toolCallId"]), output: &joined(texts(content)), failed });
+            let output = joined(texts(content));
+            let ending = match failed && output.starts_with("Tool call denied by user") {
+                true => Ending::Declined { reason: "" },
+                false => Ending::failed_if(failed),
+            };
+            sink(Event::Outcome { id: text(&message["toolCallId"]), output: &output, ending });
             match text(&message["toolName"]) {
+                "ask" => {
+                    // After a timeout omp picks by itself.
+                    for asked in items(&details["results"]).iter().chain([details]).filter(|it| it["timedOut"] != true)
+                    {
+                        let answer =
+                            items(&asked["selectedOptions"]).iter().chain([&asked["customInput"], &asked["note"]]);
+                        chosen(text(&asked["question"]), answer, sink);
+                    }
+                }
                 "todo" | "todo_write" if !failed => phases(details, sink),
                 // An edit may name its files only inside a patch.
                 "edit" if !failed => {
@@ -98,8 +119,9 @@ fn message(message: &Value, sink: Sink<'_>) {
             }
         }
         "bashExecution" if message["excludeFromContext"] != true => {
-            sink(Event::Command { id: "!", line: text(&message["command"]) });
-            sink(Event::Outcome { id: "!", output: text(&message["output"]), failed: message["exitCode"] != 0 });
+            sink(Event::Command { id: TYPED, line: text(&message["command"]) });
+            let ending = Ending::failed_if(message["exitCode"] != 0);
+            sink(Event::Outcome { id: TYPED, output: text(&message["output"]), ending });
         }
         _ => {}
     }

@@ -9,9 +9,10 @@ use handover_sys::{Error, ErrorKind, Result, Vars, folders, var};
 use rusqlite::{Connection, OpenFlags};
 use serde_json::Value;
 
-use crate::transcript::records::{is_limit_error, items, joined, parse, patched_files, plan, text};
+use crate::transcript::records::{chosen, is_limit_error, items, joined, parse, patched_files, plan, text};
 use crate::transcript::store::Candidate;
-use crate::transcript::{Event, Recorded, Sink, Transcripts};
+use crate::transcript::wording::Wording;
+use crate::transcript::{Ending, Event, Recorded, Sink, Transcripts};
 
 /// A larger row is an attached file, and is not loaded.
 const LARGEST_ROW: i64 = 4 << 20;
@@ -29,13 +30,21 @@ impl Transcripts for Database {
         users_sessions(vars)?.into_iter().find(|session| session.id == id)
     }
 
-    fn candidates(&self, vars: &Vars, _: &Path) -> Vec<Candidate> {
+    fn candidates(&self, vars: &Vars, _: Option<&Path>) -> Vec<Candidate> {
         let candidate = |session: Recorded| Candidate { updated: session.updated, read: Box::new(|| Some(session)) };
         users_sessions(vars).into_iter().flatten().map(candidate).collect()
     }
 
-    fn first_prompt(&self, _: &Recorded) -> Option<String> {
-        Some(String::new())
+    fn opening(&self, Recorded { transcript: path, id: session, .. }: &Recorded) -> Option<String> {
+        let first_words = "SELECT part.data ->> 'text' FROM message JOIN part ON part.message_id = message.id
+         WHERE message.session_id = ?1 AND json_valid(message.data) AND json_valid(part.data)
+           AND message.data ->> 'role' = 'user' AND part.data ->> 'type' = 'text' AND part.data ->> 'synthetic' IS NOT 1
+         ORDER BY message.time_created, part.id LIMIT 10";
+        let said =
+            query(path, |database| database.prepare(first_words)?.query_map([session], |row| row.get(0))?.collect());
+        let said: Vec<String> = said.unwrap_or_default();
+        let request = said.iter().find(|words| Wording::of(words) == Wording::Request);
+        Some(request.or(said.first()).cloned().unwrap_or_default())
     }
 
     fn began(&self, Recorded { transcript: path, id: session, .. }: &Recorded) -> Option<SystemTime> {
@@ -145,16 +154,32 @@ fn act(part: &Value, sink: Sink<'_>) {
         _ => Event::Call { id, tool, input, files },
     });
     match text(&state["status"]) {
-        "error" => sink(Event::Outcome { id, output: text(&state["error"]), failed: true }),
+        "error" => sink(Event::Outcome { id, output: text(&state["error"]), ending: ending(text(&state["error"])) }),
         "completed" => {
             let code = state["metadata"]["exit"].as_i64().filter(|&code| code != 0);
             let output = code.map(|code| format!("Exit code {code}\n")).unwrap_or_default() + text(&state["output"]);
-            sink(Event::Outcome { id, output: &output, failed: code.is_some() });
+            sink(Event::Outcome { id, output: &output, ending: Ending::failed_if(code.is_some()) });
+            for (asked, answer) in items(&input["questions"]).iter().zip(items(&state["metadata"]["answers"])) {
+                chosen(text(&asked["question"]), items(answer), sink);
+            }
             if tool == "todowrite" {
                 sink(plan(items(&input["todos"]), "content"));
             }
         }
         _ => {}
+    }
+}
+
+fn ending(error: &str) -> Ending<'_> {
+    let error = error.trim_start_matches("Error: ");
+    if error.starts_with("The user rejected permission") {
+        Ending::Declined { reason: error.split_once("feedback: ").map_or("", |(_, reason)| reason) }
+    } else if error.starts_with("The user has specified a rule") {
+        Ending::Forbidden
+    } else if error.starts_with("Tool execution aborted") {
+        Ending::Interrupted
+    } else {
+        Ending::Failed
     }
 }
 

@@ -1,8 +1,10 @@
-//! Finding sessions: by id, as a project's newest, or as the [`Caller`]'s own.
+//! Finding sessions: by a name, as a project's [`list`], or as the [`Caller`]'s own.
 
 mod caller;
-mod last;
+mod listing;
+mod named;
 mod session;
 
 pub use caller::{Caller, own_session_id};
+pub use listing::{Listed, list};
 pub use session::Session;

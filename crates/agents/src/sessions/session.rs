@@ -1,17 +1,18 @@
 //! Finding a session by its id, its transcript or its project.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::path::Path;
 
+use handover_brief::handed::NamedRun;
 use handover_sys::files::failed;
 use handover_sys::git::project_of;
 use handover_sys::text::printable_line;
 use handover_sys::{Error, Result, Vars};
 
 use crate::Kind;
-use crate::transcript::records::find;
+use crate::transcript::records::search;
 use crate::transcript::{Recorded, Transcripts};
 
 /// One conversation with an agent.
@@ -48,7 +49,7 @@ impl Session {
                 let mut sessions = sessions.into_iter().map(|recorded| Self { agent, store, recorded });
                 sessions.find(|session| is_alone || session.is_in(&root, vars))
             }
-            None => find(&path, |record| {
+            None => search(&path, |record| {
                 stores(Kind::all())
                     .find_map(|(agent, store)| Some(Self { agent, store, recorded: store.opened_by(record, &path)? }))
             })
@@ -64,18 +65,42 @@ impl Session {
         Some(Self { agent, store, recorded: store.with_id(vars, id)? })
     }
 
-    /// The project's sessions, newest first, but for subagents and those in which the user has said nothing.
-    pub(super) fn in_project(agents: &[Kind], vars: &Vars, root: &Path) -> impl Iterator<Item = Self> {
+    /// The sessions of the project at `root` or else of every project, newest first, but for subagents and those in
+    /// which the user has said nothing. Each comes with its [opening](Transcripts::opening).
+    pub(super) fn with_openings(
+        agents: &[Kind],
+        vars: &Vars,
+        root: Option<&Path>,
+    ) -> impl Iterator<Item = (Self, String)> {
         let of = |(agent, store): (Kind, &'static dyn Transcripts)| {
             store.candidates(vars, root).into_iter().map(move |candidate| (agent, store, candidate))
         };
-        let (mut candidates, mut seen) = (stores(agents.to_vec()).flat_map(of).collect::<Vec<_>>(), BTreeSet::new());
+        let mut candidates: Vec<_> = stores(agents.to_vec()).flat_map(of).collect();
         candidates.sort_by_key(|(.., candidate)| Reverse(candidate.updated));
+        let (mut seen, mut directories) = (BTreeSet::new(), HashMap::new());
+        // Finding a directory's project may start git.
+        let is_wanted = move |session: &Self| match (root, &session.directory) {
+            (None, _) => true,
+            (Some(root), None) => session.is_in(root, vars),
+            (Some(root), Some(it)) => *directories.entry(it.clone()).or_insert_with(|| session.is_in(root, vars)),
+        };
         candidates
             .into_iter()
             .filter_map(|(agent, store, candidate)| Some(Self { agent, store, recorded: (candidate.read)()? }))
-            .filter(|session| !session.of_subagent && session.is_in(root, vars))
-            .filter(move |session| session.store.first_prompt(session).is_some() && seen.insert(session.id.clone()))
+            .filter(|session| !session.of_subagent)
+            .filter(is_wanted)
+            .filter_map(|session| session.store.opening(&session).map(|opening| (session, opening)))
+            .filter(move |(session, _)| seen.insert(session.id.clone()))
+    }
+
+    /// The same for one project, without the openings.
+    pub(super) fn in_project(agents: &[Kind], vars: &Vars, root: &Path) -> impl Iterator<Item = Self> {
+        Self::with_openings(agents, vars, Some(root)).map(|(session, _)| session)
+    }
+
+    /// The run whose prompt the session began with.
+    pub fn began_with(&self) -> Option<NamedRun> {
+        NamedRun::in_prompt(&self.store.opening(self)?)
     }
 
     fn is_in(&self, root: &Path, vars: &Vars) -> bool {

@@ -12,16 +12,11 @@ pub(crate) struct Link<'a> {
     pub(crate) parent: Option<Cow<'a, str>>,
 }
 
-/// The ranges that are off the path from the last record to the root, last first.
+/// The ranges that the path from the last record to the root jumps over, last first.
 ///
-/// A parent precedes its child, so one backward pass follows the path without an index. A stretch
-/// that the path jumps over counts only if `starts_branch` holds for a line of it, and nothing is
+/// A parent precedes its child, so one backward pass follows the path without an index. Nothing is
 /// dropped for a parent that is missing.
-pub(crate) fn abandoned(
-    lines: &Lines,
-    link: impl Fn(&[u8]) -> Option<Link<'_>>,
-    starts_branch: impl Fn(&[u8]) -> bool,
-) -> io::Result<Vec<Range<u64>>> {
+pub(crate) fn off_path(lines: &Lines, link: impl Fn(&[u8]) -> Option<Link<'_>>) -> io::Result<Vec<Range<u64>>> {
     let mut ranges = Vec::new();
     // The earliest record of the path so far: where it starts, and its parent.
     let mut earliest: Option<(u64, Option<String>)> = None;
@@ -29,7 +24,7 @@ pub(crate) fn abandoned(
     lines.backward::<()>(0..lines.len, &mut |line, place| {
         let Some(record) = link(line) else { return ControlFlow::Continue(()) };
         match &earliest {
-            Some((_, parent)) if parent.as_deref() != Some(&record.id) => branched = branched || starts_branch(line),
+            Some((_, parent)) if parent.as_deref() != Some(&record.id) => branched = true,
             _ => {
                 if let Some((start, _)) = earliest {
                     ranges.extend(branched.then_some(place.end..start));

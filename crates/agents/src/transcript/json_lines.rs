@@ -9,19 +9,23 @@ use handover_sys::files::{self, failed};
 use handover_sys::{Result, Vars};
 use serde_json::Value;
 
+use super::compressed;
 use super::event::Sink;
 use super::lines::Lines;
-use super::records::{find, parse, prompt_in};
+use super::records::{START_BYTES, find, parse, prompt_in};
 use super::store::{Candidate, Recorded, Transcripts};
+use super::wording::Wording;
 
 /// How many records from the end are looked at. The agents end a file with a few that have no time.
 const REACH: usize = 200;
+/// The end of a compressed file cannot be reached without unpacking all of it, so only a small one's is looked at.
+const SMALL_COMPRESSED: u64 = 16 << 10;
 
 /// What the record that opens a file says of its session.
 pub(crate) struct Header<'a> {
     /// Without one, the file's name is the id.
     pub(crate) id: Option<&'a str>,
-    pub(crate) directory: &'a Value,
+    pub(crate) directory: Option<PathBuf>,
     pub(crate) of_subagent: bool,
 }
 
@@ -31,8 +35,8 @@ pub(crate) struct JsonLines {
     pub(crate) files: fn(&Vars, Option<&Path>) -> Vec<PathBuf>,
     /// The name of a project's folder, where its files are named by their sessions' ids alone.
     pub(crate) folder_name: Option<fn(&Path) -> String>,
-    /// It is also given the file's name without its ending. `None` for another agent's record.
-    pub(crate) header: for<'a> fn(&'a Value, &str) -> Option<Header<'a>>,
+    /// It is also given the file's path. `None` for another agent's record.
+    pub(crate) header: for<'a> fn(&'a Value, &Path) -> Option<Header<'a>>,
     pub(crate) read: fn(&Path, Sink<'_>) -> io::Result<()>,
     pub(crate) events: fn(&Value, Sink<'_>),
     /// Whether an answer of the model's server is a usage limit. `None` for any other record.
@@ -43,21 +47,23 @@ pub(crate) struct JsonLines {
 
 impl JsonLines {
     fn listed(&self, vars: &Vars, root: Option<&Path>) -> impl Iterator<Item = PathBuf> {
-        (self.files)(vars, root).into_iter().filter(|path| files::name(path).ends_with(".jsonl"))
+        (self.files)(vars, root).into_iter().filter(|path| plain_name(path).ends_with(".jsonl"))
     }
 
-    fn open(&self, path: &Path) -> io::Result<Option<Recorded>> {
-        find(path, |record| self.opened_by(record, path))
+    fn open(&self, path: &Path, updated: SystemTime) -> io::Result<Option<Recorded>> {
+        find(path, |record| self.headed_by(record, path, || updated))
+    }
+
+    fn headed_by(&self, record: &Value, path: &Path, updated: impl FnOnce() -> SystemTime) -> Option<Recorded> {
+        let Header { id, directory, of_subagent } = (self.header)(record, path)?;
+        let id = id.unwrap_or(stem(path)).to_owned();
+        Some(Recorded { id, transcript: path.to_owned(), directory, updated: updated(), of_subagent })
     }
 }
 
 impl Transcripts for JsonLines {
     fn opened_by(&self, record: &Value, path: &Path) -> Option<Recorded> {
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let Header { id, directory, of_subagent } = (self.header)(record, &stem)?;
-        let (id, directory) = (id.unwrap_or(&stem).to_owned(), directory.as_str().map(PathBuf::from));
-        let updated = updated(path).unwrap_or(UNIX_EPOCH);
-        Some(Recorded { id, transcript: path.to_owned(), directory, updated, of_subagent })
+        self.headed_by(record, path, || updated(path).unwrap_or(UNIX_EPOCH))
     }
 
     fn with_id(&self, vars: &Vars, id: &str) -> Option<Recorded> {
@@ -66,24 +72,24 @@ impl Transcripts for JsonLines {
         let mut named: Vec<_> = named.filter_map(|path| Some((updated(&path)?, path))).collect();
         named.sort();
         named.into_iter().rev().find_map(|(updated, transcript)| {
-            let head = self.open(&transcript).ok()?;
-            let ends_name =
-                transcript.file_stem()?.to_str()?.strip_suffix(id).is_some_and(|rest| match self.folder_name {
-                    Some(_) => rest.is_empty(),
-                    None => head.is_none() && rest.ends_with(['-', '_']),
-                });
+            let head = self.open(&transcript, updated).ok()?;
+            let ends_name = stem(&transcript).strip_suffix(id).is_some_and(|rest| match self.folder_name {
+                Some(_) => rest.is_empty(),
+                None => head.is_none() && rest.ends_with(['-', '_']),
+            });
             let matches = ends_name || head.as_ref().is_some_and(|session| session.id == id);
             let (directory, of_subagent) = head.map_or((None, false), |head| (head.directory, head.of_subagent));
             matches.then(|| Recorded { id: id.to_owned(), transcript, directory, updated, of_subagent })
         })
     }
 
-    fn candidates(&'static self, vars: &Vars, root: &Path) -> Vec<Candidate> {
-        let mut paths: Vec<_> = self.listed(vars, Some(root)).collect();
+    fn candidates(&'static self, vars: &Vars, root: Option<&Path>) -> Vec<Candidate> {
+        let mut paths: Vec<_> = self.listed(vars, root).collect();
         // Of two with the same time, the one with the later name is the newer.
         paths.sort_by(|one, other| other.cmp(one));
         let candidate = |path: PathBuf| {
-            Some(Candidate { updated: updated(&path)?, read: Box::new(move || self.open(&path).ok()?) })
+            let updated = updated(&path)?;
+            Some(Candidate { updated, read: Box::new(move || self.open(&path, updated).ok()?) })
         };
         paths.into_iter().filter_map(candidate).collect()
     }
@@ -96,11 +102,20 @@ impl Transcripts for JsonLines {
         (self.read)(&session.transcript, sink).map_err(failed("read", &session.transcript))
     }
 
-    fn first_prompt(&self, session: &Recorded) -> Option<String> {
-        if (self.first_part)(&session.transcript).is_some() {
-            return Some(String::new());
-        }
-        find(&session.transcript, |record| prompt_in(record, self.events)).ok()?
+    fn opening(&self, session: &Recorded) -> Option<String> {
+        let first_part = (self.first_part)(&session.transcript);
+        let mut aside = None;
+        let request = find(first_part.as_ref().unwrap_or(&session.transcript), |record| {
+            let prompt = prompt_in(record, self.events)?;
+            if Wording::of(&prompt) == Wording::Request {
+                return Some(prompt);
+            }
+            aside.get_or_insert(prompt);
+            None
+        });
+        let may_be_elsewhere =
+            || first_part.is_some() || session.transcript.metadata().is_ok_and(|it| it.len() > START_BYTES);
+        request.ok()?.or(aside).or_else(|| may_be_elsewhere().then(String::new))
     }
 
     fn began(&self, session: &Recorded) -> Option<SystemTime> {
@@ -112,6 +127,17 @@ impl Transcripts for JsonLines {
             Some((self.answer_is_limit)(record)?.then(|| time_of(record).unwrap_or(session.updated)))
         })?
     }
+}
+
+/// A file's name as it was before it was compressed.
+pub(crate) fn plain_name(path: &Path) -> &str {
+    files::name(path).trim_end_matches(compressed::ENDING)
+}
+
+/// That name without its ending.
+pub(crate) fn stem(path: &Path) -> &str {
+    let name = plain_name(path);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 /// The time of a transcript's last record, since a copy changes the file's own; or else that. `None` if it is no
@@ -126,6 +152,9 @@ fn time_of(record: &Value) -> Option<SystemTime> {
 }
 
 fn find_last<T>(path: &Path, pick: impl Fn(&Value) -> Option<T>) -> Option<T> {
+    if files::name(path).ends_with(compressed::ENDING) && path.metadata().ok()?.len() > SMALL_COMPRESSED {
+        return None;
+    }
     let mut seen = 0;
     let found = Lines::open(path).ok()?.backward(0..u64::MAX, &mut |line, _| {
         seen += 1;

@@ -1,46 +1,74 @@
 //! The lines of a JSON Lines file, from either end, in bounded memory.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io;
 use std::ops::{ControlFlow, Range};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use memchr::{memchr, memchr2, memrchr};
+use handover_sys::files;
+use memchr::{memchr, memrchr};
+
+use super::compressed::{self, Compressed};
+use super::shortener::{LONGEST_LINE, Shortener};
 
 /// The first read. Each later one doubles, so that a look at one end of a file stays cheap.
 const FIRST_WINDOW: u64 = 16 << 10;
-/// A longer line has the middle of its long strings taken out.
-const LONGEST_LINE: u64 = 1 << 20;
-/// How much of each end of such a string is kept.
-const STRING_END: usize = 16 << 10;
+/// How far a compressed file is unpacked for a look at its start.
+const COMPRESSED_START: u64 = 16 << 20;
 
 type Visit<'a, T> = &'a mut dyn FnMut(&[u8], Range<u64>) -> ControlFlow<T>;
 
 /// A file as it was when opened: the agent may go on appending to it.
 pub(crate) struct Lines {
-    file: File,
+    source: Source,
     pub(crate) len: u64,
 }
 
+enum Source {
+    Plain(File),
+    Compressed(Box<RefCell<Compressed>>),
+}
+
 impl Lines {
+    /// A compressed file is unpacked once here, to learn its length.
     pub(crate) fn open(path: &Path) -> io::Result<Self> {
+        let mut lines = Self::open_start(path)?;
+        if let Source::Compressed(file) = &mut lines.source {
+            lines.len = file.get_mut().measure()?;
+        }
+        Ok(lines)
+    }
+
+    /// For reading [forward](Self::forward) alone, and not far.
+    pub(crate) fn open_start(path: &Path) -> io::Result<Self> {
         // Opening a FIFO would wait for a writer.
         if !path.metadata()?.is_file() {
             return Err(io::Error::other("not a regular file"));
         }
         let file = File::open(path)?;
-        Ok(Self { len: file.metadata()?.len(), file })
+        if files::name(path).ends_with(compressed::ENDING) {
+            return Ok(Self {
+                len: COMPRESSED_START,
+                source: Source::Compressed(Box::new(Compressed::new(file).into())),
+            });
+        }
+        Ok(Self { len: file.metadata()?.len(), source: Source::Plain(file) })
     }
 
     /// Visits each line within `range` and its place in the file, until `visit` breaks.
     pub(crate) fn forward<T>(&self, range: Range<u64>, visit: Visit<'_, T>) -> io::Result<Option<T>> {
-        let (mut start, end) = (range.start, range.end.min(self.len));
+        let (mut start, mut end) = (range.start, range.end.min(self.len));
         let (mut buffer, mut window) = (Vec::new(), FIRST_WINDOW);
         while start < end {
             let stop = end.min(start + window);
             self.read(start..stop, &mut buffer)?;
-            let whole = if stop == end { buffer.len() } else { memrchr(b'\n', &buffer).map_or(0, |at| at + 1) };
+            let reached = start + buffer.len() as u64;
+            if reached < stop {
+                end = reached;
+            }
+            let whole = if reached == end { buffer.len() } else { memrchr(b'\n', &buffer).map_or(0, |at| at + 1) };
             let mut rest = &buffer[..whole];
             while !rest.is_empty() {
                 let (line, after) = rest.split_at(memchr(b'\n', rest).map_or(rest.len(), |at| at + 1));
@@ -50,7 +78,7 @@ impl Lines {
                     return Ok(Some(found));
                 }
             }
-            if whole == 0 && window == LONGEST_LINE {
+            if whole == 0 && window == LONGEST_LINE && start < end {
                 let (line, place) = self.shortened(start..end)?;
                 start = place.end;
                 if let ControlFlow::Break(found) = visit(&line, place) {
@@ -91,9 +119,15 @@ impl Lines {
         Ok(None)
     }
 
+    /// It reads less only at the end of a compressed file whose length is not known.
     fn read(&self, range: Range<u64>, buffer: &mut Vec<u8>) -> io::Result<()> {
-        buffer.resize((range.end - range.start) as usize, 0);
-        self.file.read_exact_at(buffer, range.start)
+        match &self.source {
+            Source::Compressed(file) => file.borrow_mut().read(range, buffer),
+            Source::Plain(file) => {
+                buffer.resize((range.end - range.start) as usize, 0);
+                file.read_exact_at(buffer, range.start)
+            }
+        }
     }
 
     /// Where the last line within `range` starts.
@@ -118,61 +152,11 @@ impl Lines {
             let piece = &buffer[..newline.map_or(buffer.len(), |at| at + 1)];
             shortener.push(piece);
             end += piece.len() as u64;
-            if newline.is_some() {
+            if newline.is_some() || piece.is_empty() {
                 break;
             }
         }
         Ok((shortener.line, range.start..end))
-    }
-}
-
-/// Copies JSON without the middle of its long strings, so that a prompt survives the images beside it.
-#[derive(Default)]
-struct Shortener {
-    line: Vec<u8>,
-    /// The string being read, if any.
-    string: Option<Vec<u8>>,
-    escaped: bool,
-    cut: bool,
-}
-
-impl Shortener {
-    fn push(&mut self, mut piece: &[u8]) {
-        // A line that is still too long stays unfinished, and so does not parse.
-        while !piece.is_empty() && self.line.len() as u64 <= LONGEST_LINE {
-            let Some(string) = &mut self.string else {
-                let quote = memchr(b'"', piece);
-                let (outside, rest) = piece.split_at(quote.map_or(piece.len(), |at| at + 1));
-                self.line.extend_from_slice(outside);
-                (self.string, piece) = (quote.map(|_| Vec::new()), rest);
-                continue;
-            };
-            let skip = usize::from(std::mem::take(&mut self.escaped));
-            let special = memchr2(b'"', b'\\', &piece[skip..]).map(|at| at + skip);
-            let (inside, rest) = piece.split_at(special.map_or(piece.len(), |at| at + 1));
-            string.extend_from_slice(inside);
-            if string.len() > 4 * STRING_END {
-                string.drain(STRING_END..string.len() - STRING_END);
-                self.cut = true;
-            }
-            match special.map(|at| piece[at]) {
-                Some(b'"') => self.end_string(),
-                found => self.escaped = found.is_some(),
-            }
-            piece = rest;
-        }
-    }
-
-    fn end_string(&mut self) {
-        let string = self.string.take().unwrap_or_default();
-        if !std::mem::take(&mut self.cut) {
-            return self.line.extend(string);
-        }
-        // A cut at a space splits no escape, character or credential.
-        let (head, tail) = (&string[..STRING_END], &string[string.len() - STRING_END..]);
-        self.line.extend_from_slice(&head[..memrchr(b' ', head).unwrap_or(0)]);
-        self.line.extend_from_slice(" […]".as_bytes());
-        self.line.extend_from_slice(&tail[memchr(b' ', tail).unwrap_or(tail.len() - 1)..]);
     }
 }
 
@@ -216,8 +200,19 @@ mod tests {
         let lines = both_ways(&format!("1\n{record}\n2\n"));
         assert_eq!((lines.len(), &lines[2][..]), (3, &b"2\n"[..]));
         let read: Value = serde_json::from_slice(&lines[1]).unwrap();
-        assert_eq!((&read["text"], &read["image"]), (&record["text"], &json!(" […]")));
+        let ends = json!(format!("{0} […] {0}", "A".repeat(7 << 10)));
+        assert_eq!((&read["text"], &read["image"]), (&record["text"], &ends));
         let log = read["log"].as_str().unwrap();
         assert!(log.starts_with("first \"한") && log.contains(" […] ") && log.ends_with(" last"));
+    }
+
+    #[test]
+    fn a_long_string_without_spaces_is_cut_between_its_characters_and_escapes() {
+        for shift in 0..24 {
+            let pad = "x".repeat(shift);
+            let line = format!(r#""first{pad}{}{pad}last""#, r#"한\\\"\ud83d\ude00\n"#.repeat(60_000));
+            let read: String = serde_json::from_slice(&both_ways(&line)[0]).unwrap();
+            assert!(read.starts_with(&format!("first{pad}한")) && read.ends_with(&format!("😀\n{pad}last")), "{shift}");
+        }
     }
 }

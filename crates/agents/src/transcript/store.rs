@@ -43,8 +43,8 @@ pub(crate) trait Transcripts: Sync {
 
     fn with_id(&self, vars: &Vars, id: &str) -> Option<Recorded>;
 
-    /// All that may be of the project at `root`.
-    fn candidates(&'static self, vars: &Vars, root: &Path) -> Vec<Candidate>;
+    /// All that may be of the project at `root`, or without one of any project.
+    fn candidates(&'static self, vars: &Vars, root: Option<&Path>) -> Vec<Candidate>;
 
     /// Whether the place of a transcript that names no directory shows it to be of the project at `root`.
     fn is_filed_under(&self, _transcript: &Path, _root: &Path) -> bool {
@@ -54,8 +54,9 @@ pub(crate) trait Transcripts: Sync {
     /// Sends the events of the session's live branch to `sink`, oldest first.
     fn read(&self, session: &Recorded, sink: Sink<'_>) -> Result<()>;
 
-    /// What the user said first; `None` if they have said nothing. It is empty where that would take long to find.
-    fn first_prompt(&self, session: &Recorded) -> Option<String>;
+    /// The first request near the session's start, or else whatever the user said first; `None` if they have said
+    /// nothing. It is empty where that would take long to find.
+    fn opening(&self, session: &Recorded) -> Option<String>;
 
     /// The time of the session's first record.
     fn began(&self, session: &Recorded) -> Option<SystemTime>;

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use handover_agents::Kind;
 use handover_agents::running::session_of_process;
-use handover_agents::sessions::{Caller, Session, own_session_id};
+use handover_agents::sessions::{Caller, Session, list, own_session_id};
 use handover_display_testkit::Sandbox;
 use handover_sys::process::Process;
 use serde_json::json;
@@ -54,7 +54,7 @@ fn claude(sandbox: &Sandbox, id: &str, asked: u32, answered: u32) -> PathBuf {
 
 fn last(sandbox: &Sandbox) -> Result<String, String> {
     Session::find(&sandbox.vars(), &sandbox.project(), "last")
-        .map(|found| found.id.clone())
+        .map(|(found, _)| found.id.clone())
         .map_err(|error| error.to_string())
 }
 
@@ -148,14 +148,51 @@ fn last_is_the_newest_of_any_agent_from_anywhere_in_the_project() {
     for (age, agent) in (1..=4).rev().zip(ALL) {
         let session = place_at(&sandbox, agent, SystemTime::now() - age * HOUR);
         assert_eq!(session.agent.name(), agent);
-        assert_eq!(Session::find(&sandbox.vars(), &deep, "last").unwrap(), session);
-        assert_eq!(Session::find(&sandbox.vars(), Path::new("/"), &session.id).unwrap(), session);
-        assert!(Session::find(&sandbox.vars(), &deep, &session.id[..20]).is_err(), "{agent}");
+        assert_eq!(Session::find(&sandbox.vars(), &deep, "last").unwrap().0, session);
+        assert_eq!(Session::find(&sandbox.vars(), Path::new("/"), &session.id).unwrap(), (session.clone(), false));
+        assert_eq!(Session::find(&sandbox.vars(), &deep, &session.id[..20]).unwrap().0, session);
+        assert_eq!(Session::find(&sandbox.vars(), &deep, agent).unwrap(), (session, true));
     }
     for elsewhere in [sandbox.path("home"), sandbox.path("")] {
         let error = Session::find(&sandbox.vars(), &elsewhere, "last").unwrap_err();
         assert!(error.message().starts_with("found no Claude Code, Codex, opencode or omp session in /"), "{error}");
     }
+}
+
+#[test]
+fn the_start_of_an_id_names_one_session_or_lists_those_that_it_could() {
+    let sandbox = Sandbox::new();
+    for (id, age) in [("ab12", 3), ("ab34", 2), ("ab", 4), ("cd56", 1)] {
+        claude(&sandbox, id, age, age);
+    }
+    let find = |name, directory: &str| {
+        Session::find(&sandbox.vars(), &sandbox.path(directory), name).map(|(found, _)| found.id.clone())
+    };
+    for (name, id) in [("ab1", "ab12"), ("ab", "ab"), (" c ", "cd56"), ("Claude", "cd56")] {
+        assert_eq!(find(name, "project").unwrap(), id);
+    }
+    assert_eq!(find("ab3", "home").unwrap(), "ab34");
+    let several = find("a", "project").unwrap_err().to_string();
+    let listed: Vec<_> = several.lines().skip(1).filter_map(|line| line.split_once(": Task of ")).collect();
+    assert_eq!(listed.iter().map(|(_, id)| *id).collect::<Vec<_>>(), ["ab34", "ab12", "ab"], "{several}");
+    for (name, cause) in [("omx", "found no Codex session in"), ("b1", "with the id"), ("", "with the id")] {
+        assert!(find(name, "project").unwrap_err().message().contains(cause), "{name}");
+    }
+}
+
+#[test]
+fn every_agents_sessions_are_listed_newest_first_with_their_tasks() {
+    let sandbox = Sandbox::new();
+    for (age, agent) in (1..=4).zip(ALL) {
+        place_at(&sandbox, agent, SystemTime::now() - age * HOUR);
+    }
+    let listed = list(&sandbox.vars(), Some(&sandbox.project()));
+    assert_eq!(listed.iter().map(|session| session.agent.name()).collect::<Vec<_>>(), ALL);
+    for session in &listed {
+        assert_eq!(session.task.trim_matches('"'), "Make the importer accept quoted commas", "{}", session.agent);
+    }
+    assert_eq!(list(&sandbox.vars(), Some(&sandbox.path("home"))), []);
+    assert_eq!(list(&sandbox.vars(), None), listed);
 }
 
 #[test]
@@ -174,7 +211,7 @@ fn last_passes_over_subagents_empty_sessions_and_other_projects() {
     let prompt = json!({"type": "response_item", "payload": {"type": "message", "role": "user", "content": "Look"}});
     append(&sandbox.write("home/.codex/sessions/2026/01/02/rollout-x-sub.jsonl", ""), &[header, prompt]);
 
-    assert_eq!(Session::find(&sandbox.vars(), &project, "last").unwrap(), wanted);
+    assert_eq!(Session::find(&sandbox.vars(), &project, "last").unwrap().0, wanted);
 }
 
 #[test]

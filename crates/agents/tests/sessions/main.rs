@@ -2,8 +2,12 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod actions;
+mod claude;
 mod lookup;
 mod recorded;
+mod requests;
+mod rollouts;
 mod selection;
 
 use std::fs;
@@ -11,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 use handover_agents::checkpoint::{Checkpoint, CheckpointOptions};
 use handover_agents::sessions::Session;
+use handover_brief::Brief;
 use handover_display_testkit::{Sandbox, repository};
 use serde_json::Value;
 
@@ -63,4 +68,21 @@ fn checkpoint_with(sandbox: &Sandbox, transcript: &Path, options: &CheckpointOpt
 
 fn checkpoint(sandbox: &Sandbox, transcript: &Path) -> Checkpoint {
     checkpoint_with(sandbox, transcript, &CheckpointOptions::default())
+}
+
+/// The brief of a transcript with these records.
+fn brief_of(records: &[Value]) -> Brief {
+    let sandbox = Sandbox::new();
+    append(&sandbox.path("t.jsonl"), records);
+    checkpoint(&sandbox, &sandbox.path("t.jsonl")).brief
+}
+
+/// The brief of one of the small transcripts that each stand for a kind.
+fn brief_of_case(name: &str) -> Brief {
+    checkpoint(&Sandbox::new(), &repository().join("fixtures/transcripts/cases").join(name)).brief
+}
+
+/// The Task section of a session with two requests or more.
+fn task(latest: &str, opening: &str) -> String {
+    format!("{latest}\n\nThe work began with this request:\n\n{opening}")
 }

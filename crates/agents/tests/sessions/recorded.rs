@@ -7,9 +7,10 @@ use handover_agents::sessions::Session;
 use handover_display_testkit::Sandbox;
 use serde_json::{Value, json};
 
-use crate::{ALL, append, checkpoint, place};
+use crate::{ALL, append, checkpoint, place, task};
 
 const GOAL: &str = "Make the importer accept quoted commas";
+const CORRECTION: &str = "No, do not add a dependency";
 
 #[test]
 fn every_agents_session_gives_the_same_brief_and_stays_as_it_was() {
@@ -19,10 +20,9 @@ fn every_agents_session_gives_the_same_brief_and_stays_as_it_was() {
         let before = fs::read(&transcript).unwrap();
         let Checkpoint { brief, recent, .. } = checkpoint(&sandbox, &transcript);
 
-        assert_eq!(brief.task.trim_matches('"'), GOAL, "{agent}");
+        assert_eq!(brief.task.replace('"', ""), task("Now handle tabs too", GOAL), "{agent}");
         let said: Vec<_> = brief.decisions.iter().map(|text| text.replace('"', "")).collect();
-        let expected = ["No, do not add a dependency", "Now handle tabs too"];
-        assert_eq!(said, expected.map(|text| format!("The user later said: {text}")), "{agent}");
+        assert_eq!(said, [format!("The user later said: {CORRECTION}")], "{agent}");
         assert_eq!(brief.completed_steps, ["Rewrite split_row"], "{agent}");
         assert!(brief.remaining_steps[0].contains("had not answered"), "{agent}");
         assert!(brief.remaining_steps[1].starts_with("Add a test for quotes"), "{agent}");
@@ -30,7 +30,7 @@ fn every_agents_session_gives_the_same_brief_and_stays_as_it_was() {
         assert!(brief.current_state[0].contains("usage limit"), "{agent}");
         let commands = ["Ran `cat missing.csv`, which failed", "Ran `echo API_KEY=[redacted]`"];
         assert_eq!(brief.current_state.last_chunk().unwrap(), &commands, "{agent}");
-        assert!(brief.quotes[0].text.contains("cat: missing.csv: No such file"), "{agent}");
+        assert!(brief.quotes.iter().any(|quote| quote.text.contains("cat: missing.csv: No such file")), "{agent}");
         assert_eq!(brief.other_sections[0].heading, "Earlier summary of the session", "{agent}");
         assert_eq!(recent.matches("API_KEY=[redacted]").count(), 2, "{agent}: {recent}");
         assert!(!recent.contains("made-up-key") && !recent.contains("Perl"), "{agent}");
@@ -71,7 +71,7 @@ fn an_omp_handoff_on_an_abandoned_branch_is_left_out() {
 
     let brief = checkpoint(&sandbox, &transcript).brief;
     assert_eq!(brief.other_sections, []);
-    assert_eq!(brief.decisions[1..], ["The user later said: Try another way"]);
+    assert_eq!(brief.task, task("Try another way", GOAL));
 
     let reset = json!({"type": "reset_boundary", "id": "clear", "parentId": "new"});
     append(&transcript, &[reset, json!({"type": "message", "id": "next", "parentId": "clear", "message": message})]);
@@ -85,7 +85,7 @@ fn opencodes_undone_messages_are_left_out() {
     let undo = "UPDATE session SET revert = json_object('messageID',
         (SELECT message_id FROM part WHERE data LIKE '%Now handle tabs%'))";
     rusqlite::Connection::open(&path).unwrap().execute(undo, []).unwrap();
-    assert_eq!(checkpoint(&sandbox, &path).brief.decisions.len(), 1);
+    assert_eq!(checkpoint(&sandbox, &path).brief.task.replace('"', ""), task(CORRECTION, GOAL));
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn a_turn_that_an_older_codex_rolled_back_is_left_out() {
     let sandbox = Sandbox::new();
     let rollout = place(&sandbox, "codex");
     append(&rollout, &[json!({"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 1}})]);
-    assert_eq!(checkpoint(&sandbox, &rollout).brief.decisions, ["The user later said: No, do not add a dependency"]);
+    assert_eq!(checkpoint(&sandbox, &rollout).brief.task, task(CORRECTION, GOAL));
 }
 
 #[test]
@@ -127,9 +127,9 @@ fn parallel_calls_and_words_typed_during_a_turn_are_kept_and_the_programs_own_ar
         ],
     );
     let brief = checkpoint(&sandbox, &path).brief;
-    assert_eq!(brief.task, "/fix #7");
+    assert_eq!(brief.task, task("<div>keep this</div>", "/fix #7"));
     assert_eq!(brief.current_state, ["Ran `b`, which failed", "Ran `a`"]);
-    assert_eq!(brief.decisions, ["The user later said: Use tabs", "The user later said: <div>keep this</div>"]);
+    assert_eq!(brief.decisions, ["The user later said: Use tabs"]);
 }
 
 #[test]

@@ -4,22 +4,9 @@ use std::path::PathBuf;
 
 use handover_agents::checkpoint::CheckpointOptions;
 use handover_display_testkit::Sandbox;
-use serde_json::{Value, json};
 
+use crate::claude::{command, prompt};
 use crate::{append, checkpoint, checkpoint_with};
-
-fn prompt(text: &str) -> Value {
-    json!({"type": "user", "message": {"content": text}})
-}
-
-fn command(line: &str, output: &str, failed: bool) -> [Value; 2] {
-    let call = json!({"type": "tool_use", "id": "x", "name": "Bash", "input": {"command": line}});
-    let result = json!({"type": "tool_result", "tool_use_id": "x", "content": output, "is_error": failed});
-    [
-        json!({"type": "assistant", "message": {"content": [call]}}),
-        json!({"type": "user", "message": {"content": [result]}}),
-    ]
-}
 
 fn long_session(sandbox: &Sandbox) -> PathBuf {
     let mut records = vec![prompt("Ship the release"), prompt("The Migration must be reversible")];
@@ -48,7 +35,7 @@ fn a_focus_rescues_old_items_and_is_no_new_task() {
     assert_eq!((&focused.task, &focused.remaining_steps), (&plain.task, &plain.remaining_steps));
     assert_eq!(focused.decisions[1], "The user later said: The Migration must be reversible");
     assert_eq!(focused.current_state[1], "Ran `./migration --check`, which failed");
-    assert_eq!(focused.quotes[0].text, "table locked");
+    assert_eq!(focused.quotes.iter().find(|quote| quote.label.starts_with("Output")).unwrap().text, "table locked");
     assert_eq!(focused.decisions.last(), plain.decisions.last());
 }
 

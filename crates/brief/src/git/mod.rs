@@ -1,11 +1,13 @@
 //! The state of a repository, and how two states differ.
 
+mod changes;
 mod drift;
 mod facts;
 mod operation;
 mod snapshot;
 mod status;
 
+pub use changes::Changes;
 pub use drift::{Drift, DriftKind};
 pub use facts::GitFacts;
 pub(crate) use operation::in_progress;

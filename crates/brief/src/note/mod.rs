@@ -26,6 +26,7 @@ use std::path::PathBuf;
 
 pub use kept::{notes_of, prune_replaced};
 pub use notebook::Notebook;
+pub use open::Document;
 pub use report::{Mode, Resumed, Saved};
 
 use crate::Brief;

@@ -5,10 +5,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use handover_agents::checkpoint::{Checkpoint, CheckpointOptions};
-use handover_agents::sessions::Session;
+use handover_agents::sessions::{Caller, Session};
 use handover_brief::Brief;
-use handover_brief::note::{Note, STATUSES};
+use handover_brief::handed::{Hop, Lineage};
+use handover_brief::note::{Document, Note, STATUSES};
 use handover_display_core::{Error, Result};
+use handover_run::Request;
+use handover_sys::Redactor;
 use handover_sys::text::printable_line;
 
 use super::{App, Notice};
@@ -26,8 +29,9 @@ pub(crate) struct BriefArgs {
     #[arg(long, value_name = "FILE", conflicts_with = "from_session")]
     #[schemars(description = "Start from this file: a note, a checkpoint, omp's brief or a handoff.md")]
     brief: Option<PathBuf>,
-    /// Start from an agent's transcript; `last` is the calling agent's own session, or from a shell the newest
-    #[arg(long, value_name = "ID|last")]
+    /// Start from a session's transcript: its id or the start of it, an agent for its newest, or `last`, which is the
+    /// calling agent's own, or from a shell the newest
+    #[arg(long, value_name = "SESSION")]
     from_session: Option<String>,
     /// A short name for the work
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -81,20 +85,43 @@ impl BriefArgs {
         }
     }
 
-    /// The brief of the project in `cwd`, or else of the caller's, and the id of the session that it was read from.
+    /// A handover of the project in `cwd`, or else of the caller's, with all that it tells its receivers.
     /// A dry run saves no checkpoint.
-    pub(super) fn into_brief(self, app: &App, cwd: Option<&Path>, dry_run: bool) -> Result<(Brief, Option<String>)> {
-        let (mut note, session) = self.read_source(app, cwd, dry_run)?;
+    pub(super) fn into_request(self, app: &App, cwd: Option<&Path>, dry_run: bool) -> Result<Request> {
+        let (project, mut request) = (app.directory(cwd), Request::default());
+        let mut note = Note::default();
+        if let Some(name) = &self.from_session {
+            let (session, checkpoint) = self.read_session(app, &project, name)?;
+            request.lineage = lineage(&session, checkpoint.chain.clone());
+            (request.briefed_session, request.note) = (Some(session.id.clone()), checkpoint.note.clone());
+            note.brief = if dry_run { checkpoint.brief } else { checkpoint.save(&project, app.context.vars())?.brief };
+        } else {
+            request.lineage = callers_lineage(app);
+        }
+        if let Some(file) = &self.brief {
+            let mut document = self.read_file(app, file)?;
+            document.redact(&Redactor::new(app.context.vars()));
+            (note, request.note) = (document.note, document.text);
+        }
         if note.status != STATUSES[0] {
             state_status(&mut note);
         }
         self.add_to(&mut note.brief);
-        Ok((note.brief, session))
+        request.brief = note.brief;
+        Ok(request)
     }
 
-    /// The same for a note, which keeps the facts of the note that it starts from.
+    /// A note, which keeps the facts of the note that it starts from.
     pub(super) fn into_note(self, app: &App, cwd: Option<&Path>) -> Result<Note> {
-        let (mut note, _) = self.read_source(app, cwd, false)?;
+        let mut note = match &self.brief {
+            Some(file) => self.read_file(app, file)?.note,
+            None => Note::default(),
+        };
+        if let Some(name) = &self.from_session {
+            let project = app.directory(cwd);
+            let saved = self.read_session(app, &project, name)?.1.save(&project, app.context.vars())?;
+            (note.brief, note.quotes_file) = (saved.brief, Some(saved.path));
+        }
         if !STATUSES.contains(&note.status.as_str()) {
             state_status(&mut note);
         }
@@ -102,17 +129,13 @@ impl BriefArgs {
         Ok(note)
     }
 
-    /// What `--brief` or `--from-session` gives, and the id of that session.
-    fn read_source(&self, app: &App, cwd: Option<&Path>, dry_run: bool) -> Result<(Note, Option<String>)> {
-        match (&self.brief, &self.from_session) {
-            (Some(file), _) => Ok((self.read_file(app, file)?, None)),
-            (None, Some(name)) => {
-                let project = app.directory(cwd);
-                let session = Session::find(app.context.vars(), &project, name)?;
-                Ok((read_session(app, &project, &session, dry_run)?, Some(session.id.clone())))
-            }
-            (None, None) => Ok((Note::default(), None)),
-        }
+    fn read_session(&self, app: &App, project: &Path, name: &str) -> Result<(Session, Checkpoint)> {
+        let (session, _) = Session::find(app.context.vars(), project, name)?;
+        app.tell(Notice::Note(format!("Brief from the {session}")));
+        let mut options = CheckpointOptions::default();
+        options.task.clone_from(&self.task);
+        let checkpoint = Checkpoint::read(&session, app.context.vars(), &options)?;
+        Ok((session, checkpoint))
     }
 
     fn add_to(self, brief: &mut Brief) {
@@ -140,12 +163,12 @@ impl BriefArgs {
         }
     }
 
-    fn read_file(&self, app: &App, file: &Path) -> Result<Note> {
-        let note = match file.to_str() {
-            Some("-") => Note::read_from(std::io::stdin().lock(), Path::new("standard input")),
-            _ => Note::read(&app.context.cwd().join(file)),
-        };
-        let (mut note, name) = (note?, printable_line(&file.to_string_lossy()));
+    fn read_file(&self, app: &App, file: &Path) -> Result<Document> {
+        let mut document = match file.to_str() {
+            Some("-") => Document::read_from(std::io::stdin().lock(), Path::new("standard input")),
+            _ => Document::read(&app.context.cwd().join(file)),
+        }?;
+        let (note, name) = (&mut document.note, printable_line(&file.to_string_lossy()));
         if note.brief.task.is_empty() && self.task.is_none() {
             let message = format!("no goal was found in {name}");
             return Err(Error::invalid(message, "give it a `## Goal` section, or add --task"));
@@ -159,7 +182,7 @@ impl BriefArgs {
         if !note.status.is_empty() {
             note.brief.current_state.retain(|item| !is_outdated(item));
         }
-        Ok(note)
+        Ok(document)
     }
 }
 
@@ -169,16 +192,17 @@ fn state_status(note: &mut Note) {
     note.brief.current_state.extend((!status.is_empty()).then(|| format!("{NOTED_STATUS}{status}")));
 }
 
-fn read_session(app: &App, project: &Path, session: &Session, dry_run: bool) -> Result<Note> {
-    app.tell(Notice::Note(format!("Brief from the {session}")));
-    let checkpoint = Checkpoint::read(session, app.context.vars(), &CheckpointOptions::default())?;
-    if dry_run {
-        return Ok(Note::new(checkpoint.brief));
+fn lineage(session: &Session, earlier: Vec<Hop>) -> Lineage {
+    Lineage { agent: Some(session.agent.name().to_owned()), session_id: Some(session.id.clone()), earlier }
+}
+
+/// An agent that writes its own brief is a link of the chain too.
+fn callers_lineage(app: &App) -> Lineage {
+    let caller = Caller::detect(app.context.vars(), app.context.cwd());
+    match caller.session {
+        Some(session) => lineage(&session, session.began_with().and_then(|run| run.read()).unwrap_or_default().chain),
+        None => Lineage { agent: caller.agent.map(|agent| agent.name().to_owned()), ..Lineage::default() },
     }
-    let saved = checkpoint.save(project, app.context.vars())?;
-    let mut note = Note::new(saved.brief);
-    note.quotes_file = Some(saved.path);
-    Ok(note)
 }
 
 /// `"$(cat file)"` takes the newline off a Windows line end, and leaves the rest of it.

@@ -30,6 +30,10 @@ pub(crate) struct Offer {
     /// Give a target a role, as NAME=ROLE[:scope]: executor, reviewer, verifier or researcher (repeatable)
     #[arg(long, value_name = "NAME=ROLE[:scope]")]
     assign: Vec<String>,
+    /// Name the commits and files changed since this branch, tag or commit; with a reviewer or a verifier, by default
+    /// since the default branch
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
     /// Where receivers start; for a handover, by default the top of the git work tree
     #[arg(long, value_name = "D")]
     cwd: Option<PathBuf>,
@@ -103,11 +107,10 @@ fn who_takes_over() -> String {
 
 /// Reads the brief, which may wait for a file or for git.
 pub(crate) fn request(app: &App, offer: Offer, attempt: &Attempt) -> Result<Request> {
-    let (brief, session) = offer.brief.into_brief(app, offer.cwd.as_deref(), attempt.dry_run)?;
-    let mut request = Request::new(brief);
+    let mut request = offer.brief.into_request(app, offer.cwd.as_deref(), attempt.dry_run)?;
     request.assignments = offer.assign.iter().map(|text| text.parse()).collect::<Result<_>>()?;
     request.handshake = if offer.verified { Handshake::Verified } else { Handshake::Fast };
-    (request.targets, request.target_words, request.briefed_session) = (offer.targets, offer.target_from, session);
+    (request.targets, request.target_words, request.base) = (offer.targets, offer.target_from, offer.base);
     (request.cwd, request.always_new) = (offer.cwd, attempt.new);
     Ok(request)
 }

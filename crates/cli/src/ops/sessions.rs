@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use handover_agents::Kind;
 use handover_agents::checkpoint::{Checkpoint, CheckpointOptions};
-use handover_agents::sessions::Session;
+use handover_agents::sessions::{self, Listed, Session};
 use handover_display_core::Result;
 use handover_integration::hooks::offer_after_clear;
 use handover_integration::install::{Change, Extras, Plan};
@@ -17,9 +17,13 @@ pub(crate) struct Checkpointing {
     /// A transcript of Claude Code, Codex or omp, or opencode's database
     #[arg(long, value_name = "F", conflicts_with = "session")]
     transcript: Option<PathBuf>,
-    /// A session's id, or `last`: the calling agent's own session, or from a shell the newest [default: last]
-    #[arg(long, value_name = "ID")]
+    /// A session's id or the start of it, an agent for its newest session, or `last`, which is the calling agent's
+    /// own, or from a shell the newest [default: last]
+    #[arg(long, value_name = "SESSION")]
     session: Option<String>,
+    /// What the work is for, in place of the task that is read
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    task: Option<String>,
     /// Keep what mentions these words first; they are not a new task
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     focus: Option<String>,
@@ -45,6 +49,13 @@ pub(crate) struct Checkpointed {
     pub(crate) origin: String,
 }
 
+/// What `sessions --json` prints.
+#[derive(Serialize, schemars::JsonSchema)]
+pub(crate) struct Sessions {
+    /// Newest first.
+    pub(crate) sessions: Vec<Listed>,
+}
+
 /// What `install --json` and `uninstall --json` print.
 #[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct Installed {
@@ -57,11 +68,11 @@ pub(crate) struct Installed {
 pub(crate) fn checkpoint(app: &App, asked: Checkpointing) -> Result<Checkpointed> {
     let mut options = CheckpointOptions::default();
     (options.focus, options.keep_recent_tokens) = (asked.focus.unwrap_or_default(), asked.keep_recent_tokens);
+    options.task = asked.task;
     let (vars, cwd) = (app.context.vars(), app.context.cwd());
-    let (session, took_newest) = match (&asked.transcript, asked.session.as_deref()) {
-        (Some(path), _) => (Session::from_transcript(path, cwd, vars)?, false),
-        (_, None | Some("last")) => Session::last(vars, cwd)?,
-        (_, Some(id)) => (Session::find(vars, cwd, id)?, false),
+    let (session, took_newest) = match &asked.transcript {
+        Some(path) => (Session::from_transcript(path, cwd, vars)?, false),
+        None => Session::find(vars, cwd, asked.session.as_deref().unwrap_or("last"))?,
     };
     let saved = Checkpoint::read(&session, vars, &options)?.save(cwd, vars)?;
     if let Err(error) = offer_after_clear(vars, &saved) {
@@ -76,6 +87,11 @@ pub(crate) fn checkpoint(app: &App, asked: Checkpointing) -> Result<Checkpointed
         took_newest,
         origin: session.to_string(),
     })
+}
+
+/// Those of this project, or of all.
+pub(crate) fn list(app: &App, all: bool) -> Sessions {
+    Sessions { sessions: sessions::list(app.context.vars(), (!all).then(|| app.context.cwd())) }
 }
 
 /// The agents whose settings we can add to.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use handover_brief::handed::MAX_RUN_FILE_BYTES;
 use handover_brief::{GitFacts, MAX_BYTES};
 use handover_display_core::{Context, Error, ErrorKind, Result};
 use handover_sys::files::{failed, make_folder_below, open_own, read_regular, remove_file};
@@ -10,7 +11,6 @@ use handover_sys::{Held, Lock};
 use serde_json::Value;
 
 use super::markers::{Abortion, Ack, Author, Confirmation, Ready, Statement, is_placeholder};
-use super::offer::MAX_OFFER_BYTES;
 use super::run::{Run, TARGETS, replaced};
 use super::validation::fault;
 use super::{Handshake, Logged};
@@ -172,7 +172,7 @@ impl Run {
         // Edited as JSON, to keep every key that we do not read.
         let path = run.dir.join("handoff.json");
         let edit = || -> std::io::Result<Value> {
-            let mut offer: serde_json::Map<_, _> = serde_json::from_str(&read_regular(&path, MAX_OFFER_BYTES)?)?;
+            let mut offer: serde_json::Map<_, _> = serde_json::from_str(&read_regular(&path, MAX_RUN_FILE_BYTES)?)?;
             if let Some(Value::Array(offered)) = offer.get_mut("targets") {
                 offered.retain(|target| !target["name"].as_str().is_some_and(|name| targets.contains(&name)));
             }

@@ -4,18 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use handover_agents::launch::MAX_TARGETS;
+use handover_brief::handed::{Hop, MAX_RUN_FILE_BYTES, offer_id};
 use handover_brief::{Brief, GitSnapshot};
 use handover_display_core::{Error, Result};
 use handover_sys::files::read_regular;
-use handover_sys::token::short_digest;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::role::Role;
 
 pub(crate) const SCHEMA_VERSION: u32 = 1;
-/// A brief grows when it is escaped and indented. One that would pass this is refused before it is written.
-pub(super) const MAX_OFFER_BYTES: usize = 16 << 20;
 
 /// How receivers prove that they have the work.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Default)]
@@ -55,9 +53,18 @@ pub(crate) struct Offer {
     pub(crate) dropped_targets: Vec<String>,
     #[serde(default, deserialize_with = "lenient")]
     pub(crate) target_source: String,
-    /// A rebase or merge that is under way, and why git told nothing.
+    /// A rebase or merge that is under way, and what git could not tell.
     #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Vec::is_empty")]
     pub(crate) git_warnings: Vec<String>,
+    /// The commit since which the brief names the changes.
+    #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Option::is_none")]
+    pub(crate) base: Option<String>,
+    /// The id of the run that gave the source this work.
+    #[serde(default, deserialize_with = "lenient")]
+    pub(crate) parent: Option<String>,
+    /// Every handover of this work, oldest first and this one last.
+    #[serde(default, deserialize_with = "lenient")]
+    pub(crate) chain: Vec<Hop>,
     // These three are written as part of the brief.
     #[serde(default, deserialize_with = "lenient", skip_serializing)]
     pub(crate) task: String,
@@ -77,6 +84,13 @@ pub(crate) struct OfferedTarget {
     pub(crate) role: Option<Role>,
     #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Option::is_none")]
     pub(crate) scope: Option<String>,
+}
+
+impl OfferedTarget {
+    /// A target without a role makes changes too.
+    pub(crate) fn executes(&self) -> bool {
+        self.role.is_none_or(|role| role == Role::Executor)
+    }
 }
 
 /// Where the offer was made. It can narrow which tab a caller may close, and never names one to close.
@@ -132,7 +146,7 @@ impl Offer {
             let hint = "pass the directory that `init` or `start` printed; if the file is damaged, make a new run";
             Error::invalid(format!("cannot use {}: {why}", path.display()), hint)
         };
-        let text = read_regular(path, MAX_OFFER_BYTES).map_err(|error| broken(&error))?;
+        let text = read_regular(path, MAX_RUN_FILE_BYTES).map_err(|error| broken(&error))?;
         let offer: Self = serde_json::from_str(&text).map_err(|error| broken(&error))?;
         offer.check().map_err(|fault| broken(&fault))?;
         Ok(offer)
@@ -149,9 +163,8 @@ impl Offer {
         names.into_iter().chain([self.run_id.as_str()]).try_for_each(check_slug)
     }
 
-    /// Tells this offer from one that replaced it, without giving the token away.
     pub(crate) fn short_id(&self) -> String {
-        short_digest(&self.token, 8)
+        offer_id(&self.token)
     }
 
     pub(crate) fn title_of(&self, target: &str) -> String {

@@ -7,8 +7,9 @@ use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 use std::time::Duration;
 
+use handover_brief::handed::{MAX_RUN_FILE_BYTES, NOTE_FILE};
 use handover_brief::markdown::{bullets, inline_code};
-use handover_brief::{Brief, GitFacts};
+use handover_brief::{Brief, Changes, GitFacts};
 use handover_display_core::{Error, ErrorKind, Result, random_token};
 
 use handover_sys::Lock;
@@ -16,7 +17,7 @@ use handover_sys::files::{Owner, entries, failed, make_folder, name};
 use handover_sys::token::short_digest;
 
 use super::Logged;
-use super::offer::{Handshake, LaunchCommand, MAX_OFFER_BYTES, OfferFile};
+use super::offer::{Handshake, LaunchCommand, OfferFile};
 use super::run::{Run, is_held};
 use crate::files;
 
@@ -25,10 +26,13 @@ pub(crate) const STAGING_PREFIX: &str = ".staging-";
 /// A run that `--force` set aside.
 pub(crate) const REPLACED_PREFIX: &str = ".replaced-";
 
+const ON_THE_NOTE: &str = "The sections below are a program's summary of it, and what was added or has happened since. \
+    Where the summary misreads the note, the note is right.";
+
 /// `prune` holds the folder of runs for a moment.
 const PRUNE_WAIT: Duration = Duration::from_secs(10);
 /// What a run holds beside its two folders.
-const FILES: [&str; 10] = [
+const FILES: [&str; 11] = [
     ".coordinator.lock",
     ".gitignore",
     ".handshake.lock",
@@ -36,6 +40,7 @@ const FILES: [&str; 10] = [
     "handoff.json",
     "handoff.md",
     "launch-commands.json",
+    NOTE_FILE,
     "report.json",
     "source-confirmed.json",
     "state.jsonl",
@@ -45,8 +50,10 @@ const FILES: [&str; 10] = [
 pub(crate) struct Package<'a> {
     pub(crate) run: Run,
     pub(crate) brief: &'a Brief,
+    pub(crate) note: Option<&'a str>,
     pub(crate) receipt: String,
     pub(crate) git: &'a GitFacts,
+    pub(crate) changes: Option<&'a Changes>,
     pub(crate) launch_commands: BTreeMap<String, LaunchCommand>,
     pub(crate) prompts: BTreeMap<String, String>,
 }
@@ -92,6 +99,7 @@ impl Package<'_> {
             folder(&format!("targets/{target}"))?;
             write(&format!("target-prompts/{target}.txt"), &format!("{prompt}\n"))?;
         }
+        self.note.map_or(Ok(()), |note| write(NOTE_FILE, note))?;
         write("handoff.md", &self.markdown())?;
         write("launch-commands.json", &files::json_text(&self.launch_commands)?)?;
         write("handoff.json", offer)
@@ -108,8 +116,8 @@ impl Package<'_> {
             launch_commands: &self.launch_commands,
         };
         let text = files::json_text(&file).map_err(failed("write", &self.run.dir))?;
-        if text.len() > MAX_OFFER_BYTES {
-            let limit = MAX_OFFER_BYTES >> 20;
+        if text.len() > MAX_RUN_FILE_BYTES {
+            let limit = MAX_RUN_FILE_BYTES >> 20;
             let message = format!("the brief has so many parts that it would pass the limit of {limit} MiB for a run");
             let hint = "keep the long material in a file of its own, and name that with --artifact";
             return Err(Error::invalid(message, hint));
@@ -130,8 +138,14 @@ impl Package<'_> {
         let from = &offer.source.caller_cwd;
         let is_elsewhere = Path::new(from).canonicalize().is_ok_and(|from| from != offer.cwd);
         let from = if is_elsewhere { format!("- Handed over from: {}\n", inline_code(from)) } else { String::new() };
+        let note = self.note.map(|_| {
+            let path = inline_code(&self.run.dir.join(NOTE_FILE).to_string_lossy());
+            format!("## The writer's note\n\nRead the whole note before you start: {path}\n\n{ON_THE_NOTE}\n\n")
+        });
+        let changes = self.changes.map(|changes| format!("## Changes to review\n\n{}\n", changes.to_markdown()));
+        let (note, changes) = (note.unwrap_or_default(), changes.unwrap_or_default());
         format!(
-            "# Handover {}\n\n- Created: {}\n- Working directory: {}\n{from}\n{}\n## Targets\n\n{}\n## Launch commands\n\n{}\n\
+            "# Handover {}\n\n- Created: {}\n- Working directory: {}\n{from}\n{note}{}\n{changes}## Targets\n\n{}\n## Launch commands\n\n{}\n\
              ## Git snapshot\n\n{}\n## Required handshake\n\n{handshake}. Pass the code below as `--receipt`.\n\nReceipt: {}\n",
             offer.run_id,
             offer.created_at,

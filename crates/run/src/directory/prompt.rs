@@ -5,6 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
+use handover_brief::handed::{PROMPT_OPENING, answer_commands};
 use handover_brief::markdown::one_line;
 use handover_sys::shell::join;
 
@@ -27,8 +28,7 @@ pub struct Prompt {
 impl Prompt {
     /// `None` if `text` is no prompt of ours.
     pub fn read(text: &str) -> Option<Self> {
-        let is_answer = |words: &Vec<String>| words.get(2).is_some_and(|flag| flag == "--run-dir");
-        let commands: Vec<_> = text.lines().filter_map(shlex::split).filter(is_answer).collect();
+        let commands = answer_commands(text);
         let run_dir = Path::new(commands.first()?.get(3)?);
         let result = text.lines().map(Path::new).find(|line| line.starts_with(run_dir) && line.ends_with("result.md"));
         Some(Self { brief: run_dir.join("handoff.md"), result: result.map(Path::to_owned), commands })
@@ -65,7 +65,7 @@ pub(crate) fn prompt(run: &Run, target: &str, helper: &str) -> String {
         ),
     };
     format!(
-        "You are taking over work from another agent, as the handover target \"{target}\".\n\
+        "{PROMPT_OPENING}, as the handover target \"{target}\".\n\
          1. Read the whole brief{}:\n{}\n\
          2. Answer by running this command by itself, with nothing before or after it. Replace each <...> with one line of plain text that has no quote marks:\n{answer}\n\
          3. If a command is refused, do what its message says, and do not start the work. Once you have answered, carry on with the brief's first remaining step without waiting to be told. If the work is long, leave progress files in {}.{}",

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use handover_agents::launch::Target;
-use handover_brief::GitFacts;
+use handover_brief::{Changes, GitFacts};
 use handover_display_core::{Context, Error, Finding, Result, random_token, shell};
 use handover_sys::git::work_tree_top;
 use handover_sys::token::{random_bytes, sha256};
 
+use super::base;
 use crate::directory::{
     DEFAULT_OUT_ROOT, LaunchCommand, Offer, OfferedTarget, Package, Run, SCHEMA_VERSION, check_slug, prompt,
 };
@@ -34,6 +35,7 @@ pub(crate) struct Draft<'a> {
     findings: Vec<Finding>,
     targets: Vec<Target>,
     git: GitFacts,
+    changes: Option<Changes>,
     receipt: String,
 }
 
@@ -53,12 +55,14 @@ impl<'a> Draft<'a> {
             let chosen = (verb == Verb::Start).then(|| site.config.only_choice(site.context.vars())).transpose()?;
             choice.targets.push(chosen.unwrap_or_else(Target::usual));
         }
-        let offered = choice.targets.iter().map(|target| offered_target(request, target)).collect::<Result<_>>()?;
+        let offered: Vec<_> =
+            choice.targets.iter().map(|target| offered_target(request, target)).collect::<Result<_>>()?;
         let (cwd, out_root) = places(&site.context, request, verb)?;
         let (run_id, created_at) = (run_id(request)?, files::now());
 
         let (directory, vars) = (cwd.clone(), site.context.vars().clone());
         let snapshot = tokio::task::spawn_blocking(move || GitFacts::take(&directory, &vars));
+        let changes = base::changes(request, &offered, &cwd, site.context.vars()).await?;
         let findings = site.probe().await;
         let source = source::identify(site, &findings, request.source_surface.as_deref()).await;
         let holds_other_session = match &request.briefed_session {
@@ -66,6 +70,7 @@ impl<'a> Draft<'a> {
             None => false,
         };
         let git = snapshot.await.unwrap_or_default();
+        let on_changes = changes.as_ref().and_then(|changes| base::warning(changes, &git, request, &offered));
 
         let (token, receipt) = (URL_SAFE_NO_PAD.encode(random_bytes::<18>()?), random_token()?.split_off(12));
         let offer = Offer {
@@ -76,7 +81,10 @@ impl<'a> Draft<'a> {
             created_at,
             close_current_requested: request.close_source,
             git: git.snapshot.clone(),
-            git_warnings: git.in_progress.iter().chain(&git.warning).cloned().collect(),
+            git_warnings: git.in_progress.iter().chain(&git.warning).cloned().chain(on_changes).collect(),
+            base: changes.as_ref().and_then(|changes| changes.base.clone()),
+            parent: request.lineage.earlier.last().map(|hop| hop.run_id.clone()),
+            chain: request.lineage.chain(&run_id),
             target_source: choice.source.to_string(),
             source: source::describe(&site.context, request, &cwd, holds_other_session),
             receipt_sha256: sha256(&receipt),
@@ -92,7 +100,7 @@ impl<'a> Draft<'a> {
         files::path_text(&run.dir)?;
         let targets = choice.targets.iter().map(Target::to_string).collect();
         let record = Record { targets, backend: choice.backend, is_our_choice, ..Record::new(&run, cwd, source) };
-        Ok(Self { site, request, run, record, findings, targets: choice.targets, git, receipt })
+        Ok(Self { site, request, run, record, findings, targets: choice.targets, git, changes, receipt })
     }
 
     /// Where its receivers would start.
@@ -107,7 +115,9 @@ impl<'a> Draft<'a> {
             run: run.clone(),
             brief: &self.request.brief,
             receipt: self.receipt.clone(),
+            note: self.request.note.as_deref(),
             git: &self.git,
+            changes: self.changes.as_ref(),
             launch_commands: self.launch_commands()?,
             prompts: run
                 .target_names()

@@ -1,5 +1,6 @@
 //! From a request to a run directory. Hosts are only asked here, and nothing is launched.
 
+mod base;
 mod draft;
 mod repeat;
 mod unlaunched;

@@ -55,7 +55,8 @@ impl Draft<'_> {
         let (offer, record) = (&self.run.offer, &self.record);
         let source = (record.source.surface(), &offer.source.tab_digest, record.close_source);
         let place = (&record.cwd, self.run.dir.parent(), &self.request.run_id);
-        let parts = (&self.request.brief, &record.targets, &offer.targets, offer.handshake, source, place);
+        let told = (&self.request.brief, &self.request.note, &self.request.base);
+        let parts = (told, &record.targets, &offer.targets, offer.handshake, source, place);
         short_digest(serde_json::to_vec(&parts).unwrap_or_default(), 32)
     }
 }

@@ -99,7 +99,7 @@ impl Draft<'_> {
                 (_, true) if options.no_wait => "stays open: nobody waits for READY".to_owned(),
                 (_, true) => "is closed once every target is ready".to_owned(),
             },
-            risks: request.brief.risks.iter().cloned().chain(warnings).collect(),
+            risks: report::briefs_risks(&self.run).chain(warnings).collect(),
         })
     }
 

@@ -121,3 +121,8 @@ fn remove_run_sections(parts: &mut Vec<Part>) {
         !is_the_runs
     });
 }
+
+/// Whether `text` is the `handoff.md` of a run.
+pub(super) fn is_run_brief(text: &str) -> bool {
+    text.trim_start().starts_with("# Handover ") && text.lines().any(|line| line.trim_end() == "## Required handshake")
+}

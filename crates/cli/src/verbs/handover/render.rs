@@ -36,6 +36,10 @@ pub(super) fn report(report: &Report) -> String {
     let mut lines = vec![paint(&stdout(), colour, headline), field("Run", validation.run_dir.to_string_lossy())];
     lines.extend(report.backend.iter().map(|backend| field("Backend", backend)));
     lines.extend(validation.targets.iter().flat_map(|(name, target)| target_lines(name, target)));
+    if report.chain.len() > 1 {
+        let sources: Vec<_> = report.chain.iter().map(|hop| hop.agent.as_deref().unwrap_or("a shell")).collect();
+        lines.push(field("Came from", sources.join(" → ")));
+    }
     lines.extend(validation.complete.then(|| field("Validation", "every marker is valid")));
     lines.extend(validation.errors.iter().map(|error| field("Validation", error)));
     let source = if report.source_closed { "closed" } else { "open" };

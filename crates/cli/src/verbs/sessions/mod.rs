@@ -5,9 +5,10 @@ mod hook;
 use clap::Subcommand;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use handover_agents::Kind;
+use handover_agents::sessions::Listed;
 use handover_display_core::{Result, shell};
 use handover_integration::install::{Change, FileAction};
-use handover_sys::text::printable_line;
+use handover_sys::text::{printable_line, shortened};
 pub(super) use hook::hook_shortcut;
 
 use super::console::Console;
@@ -19,6 +20,13 @@ pub(crate) enum Verb {
     /// Make a brief from a session's transcript, without a model
     #[command(after_help = example(&["checkpoint --focus \"the importer tests\""]))]
     Checkpoint(Checkpointing),
+    /// List this project's sessions with Claude Code, Codex, opencode and omp, newest first
+    #[command(after_help = example(&["sessions", "start --from-session 3f9c --target codex"]))]
+    Sessions {
+        /// List those of every project
+        #[arg(long)]
+        all: bool,
+    },
     /// Add the skills, and if asked the hooks and the MCP server, to an agent's settings, and renew those that are there
     #[command(after_help = example(&["install claude --hooks --dry-run"]))]
     Install {
@@ -70,6 +78,10 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
     let app = &console.app;
     match verb {
         Verb::Checkpoint(flags) => checkpoint(console, flags),
+        Verb::Sessions { all } => {
+            let listed = sessions::list(app, all);
+            console.print(&listed, || table(&listed.sessions, all))
+        }
         Verb::Install { agent, hooks, mcp, dry_run } => {
             show_changes(console, &sessions::install(app, agent, hooks, mcp, dry_run)?)
         }
@@ -91,6 +103,24 @@ fn checkpoint(console: &Console, flags: Checkpointing) -> Result<Exit> {
             printable_line(&shell::quote(&path)),
         )
     })
+}
+
+/// The task comes last, since nothing could be aligned after text of any width.
+fn table(sessions: &[Listed], with_directories: bool) -> String {
+    if sessions.is_empty() {
+        return if with_directories { "no sessions" } else { "no sessions in this project; --all lists others" }.into();
+    }
+    let width = sessions.iter().map(|session| session.id.len()).max().unwrap_or(0);
+    let row = |[id, agent, time, task]: [&str; 4]| {
+        format!("{id:width$}  {agent:11}  {time:20}  {task}").trim_end().to_owned()
+    };
+    let mut lines = vec![row(["ID", "AGENT", "LAST ACTIVE", "TASK"])];
+    for session in sessions {
+        lines.push(row([&session.id, session.agent.name(), &session.updated_at, &shortened(&session.task, 60)]));
+        let directory = session.directory.iter().filter(|_| with_directories);
+        lines.extend(directory.map(|directory| format!("  in {}", directory.display())));
+    }
+    lines.iter().map(|line| printable_line(line)).collect::<Vec<_>>().join("\n")
 }
 
 fn show_changes(console: &Console, report: &Installed) -> Result<Exit> {

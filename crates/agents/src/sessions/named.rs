@@ -4,29 +4,50 @@ use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 use handover_sys::git::project_of;
-use handover_sys::text::printable_line;
 use handover_sys::{Error, Redactor, Result, Vars};
 
+use super::listing::task_in;
 use super::{Caller, Session};
 use crate::Kind;
-use crate::clip::clip;
 
 const GO_THERE: &str = "run this in the project, or give a session's id";
-const NAME_ONE: &str = "give the id of the one that you mean, in place of `last`";
+const NAME_ONE: &str = "give the id of the one that you mean";
 /// How many sessions a refusal lists, and how many characters of each one's first request.
 const LISTED: usize = 10;
 const OPENING: usize = 60;
 
 impl Session {
-    /// The session with the id `name`, or the one that [`last`](Self::last) stands for.
-    pub fn find(vars: &Vars, directory: &Path, name: &str) -> Result<Self> {
+    /// The session that `name` stands for in `directory`, and whether its time chose it.
+    ///
+    /// That is `last`, an agent's kind for its newest session in the project, an id, or the start of one.
+    /// The project's sessions are tried before the others. If several match, the error lists them.
+    pub fn find(vars: &Vars, directory: &Path, name: &str) -> Result<(Self, bool)> {
+        let name = name.trim();
         if name == "last" {
-            return Ok(Self::last(vars, directory)?.0);
+            return Self::last(vars, directory);
         }
-        let found = Kind::all().filter_map(|agent| Self::with_id(agent, vars, name));
-        found.max_by_key(|session| session.updated).ok_or_else(|| {
-            Error::invalid(format!("{} with the id {name:?}", none_found()), "give the whole id, or `last`")
-        })
+        let (root, agents): (_, Vec<_>) = (project_of(directory, vars), Kind::all().collect());
+        let is_called = |agent: &Kind| agent.profiles().chain([agent.name()]).any(|it| it.eq_ignore_ascii_case(name));
+        if let Some(agent) = Kind::all().find(is_called) {
+            let none = || Error::invalid(format!("found no {agent} session in {}", root.display()), GO_THERE);
+            return Ok((Self::in_project(&[agent], vars, &root).next().ok_or_else(none)?, true));
+        }
+        let exact = Kind::all().filter(|_| !name.is_empty()).filter_map(|agent| Self::with_id(agent, vars, name));
+        if let Some(session) = exact.max_by_key(|session| session.updated) {
+            return Ok((session, false));
+        }
+        for scope in [Some(root.as_path()), None].into_iter().filter(|_| !name.is_empty()) {
+            let sessions = Self::with_openings(&agents, vars, scope).map(|(session, _)| session);
+            let mut found: Vec<_> = sessions.filter(|session| session.id.starts_with(name)).collect();
+            if found.len() > 1 {
+                return Err(refusal(&format!("the ids of several sessions start with {name:?}"), &found, vars));
+            }
+            if let Some(session) = found.pop() {
+                return Ok((session, false));
+            }
+        }
+        let hint = "`sessions` lists them; give an id or its start, an agent such as `codex`, or `last`";
+        Err(Error::invalid(format!("{} with the id {name:?}", none_found()), hint))
     }
 
     /// The session that `last` stands for in `directory`, and whether its time chose it, since nothing named it.
@@ -34,7 +55,7 @@ impl Session {
     /// Run by an agent it is that agent's own session, or failing that its only one of the last six hours. From a
     /// shell it is the project's newest, unless another has stopped at a usage limit since that one began. In doubt
     /// the error lists the sessions. Subagents, and sessions in which the user has said nothing, are passed over.
-    pub fn last(vars: &Vars, directory: &Path) -> Result<(Self, bool)> {
+    fn last(vars: &Vars, directory: &Path) -> Result<(Self, bool)> {
         match Caller::detect(vars, directory) {
             Caller { session: Some(session), took_newest, .. } => Ok((session, took_newest)),
             Caller { transcript: Some(file), .. } => Ok((Self::from_transcript(&file, directory, vars)?, false)),
@@ -73,9 +94,8 @@ fn refusal(cause: &str, sessions: &[Session], vars: &Vars) -> Error {
     let redactor = Redactor::new(vars);
     let line = |session: &Session| {
         let limit = if session.store.stopped_at_limit(session).is_some() { ", stopped at a limit" } else { "" };
-        let request = redactor.clean(&clip(&session.store.first_prompt(session).unwrap_or_default(), 16 << 10));
-        let opening: String = request.trim().lines().next().unwrap_or_default().chars().take(OPENING).collect();
-        format!("\n  {session}{limit}{}{}", if opening.is_empty() { "" } else { ": " }, printable_line(&opening))
+        let task = task_in(&session.store.opening(session).unwrap_or_default(), &redactor);
+        format!("\n  {session}{limit}{}{task:.OPENING$}", if task.is_empty() { "" } else { ": " })
     };
     let list: String = sessions.iter().take(LISTED).map(line).collect();
     let more =
