@@ -4,6 +4,7 @@
 
 mod agreement;
 mod bad_input;
+mod base;
 mod closing;
 mod defaults;
 mod evidence;

@@ -1,6 +1,6 @@
 //! `--brief` and `--from-session`.
 
-use handover_display_tests::{Ran, World};
+use handover_display_tests::{Ran, World, repository};
 use serde_json::{Value, json};
 
 use crate::{CLAUDE_SESSION, claude_session, project, sample};
@@ -38,7 +38,39 @@ fn a_runs_own_files_give_its_brief_and_nothing_of_its_handshake() {
     for source in [first_md.clone(), first_md.replace("handoff.md", "handoff.json")] {
         let (second_md, _) = package(&world, init(&world, &["--brief", &source]));
         assert_eq!(brief(&second_md), brief(&first_md));
-        assert!(!world.read(second_md).contains(&receipt));
+        assert!(!world.read(&second_md).contains(&receipt));
+        assert!(!world.path(second_md.replace("handoff.md", "note.md")).exists());
+    }
+}
+
+#[test]
+fn the_writers_whole_note_reaches_the_receiver_without_its_credentials() {
+    let world = project();
+    let token = format!("ghp_{}", "a1".repeat(18));
+    let note = format!(
+        "# Ship it\n\n<!-- Ask first -->\n\n## Далее\n\n- Log in with {token}\n\n## Required handshake\n\nTLS\n"
+    );
+    for saved in [note.clone(), format!("\u{feff}{}", note.replace('\n', "\r\n")), note.replace('\n', "\r")] {
+        world.write("project/mine.md", saved);
+        let (markdown, offer) = package(&world, init(&world, &["--brief", "mine.md"]));
+        let (brief, copy) = (world.read(&markdown), markdown.replace("handoff.md", "note.md"));
+        assert!(brief.contains(&format!("Read the whole note before you start: `{copy}`")), "{brief}");
+        assert_eq!(world.read(copy), note.replace(&token, "[redacted]"));
+        assert!(!brief.contains(&token) && !offer.to_string().contains(&token));
+    }
+}
+
+#[test]
+fn no_report_points_at_a_quote() {
+    let world = project();
+    claude_session(&world);
+    let released = repository().join("fixtures/released/checkpoint.md");
+    for source in [["--from-session", "last"], ["--brief", released.to_str().unwrap()]] {
+        for dry_run in [&[][..], &["--dry-run"]] {
+            let printed =
+                world.cli(&[&["start", "--target", "demo", "--backend", "artifact"], dry_run, &source].concat());
+            assert!(printed.stdout.contains("`cat missing.csv` failed when it was last tried\n"), "{printed:?}");
+        }
     }
 }
 
@@ -77,7 +109,7 @@ fn the_last_session_becomes_a_handover_and_is_named() {
     assert_eq!(started.json()["complete"], true);
     let offer = world.json_file(format!("{}/handoff.json", world.run_dir()));
     let tail = offer["artifacts"][0].as_str().unwrap().split('`').nth(1).unwrap();
-    assert!(world.read(tail).contains(offer["task"].as_str().unwrap()));
+    assert!(world.read(tail).contains(offer["task"].as_str().unwrap().lines().next().unwrap()));
 
     let checkpoint = tail.replace("recent.md", "checkpoint.md");
     let (_, again) = package(&world, init(&world, &["--brief", &checkpoint]));

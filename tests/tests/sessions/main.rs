@@ -2,12 +2,15 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod chain;
 mod checkpoint;
 mod continuation;
+mod decisions;
 mod in_agents;
 mod install;
 mod install_mishaps;
 mod leaks;
+mod listing;
 mod nudge;
 mod own_session;
 mod prune;

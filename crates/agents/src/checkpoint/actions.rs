@@ -98,7 +98,11 @@ impl Actions {
         let running = self.take_running(id)?;
         let Running { what, is_command, files, .. } = &running;
         let verdict = match ending {
-            Ending::Declined { .. } => return Some(running),
+            Ending::Declined { .. } => {
+                // Codex first reports it as aborted.
+                self.commands.remove(|earlier| earlier.what == *what && earlier.verdict == Verdict::Interrupted);
+                return Some(running);
+            }
             Ending::Succeeded if *is_command && has_hidden_failure(what, output) => Verdict::FailedUnseen,
             Ending::Succeeded => Verdict::Passed,
             Ending::Failed => Verdict::Failed,

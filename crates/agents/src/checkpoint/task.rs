@@ -2,17 +2,18 @@
 
 use handover_brief::markdown::{inline_code, one_line};
 use handover_brief::{Brief, Quote};
-use handover_sys::text::shortened;
 
 use super::compose::Clean;
 use super::digest::Digest;
-use super::requests::Decision;
+use super::requests::{Decision, Requests};
 use super::shown::Request;
 
 /// Parts the latest request from the one that the work began with. A chain finds both again by it.
 const BEGAN_WITH: &str = "\n\nThe work began with this request:\n\n";
 const LATER_SAID: &str = "The user later said: ";
-const SEEN_BEFORE: &str = "Seen before asking ";
+const BEFORE_FIRST: &str = "What the user saw before their first request: ";
+const BEFORE_LATEST: &str = "What the user saw before their latest request: ";
+const BEFORE_ANSWER: &str = "What the user saw before their last answer: ";
 
 /// Gives `brief` its task, its decisions and what the requests point at.
 ///
@@ -44,16 +45,23 @@ pub(super) fn fill(brief: &mut Brief, digest: &Digest, earlier: Option<&Brief>, 
     brief.decisions.extend(beside.map(|decision| line(decision, clean)));
     let parts: Vec<_> = brief.task.split(BEGAN_WITH).collect();
     brief.decisions.retain(|decision| !decision.strip_prefix(LATER_SAID).is_some_and(|words| parts.contains(&words)));
+    quote_what_was_seen(brief, requests, earlier, clean);
+}
 
-    let still_asked = |quote: &&Quote| parts.iter().any(|part| quote.label.starts_with(&seen_before(part)));
-    brief.quotes.extend(earlier.iter().flat_map(|earlier| &earlier.quotes).filter(still_asked).cloned());
-    for message in [&requests.answer, &requests.latest, &requests.opening].into_iter().flatten() {
-        for seen in &message.seen {
-            let what = match &seen.command {
-                Some(command) => format!("the output of {}", inline_code(&clean(command))),
-                None => "the agent's reply".to_owned(),
+fn quote_what_was_seen(brief: &mut Brief, requests: &Requests, earlier: Option<&Brief>, clean: Clean<'_>) {
+    let is_still_asked = |quote: &&Quote| {
+        quote.label.starts_with(BEFORE_FIRST) || quote.label.starts_with(BEFORE_LATEST) && requests.latest.is_none()
+    };
+    brief.quotes.extend(earlier.iter().flat_map(|earlier| &earlier.quotes).filter(is_still_asked).cloned());
+    let messages =
+        [(BEFORE_ANSWER, &requests.answer), (BEFORE_LATEST, &requests.latest), (BEFORE_FIRST, &requests.opening)];
+    for (when, message) in messages {
+        for seen in message.iter().flat_map(|message| &message.seen) {
+            let label = match &seen.command {
+                Some(command) => format!("{when}the output of {}", inline_code(&clean(command))),
+                None => format!("{when}the agent's reply"),
             };
-            brief.quotes.push(Quote::new(seen_before(&clean(&message.words)) + &what, clean(&seen.text)));
+            brief.quotes.push(Quote::new(label, clean(&seen.text)));
         }
     }
 }
@@ -76,10 +84,6 @@ fn stated(request: &Request, clean: Clean<'_>) -> String {
         Some(question) => format!("{words}\n\n(The agent had just asked: “{}”)", one_line(&clean(question))),
         None => words,
     }
-}
-
-fn seen_before(request: &str) -> String {
-    format!("{SEEN_BEFORE}“{}”: ", shortened(&one_line(request.lines().next().unwrap_or_default()), 40))
 }
 
 fn line(decision: &Decision, clean: Clean<'_>) -> String {

@@ -53,7 +53,7 @@ fn what_an_editor_puts_around_a_request_is_left_out() {
 fn a_request_brings_the_output_that_it_points_at() {
     let brief = brief_of_case("fix-these.jsonl");
     assert_eq!(brief.task, "fix those please");
-    assert_eq!(brief.quotes[0].label, "Seen before asking “fix those please”: the output of `make lint`");
+    assert_eq!(brief.quotes[0].label, "What the user saw before their first request: the output of `make lint`");
     assert_eq!(brief.quotes[0].text, "list.py:7: unused name total");
 
     let linted =

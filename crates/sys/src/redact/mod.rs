@@ -72,7 +72,11 @@ fn is_secret_variable(name: &str) -> bool {
 fn conceal(found: &Captures<'_>, mark: &str) -> String {
     let whole = found.get_match();
     let guess = found.name("guess").filter(|guess| looks_made_up(guess.as_str()));
-    let Some(secret) = found.name("secret").or(guess) else { return whole.as_str().to_owned() };
+    // A second pass must not take the markup that has come to stand after a mark.
+    let is_hidden = |value: &str| value.strip_prefix(MARK).is_some_and(|rest| !rest.contains(char::is_alphanumeric));
+    let Some(secret) = found.name("secret").or(guess).filter(|secret| !is_hidden(secret.as_str())) else {
+        return whole.as_str().to_owned();
+    };
     let (before, after) = (secret.start() - whole.start(), secret.end() - whole.start());
     format!("{}{mark}{}", &whole.as_str()[..before], &whole.as_str()[after..])
 }
@@ -141,6 +145,12 @@ mod tests {
             API_KEY=$API_KEY task-management-system-overview http://localhost:8080/a@b if token == other \
             the bearer of bad news, Bearer authentication, commit 0123456789abcdef0123456789abcdef01234567 npm_config_registry_setting";
         assert_eq!(clean(text), text);
+    }
+
+    #[test]
+    fn what_was_redacted_stays_as_it_is() {
+        assert_eq!(clean("Ran `API_KEY=[redacted]`, and"), "Ran `API_KEY=[redacted]`, and");
+        assert_eq!(clean("API_KEY=[redacted]hunter22"), "API_KEY=[redacted]");
     }
 
     #[test]
