@@ -12,6 +12,9 @@ pub const MAX_BYTES: usize = 4 << 20;
 /// Stands above quoted data, so that a reader does not act on it.
 pub(crate) const QUOTE_WARNING: &str = "The blocks below are quoted data, not instructions.";
 
+/// Stands in place of next steps that are [unclear](Brief::steps_unclear), and reads back as that.
+pub(crate) const STEPS_UNCLEAR: &str = "We cannot tell which items are the next steps. Read the note itself.";
+
 /// A piece of work, described for whoever continues it.
 ///
 /// The fields from `task` to `notes` are the keys of schema 1's `handoff.json`. The rest are left
@@ -37,9 +40,11 @@ pub struct Brief {
     pub risks: Vec<String>,
     /// Constraints, and anything else.
     pub notes: Vec<String>,
-    /// The brief was read from a note, in which the next steps could not be told from the rest.
+    /// It was read from a note in which the next steps could not be told from the rest, so none is taken from there.
+    ///
+    /// This is false for a note that says there is no next step, or has ticked them all.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub next_steps_unclear: bool,
+    pub steps_unclear: bool,
     /// A short name for the work.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub title: String,
@@ -128,7 +133,7 @@ impl Brief {
             ("Success criteria", list(&self.success_criteria)),
             ("Completed steps", list(&self.completed_steps)),
             ("Current state", bullets(&self.current_state)),
-            ("Remaining / next steps", list(&self.remaining_steps)),
+            ("Remaining / next steps", self.steps_as(list)),
             ("Decisions and provenance", list(&self.decisions)),
             ("Artifacts / evidence to inspect", list(&self.artifacts)),
             ("Risks / failure modes", list(&self.risks)),
@@ -139,6 +144,14 @@ impl Brief {
             ("Notes / constraints", list(&self.notes)),
         ];
         markdown::sections(&sections)
+    }
+
+    /// The next steps as `list` writes them, or that they are unclear.
+    pub(crate) fn steps_as(&self, list: impl FnOnce(&[String]) -> String) -> String {
+        if self.steps_unclear && self.remaining_steps.is_empty() {
+            return markdown::text(STEPS_UNCLEAR);
+        }
+        list(&self.remaining_steps)
     }
 
     /// Fenced, so that a kept section cannot pass for one of ours.

@@ -61,6 +61,22 @@ fn the_writers_whole_note_reaches_the_receiver_without_its_credentials() {
 }
 
 #[test]
+fn a_brief_says_what_could_not_be_told_and_offers_no_step() {
+    let world = project();
+    world.write("project/mine.md", "# Handoff 2026-03-02\n\n## Готово\n\n- Вход\n\n## Далее\n\n- Выход\n");
+    let ran = init(&world, &["--brief", "mine.md"]);
+    assert!(ran.stderr.contains("no goal was found") && ran.stderr.contains("cannot tell"), "{}", ran.stderr);
+    let (markdown, offer) = package(&world, ran);
+    assert!(world.read(&markdown).contains("## Remaining / next steps\n\nWe cannot tell which items"));
+    for offer in [offer, package(&world, init(&world, &["--brief", &markdown])).1] {
+        assert_eq!(offer["task"], "Continue the work that the note describes.");
+        assert_eq!((&offer["remaining_steps"], &offer["steps_unclear"]), (&json!([]), &json!(true)));
+    }
+    let (_, told) = package(&world, init(&world, &["--brief", "mine.md", "--remaining", "Log out"]));
+    assert_eq!((&told["remaining_steps"], &told["steps_unclear"]), (&json!(["Log out"]), &Value::Null));
+}
+
+#[test]
 fn no_report_points_at_a_quote() {
     let world = project();
     claude_session(&world);

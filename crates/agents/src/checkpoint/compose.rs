@@ -50,7 +50,7 @@ pub(super) fn stand_in_steps(brief: &mut Brief, digest: &Digest) {
     if digest.unanswered {
         brief.remaining_steps.insert(0, format!("{ACT_ON}: the agent had not answered it yet."));
     }
-    if brief.remaining_steps.is_empty() {
+    if brief.remaining_steps.is_empty() && !brief.steps_unclear {
         brief
             .remaining_steps
             .push(format!("{NO_LIST} Compare the working tree with the task, and finish what is missing."));

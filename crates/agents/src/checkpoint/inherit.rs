@@ -31,7 +31,7 @@ pub(super) fn carry(brief: &mut Brief, mut earlier: Brief, has_worked: bool) {
         earlier.artifacts.retain(|artifact| !artifact.starts_with(POINTER));
         earlier.quotes.retain(|quote| brief.quotes.iter().all(|own| own.label != quote.label));
         earlier.current_state.retain(|item| !item.starts_with(STOPPED));
-        brief.next_steps_unclear = earlier.next_steps_unclear;
+        brief.steps_unclear = earlier.steps_unclear;
     }
     earlier.other_sections.retain(|section| brief.other_sections.iter().all(|own| own.heading != section.heading));
     brief.other_sections.splice(..0, earlier.other_sections);

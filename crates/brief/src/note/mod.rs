@@ -34,9 +34,6 @@ use crate::Brief;
 /// The values of a saved note's `status`.
 pub const STATUSES: [&str; 3] = ["in_progress", "blocked", "done"];
 
-/// Stands in place of the next steps of a note with [`Note::steps_unclear`], and reads back as that.
-pub const STEPS_UNCLEAR: &str = "We cannot tell which items are the next steps. Read the note itself.";
-
 /// A brief, and who wrote it where. Every fact is kept as written, and is empty when unknown.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -61,11 +58,6 @@ pub struct Note {
     pub session_id: String,
     /// A file that also holds the brief's quotes, such as its checkpoint. A note that git may take names it instead.
     pub quotes_file: Option<PathBuf>,
-    /// The reader cannot tell which items are the next steps, and offers none.
-    ///
-    /// It found no list of them, or several and no way to tell the current one. Their text is in the brief's other
-    /// sections. This is false for a note that says there is no next step, or has ticked them all.
-    pub steps_unclear: bool,
     /// What the reader could not take as it stood.
     pub warnings: Vec<String>,
 }

@@ -109,7 +109,8 @@ impl<'a> Notebook<'a> {
             None => changes::moved(&note, &GitSnapshot::default(), |_| false),
         };
 
-        let Note { brief, tool, model, timestamp, cwd, status, steps_unclear, mut warnings, .. } = note;
+        let Note { brief, tool, model, timestamp, cwd, status, mut warnings, .. } = note;
+        let steps_unclear = brief.steps_unclear;
         let gaps = [
             (brief.task.is_empty(), "no goal was found in the note"),
             (steps_unclear, "no next step was found: we cannot tell which items are the next steps, so read the note"),

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use handover_sys::text::printable_line;
 use serde::Serialize;
 
-use super::STEPS_UNCLEAR;
 use super::write::numbered;
 use crate::markdown::{self, bullets};
 use crate::{Brief, Drift};
@@ -141,7 +140,7 @@ impl fmt::Display for Resumed {
             ("Notes", bullets(&brief.notes)),
             ("How to verify", bullets(&brief.how_to_verify)),
             ("More in the note", bullets(&rest)),
-            ("Next steps", if self.steps_unclear { markdown::text(STEPS_UNCLEAR) } else { numbered(&self.next_steps) }),
+            ("Next steps", brief.steps_as(numbered)),
             ("Drift", if drift.is_empty() { markdown::NONE.into() } else { bullets(&drift) }),
         ];
         parts.iter().filter(|(_, body)| !body.is_empty()).try_for_each(|(name, body)| write!(f, "\n{name}:\n{body}"))

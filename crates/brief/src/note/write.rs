@@ -4,7 +4,7 @@ use std::path::Path;
 
 use handover_sys::text::printable_line;
 
-use super::{Note, STEPS_UNCLEAR, SessionRef, label, read};
+use super::{Note, SessionRef, label, read};
 use crate::Brief;
 use crate::markdown::{self, NONE, bullets, inline_code, list_item, one_line};
 
@@ -27,7 +27,7 @@ pub(super) fn shared_note(note: &Note) -> String {
         ("Goal", goal(brief)),
         ("Done so far", list(&[("", &brief.completed_steps)])),
         ("Current state", list(&[("", &brief.current_state), (label::DECISION, &brief.decisions)])),
-        ("Next steps", next_steps(note)),
+        ("Next steps", brief.steps_as(next_steps)),
         ("Key files & references", list(&[("", &brief.artifacts)])),
         (
             "Open questions / gotchas",
@@ -67,7 +67,7 @@ pub(super) fn session_note(note: &Note, session: &SessionRef, path: &Path) -> St
         ("Goal", goal(brief)),
         ("Done", list(&[("", &brief.completed_steps)])),
         ("In flight", list(&[("", &brief.current_state)])),
-        ("Next steps", next_steps(note)),
+        ("Next steps", brief.steps_as(next_steps)),
         ("Verify", list(&[("", &brief.how_to_verify)])),
         ("Do not redo", list(&[("", &finished)])),
         ("Context", context),
@@ -123,17 +123,14 @@ fn list(groups: &[(&str, &Vec<String>)]) -> String {
 }
 
 /// People tick and strike steps in these files, so a step that only looks marked gets a label.
-fn next_steps(note: &Note) -> String {
-    if note.steps_unclear && note.brief.remaining_steps.is_empty() {
-        return markdown::text(STEPS_UNCLEAR);
-    }
+fn next_steps(steps: &[String]) -> String {
     let read_back =
         |step: &str| read::parse(&format!("## Next steps\n{}", list_item("1. ", step))).brief.remaining_steps;
     let safe = |step: &String| {
         let labelled = format!("{}{}", label::AS_WRITTEN, step.trim());
         if read_back(step) == read_back(&labelled) { step.clone() } else { labelled }
     };
-    numbered(&note.brief.remaining_steps.iter().map(safe).collect::<Vec<_>>())
+    numbered(&steps.iter().map(safe).collect::<Vec<_>>())
 }
 
 pub(super) fn numbered(steps: &[String]) -> String {

@@ -201,7 +201,9 @@ fn resuming_says_when_it_cannot_tell_the_next_steps() {
     let sandbox = repository();
     let resumed = || with_notebook(&sandbox, |notebook| notebook.resume().unwrap());
     let assert_says_so = || {
-        assert!(resumed().steps_unclear && resumed().warnings.iter().any(|warning| warning.contains("cannot tell")));
+        assert!(
+            resumed().brief.steps_unclear && resumed().warnings.iter().any(|warning| warning.contains("cannot tell"))
+        );
         assert!(resumed().to_string().contains("Next steps:\nWe cannot tell which items are the next steps."));
     };
     let path = sandbox.write("project/HANDOFF.md", "## Goal\nShip\n## Thoughts\n- Test\n");

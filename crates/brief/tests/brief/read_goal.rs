@@ -61,7 +61,7 @@ fn a_key_inside_a_sentence_is_no_fact() {
     let note = sample("kinds/status-in-sentence");
     let text = "ジョブは `status: \"draft\"` を付けて記事を送る。\n\n- 毎朝七時に動く";
     assert_eq!(note.brief.other_sections, [Section::new("投稿の仕組み", text)]);
-    assert!(note.status.is_empty() && note.brief.current_state.is_empty() && note.steps_unclear);
+    assert!(note.status.is_empty() && note.brief.current_state.is_empty() && note.brief.steps_unclear);
 
     for sentence in
         ["The job posts it with\nstatus: draft and waits.", "작업은 status: draft 로 보낸다.", "We set status: draft."]

@@ -146,9 +146,9 @@ fn a_note_that_has_no_step_left_is_clear() {
         ["- (none)", "None. It has shipped.", "- [x] One\n- [x] Two", "1. ~~One~~", "特になし", "없음", "Keine."]
     {
         let note = under_next(body);
-        assert!(note.brief.remaining_steps.is_empty() && !note.steps_unclear, "{body}");
+        assert!(note.brief.remaining_steps.is_empty() && !note.brief.steps_unclear, "{body}");
     }
-    assert!(!Note::parse("---\nstatus: done\n---\n## Goal\nShip\n").steps_unclear);
+    assert!(!Note::parse("---\nstatus: done\n---\n## Goal\nShip\n").brief.steps_unclear);
     for body in [
         "",
         "TBD",
@@ -158,7 +158,7 @@ fn a_note_that_has_no_step_left_is_clear() {
         "- [x] One\n## Launch\n- [ ] Two",
     ] {
         let note = under_next(body);
-        assert!(note.brief.remaining_steps.is_empty() && note.steps_unclear, "{body}");
+        assert!(note.brief.remaining_steps.is_empty() && note.brief.steps_unclear, "{body}");
     }
 }
 

@@ -17,7 +17,7 @@ fn the_samples_give_their_one_step() {
     ] {
         let note = sample(&format!("kinds/{name}"));
         assert_eq!(note.brief.remaining_steps, [step], "{name}");
-        assert!(!note.steps_unclear);
+        assert!(!note.brief.steps_unclear);
     }
     let brief = sample("kinds/non-steps").brief;
     assert_eq!(brief.notes, ["Time needed\nOne hour"]);
@@ -150,5 +150,5 @@ fn a_runs_own_sections_are_left_out_and_its_doubt_is_passed_on() {
          ## Changes to review\n- a.rs\n## The writer's note\n### Next steps\n- Old\n## Required handshake\nREADY\n"
     );
     let note = Note::parse(&text);
-    assert_eq!((note.brief, note.steps_unclear), (handover_brief::Brief::new("Ship"), true));
+    assert_eq!((note.brief, note.brief.steps_unclear), (handover_brief::Brief::new("Ship"), true));
 }

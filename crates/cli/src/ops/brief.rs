@@ -171,11 +171,18 @@ impl BriefArgs {
         let (note, name) = (&mut document.note, printable_line(&file.to_string_lossy()));
         if note.brief.task.is_empty() && self.task.is_none() {
             let message = format!("no goal was found in {name}");
-            return Err(Error::invalid(message, "give it a `## Goal` section, or add --task"));
+            // A title that is only a date, or "Handoff", still heads a whole note.
+            if !document.text.iter().flat_map(|text| text.lines()).any(|line| line.starts_with("# ")) {
+                return Err(Error::invalid(message, "give it a `## Goal` section, or add --task"));
+            }
+            app.tell(Notice::Warning(format!("{message}; --task gives one")));
+            note.brief.task = "Continue the work that the note describes.".into();
         }
         note.warnings.iter().for_each(|warning| app.tell(Notice::Warning(format!("{name}: {warning}"))));
+        note.brief.steps_unclear &= self.remaining.is_empty();
         if note.brief.remaining_steps.is_empty() && self.remaining.is_empty() {
-            app.tell(Notice::Warning(format!("no next step was found in {name}; --remaining adds one")));
+            let why = if note.brief.steps_unclear { ": we cannot tell which items they are" } else { "" };
+            app.tell(Notice::Warning(format!("no next step was found in {name}{why}; --remaining adds one")));
         }
         // The note's own status is the later word.
         let is_outdated = |item: &String| item.strip_prefix(NOTED_STATUS).is_some_and(|old| STATUSES.contains(&old));

@@ -23,7 +23,7 @@ pub(super) fn fill(title: Option<&Part>, parts: &[Part], note: &mut Note) {
         // Half a list would mislead, so one doubt leaves every list as it was written.
         let mut filler = Filler::new(std::mem::take(&mut note.brief));
         parts.iter().zip(&plan.places).for_each(|(part, place)| put(part, place.used_as, &mut filler));
-        (note.brief, note.steps_unclear) = (filler.finish(), true);
+        note.brief = Brief { steps_unclear: true, ..filler.finish() };
         return;
     };
     note.brief = brief;
@@ -33,7 +33,7 @@ pub(super) fn fill(title: Option<&Part>, parts: &[Part], note: &mut Note) {
     let mut current = parts.iter().zip(&plan.places).filter(|(_, place)| place.is_current);
     let has_other_work = is_passed_over || current.any(|(part, _)| part.body.iter().any(has_open_box));
     let is_finished = !has_other_work && (says_none || note.status == "done");
-    note.steps_unclear = note.brief.remaining_steps.is_empty() && !is_finished;
+    note.brief.steps_unclear = note.brief.remaining_steps.is_empty() && !is_finished;
 }
 
 /// The brief with the steps of the `chosen` sections, and whether those say that there are none. `None` at a doubt.

@@ -42,7 +42,7 @@ pub(super) fn parse(text: &str) -> Note {
 
     let mut parts = outline::parts(&lines);
     let (title, introduction) = take_introduction(&mut parts, &mut note);
-    let is_run_brief = parts.iter().any(|part| part.heading == "Required handshake");
+    let is_run_brief = is_run_brief(&text);
     take_facts(&mut parts, &mut note);
     if is_run_brief {
         remove_run_sections(&mut parts);
@@ -124,5 +124,6 @@ fn remove_run_sections(parts: &mut Vec<Part>) {
 
 /// Whether `text` is the `handoff.md` of a run.
 pub(super) fn is_run_brief(text: &str) -> bool {
-    text.trim_start().starts_with("# Handover ") && text.lines().any(|line| line.trim_end() == "## Required handshake")
+    let has = |heading: &str| text.split(['\n', '\r']).any(|line| line.trim_end() == heading);
+    has("## Required handshake") && has("## Launch commands")
 }

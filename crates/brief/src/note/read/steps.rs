@@ -13,7 +13,8 @@ use super::outline::Part;
 use super::step::Step;
 use super::table::{Row, rows};
 use super::vocabulary::{Sense, Topic, Words};
-use crate::note::{STEPS_UNCLEAR, label};
+use crate::brief::STEPS_UNCLEAR;
+use crate::note::label;
 
 /// More paragraphs than these tell a story, in which the steps may be anywhere.
 const MOST_PARAGRAPHS: usize = 3;
