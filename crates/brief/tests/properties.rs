@@ -66,7 +66,7 @@ proptest! {
     fn a_note_of_any_shape_loses_no_line(shapes in vec(select(SHAPES.split(';').collect::<Vec<_>>()), 0..16)) {
         let lines = shapes.iter().enumerate().map(|(index, shape)| shape.replace('@', &format!("w{index}z")));
         let text = lines.collect::<Vec<_>>().join("\n");
-        let Note { brief, steps_unclear, .. } = Note::parse(&format!("## Goal\nShip\n## Next steps\n{text}"));
+        let brief = Note::parse(&format!("## Goal\nShip\n## Next steps\n{text}")).brief;
         let everything = format!("{brief:?}");
         for (index, shape) in shapes.iter().enumerate().filter(|(_, shape)| shape.contains('@')) {
             let word = format!("w{index}z");
@@ -74,7 +74,7 @@ proptest! {
             let is_offered = brief.remaining_steps.iter().any(|step| step.contains(&word));
             prop_assert!(!(is_offered && shape.contains("[x]")), "{word} of {text}");
         }
-        prop_assert!(!steps_unclear || brief.remaining_steps.is_empty());
+        prop_assert!(!brief.steps_unclear || brief.remaining_steps.is_empty());
     }
 
     #[test]

@@ -36,8 +36,8 @@ pub(crate) fn steps(text: &str) -> Vec<String> {
 
 /// No step is offered, the note says so, and the brief still holds `kept`.
 pub(crate) fn assert_unclear(text: &str, kept: &str) {
-    let Note { brief, steps_unclear, .. } = Note::parse(text);
-    assert!(steps_unclear && brief.remaining_steps.is_empty(), "{text}: {:?}", brief.remaining_steps);
+    let brief = Note::parse(text).brief;
+    assert!(brief.steps_unclear && brief.remaining_steps.is_empty(), "{text}: {:?}", brief.remaining_steps);
     assert!(brief.to_markdown().contains(kept), "{text}");
 }
 

@@ -1,7 +1,7 @@
 //! Which sections hold the next steps.
 
-use handover_brief::Section;
-use handover_brief::note::{Note, STEPS_UNCLEAR};
+use handover_brief::note::Note;
+use handover_brief::{Brief, Section};
 
 use crate::read::{assert_unclear, sample, steps};
 
@@ -145,10 +145,9 @@ fn a_number_in_brackets_on_a_wrapped_line_is_kept() {
 
 #[test]
 fn a_runs_own_sections_are_left_out_and_its_doubt_is_passed_on() {
-    let text = format!(
-        "## Task\nShip\n## Completed steps\n## Remaining / next steps\n{STEPS_UNCLEAR}\n## Decisions and provenance\n\
-         ## Changes to review\n- a.rs\n## The writer's note\n### Next steps\n- Old\n## Required handshake\nREADY\n"
-    );
-    let note = Note::parse(&text);
-    assert_eq!((note.brief, note.brief.steps_unclear), (handover_brief::Brief::new("Ship"), true));
+    let mut brief = Brief::new("Ship");
+    brief.steps_unclear = true;
+    let own = "## Changes to review\n- a.rs\n## The writer's note\n### Next steps\n- Old\n## Launch commands\n\
+        ## Required handshake\nREADY\n";
+    assert_eq!(Note::parse(&format!("{}\n{own}", brief.to_markdown())).brief, brief);
 }
