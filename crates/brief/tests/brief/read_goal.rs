@@ -13,7 +13,7 @@ fn a_date_or_a_generic_title_is_never_the_goal() {
         Project status|Handoff — Monday, March 2nd|Handoff — 2026-03-02 · branch: main|交接文档|\
         專案交接文件（2026年3月2日）|引き継ぎ|\
         作業引き継ぎメモ|인수인계 문서|세션 핸드오프 (3월 2일)|Übergabe|Übergabe — Stand 02.03.2026|Documento de traspaso|\
-        Traspaso de sesión — 2 de marzo de 2026";
+        Traspaso de sesión — 2 de marzo de 2026|Implementation Handoff|Inicio rápido";
     for title in titles.split('|') {
         let task = |rest: &str| Note::parse(&format!("# {title}\n\n{rest}\n\n## Next steps\n- One\n")).brief.task;
         assert_eq!(task(""), "", "{title}");
@@ -30,6 +30,14 @@ fn the_goal_is_the_first_thing_that_names_the_work() {
         ("# Charts — Session Handoff (2026-03-02)\n", "Charts"),
         ("# 引き継ぎ：グラフの移行\n", "グラフの移行"),
         ("# TODO app\n", "TODO app"),
+        ("# Charts Session Handoff (resume here)\n", "Charts"),
+        ("# Charts 인수인계 문서\n", "Charts"),
+        ("# Handoff for Charts\n", "Charts"),
+        ("# Fix the handoff\n", "Fix the handoff"),
+        ("# Handoff reader\n", "Handoff reader"),
+        ("# Charts\n**Project**: Charts\nWorking directory: `/srv`\n- Stack:\n  - Rust\n", "Charts"),
+        ("# Charts\n## What Charts is\nA library.\n", "Charts\n\nA library."),
+        ("# Charts\n## Overview\n**Owner:** Ann\n**Purpose:** Port them\n", "Port them"),
         ("# Charts\nIntro.\n**Goal:** Port them\n## Done\n- One\n", "Port them"),
         ("# Handoff\nIntro.\n## Overview\nPort them.\n\nMore.\n", "Port them."),
         ("# Handoff\n## Context\nPort them.\n", "Port them."),
@@ -50,9 +58,13 @@ fn what_is_left_out_of_the_goal_is_kept() {
 fn a_branch_line_gives_the_branch() {
     assert_eq!(sample("kinds/branch-line").git_branch, "feature/paging");
     let lines = ">Branch: a/b;> **Branch:** `a/b`;**Branch: a/b**;- Current branch: **a/b**;\
-        Date: 2026-03-02 | Branch: a/b;ブランチ：a/b;Rama: a/b;當前分支：a/b";
+        Date: 2026-03-02 | Branch: a/b;ブランチ：a/b;Rama: a/b;當前分支：a/b;_Branch: a/b_;📌 Branch: a/b;\
+        | Branch | a/b |;Branch `a/b`;## Status\n- Branch: a/b;## Git\n- **Branch:** `a/b`";
     for line in lines.split(';') {
         assert_eq!(Note::parse(&format!("# Handoff\n\n{line}\n\n## Goal\nShip\n")).git_branch, "a/b", "{line}");
+    }
+    for text in ["| Branch | Purpose |", "## Status\n- Branch: a/b\n- Branch: c/d"] {
+        assert_eq!(Note::parse(&format!("# Handoff\n\n{text}\n")).git_branch, "", "{text}");
     }
 }
 

@@ -14,7 +14,7 @@ const FINISHED: &str = "[x] Old|[X] Old|[x]Old|[✓] Old|~~Old~~|**~~Old~~**|~~O
     P1: ~~Old~~|✅ Old|Old ✅|**Old** ✔️ (2026-03-02)|Old — ✅ merged as a1b2c3|Old ✅ done|DONE: Old|DONE Old|Old DONE|\
     [DONE] Old|Old (done)|Old (done in #12)|Old - done|Old: completed 2026-03-02|**Old**. Done.|(Completed) Old|\
     Old → already fixed|[ ] ~~Old~~|Old（完了）|【済】Old|Old 対応済み|Old 완료|(완료) Old|Old（已完成）|已完成 Old|\
-    Old (hecho)|Old — completado|Old (erledigt)|Erledigt: Old";
+    Old (hecho)|Old — completado|Old (erledigt)|Erledigt: Old|~Old~|Old ✅, and tested";
 
 #[test]
 fn the_samples_give_their_one_open_step() {
@@ -58,6 +58,9 @@ fn a_mark_may_stand_apart_from_its_item() {
         "- New\n\n**Already done:**\n- Old",
         "### 1. Backend\n- [x] Old\n### 2. New",
         "1. :white_check_mark: Old\n2. New",
+        "[x] Old\n[ ] New",
+        "✅ Old\n⬜ New",
+        "### Setup (2026-03-01)\n- [x] Old\n### Sharing\n- [ ] New",
         "- New\n### Completed\n- Old",
         "**1. Old** ✅\n- How\n\n**2. New**",
         "| Task | Status |\n|--|--|\n| Old | 完了 |\n| New | |",
@@ -75,7 +78,8 @@ fn a_word_for_finished_in_a_steps_own_sentence_is_no_mark() {
         Export (to be done)|Fixed header covers the menu|Print `✅ done` at the end|Show \"Done\" on the button|\
         Rename ~~one~~ the other two modules|Don't forget the manual|Fix rows that don't load|完成登录页面|로그인 (미완료)|\
         ログイン未完了|Nicht vergessen: das Handbuch|Copy ~/a to ~/b|\
-        Nothing loads on Safari, so find out why|[x](y) is a bad link";
+        Nothing loads on Safari, so find out why|[x](y) is a bad link|Show a ✅ beside saved rows|\
+        Make sure the export is done|Deploy once the review is done|Never-ending spinner";
     for step in open.split('|') {
         assert_eq!(under_next(&format!("- {step}")).brief.remaining_steps, [step]);
     }
@@ -84,9 +88,22 @@ fn a_word_for_finished_in_a_steps_own_sentence_is_no_mark() {
 }
 
 #[test]
+fn a_partly_finished_step_that_says_it_is_open_is_offered_as_written() {
+    for item in ["Login ✅ done, but logout is still open", "API: done; UI pending", "[ ] Deploy (staging ✅)"] {
+        assert_eq!(under_next(&format!("- {item}")).brief.remaining_steps, [item.trim_start_matches("[ ] ")]);
+    }
+}
+
+#[test]
 fn what_is_only_partly_finished_is_not_guessed_at() {
     for item in [
-        "Login ✅ done, but logout is still open",
+        "Login ✅, but not logout",
+        "Login (done), no longer pending",
+        "✅ Login (review pending)",
+        "Add paging. The query is ready ✅",
+        "Open a PR: tests ✅, lint ✅",
+        "Check that the row shows ✅",
+        "[-] Export",
         "~~Use files~~ Use a database instead",
         "Deploy (staging ✅)",
         "The export is done",

@@ -33,7 +33,9 @@ fn the_common_ways_to_say_next() {
         下一步建议|接下来要做的事|待办事项|未完成的工作|后续计划|剩餘工作|待辦清單|後續步驟|接下來的任務|尚未完成|\
         次のステップ|次にやること|次回やること|残タスク|今後の予定|やること|未完了のタスク|残作業|\
         Próximos pasos|Siguientes pasos|Tareas pendientes|Qué falta|Lo que sigue|Proximos pasos recomendados|\
-        Nächste Schritte|Naechste Schritte|Offene Punkte|Was noch zu tun ist|Wie es weitergeht|Als Nächstes";
+        Nächste Schritte|Naechste Schritte|Offene Punkte|Was noch zu tun ist|Wie es weitergeht|Als Nächstes|\
+        Plan for next session|What you need to do when you are back|Recommended next areas|Pasos pendientes|미완료 과제|\
+        接下來要做什麼|还需要做的|Próximos pasos de desarrollo|Nächste Arbeitsschritte";
     for heading in headings.split('|') {
         for line in [format!("## {heading}"), format!("### 4. {heading}"), format!("**{heading}**")] {
             assert_eq!(steps(&format!("# Shop\n\n{line}\n\n1. One\n2. Two\n")), ["One", "Two"], "{line}");
@@ -47,7 +49,8 @@ fn a_title_that_only_looks_like_a_heading_gives_no_step() {
         ~~Next steps~~|Next steps ✅|Completed next steps|Previous next steps|Next steps (old)|Next step button|\
         Left to right text|Tips for the next steps|Notes for the next agent|Next steps (do not start)|\
         Pending orders page|다음 작업자를 위한 팁|화면 테스트 (TODO)|下一步按钮|待办应用|次のステップ（完了）|\
-        Próximos pasos (hecho)|To do / done";
+        Próximos pasos (hecho)|To do / done|No next steps|下一步不要做的事|다음에 하지 말아야 할 일|Not done (on purpose)|\
+        Remaining (deferred until May)|Tasks";
     for heading in headings.split('|') {
         assert_unclear(&format!("## Goal\nShip\n## {heading}\n- Item\n"), "Item");
     }
@@ -74,6 +77,7 @@ fn other_headings_find_their_fields_in_each_language() {
 fn of_a_log_only_the_newest_entrys_steps_count() {
     for (old, new) in [
         ("2026-03-01", "2026-03-02"),
+        ("2026-03-02 09:15", "2026-03-02 14:05"),
         ("Session 9", "Session 10"),
         ("28 February 2026", "March 1, 2026"),
         ("Stand 28.02.2026", "Stand 01.03.2026"),
@@ -117,11 +121,66 @@ fn where_the_current_list_is_in_doubt_none_is_offered() {
         "## Next steps\n### Backend\n1. Item\n### Task 2: tests\n",
         "## Next steps\n- Other\n\n<details><summary>Done earlier</summary>\n\n- Item\n",
         "## 次の話\n- Item\n",
+        "## 2026-03-02 11:00 am\n### Next\n- Item\n## 2026-03-02 3:00 pm\n### Next\n- Other\n",
+        "## Next steps\n- Item\n## Checklist, updated 2026-03-02\n- Other\n",
+        "## Next steps\n- Item\n## Addendum\nIt has shipped.\n",
+        "## Next steps\n- Item\n### Update\n- It has shipped\n",
+        "## Next steps\n- Item\n\n**Update:** it went out on the train.\n",
+        "## Next steps\n- Item\n\nAll of this is done.\n",
+        "## Remaining rough edges\n- Item\n\nNext: see above\n",
+        "## What the next person should tackle\n- Other\n## Importer\n### Next steps\n- Item\n",
+        "## To build\n- [ ] Other\n## Next steps after the build\n- Item\n",
+        "## Next session\n- Main is green\n- Next actions:\n  - Item\n",
+        "## Next steps\n### Backend\n- Other\n### If it fails\n- Item\n",
+        "## Next steps\n### Week 2 progress\n- Item\n",
+        "## Next steps: Monday\n- Item\n## Next steps: Tuesday\n- Other\n",
+        "## Tasks\n- Item\n- [ ] Other\n",
+        "## Status\n- Next session: Tuesday\n- Item\n",
     ] {
         assert_unclear(text, "Item");
     }
     let log: String = (1..10).rev().map(|day| format!("## 2026-03-0{day}\nWork.\n")).collect();
     assert_unclear(&format!("{log}## Next steps\n- Item\n"), "Item");
+}
+
+#[test]
+fn what_stands_beside_a_clear_list_leaves_it_clear() {
+    for text in [
+        "## Next steps\n- New\n## TODO\n- 2026-03-01: other\n",
+        "## Next steps\n- New\n## Then — blocked on the API\n- Other\n",
+        "## Next steps\n- New\n## Last updated: 2026-03-02\n",
+        "## Next steps\n- New\n\nUpdated: 2 March 2026, by Ann\n",
+        "## Done (2026-03-01)\n- Old\n## Next steps\n- New\n## Decisions (2026-03-02)\n- Other\n",
+        "## Status\n### Still open\n- In short\n## Open tasks\n- New\n",
+        "## Next steps\n- New\n### Skipped for the beta\n- Other\n",
+        "## Next steps\n- New\n### Later / parked\n- Other\n",
+        "## Next steps\n- New\n- Blockers: none\n",
+    ] {
+        assert_eq!(steps(text), ["New"], "{text}");
+    }
+}
+
+#[test]
+fn a_section_that_we_only_pass_on_overtakes_no_step() {
+    let mut brief = Brief::new("Ship");
+    brief.remaining_steps = vec!["New".into()];
+    brief.other_sections = vec![Section::new("Update", "One"), Section::new("2026-04-01", "Two")];
+    assert_eq!(steps(&format!("# Shop @ 2026-03-02\n\n{}", brief.to_markdown())), ["New"]);
+}
+
+#[test]
+fn steps_are_found_in_other_shapes() {
+    for (text, expected) in [
+        ("## Status\n- Green\n- Next: One\n- Slow\n", &["One"][..]),
+        ("# Shop\n- **Next steps:**\n  - One\n- **Risks:**\n  - Slow\n", &["One"]),
+        ("## Tasks\n- [x] Old\n- [ ] One\n", &["One"]),
+        ("## Next\n### In progress\n- [ ] One\n", &["In progress: One"]),
+        ("## Next steps — backend\n- One\n## Next steps — frontend\n- Two\n", &["One", "Two"]),
+        ("## Next: port the chart\n### Schema\nAs it is.\n", &["port the chart\nSchema\nAs it is."]),
+        ("## Next\n### Verify\nLook.\n### Optional\n- One\n", &["Verify\nLook.", "Optional: One"]),
+    ] {
+        assert_eq!(steps(text), expected, "{text}");
+    }
 }
 
 #[test]

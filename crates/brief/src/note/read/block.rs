@@ -2,12 +2,15 @@
 
 use super::dates::Stamp;
 use super::fill::LONGEST_GROUP_NAME;
-use super::items::{Item, after_bullet, is_filler, items};
-use super::lines::{Line, Role, indentation};
-use super::marks::{Standing, clauses, heads_prohibitions, says_nothing_is_left, standing};
+use super::items::{Item, after_bullet, has_open_box, is_filler, items};
+use super::lines::{Line, Role, before_bracket, indentation};
+use super::marks::{Standing, clauses, heads_prohibitions, standing};
 use super::outline::{LABEL_LEVEL, Part, is_bold, stands_alone};
-use super::step::has_open_box;
+use super::prose::says_nothing_is_left;
 use super::vocabulary::{Sense, Topic, Words};
+
+/// Fewer only name a matter, as in "Next: the importer".
+const FEWEST_WORDS_OF_A_STEP: usize = 3;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -73,59 +76,81 @@ fn is_label(line: &Line, following: &[Line]) -> bool {
 /// What `part` heads, given the subsections `below` it.
 pub(super) fn kind(part: &Part, below: &[Part]) -> Kind {
     // Of a sentence that leads into a list, only the end is about the list.
-    let is_sentence = is_sentence(part);
-    let heading = if is_sentence { part.heading.rsplit(". ").next().unwrap_or_default() } else { part.heading };
-    let (words, is_numbered) = (Words::of(heading), is_numbered(part.heading));
-    let lines = || part.body.iter().chain(below.iter().flat_map(|part| part.body.iter()));
+    let heading = if is_sentence(part) { part.heading.rsplit(". ").next().unwrap_or_default() } else { part.heading };
+    by_mark(part, heading)
+        .or_else(|| by_topic(part))
+        .unwrap_or_else(|| if is_numbered(part.heading) { of_numbered(part) } else { by_words(part, heading, below) })
+}
+
+fn by_mark(part: &Part, heading: &str) -> Option<Kind> {
     if part.topic == Some(Topic::Done) {
-        return if part.remark().is_empty() { Kind::Field(Topic::Done) } else { Kind::Finished };
+        return Some(if part.remark().is_empty() { Kind::Field(Topic::Done) } else { Kind::Finished });
     }
     match standing(heading) {
-        Standing::Finished if is_sentence && heading.len() > LONGEST_GROUP_NAME => return Kind::Doubtful,
-        Standing::Finished if !part.topic.is_some_and(Topic::holds_steps) => return Kind::Finished,
-        Standing::Mixed => return Kind::Doubtful,
-        Standing::Barred if part.topic != Some(Topic::DoNotRedo) => return Kind::Field(Topic::Barred),
-        _ => {}
+        Standing::Finished if is_sentence(part) && heading.len() > LONGEST_GROUP_NAME => Some(Kind::Doubtful),
+        Standing::Finished if !part.topic.is_some_and(Topic::holds_steps) => Some(Kind::Finished),
+        Standing::Mixed => Some(Kind::Doubtful),
+        Standing::Barred if part.topic != Some(Topic::DoNotRedo) => Some(Kind::Field(Topic::Barred)),
+        _ => None,
     }
-    match part.topic {
-        Some(Topic::Next | Topic::Later) if part.is_history() => return Kind::Aside,
-        Some(Topic::Next | Topic::Later) if !is_numbered || part.remark().is_empty() => return Kind::Group,
+}
+
+fn by_topic(part: &Part) -> Option<Kind> {
+    let (is_numbered, has_remark) = (is_numbered(part.heading), !part.remark().is_empty());
+    match part.topic? {
+        Topic::Next | Topic::Later if part.is_history() => Some(Kind::Aside),
+        Topic::Next | Topic::Later if is_numbered && has_remark => None,
+        Topic::Next | Topic::Later => Some(Kind::Group),
+        Topic::State if part.body.iter().any(has_open_box) => Some(Kind::Group),
         // "3. Verify" and "Task: add a test" are steps.
-        Some(Topic::Verify | Topic::Goal) if is_numbered || !part.remark().is_empty() => return Kind::Numbered,
-        Some(Topic::Goal | Topic::Overview) => return Kind::Aside,
-        Some(topic) if !topic.holds_steps() => return Kind::Field(topic),
-        _ => {}
+        Topic::Verify | Topic::Goal if is_numbered || has_remark => Some(Kind::Numbered),
+        Topic::Goal | Topic::Overview => Some(Kind::Aside),
+        topic => Some(Kind::Field(topic)),
     }
+}
+
+fn of_numbered(part: &Part) -> Kind {
+    // A table alone is something to look up.
+    let is_table = items(part.body).next().is_some() && items(part.body).all(|item| item.is_table());
+    let name = Words::of(before_bracket(part.name()));
+    let is_report = name.part(name.leading(&[Sense::Counter])..name.len()).is(Sense::Names(Topic::State));
+    if is_only_rank(&Words::of(part.heading)) {
+        Kind::Group
+    } else if is_table || is_report {
+        Kind::Doubtful
+    } else {
+        Kind::Numbered
+    }
+}
+
+fn by_words(part: &Part, heading: &str, below: &[Part]) -> Kind {
+    let words = Words::of(heading);
     let is_ranked = words.starts_with(Sense::Rank) || clauses(heading).iter().any(is_only_rank);
-    if Stamp::of(heading).is_some() && !is_numbered && !is_ranked {
-        return if part.is_history() { Kind::Aside } else { Kind::Doubtful };
-    }
-    if is_numbered {
-        // A table alone is something to look up.
-        let is_table = items(part.body).next().is_some() && items(part.body).all(|item| item.is_table());
-        return if is_only_rank(&words) {
-            Kind::Group
-        } else if is_table {
-            Kind::Doubtful
-        } else {
-            Kind::Numbered
-        };
-    }
-    if heads_prohibitions(heading) {
+    if Stamp::of(heading).is_some() && !is_ranked {
+        of_dated(part, below)
+    } else if heads_prohibitions(heading) {
         Kind::Field(Topic::Barred)
     } else if words.starts_with(Sense::Explains) || words.has_only(&[Sense::Past, Sense::Padding]) || is_empty(part) {
         Kind::Aside
     } else if is_ranked {
         Kind::Group
-    } else if words.contains(Sense::Finished)
-        || words.starts_with(Sense::Past)
-        || hides_prohibition(&words, is_sentence)
-    {
+    } else if may_be_history(&words) || hides_prohibition(&words, part) {
         Kind::Doubtful
-    } else if lines().any(has_open_box) {
+    } else if [part].into_iter().chain(below).any(|part| part.body.iter().any(has_open_box)) {
         Kind::Group
     } else {
         Kind::Unknown
+    }
+}
+
+fn of_dated(part: &Part, below: &[Part]) -> Kind {
+    let is_all_ticked = items(part.body).next().is_some() && items(part.body).all(|item| item.is_checked == Some(true));
+    if part.is_history() {
+        Kind::Aside
+    } else if is_all_ticked && below.is_empty() {
+        Kind::Group
+    } else {
+        Kind::Doubtful
     }
 }
 
@@ -134,10 +159,14 @@ pub(super) fn is_sentence(part: &Part) -> bool {
     part.level == LABEL_LEVEL && !part.heading.starts_with("**")
 }
 
-/// Whether an unknown heading may well head something else than steps, as "Deployment notes" does.
-pub(super) fn ends_as_another_topic(part: &Part) -> bool {
-    let topic = Words::of(part.heading.split(['(', '（']).next().unwrap_or_default()).closing_name();
-    topic.is_some_and(|topic| !topic.holds_steps() && !matches!(topic, Topic::Goal | Topic::Overview | Topic::Verify))
+/// Whether an unknown heading may well head something else than steps, as "Deployment notes" and "If it fails" do.
+pub(super) fn may_head_no_steps(part: &Part) -> bool {
+    let words = Words::of(before_bracket(part.heading));
+    let topic = words.closing_name();
+    words.starts_with(Sense::Condition)
+        || topic.is_some_and(|topic| {
+            !topic.holds_steps() && !matches!(topic, Topic::Goal | Topic::Overview | Topic::Verify)
+        })
 }
 
 /// Whether a heading is worth repeating on each step below it. "Priority 2" is not, since the order says as much.
@@ -153,9 +182,13 @@ pub(super) fn is_only_rank(words: &Words) -> bool {
     words.has_only(&[Sense::Rank, Sense::Counter, Sense::Padding, Sense::Work])
 }
 
-fn hides_prohibition(words: &Words, is_sentence: bool) -> bool {
+fn may_be_history(words: &Words) -> bool {
+    words.contains(Sense::Finished) || words.starts_with(Sense::Past) || words.is(Sense::Update)
+}
+
+fn hides_prohibition(words: &Words, part: &Part) -> bool {
     let is_barred = words.contains(Sense::Names(Topic::Barred)) || words.contains(Sense::BanEnding);
-    is_barred || (is_sentence && words.contains(Sense::BanOpening))
+    is_barred || (is_sentence(part) && words.contains(Sense::BanOpening))
 }
 
 /// Whether the body says only that there is nothing.
@@ -201,4 +234,10 @@ pub(super) fn lists_steps(part: &Part, below: &[Part]) -> bool {
     items(lead).any(is_list)
         || labelled.iter().any(|label| !matches!(kind(label, &[]), Kind::Aside | Kind::Field(_)))
         || children(below).any(|(child, below)| matches!(kind(child, below), Kind::Numbered | Kind::Group))
+}
+
+/// Whether `remark` says enough to be a step, and all `below` it may be its details.
+pub(super) fn states_one_step(remark: &str, below: &[Part]) -> bool {
+    let is_detail = |part: &Part| matches!(kind(part, &[]), Kind::Unknown | Kind::Aside | Kind::Field(_));
+    Words::of(remark).len() >= FEWEST_WORDS_OF_A_STEP && below.iter().all(|part| is_detail(part) && !part.is_history())
 }

@@ -26,6 +26,8 @@ pub(super) type Date = (u32, u32, u32);
 pub(super) struct Stamp {
     /// `None` also for a date that cannot be put in order, such as `03/04/2026` or `March 2`.
     pub(super) date: Option<Date>,
+    /// Hour and minute.
+    pub(super) time: Option<(u32, u32)>,
     pub(super) sitting: Option<u32>,
 }
 
@@ -34,7 +36,7 @@ impl Stamp {
         let numbers = numbers(heading);
         let date = date(heading, &numbers);
         let sitting = sitting(&numbers);
-        (date.is_some() || sitting.is_some()).then_some(Self { date: date.flatten(), sitting })
+        (date.is_some() || sitting.is_some()).then(|| Self { date: date.flatten(), time: time(&numbers), sitting })
     }
 }
 
@@ -109,6 +111,15 @@ fn date(text: &str, numbers: &[Number]) -> Option<Option<Date>> {
     }
     let names_month = year.is_some() && text.split(|c: char| !c.is_alphabetic()).any(|word| month(word).is_some());
     (names_month || numbers.iter().any(|number| number.after.starts_with(['月', '월']))).then_some(None)
+}
+
+/// The time of day, on a clock of 24 hours.
+fn time(numbers: &[Number]) -> Option<(u32, u32)> {
+    let [hour, minute] = numbers.windows(2).find(|pair| pair[0].after == ":")? else { return None };
+    let after = minute.after.trim_start().to_lowercase();
+    let has_twelve_hours =
+        hour.before.contains(['午', '晚', '오']) || after.starts_with("am") || after.starts_with("pm");
+    (!has_twelve_hours).then_some((hour.value, minute.value))
 }
 
 fn month(word: &str) -> Option<u32> {

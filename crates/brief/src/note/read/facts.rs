@@ -70,14 +70,29 @@ pub(super) fn take(line: &str, note: &mut Note) -> bool {
     true
 }
 
+/// The branch in `Branch: main`, in a table's row, or in ``Branch `main` ``.
+pub(super) fn branch(line: &str) -> Option<&str> {
+    let row =
+        || line.trim().strip_prefix('|')?.strip_suffix('|')?.split_once('|').filter(|(_, rest)| !rest.contains('|'));
+    let quoted = || line.trim_end().strip_suffix('`')?.split_once('`');
+    let (key, value) = pair(line).or_else(row).or_else(quoted)?;
+    let value = value.trim().trim_matches('`');
+    // A sentence, or the title of a second column, is no name.
+    let is_name = !value.contains(' ') && !value.starts_with(char::is_uppercase) && !is_filler(value);
+    (is_name && Words::of(key).is(Sense::Branch)).then_some(value)
+}
+
 /// Splits `key: value`, also as a bullet, with a bold key or with a quoted value.
 pub(super) fn pair(line: &str) -> Option<(&str, &str)> {
     let line = line.trim().trim_start_matches(['>', ' ']);
+    let line = line.strip_prefix('_').and_then(|line| line.strip_suffix('_')).unwrap_or(line);
     let (key, value) = after_bullet(line).unwrap_or(line).split_once([':', '：'])?;
     let is_all_bold = key.matches("**").count() == 1 && !value.starts_with("**");
     let value = if is_all_bold { value.trim_end_matches("**") } else { value.trim_start_matches("**") }.trim();
     let unquoted = ["\"", "'", "`", "**"].iter().find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote));
-    let key = key.trim_matches([' ', '*']);
+    let key = key
+        .trim_start_matches(|c: char| " *".contains(c) || !(c.is_ascii() || c.is_alphanumeric()))
+        .trim_end_matches([' ', '*']);
     let is_name = !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || " _-".contains(c));
     is_name.then(|| (key, unquoted.unwrap_or(value)))
 }

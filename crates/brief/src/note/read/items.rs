@@ -166,3 +166,8 @@ pub(super) fn after_bullet(text: &str) -> Option<&str> {
     };
     after_list_marker(text).or_else(spaced).or_else(symbol).or_else(number)
 }
+
+pub(super) fn has_open_box(line: &Line) -> bool {
+    line.role == Role::Prose
+        && after_bullet(line.text.trim_start()).is_some_and(|text| text.trim_start().starts_with("[ ]"))
+}

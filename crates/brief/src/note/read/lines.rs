@@ -135,3 +135,8 @@ pub(super) fn replace_each(text: &str, olds: &[&str], new: &str) -> String {
     // Looking first is much the cheaper, and most texts have none of them.
     olds.iter().filter(|old| text.contains(**old)).fold(text.to_owned(), |text, old| text.replace(old, new))
 }
+
+/// `text` up to its first round bracket.
+pub(super) fn before_bracket(text: &str) -> &str {
+    text.split(['(', '（']).next().unwrap_or_default()
+}

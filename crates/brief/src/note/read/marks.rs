@@ -1,11 +1,13 @@
-//! What the text of an item or a heading says of itself: finished, forbidden, or nothing to do.
+//! What the text of an item or a heading says of itself: finished, or forbidden.
 
 use super::lines::replace_each;
 use super::vocabulary::{Sense, Topic, Words};
+use crate::markdown::checkbox;
 
 const TICKS: [char; 6] = ['✅', '✔', '✓', '☑', '🗹', '☒'];
 const OPEN_SIGNS: [char; 7] = ['❌', '⬜', '☐', '⏳', '🚧', '🔄', '✗'];
 const BAN_SIGNS: [char; 2] = ['🚫', '⛔'];
+pub(super) const COMMAS: [char; 3] = [',', '，', '、'];
 /// These end a clause, as do a spaced hyphen, a full stop and the edge of bold text.
 const CLAUSE_ENDS: &str = ":：()（）[]【】—–|→;；。!！\n";
 
@@ -21,25 +23,51 @@ pub(super) enum Standing {
 
 pub(super) fn standing(text: &str) -> Standing {
     let text = replace_each(&without_quotations(text), &[":white_check_mark:", ":heavy_check_mark:"], "✅");
-    let (struck, rest) = without_struck(&text);
+    let (is_struck, rest) = without_struck(&text);
     let clauses = clauses(&rest);
-    if clauses.iter().any(|clause| clause.is(Sense::Names(Topic::Barred))) {
+    let marks = [tick(&rest), word_mark(&rest, &clauses)];
+    let is_finished = is_struck || marks.contains(&Standing::Finished) || shouts_done(&rest);
+    let is_mixed = marks.contains(&Standing::Mixed) || clauses.first().is_some_and(reports) || rest.starts_with("[-]");
+    let opening = rest.trim_start_matches(['*', ' ']);
+    let is_forbidden = clauses.first().is_some_and(forbids) || opening.starts_with(BAN_SIGNS);
+    if (is_forbidden && !is_finished) || clauses.iter().any(|clause| clause.is(Sense::Names(Topic::Barred))) {
         return Standing::Barred;
     }
-    let marks = [tick(&rest), word_mark(&rest, &clauses)];
-    if !struck && !marks.contains(&Standing::Finished) && !shouts_done(&rest) {
-        return match clauses.first() {
-            Some(first) if forbids(first) => Standing::Barred,
-            _ if rest.trim_start_matches(['*', ' ']).starts_with(BAN_SIGNS) => Standing::Barred,
-            Some(first) if first.ends_with(Sense::Reported) && !first.starts_with(Sense::Rank) => Standing::Mixed,
-            _ if marks.contains(&Standing::Mixed) => Standing::Mixed,
-            _ => Standing::Open,
-        };
+    if !is_finished && !is_mixed {
+        return Standing::Open;
     }
+    let said = rest.split(COMMAS).flat_map(self::clauses).filter(|clause| !is_mark(clause));
     // The first clause names the work, and may use any word for that.
-    let remarks = rest.split(|c| ",，、".contains(c)).flat_map(self::clauses).filter(|clause| !is_mark(clause));
-    let goes_on = remarks.skip(usize::from(!struck)).any(|remark| remark.contains(Sense::Unfinished));
-    if goes_on || rest.contains(OPEN_SIGNS) { Standing::Mixed } else { Standing::Finished }
+    let remarks: Vec<_> = said.skip(usize::from(!is_struck)).collect();
+    let goes_on = rest.contains(OPEN_SIGNS) || remarks.iter().any(|remark| remark.contains(Sense::Unfinished));
+    if !is_struck && !opening.starts_with(TICKS) && remarks.iter().any(names_open_part) {
+        Standing::Open
+    } else if is_finished && !goes_on {
+        Standing::Finished
+    } else {
+        Standing::Mixed
+    }
+}
+
+/// Whether a remark is "logout is still open", and not "nothing pending" or "no longer pending".
+fn names_open_part(remark: &Words) -> bool {
+    remark.start_of(Sense::StillOpen, remark.len()).is_some_and(|start| {
+        let part = remark.part(0..start);
+        !part.contains(Sense::Nothing) && !part.contains(Sense::Denial)
+    })
+}
+
+/// Whether the clause says that something is finished, and does not ask for that or wait for it.
+fn reports(clause: &Words) -> bool {
+    clause.ends_with(Sense::Reported)
+        && !clause.starts_with(Sense::Rank)
+        && !clause.starts_with(Sense::Request)
+        && !clause.contains(Sense::Condition)
+}
+
+/// Whether a line starts with a box or a sign in place of a bullet.
+pub(super) fn starts_with_sign(text: &str) -> bool {
+    checkbox(text).is_some() || text.starts_with(TICKS) || text.starts_with(OPEN_SIGNS)
 }
 
 /// Whether a line says only that what it belongs to is finished, as `Status: ✅ done` does.
@@ -51,28 +79,13 @@ pub(super) fn is_finished_status(line: &str) -> bool {
 
 /// Whether any clause of a heading is a prohibition, or names a list of them.
 pub(super) fn heads_prohibitions(heading: &str) -> bool {
-    let clauses = clauses(&without_quotations(heading));
-    clauses.iter().any(|clause| {
-        forbids(clause)
-            || clause.name() == Some(Topic::Barred)
-            || clause.closes_with(Sense::BanEnding) && !reminds(clause)
+    clauses(&without_quotations(heading).replace('/', "|")).iter().any(|clause| {
+        // "Skipped for the beta", but not "Skipped tests".
+        let is_called_off =
+            clause.end_of(Sense::Names(Topic::Barred), 0).is_some_and(|end| clause.end_of(Sense::Link, end).is_some());
+        let ends_as_ban = clause.closes_with(Sense::BanEnding) && !reminds(clause);
+        forbids(clause) || is_called_off || ends_as_ban || clause.name() == Some(Topic::Barred)
     })
-}
-
-/// Whether the first clause says that nothing is left, as in `None, it has shipped`.
-pub(super) fn says_nothing_is_left(text: &str) -> bool {
-    let first = text.split([',', '，', '、']).next().unwrap_or_default();
-    clauses(first).first().is_some_and(|clause| {
-        let rest = clause.part(clause.leading(&[Sense::Padding])..clause.len());
-        clause.is(Sense::Nothing) || rest.is(Sense::Nothing)
-    })
-}
-
-/// Whether prose speaks of something as finished, and not of what to do once it is.
-pub(super) fn mentions_finished(sentence: &str) -> bool {
-    let words = Words::of(&without_quotations(sentence));
-
-    !words.starts_with(Sense::Rank) && (words.contains(Sense::Reported) || words.contains(Sense::Finished))
 }
 
 /// The clauses that have words.
@@ -133,8 +146,7 @@ fn shouts_done(text: &str) -> bool {
     let is_capitals = |word: &str| word.chars().all(char::is_uppercase);
     let is_done = |word: &str| is_capitals(word) && Words::of(word).is(Sense::Finished);
     // "Set it to DONE" and "NOT DONE" are no marks.
-    let governs =
-        |word: &str| ["not", "to", "as", "be", "when", "until", "no", "nicht"].contains(&&*word.to_lowercase());
+    let governs = |word: &str| word.len() > 1 && Words::of(word).is(Sense::Governs);
     match words[..] {
         [first, second, ..] if is_done(first) => !governs(second),
         [.., previous, last] => is_done(last) && !governs(previous),
@@ -147,22 +159,41 @@ fn tick(text: &str) -> Standing {
     let Some((before, after)) = text.split_once(TICKS) else { return Standing::Open };
     let has_words = |text: &str| text.contains(char::is_alphabetic);
     let clause_before = before.rsplit(|c| CLAUSE_ENDS.contains(c)).next().unwrap_or_default();
-    let clause_after = after.split(|c| CLAUSE_ENDS.contains(c)).next().unwrap_or_default();
+    let clause_after = after.split(|c| CLAUSE_ENDS.contains(c) || COMMAS.contains(&c)).next().unwrap_or_default();
+    let last_word = clause_before.split_whitespace().next_back().unwrap_or_default();
+    if last_word.starts_with(char::is_lowercase) && Words::of(last_word).is(Sense::Governs) {
+        return if has_words(clause_after) && !after.contains(TICKS) { Standing::Open } else { Standing::Mixed };
+    }
     let is_bracketed = before.rfind(['(', '（']) > before.rfind([')', '）']);
     let is_mark = if is_bracketed {
         // In "Deploy (staging ✅)" the tick is for a part.
         !has_words(clause_before) && !has_words(clause_after)
+    } else if has_words(clause_before) && (after.contains(TICKS) || has_full_stop(before)) {
+        // So it is in "Open a PR: tests ✅, lint ✅" and "Add paging. The query is ready ✅".
+        false
     } else {
         !has_words(clause_before) || !has_words(clause_after) || before.ends_with(" - ")
     };
     if is_mark { Standing::Finished } else { Standing::Mixed }
 }
 
+fn has_full_stop(text: &str) -> bool {
+    // The full stop in "2. Export" ends none.
+    let text = text.trim_start_matches(|c: char| !c.is_alphabetic());
+    text.contains(". ") || text.contains('。')
+}
+
 /// Whether the work itself is struck through, and the text that is not.
 fn without_struck(text: &str) -> (bool, String) {
     let text = replace_each(text, &["<s>", "</s>", "<del>", "</del>", "<strike>", "</strike>"], "~~");
-    if !text.contains('~') || text.matches("~~").count() < 2 {
-        return (false, text);
+    if text.matches("~~").count() < 2 {
+        // GitHub also strikes with one tilde, which elsewhere means "about" or a home directory.
+        return match text.strip_prefix('~').and_then(|text| text.split_once('~')) {
+            Some((struck, rest)) if struck.starts_with(char::is_alphabetic) && !struck.ends_with(' ') => {
+                (true, rest.into())
+            }
+            _ => (false, text),
+        };
     }
     let rest = text.split("~~").step_by(2).collect::<Vec<_>>().join("|");
     let opening = Words::of(text.split("~~").next().unwrap_or_default());
@@ -170,7 +201,7 @@ fn without_struck(text: &str) -> (bool, String) {
 }
 
 /// The text with a plain word for each piece of code and each quotation, in which nothing is a mark.
-fn without_quotations(text: &str) -> String {
+pub(super) fn without_quotations(text: &str) -> String {
     let mut text = text.replace(['“', '”', '„', '「', '」'], "\"");
     for quote in ['`', '"'] {
         if text.matches(quote).count() % 2 == 0 {
@@ -178,23 +209,4 @@ fn without_quotations(text: &str) -> String {
         }
     }
     text
-}
-
-/// Whether a list after this prose may be no list of steps, as after "All done." or "Superseded by the plan".
-pub(super) fn disowns_what_follows(text: &str) -> bool {
-    let last_sentence = text.rsplit(". ").next().unwrap_or_default();
-    standing(text) == Standing::Finished
-        || says_nothing_is_left(text)
-        || mentions_finished(last_sentence)
-        || Words::of(text).starts_with(Sense::Past)
-}
-
-/// Whether an item starts as `Note:` or `Estimated time:` does.
-pub(super) fn is_remark(text: &str) -> bool {
-    text.split_once([':', '：']).is_some_and(|(label, _)| {
-        let label = Words::of(label);
-        label.is(Sense::Names(Topic::Notes))
-            || label.is(Sense::Names(Topic::State))
-            || (label.starts_with(Sense::Explains) && label.len() <= 4)
-    })
 }

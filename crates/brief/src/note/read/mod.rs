@@ -2,6 +2,13 @@
 //!
 //! It finds headings, items and fences itself. `pulldown-cmark` reads CommonMark alone, and loses those of notes as
 //! people type them: `a_commonmark_parser_loses_what_people_type` in this crate's tests shows which.
+//!
+//! A note passes through these stages:
+//!
+//! 1. `lines` tells prose from code, and `outline` cuts the lines into parts, each with the `topic` of its heading.
+//! 2. `plan` gives each part its use, and `candidates` chooses those that hold the current steps.
+//! 3. `steps` and `list` read those, `fill` reads all others, and `assemble` drops every step at a doubt.
+//! 4. `goal` finds a task if no section gave one.
 
 mod assemble;
 mod block;
@@ -12,18 +19,22 @@ mod fill;
 mod goal;
 mod items;
 mod lines;
+mod list;
 mod log;
 mod marks;
 mod outline;
 mod plan;
+mod prose;
 mod step;
 mod steps;
 mod table;
+mod title;
 mod topic;
 mod vocabulary;
 
 use lines::{Line, Role};
 use outline::Part;
+use vocabulary::Topic;
 
 use super::Note;
 use crate::Section;
@@ -44,6 +55,9 @@ pub(super) fn parse(text: &str) -> Note {
     let (title, introduction) = take_introduction(&mut parts, &mut note);
     let is_run_brief = is_run_brief(&text);
     take_facts(&mut parts, &mut note);
+    if note.git_branch.is_empty() {
+        note.git_branch = stated_branch(&introduction, &parts).into();
+    }
     if is_run_brief {
         remove_run_sections(&mut parts);
     }
@@ -76,9 +90,9 @@ fn normalise(text: &str, warnings: &mut Vec<String>) -> String {
 /// Removes the title and the text before the first section. Returns the title, and what of the text is no fact.
 fn take_introduction<'a>(parts: &mut Vec<Part<'a>>, note: &mut Note) -> (Option<Part<'a>>, Vec<Line<'a>>) {
     let mut body = parts.remove(0).body.to_vec();
-    let title = goal::starts_with_title(parts).then(|| parts.remove(0));
+    let title = title::starts_with_title(parts).then(|| parts.remove(0));
     if let Some(title) = &title {
-        note.brief.title = goal::title(title.heading).into();
+        note.brief.title = title::without_opening(title.heading).into();
         body.extend(title.body.iter());
     }
     let mut previous = "";
@@ -110,6 +124,16 @@ fn take_facts(parts: &mut [Part], note: &mut Note) {
             _ => {}
         }
     }
+}
+
+/// The branch that the introduction or the first section on the state of the work gives, if they give only one.
+fn stated_branch<'a>(introduction: &[Line<'a>], parts: &[Part<'a>]) -> &'a str {
+    let is_state = |part: &&Part| part.topic == Some(Topic::State) || part.heading.split(' ').any(|word| word == "Git");
+    let state = parts.iter().filter(|part| part.level <= 2 && !part.is_history()).find(is_state);
+    let lines = introduction.iter().chain(state.map_or(&[][..], |part| part.body));
+    let mut branches = lines.filter(|line| line.role == Role::Prose).filter_map(|line| facts::branch(line.text));
+    let first = branches.next().unwrap_or_default();
+    if branches.all(|other| other == first) { first } else { "" }
 }
 
 fn remove_run_sections(parts: &mut Vec<Part>) {

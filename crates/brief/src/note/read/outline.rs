@@ -2,9 +2,9 @@
 
 use super::dates::{has_date, starts_with_date};
 use super::facts::continues_sentence;
-use super::items::after_bullet;
+use super::items::{after_bullet, has_open_box, items};
 use super::lines::{Line, Role, indentation, is_rule};
-use super::marks::{Standing, clauses, heads_prohibitions, standing};
+use super::marks::{COMMAS, Standing, clauses, heads_prohibitions, standing};
 use super::topic::topic;
 use super::vocabulary::{Sense, Topic, Words};
 
@@ -73,7 +73,8 @@ impl<'a> Part<'a> {
             Some(Topic::Barred)
         } else if is_struck || is_entry || standing(&qualifier) != Standing::Open {
             None
-        } else if Words::of(bracketed).contains(Sense::Waiting) {
+        } else if Words::of(bracketed).contains(Sense::Waiting) || Words::of(self.remark()).starts_with(Sense::Waiting)
+        {
             Some(Topic::Questions)
         } else {
             Some(topic)
@@ -81,15 +82,40 @@ impl<'a> Part<'a> {
     }
 }
 
+/// The note's parts. Where no heading names the steps, ever plainer lines may act as one.
 pub(super) fn parts<'a>(lines: &'a [Line<'a>]) -> Vec<Part<'a>> {
-    let parts = cut(lines, |_, _| None);
-    let topics = || parts.iter().filter_map(|part| part.topic);
-    if topics().any(Topic::holds_steps) {
-        return parts;
+    let names_steps = |parts: &[Part]| parts.iter().any(|part| part.topic.is_some_and(Topic::holds_steps));
+    let mut parts = cut(lines, |_, _| None);
+    if !names_steps(&parts) {
+        let is_headed = parts.iter().any(|part| part.topic.is_some_and(|topic| topic != Topic::Overview));
+        parts = cut(lines, |text, current| label(text, current, is_headed));
     }
-    let is_headed = topics().any(|topic| topic != Topic::Overview);
-    drop(parts);
-    cut(lines, |text, current| label(text, current, is_headed))
+    if !names_steps(&parts) {
+        parts.iter_mut().filter(|part| is_checklist(part)).for_each(|part| part.topic = Some(Topic::Later));
+        parts = parts.into_iter().flat_map(with_listed_labels).collect();
+    }
+    parts
+}
+
+/// "Tasks" may head anything, but its unticked boxes say what it is.
+fn is_checklist(part: &Part) -> bool {
+    let words = Words::of(part.heading);
+    let is_work = words.contains(Sense::Work) && words.has_only(&[Sense::Work, Sense::Padding]);
+    let are_all_boxes = || items(part.body).all(|item| !item.is_listed || item.is_checked.is_some());
+    part.level > 1 && part.topic.is_none() && is_work && part.body.iter().any(has_open_box) && are_all_boxes()
+}
+
+/// `part`, and if it sums up the work, a part for each of its items such as `- Next: port the chart`.
+fn with_listed_labels(part: Part) -> Vec<Part> {
+    let body = if part.level <= 1 || part.topic == Some(Topic::State) { part.body } else { &[] };
+    let labelled = items(body).filter(|item| item.is_listed && item.first.text.contains([':', '：']));
+    let labels = labelled.map(|item| Part { body: item.rest, ..Part::new(LABEL_LEVEL, item.first.text) });
+    let says_next = |label: &Part| {
+        // "Next session: Tuesday" names no work.
+        let names_work = !label.body.is_empty() || !Words::of(label.remark()).is_generic();
+        label.topic == Some(Topic::Next) && Words::of(label.name()).name().is_some() && names_work
+    };
+    std::iter::once(part).chain(labels.filter(says_next)).collect()
 }
 
 fn cut<'a>(lines: &'a [Line<'a>], label: impl Fn(&'a str, &Part) -> Option<Part<'a>>) -> Vec<Part<'a>> {
@@ -141,7 +167,7 @@ fn label<'a>(text: &'a str, current: &Part, is_headed: bool) -> Option<Part<'a>>
     }
     let mut part = Part::new(LABEL_LEVEL, text);
     // "Check the logs and the status: …" is a sentence.
-    if part.name().contains(['`', ',', '、', '，']) || clauses(part.name()).len() > 3 {
+    if part.name().contains('`') || part.name().contains(COMMAS) || clauses(part.name()).len() > 3 {
         part.topic = None;
     }
     let follows_label = current.level == LABEL_LEVEL;
@@ -172,4 +198,17 @@ pub(super) fn stands_alone(text: &str) -> bool {
 pub(super) fn is_bold(text: &str) -> bool {
     let text = text.trim_matches(|c: char| c != '*' && !c.is_alphanumeric());
     text.strip_prefix("**").and_then(|text| text.strip_suffix("**")).is_some_and(|inner| !inner.contains("**"))
+}
+
+/// The places of the parts that are the note's own, and no headings over text that it only passes on.
+pub(super) fn own_parts(parts: &[Part]) -> impl Iterator<Item = usize> {
+    let mut passes_on = None;
+    (0..parts.len()).filter(move |&index| {
+        let Part { level, topic, .. } = parts[index];
+        let is_own = passes_on.is_none_or(|above| level <= above);
+        if is_own {
+            passes_on = matches!(topic, Some(Topic::KeptSections | Topic::Quotes)).then_some(level);
+        }
+        is_own
+    })
 }

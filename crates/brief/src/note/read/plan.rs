@@ -1,12 +1,14 @@
 //! What each section is used for, from its heading and those above it.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use super::candidates::Candidate;
 use super::dates::Stamp;
+use super::items::has_open_box;
+use super::lines::before_bracket;
 use super::log::{Age, Log};
 use super::marks::{Standing, heads_prohibitions, standing};
-use super::outline::Part;
+use super::outline::{Part, own_parts};
 use super::vocabulary::{Sense, Topic, Words};
 
 /// Below a longer log than this that grows at its top, the steps are likely as old as its first entry.
@@ -30,12 +32,33 @@ pub(super) struct Place {
     pub(super) is_in_entry: bool,
 }
 
+/// A section of steps that is not known to be history.
+pub(super) struct Candidate {
+    /// Its own part and those below it.
+    pub(super) parts: Range<usize>,
+    pub(super) topic: Topic,
+    pub(super) parent: Option<usize>,
+    /// Whether it stands under a heading for one matter among several.
+    pub(super) is_narrow: bool,
+    /// Whether it is a part of a report on the state of the work.
+    pub(super) is_in_status: bool,
+    /// The entry of a log that it belongs to.
+    pub(super) entry: Option<Stamp>,
+    /// Whether that entry was added after the rest of the note.
+    pub(super) is_update: bool,
+    /// Whether entries were added to the note after it.
+    pub(super) is_overtaken: bool,
+}
+
+#[derive(Default)]
 pub(super) struct Plan {
     /// One for each part. Those of a candidate are kept unless it is chosen.
     pub(super) places: Vec<Place>,
     pub(super) candidates: Vec<Candidate>,
     /// Whether a heading that we do not know may head the next steps.
     pub(super) has_hint: bool,
+    /// Whether one may head work that remains.
+    pub(super) has_later_hint: bool,
 }
 
 /// What a heading passes on to those below it.
@@ -54,7 +77,8 @@ struct Scope {
 impl Plan {
     pub(super) fn of(title: Option<&Part>, parts: &[Part]) -> Self {
         let (log, outermost) = (Log::of(title, parts), outermost_levels(parts));
-        let mut plan = Self { places: Vec::with_capacity(parts.len()), candidates: Vec::new(), has_hint: false };
+        let mut plan = Self::default();
+        let last_update = own_parts(parts).filter(|&index| is_update(&parts[index..], &log)).last();
         let mut above = Vec::from_iter(title.filter(|title| title.level == 1).map(|title| title_scope(title, &log)));
         let (mut latest_date, mut older_entries) = (log.date, 0);
         while let Some(part) = parts.get(plan.places.len()) {
@@ -71,14 +95,17 @@ impl Plan {
             if let Some(topic) = own.filter(|topic| topic.holds_steps()) {
                 let length = 1 + parts[index + 1..].iter().take_while(|below| below.level > part.level).count();
                 plan.places.extend(std::iter::repeat_n(place(Use::Kept, false), length));
+                let is_updated = !scope.is_update && last_update >= Some(index + length);
+                let has_later_entry = latest_date.is_some() && latest_date < log.newest_date;
                 plan.candidates.extend((!scope.is_past).then_some(Candidate {
                     parts: index..index + length,
                     topic,
                     parent: parent.index,
                     is_narrow: parent.is_narrow,
+                    is_in_status: parent.topic == Some(Topic::State),
                     entry: scope.entry,
                     is_update: scope.is_update,
-                    is_overtaken: is_buried || (latest_date.is_some() && latest_date < log.newest_date),
+                    is_overtaken: is_buried || is_updated || has_later_entry,
                 }));
                 continue;
             }
@@ -88,10 +115,19 @@ impl Plan {
                 (None, Some(topic)) => place(Use::Subsection(topic), !scope.is_past),
                 (None, None) => place(Use::Kept, !scope.is_past),
             });
-            plan.has_hint |= is_prominent && scope.topic.is_none() && looks_ahead(part);
+            if is_prominent && scope.topic.is_none() {
+                let words = Words::of(before_bracket(part.heading));
+                plan.has_hint |= words.contains(Sense::Ahead);
+                plan.has_later_hint |= words.starts_with(Sense::Left);
+            }
             above.push(scope);
         }
         plan
+    }
+
+    /// Whether a current section, other than the candidates, has an unticked box.
+    pub(super) fn has_unticked(&self, parts: &[Part]) -> bool {
+        parts.iter().zip(&self.places).any(|(part, place)| place.is_current && part.body.iter().any(has_open_box))
     }
 }
 
@@ -103,8 +139,20 @@ fn outermost_levels(parts: &[Part]) -> HashMap<Topic, usize> {
     levels
 }
 
-fn looks_ahead(part: &Part) -> bool {
-    Words::of(part.heading.split(['(', '（']).next().unwrap_or_default()).contains(Sense::Ahead)
+/// Whether the first of `parts` was added to bring the note up to date.
+fn is_update(parts: &[Part], log: &Log) -> bool {
+    let Some((part, rest)) = parts.split_first() else { return false };
+    let words = Words::of(part.heading);
+    if part.topic.is_some() || !words.contains(Sense::Update) || part.is_history() {
+        return false;
+    }
+    // "Last updated: 2026-03-02" heads nothing.
+    let has_content =
+        part.body.iter().any(|line| !line.is_blank()) || rest.first().is_some_and(|next| next.level > part.level);
+    match Stamp::of(part.heading) {
+        Some(stamp) => has_content && (stamp.date.is_none() || stamp.date >= log.date),
+        None => has_content && Words::of(before_bracket(part.name())).is(Sense::Update),
+    }
 }
 
 fn title_scope(title: &Part, log: &Log) -> Scope {

@@ -1,6 +1,6 @@
 //! One item of a list of steps: whether it is still to do, and which parts of it are.
 
-use super::items::{Item, after_bullet};
+use super::items::{Item, after_bullet, has_open_box};
 use super::lines::{Line, Role};
 use super::marks::{Standing, is_finished_status, standing};
 use super::outline::{LABEL_LEVEL, Part, stands_alone};
@@ -135,7 +135,11 @@ fn own_standing(item: &Item) -> Standing {
     if !item.is_heading {
         item.rest.iter().take_while(is_wrapped).for_each(|line| paragraph.extend([" ", line.text.trim()]));
     }
-    standing(&paragraph)
+    match standing(&paragraph) {
+        // Whatever part is finished, the writer has left the box empty.
+        Standing::Mixed if item.is_checked == Some(false) => Standing::Open,
+        standing => standing,
+    }
 }
 
 /// `Done` for a label over finished work, and `Success` for one over what to expect, where ticks are decoration.
@@ -147,9 +151,4 @@ fn introduces(text: &str) -> Option<Topic> {
         Some(topic @ (Topic::Done | Topic::Success)) => Some(topic),
         _ => Words::of(text).starts_with(Sense::Explains).then_some(Topic::Success),
     }
-}
-
-pub(super) fn has_open_box(line: &Line) -> bool {
-    line.role == Role::Prose
-        && after_bullet(line.text.trim_start()).is_some_and(|text| text.trim_start().starts_with("[ ]"))
 }

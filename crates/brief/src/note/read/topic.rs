@@ -3,6 +3,9 @@
 use super::lines::replace_each;
 use super::vocabulary::{Sense, Topic, Words};
 
+/// No more words than these name a topic before a link.
+const LONGEST_HEAD: usize = 16;
+
 /// The topic of a heading's name, such as `3. 🎯 Goal (v2)` or `下一步 / Next steps`.
 pub(super) fn topic(name: &str) -> Option<Topic> {
     let name = without_number(name);
@@ -47,20 +50,43 @@ fn of_phrase(phrase: &str) -> Option<Topic> {
 }
 
 fn of_words(words: &Words) -> Option<Topic> {
-    if let Some(topic) = words.name() {
+    if let Some(topic) = words.name().or_else(|| restated(words)) {
         return Some(topic);
     }
-    let Some(link) = words.position(Sense::Link).filter(|&link| link > 0) else { return composed(words) };
+    let mut links = (1..words.len().min(LONGEST_HEAD)).filter(|&at| words.end_of(Sense::Link, at).is_some()).peekable();
+    if links.peek().is_none() {
+        return composed(words);
+    }
+    links.find_map(|link| before_link(words, link))
+}
+
+/// The topic of the words before a link, as in "Next steps for Codex".
+fn before_link(words: &Words, link: usize) -> Option<Topic> {
     // "Left to right" is no list of what is left.
+    if link == 1 && words.part(1..2).as_str() != " for" {
+        return None;
+    }
     let head = words.part(0..link);
-    let is_complete = link > 1 || words.part(link..link + 1).as_str() == " for";
-    let topic = head.name().or_else(|| composed(&head));
-    topic.filter(|topic| is_complete && *topic != Topic::Barred)
+    head.name().or_else(|| composed(&head)).filter(|topic| *topic != Topic::Barred)
+}
+
+/// Nothing but words for steps, in any order: "Plan for next session", "Pasos pendientes".
+fn restated(words: &Words) -> Option<Topic> {
+    let (next, later) = (Sense::Names(Topic::Next), Sense::Names(Topic::Later));
+    if !words.has_only(&[next, later, Sense::Work, Sense::Padding]) {
+        None
+    } else if words.contains(next) {
+        Some(Topic::Next)
+    } else {
+        words.contains(later).then_some(Topic::Later)
+    }
 }
 
 /// "Next", any words, and a word for work.
 fn composed(words: &Words) -> Option<Topic> {
-    if !words.closes_with(Sense::Work) || words.contains(Sense::Finished) {
+    let opposites = [Sense::Finished, Sense::BanEnding, Sense::Names(Topic::Barred)];
+    let is_negated = words.starts_with(Sense::Denial) || opposites.into_iter().any(|sense| words.contains(sense));
+    if !words.closes_with(Sense::Work) || is_negated {
         None
     } else if words.contains(Sense::Ahead) {
         Some(Topic::Next)

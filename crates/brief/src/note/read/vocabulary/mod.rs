@@ -20,6 +20,9 @@ const LONGEST_PHRASE: usize = 10;
 /// No heading that names a topic has more.
 const LONGEST_NAME: usize = 32;
 
+/// The senses of words that say nothing about the work.
+pub(super) const GENERIC: [Sense; 3] = [Sense::Handoff, Sense::Generic, Sense::Padding];
+
 static SENSES: LazyLock<HashMap<String, Vec<Sense>>> = LazyLock::new(|| {
     let languages =
         [english::PHRASES, german::PHRASES, spanish::PHRASES, chinese::PHRASES, japanese::PHRASES, korean::PHRASES];
@@ -95,11 +98,7 @@ impl Words {
     }
 
     pub(super) fn contains(&self, sense: Sense) -> bool {
-        self.position(sense).is_some()
-    }
-
-    pub(super) fn position(&self, sense: Sense) -> Option<usize> {
-        (0..self.len()).find(|&start| self.end_of(sense, start).is_some())
+        (0..self.len()).any(|start| self.end_of(sense, start).is_some())
     }
 
     /// Where the longest phrase with this sense ends, of those that begin at `start`.
@@ -114,15 +113,16 @@ impl Words {
 
     /// How many words at the start have one of these senses.
     pub(super) fn leading(&self, senses: &[Sense]) -> usize {
-        let mut count = 0;
-        while let Some(end) = senses.iter().filter_map(|&sense| self.end_of(sense, count)).max() {
-            count = end;
-        }
-        count
+        self.openings(senses).pop().unwrap_or_default()
     }
 
     pub(super) fn has_only(&self, senses: &[Sense]) -> bool {
         self.leading(senses) == self.len()
+    }
+
+    /// Whether the words could stand on any note, as "Session handoff" could.
+    pub(super) fn is_generic(&self) -> bool {
+        self.has_only(&GENERIC)
     }
 
     /// The topic that the words name, with as little as possible taken for padding.
@@ -131,7 +131,7 @@ impl Words {
             return None;
         }
         let ends = self.padded_ends();
-        let starts = std::iter::successors(Some(0), |&start| self.end_of(Sense::Padding, start));
+        let starts = self.openings(&[Sense::Padding]).into_iter();
         let cores = starts.flat_map(|start| ends.iter().map(move |&end| start..end));
         let named = cores.filter_map(|core| Some((core.len(), self.topic_of(core)?)));
         // Of two as long, the first has the second for padding: 剩余任务 is what remains, and not the task.
@@ -143,9 +143,29 @@ impl Words {
         (self.len().saturating_sub(LONGEST_PHRASE)..self.len()).find_map(|start| self.topic_of(start..self.len()))
     }
 
+    /// Each place up to which all phrases have one of these senses. The longest phrase is not always the right one:
+    /// 还需要做 is 还, 需 and 要做, though 需要 is a phrase too.
+    fn openings(&self, senses: &[Sense]) -> Vec<usize> {
+        let mut places = vec![0];
+        for end in 1..=self.len() {
+            let mut starts = places.iter().rev().take_while(|&&start| end - start <= LONGEST_PHRASE);
+            if starts.any(|&start| self.senses(start..end).iter().any(|sense| senses.contains(sense))) {
+                places.push(end);
+            }
+        }
+        places
+    }
+
     /// Each place from which only padding follows.
     fn padded_ends(&self) -> Vec<usize> {
-        std::iter::successors(Some(self.len()), |&end| self.start_of(Sense::Padding, end)).take(LONGEST_NAME).collect()
+        let mut places = vec![self.len()];
+        for start in (0..self.len()).rev().take(LONGEST_NAME) {
+            let mut ends = places.iter().rev().take_while(|&&end| end - start <= LONGEST_PHRASE);
+            if ends.any(|&end| self.senses(start..end).contains(&Sense::Padding)) {
+                places.push(start);
+            }
+        }
+        places
     }
 
     fn topic_of(&self, range: Range<usize>) -> Option<Topic> {

@@ -47,6 +47,8 @@ pub(crate) enum Sense {
     Work,
     /// Says when or how urgently, and so heads a group of steps.
     Rank,
+    /// Makes what follows depend on something: "*if* it fails", "*once* it is green".
+    Condition,
     /// Comes before the number of a step or a group: "*Phase* 2".
     Counter,
     /// Starts a heading over what only explains a step.
@@ -63,12 +65,20 @@ pub(crate) enum Sense {
     Delivered,
     /// Ends a report that something is finished, or a request to see that it is.
     Reported,
+    /// Starts such a request: "*Make sure* that it is done".
+    Request,
+    /// Makes a word or a tick after it part of the sentence: "set it *to* DONE", "show *a* ✅".
+    Governs,
     /// May stand before a word for finished: "*already* done".
     BeforeFinished,
     /// May follow one: "done *in* #12".
     AfterFinished,
-    /// Says that a part of an item is not finished.
+    /// May say that a part of an item is not finished.
     Unfinished,
+    /// Says so for certain, at the end of a remark.
+    StillOpen,
+    /// Takes back what follows: "*no* longer pending", "*no* next steps".
+    Denial,
     /// Starts a prohibition.
     BanOpening,
     /// Ends one.
@@ -85,6 +95,10 @@ pub(crate) enum Sense {
     Update,
     /// Comes with the number of a log's entry: "*Session* 4".
     Sitting,
+    /// What a note of this kind is called.
+    Handoff,
+    /// May stand before that: "*session* handoff".
+    Owner,
     /// Names the note, its writer or its time, and not the work.
     Generic,
     /// A heading whose first paragraph is the last resort for a goal.

@@ -6,7 +6,8 @@ use super::sense::{Language, Topic};
 #[rustfmt::skip]
 pub(super) const PHRASES: Language = &[
     (Names(Topic::Goal),
-        "objetivo, objetivos, objetivo del proyecto, meta, tarea, propósito, qué es, qué es esto, de qué se trata"),
+        "objetivo, objetivos, objetivo del proyecto, meta, tarea, propósito, qué es, qué es esto, de qué se trata, \
+         en qué consiste"),
     (Names(Topic::Overview), "resumen del proyecto, descripción, descripción del proyecto, visión general, proyecto"),
     (Names(Topic::Success), "criterios de éxito, criterios de aceptación"),
     (Names(Topic::Done),
@@ -17,7 +18,8 @@ pub(super) const PHRASES: Language = &[
          dónde quedamos"),
     (Names(Topic::Next),
         "siguiente, próximo, sigue, a continuación, cómo seguir, por dónde seguir, pasos a seguir, prioridades, \
-         próxima sesión, siguiente sesión, hacer ahora, pasos siguientes"),
+         próxima sesión, siguiente sesión, hacer ahora, pasos siguientes, cómo continuar, por dónde continuar, \
+         acciones recomendadas, hay que hacer"),
     (Names(Topic::Later),
         "pendiente, pendientes, por hacer, falta, queda, restante, restantes, sin hacer, sin terminar"),
     (Names(Topic::Decisions),
@@ -28,17 +30,18 @@ pub(super) const PHRASES: Language = &[
     (Names(Topic::Verify), "verificación, cómo verificar, cómo probar, cómo ejecutar"),
     (Names(Topic::Barred),
         "no hacer, no tocar, fuera de alcance, fuera del alcance, prohibido, descartado, cancelado, evitar, \
-         pospuesto"),
+         pospuesto, a propósito"),
     (Names(Topic::Notes),
         "nota, notas, restricciones, limitaciones, reglas, contexto, antecedentes, observaciones, tiempo necesario, \
-         requisitos previos"),
+         requisitos previos, duración, responsable, dependencias"),
     (Padding,
         "el, la, lo, los, las, qué, que, ya, está, se ha, actual, actuales, clave, principal, principales, \
          importante, importantes, inmediato, inmediatos, recomendado, recomendados, sugerido, sugeridos, concretos, \
-         exacto, trabajo, tareas, cosas, lista de, por hacer, en esta sesión, hasta ahora, para"),
-    (Link, "para, tras, después, antes, según"),
+         exacto, trabajo, tareas, cosas, lista de, por hacer, en esta sesión, hasta ahora, para, es, hacer, mañana, \
+         inmediata, inmediatas, recomendadas, sugeridas"),
+    (Link, "para, tras, después, antes, según, de, hasta"),
     (Ahead, "próximo, próximos, próxima, próximas, siguiente, siguientes"),
-    (Work, "paso, pasos, tarea, tareas, acción, acciones"),
+    (Work, "paso, pasos, tarea, tareas, acción, acciones, prioridades, puntos, temas"),
     (Rank,
         "prioridad, alta, media, baja, urgente, inmediato, ahora, primero, luego, después, más adelante, corto plazo, \
          mediano plazo, medio plazo, largo plazo, opcional, opcionales"),
@@ -61,11 +64,17 @@ pub(super) const PHRASES: Language = &[
     (Update, "actualización"),
     (Sitting, "sesión, ronda, día"),
     (Generic,
-        "traspaso, entrega, relevo, transferencia, documento, nota, notas, sesión, conversación, contexto, estado, \
-         proyecto, resumen, de, del, fecha, última, actualización"),
+        "entrega, transferencia, documento, nota, notas, sesión, conversación, contexto, estado, proyecto, resumen, \
+         de, del, fecha, última, actualización, inicio rápido, guía, próxima"),
     (Background, "resumen, resumen ejecutivo, en una frase, contexto"),
     (Delivered, "implementado, implementada"),
     (Reported, "está hecho, está hecha, está terminado, está listo"),
-    (AboutTheNote, "este documento, este archivo, lee esto"),
+    (Handoff, "traspaso, relevo"),
+    (Condition, "si, cuando, una vez, en caso"),
+    (Request, "verificar, comprobar, confirmar"),
+    (Governs, "un, el, como"),
+    (StillOpen, "pendiente, pendientes"),
+    (Denial, "no, sin"),
+    (AboutTheNote, "este documento, este archivo, lee esto, documento para, nueva conversación, conversación nueva"),
     (Branch, "rama, rama actual"),
 ];
