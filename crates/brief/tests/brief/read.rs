@@ -1,5 +1,6 @@
 use std::fs;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use handover_brief::note::{Note, Notebook, SessionRef};
 use handover_brief::{Brief, MAX_BYTES, Quote, Section};
@@ -201,6 +202,14 @@ fn a_fifo_is_refused_and_not_waited_for() {
     let sandbox = Sandbox::new();
     sandbox.run("mkfifo", ["HANDOFF.md"]);
     assert!(Note::read(&sandbox.path("project/HANDOFF.md")).unwrap_err().message().contains("not a regular file"));
+}
+
+#[test]
+fn a_step_with_a_very_long_paragraph_is_read_in_linear_time() {
+    // In quadratic time, this takes several minutes.
+    let started = Instant::now();
+    assert_eq!(steps(&format!("## Next steps\n### 1. Port it\n{}", "more\n".repeat(30_000))).len(), 1);
+    assert!(started.elapsed() < Duration::from_secs(60));
 }
 
 #[test]

@@ -64,7 +64,9 @@ impl<'a> Details<'a> {
             if is_prose && under.is_none() && is_finished_status(bullet.unwrap_or(line.text)) {
                 return Standing::Finished;
             }
-            let Some((child, length)) = Item::at_start(rest).filter(|_| is_prose && bullet.is_some()) else {
+            // Measuring a paragraph afresh at each of its lines would take quadratic time.
+            let child = if is_prose && bullet.is_some() { Item::at_start(rest) } else { None };
+            let Some((child, length)) = child else {
                 if is_prose && stands_alone(line.text.trim()) {
                     under = introduces(line.text);
                 }
