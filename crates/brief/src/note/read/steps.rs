@@ -57,11 +57,11 @@ impl HeadingReader<'_, '_> {
         let is_no_list = has(Kind::Field(Topic::Success)) || count(Kind::Finished) > MOST_FINISHED_HEADINGS;
         self.list.lead(lead, name, has_other_steps || has(Kind::Group) || has(Kind::Unknown));
 
-        let last_group = blocks.iter().rposition(|(_, _, kind)| *kind == Kind::Group);
+        let last_steps = blocks.iter().rposition(|(_, _, kind)| matches!(kind, Kind::Group | Kind::Unknown));
         for (index, &(block, below, kind)) in blocks.iter().enumerate() {
             match kind {
                 // With more to do after it, checking is a step in its turn.
-                Kind::Field(Topic::Verify) if !has_other_steps && Some(index) < last_group => {
+                Kind::Field(Topic::Verify) if !has_other_steps && Some(index) < last_steps => {
                     self.titled(block, below, name)
                 }
                 Kind::Numbered => self.titled(block, below, name),
