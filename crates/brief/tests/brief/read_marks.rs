@@ -14,7 +14,8 @@ const FINISHED: &str = "[x] Old|[X] Old|[x]Old|[✓] Old|~~Old~~|**~~Old~~**|~~O
     P1: ~~Old~~|✅ Old|Old ✅|**Old** ✔️ (2026-03-02)|Old — ✅ merged as a1b2c3|Old ✅ done|DONE: Old|DONE Old|Old DONE|\
     [DONE] Old|Old (done)|Old (done in #12)|Old - done|Old: completed 2026-03-02|**Old**. Done.|(Completed) Old|\
     Old → already fixed|[ ] ~~Old~~|Old（完了）|【済】Old|Old 対応済み|Old 완료|(완료) Old|Old（已完成）|已完成 Old|\
-    Old (hecho)|Old — completado|Old (erledigt)|Erledigt: Old|~Old~|Old ✅, and tested";
+    Old (hecho)|Old — completado|Old (erledigt)|Erledigt: Old|~Old~|Old ✅, and tested|\
+    ~~Old~~ Fixed: it now loads at once";
 
 #[test]
 fn the_samples_give_their_one_open_step() {
@@ -59,6 +60,9 @@ fn a_mark_may_stand_apart_from_its_item() {
         "### 1. Backend\n- [x] Old\n### 2. New",
         "1. :white_check_mark: Old\n2. New",
         "[x] Old\n[ ] New",
+        "### v1.0\n- [x] Old\n### v1.1\n- [ ] New",
+        "### Completed features\n- [x] Old\n### Planned\n- [ ] New",
+        "### Login (mostly done)\n- [x] Old\n- [ ] New",
         "✅ Old\n⬜ New",
         "### Setup (2026-03-01)\n- [x] Old\n### Sharing\n- [ ] New",
         "- New\n### Completed\n- Old",
@@ -104,6 +108,7 @@ fn what_is_only_partly_finished_is_not_guessed_at() {
         "Open a PR: tests ✅, lint ✅",
         "Check that the row shows ✅",
         "[-] Export",
+        "~~Schema~~ Done: now write the API",
         "~~Use files~~ Use a database instead",
         "Deploy (staging ✅)",
         "The export is done",
@@ -173,6 +178,7 @@ fn a_note_that_has_no_step_left_is_clear() {
         "No further work is planned.",
         "_(to be filled in)_",
         "- [x] One\n## Launch\n- [ ] Two",
+        "- [x] One\n### Notes\n- [ ] Two",
     ] {
         let note = under_next(body);
         assert!(note.brief.remaining_steps.is_empty() && note.brief.steps_unclear, "{body}");

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::candidates::choose;
 use super::fill::Filler;
+use super::items::has_open_box;
 use super::list::ListReader;
 use super::outline::Part;
 use super::plan::{Candidate, Plan, Use};
@@ -66,7 +67,9 @@ fn with_steps(parts: &[Part], plan: &Plan, chosen: &[&Candidate], note: &Note) -
     let mut brief = filler.finish();
 
     // "None" is not the whole truth beside an unticked box, or a list that was passed over.
-    let has_other_work = chosen.len() < plan.candidates.len() || plan.has_unticked(parts);
+    let mut read_lines = chosen.iter().flat_map(|candidate| &parts[candidate.parts.clone()]).flat_map(|part| part.body);
+    let has_other_work =
+        chosen.len() < plan.candidates.len() || plan.has_unticked(parts) || read_lines.any(has_open_box);
     let is_finished = !has_other_work && (says_none || note.status == "done");
     brief.steps_unclear = brief.remaining_steps.is_empty() && !is_finished;
     Some(brief)

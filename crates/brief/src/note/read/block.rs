@@ -126,32 +126,30 @@ fn of_numbered(part: &Part) -> Kind {
 fn by_words(part: &Part, heading: &str, below: &[Part]) -> Kind {
     let words = Words::of(heading);
     let is_ranked = words.starts_with(Sense::Rank) || clauses(heading).iter().any(is_only_rank);
-    if Stamp::of(heading).is_some() && !is_ranked {
-        of_dated(part, below)
+    let is_past = words.contains(Sense::Past) && words.has_only(&[Sense::Past, Sense::Padding]);
+    if below.is_empty() && is_all_ticked(part) {
+        Kind::Group
+    } else if Stamp::of(heading).is_some() && !is_ranked {
+        if part.is_history() { Kind::Aside } else { Kind::Doubtful }
     } else if heads_prohibitions(heading) {
         Kind::Field(Topic::Barred)
-    } else if words.starts_with(Sense::Explains) || words.has_only(&[Sense::Past, Sense::Padding]) || is_empty(part) {
+    } else if words.starts_with(Sense::Explains) || is_past || is_empty(part) {
         Kind::Aside
     } else if is_ranked {
         Kind::Group
-    } else if may_be_history(&words) || hides_prohibition(&words, part) {
+    } else if words.starts_with(Sense::Past) || words.is(Sense::Update) || hides_prohibition(&words, part) {
         Kind::Doubtful
     } else if [part].into_iter().chain(below).any(|part| part.body.iter().any(has_open_box)) {
         Kind::Group
+    } else if words.contains(Sense::Finished) {
+        Kind::Doubtful
     } else {
         Kind::Unknown
     }
 }
 
-fn of_dated(part: &Part, below: &[Part]) -> Kind {
-    let is_all_ticked = items(part.body).next().is_some() && items(part.body).all(|item| item.is_checked == Some(true));
-    if part.is_history() {
-        Kind::Aside
-    } else if is_all_ticked && below.is_empty() {
-        Kind::Group
-    } else {
-        Kind::Doubtful
-    }
+fn is_all_ticked(part: &Part) -> bool {
+    items(part.body).next().is_some() && items(part.body).all(|item| item.is_checked == Some(true))
 }
 
 /// Whether a label is prose that leads into a list, and no title.
@@ -180,10 +178,6 @@ pub(super) fn names_its_steps(part: &Part) -> bool {
 
 pub(super) fn is_only_rank(words: &Words) -> bool {
     words.has_only(&[Sense::Rank, Sense::Counter, Sense::Padding, Sense::Work])
-}
-
-fn may_be_history(words: &Words) -> bool {
-    words.contains(Sense::Finished) || words.starts_with(Sense::Past) || words.is(Sense::Update)
 }
 
 fn hides_prohibition(words: &Words, part: &Part) -> bool {

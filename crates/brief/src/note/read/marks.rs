@@ -39,7 +39,16 @@ pub(super) fn standing(text: &str) -> Standing {
     let said = rest.split(COMMAS).flat_map(self::clauses).filter(|clause| !is_mark(clause));
     // The first clause names the work, and may use any word for that.
     let remarks: Vec<_> = said.skip(usize::from(!is_struck)).collect();
-    let goes_on = rest.contains(OPEN_SIGNS) || remarks.iter().any(|remark| remark.contains(Sense::Unfinished));
+    // After two marks, "it now loads at once" only tells how it went.
+    let is_marked_twice = is_struck && marks.contains(&Standing::Finished);
+    let adds_work = |remark: &Words| {
+        if is_marked_twice {
+            remark.starts_with(Sense::Unfinished) || names_open_part(remark)
+        } else {
+            remark.contains(Sense::Unfinished)
+        }
+    };
+    let goes_on = rest.contains(OPEN_SIGNS) || remarks.iter().any(adds_work);
     if !is_struck && !opening.starts_with(TICKS) && remarks.iter().any(names_open_part) {
         Standing::Open
     } else if is_finished && !goes_on {

@@ -29,14 +29,15 @@ pub(super) const PHRASES: Language = &[
          recommended actions, where to go from here, where to go next, next time, action plan, pick up from here, \
          continue from here, continue here, first action, first thing, priority tasks, recommended steps, \
          you need to do, do next, tasks for tomorrow, tomorrow, what the next agent should do, \
-         what the next session should do, where to start next, where to start next time, id do next"),
+         what the next session should do, where to start next, where to start next time, id do next, \
+         recommended order of work, planned next"),
     (Names(Topic::Later),
         "pending, follow up, follow ups, followup, followups, todo, todos, to do, to dos, left, remaining, remains, \
          outstanding, not done, not yet done, not done yet, not started, unfinished, incomplete, to be done, \
          needs to be done, needs doing, still open, still missing, open items, open tasks, open work, open todos, \
          loose ends, then, after that, not yet implemented, not implemented yet, unfinished business, open points, \
          open threads, open action items, not finished, not yet finished, yet to do, to finish, \
-         remaining implementation"),
+         remaining implementation, not completed, not yet completed, uncompleted"),
     (Names(Topic::Decisions),
         "decision, decisions, decisions made, decisions taken, design decisions, architecture decisions, \
          architectural decisions, technical decisions, user decisions, users decisions, settled decisions, \
@@ -59,7 +60,7 @@ pub(super) const PHRASES: Language = &[
         "notes, note, constraints, hard constraints, context, background, rules, guardrails, principles, conventions, \
          preferences, tips, reminders, rationale, reason, assumptions, prerequisites, environment, tech stack, \
          commands, useful commands, time needed, time required, estimate, estimates, effort, owner, duration, \
-         dependencies, related, see also"),
+         dependencies, related, see also, required time, approximate time, time estimate"),
     (Names(Topic::KeptSections), "other sections"),
     (Names(Topic::Quotes), "quoted data"),
     (Padding,

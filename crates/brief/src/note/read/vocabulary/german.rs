@@ -18,7 +18,8 @@ pub(super) const PHRASES: Language = &[
          prioritäten, nächste session, nächste sitzung, weiter gehts, weiter gehts mit, hier weitermachen"),
     (Names(Topic::Later),
         "offen, offene punkte, offene aufgaben, offene arbeiten, offene todos, ausstehend, zu tun, zu erledigen, \
-         restarbeiten, fehlt, danach, nicht erledigt, offene themen, offene to dos, nicht umgesetzt"),
+         restarbeiten, fehlt, danach, nicht erledigt, offene themen, offene to dos, nicht umgesetzt, unerledigt, \
+         offene baustellen, muss noch gemacht werden"),
     (Names(Topic::Decisions),
         "entscheidung, entscheidungen, getroffene entscheidungen, designentscheidungen, beschlüsse"),
     (Names(Topic::Files), "dateien, geänderte dateien, referenzen"),
@@ -34,13 +35,13 @@ pub(super) const PHRASES: Language = &[
     (Padding,
         "der, die, das, was, ist, wurde, wir, noch, schon, bereits, bisher, aktuell, aktuelle, aktueller, aktuelles, \
          wichtig, wichtige, wichtigste, empfohlene, mögliche, konkrete, sinnvolle, zu tun, ansteht, kommt, arbeiten, \
-         aufgaben, punkte, in dieser session, in dieser sitzung, in dieser runde, jetzt, morgen, für"),
+         aufgaben, punkte, in dieser session, in dieser sitzung, in dieser runde, jetzt, morgen, für, sofort"),
     (Link, "für, nach, vor, zum, zur, bis"),
     (Ahead, "nächste, nächster, nächsten, weitere"),
     (Left, "verbleibende, ausstehende, restliche, unerledigte, anstehende"),
     (Work,
         "schritt, schritte, aufgabe, aufgaben, arbeiten, punkte, ziele, prioritäten, themen, arbeitsschritte, \
-         ausbauschritte, entwicklungsschritte, umsetzungsschritte, arbeitspakete"),
+         ausbauschritte, entwicklungsschritte, umsetzungsschritte, arbeitspakete, maßnahmen"),
     (Rank,
         "priorität, prio, hoch, hohe, mittel, mittlere, niedrig, niedrige, dringend, sofort, zuerst, danach, dann, \
          später, kurzfristig, mittelfristig, langfristig"),

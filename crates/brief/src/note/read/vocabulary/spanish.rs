@@ -19,9 +19,10 @@ pub(super) const PHRASES: Language = &[
     (Names(Topic::Next),
         "siguiente, próximo, sigue, a continuación, cómo seguir, por dónde seguir, pasos a seguir, prioridades, \
          próxima sesión, siguiente sesión, hacer ahora, pasos siguientes, cómo continuar, por dónde continuar, \
-         acciones recomendadas, hay que hacer"),
+         acciones recomendadas, hay que hacer, tareas prioritarias"),
     (Names(Topic::Later),
-        "pendiente, pendientes, por hacer, falta, queda, restante, restantes, sin hacer, sin terminar"),
+        "pendiente, pendientes, por hacer, falta, queda, restante, restantes, sin hacer, sin terminar, \
+         por implementar"),
     (Names(Topic::Decisions),
         "decisión, decisiones, decisiones tomadas, decisiones ya tomadas, decisiones de diseño, decisiones técnicas"),
     (Names(Topic::Files), "archivos, ficheros, archivos modificados, referencias"),
