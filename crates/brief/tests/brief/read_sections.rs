@@ -199,6 +199,7 @@ fn a_number_in_brackets_on_a_wrapped_line_is_kept() {
     assert!(done[0].ends_with("the smaller one\n(4096) would save memory."), "{done:?}");
     assert_eq!(steps("## Next\n- Try the limit\n(12) again\n- Two\n"), ["Try the limit\n(12) again", "Two"]);
     assert_eq!(steps("## Next\nWait until\n2027. Then ship.\n"), ["Wait until\n2027. Then ship."]);
+    assert_eq!(steps("## Next\nTry the default\n(1) again\n"), ["Try the default\n(1) again"]);
     assert_eq!(steps("## Next\nIn order\n(1) One\n(2) Two\n"), ["One", "Two"]);
 }
 

@@ -8,6 +8,9 @@ const FILLERS: &str = "|none|n/a|nothing|tbd|无|無|暂无|暫無|없음|なし
     |none stated|no extra notes|receiver can continue safely|continue from the task/next action\
     |see git status and repo files";
 
+/// `(1)` starts a list if `(2)` follows within so many lines.
+const LONGEST_FIRST_ITEM: usize = 40;
+
 /// An outermost bullet with all that is nested in it, or a paragraph.
 #[derive(Clone, Copy)]
 pub(super) struct Item<'a> {
@@ -108,7 +111,9 @@ fn continuation(first: &Line, is_listed: bool, rest: &[Line]) -> usize {
             _ if is_listed && indentation(line.text) >= column + 2 => true,
             // Bullets under a numbered item are its details, indented or not.
             _ if is_listed && digits(first.text.trim_start()) > 0 && is_plain_bullet(line) => true,
-            _ if after_bullet(line.text.trim_start()).is_some() => is_adjacent && is_wrapped_number(line, first),
+            _ if after_bullet(line.text.trim_start()).is_some() => {
+                is_adjacent && is_wrapped_number(line, first, &rest[index + 1..])
+            }
             // A block of commands belongs to the step or the sentence that introduces it.
             Role::Opener => is_listed || previous.text.trim_end().ends_with([':', '：']),
             Role::Prose => is_adjacent && is_row(line) == is_row(first),
@@ -127,11 +132,15 @@ fn is_plain_bullet(line: &Line) -> bool {
 }
 
 /// Whether the number that `line` starts with belongs to the sentence that `first` began.
-fn is_wrapped_number(line: &Line, first: &Line) -> bool {
+fn is_wrapped_number(line: &Line, first: &Line, following: &[Line]) -> bool {
     let (text, first) = (line.text.trim_start(), first.text.trim_start());
     match text.strip_prefix(['(', '（']) {
         Some(number) => {
-            let starts_list = number.starts_with(['1', '１']) && digits(number) == 1;
+            let is_second =
+                |line: &Line| ["(2", "（2", "（２"].iter().any(|two| line.text.trim_start().starts_with(two));
+            let is_first = number.starts_with(['1', '１']) && digits(number) == 1;
+            let starts_list =
+                is_first && (first.ends_with([':', '：']) || following.iter().take(LONGEST_FIRST_ITEM).any(is_second));
             let continues_list = first.starts_with(['(', '（']) && after_bullet(first).is_some();
             !starts_list && !continues_list
         }
