@@ -185,7 +185,8 @@ proptest! {
         let vars = sandbox.vars();
         let (notebook, note) = (Notebook::open(&sandbox.project(), &vars).unwrap(), Note::new(brief.clone()));
         prop_assert_eq!(&Note::read(&notebook.save(&note).unwrap().path).unwrap().brief, &brief);
-        let mut session = Note::read(&notebook.save_session(&note, &SessionRef::default()).unwrap().path).unwrap().brief;
+        let saved = notebook.save_session(&note, &SessionRef::default()).unwrap();
+        let mut session = Note::read(&saved.path).unwrap().brief;
         prop_assert_eq!(session.other_sections.remove(0).heading, "Session");
         prop_assert_eq!(&session, &brief);
     }
