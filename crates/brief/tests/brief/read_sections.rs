@@ -211,3 +211,26 @@ fn a_runs_own_sections_are_left_out_and_its_doubt_is_passed_on() {
         ## Required handshake\nREADY\n";
     assert_eq!(Note::parse(&format!("{}\n{own}", brief.to_markdown())).brief, brief);
 }
+
+#[test]
+fn a_list_is_not_offered_where_the_real_one_may_follow() {
+    for text in [
+        "## Open work\n- Item\n## What I would tackle first\n1. Other\n",
+        "## Toolchain\nNext steps:\n1. Item\n## The client\nIt connects.\n",
+        "## Login\n### Next steps\n- Item\n## Search\n### Next steps\n- Other\n## Next steps\n- Third\n",
+        "## Next steps\n- Item\n- The importer now skips empty rows\n",
+    ] {
+        assert_unclear(&format!("# Shop\n{text}"), "Item");
+    }
+    assert_eq!(steps("# Shop\n## Toolchain\nNext steps:\n1. Item\n## Key files\n- a.rs\n"), ["Item"]);
+    for step in ["Check that the importer now skips empty rows", "We now need to port the chart"] {
+        assert_eq!(steps(&format!("## Next steps\n- {step}\n")), [step]);
+    }
+}
+
+#[test]
+fn what_stands_below_a_step_is_no_further_step() {
+    assert_eq!(steps("## Next steps\nSketch:\n1. One\n2. Two\n\nWhat good looks like:\n- It loads\n"), ["One", "Two"]);
+    let by_worker = steps("## Next steps\n### Worker 1: Port it\n- Bars\n- Lines\n### Worker 2: Test it\n- Fast\n");
+    assert_eq!(by_worker, ["Worker 1: Port it\n- Bars\n- Lines", "Worker 2: Test it\n- Fast"]);
+}

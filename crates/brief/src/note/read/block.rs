@@ -192,14 +192,15 @@ fn is_empty(part: &Part) -> bool {
     says_so && items.next().is_none()
 }
 
-/// Whether a heading starts as `2.`, `3-A`, `Task 2` and `第1步` do.
+/// Whether a heading starts as `2.`, `3-A`, `Task 2`, `Worker 2:` and `第1步` do.
 fn is_numbered(heading: &str) -> bool {
     let heading = heading.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let Some((before, _)) = heading.split_once(char::is_numeric) else {
+    let Some((before, after)) = heading.split_once(char::is_numeric) else {
         return heading.split_once(['.', ')', '、']).is_some_and(|(mark, _)| mark.chars().count() == 1);
     };
     let is_date = Stamp::of(heading.split(char::is_alphabetic).next().unwrap_or_default()).is_some();
-    !is_date && !before.contains(['(', '（']) && Words::of(before).has_only(&[Sense::Counter])
+    let counts_anything = before.ends_with(' ') && Words::of(before).len() == 1 && after.starts_with(": ");
+    !is_date && !before.contains(['(', '（']) && (counts_anything || Words::of(before).has_only(&[Sense::Counter]))
 }
 
 /// Each outermost of `parts`, with those below it.

@@ -16,11 +16,17 @@ const MOST_GROUPS: usize = 4;
 /// The current sections, in the order of their steps. `None` if we cannot tell which they are.
 pub(super) fn choose<'p>(plan: &'p Plan, parts: &[Part]) -> Option<Vec<&'p Candidate>> {
     let with_topic = |topic: Topic| plan.candidates.iter().filter(move |candidate| candidate.topic == topic);
-    let mut chosen = current(with_topic(Topic::Next).collect(), parts)?;
+    let next: Vec<_> = with_topic(Topic::Next).collect();
+    // Beside so many lists of single matters, nothing shows that the general one was kept up.
+    if next.iter().filter(|candidate| candidate.is_narrow).count() >= MOST_LISTS && !are_groups(&next, parts) {
+        return None;
+    }
+    let mut chosen = current(next, parts)?;
     let Some(first) = chosen.first() else {
         // The "To do" of one matter may be a small part of what is left.
         let later = current(with_topic(Topic::Later).collect(), parts)?;
-        return (!plan.has_hint && !later.iter().any(|later| later.is_narrow)).then_some(later);
+        let is_part = |later: &&Candidate| later.is_narrow || plan.last_ranked >= Some(later.parts.end);
+        return (!plan.has_hint && !later.iter().any(is_part)).then_some(later);
     };
     let is_updated = with_topic(Topic::Later).any(|later| later.is_update && later.entry != first.entry);
     if is_updated || may_miss_the_list(first, plan, parts) {
@@ -40,7 +46,7 @@ fn may_miss_the_list(candidate: &Candidate, plan: &Plan, parts: &[Part]) -> bool
     // "Next steps after the tests pass" leaves out how to make them pass.
     let waits = Words::of(before_bracket(part.name())).contains(Sense::Condition);
     (is_one_line && (plan.has_hint || plan.has_later_hint))
-        || (candidate.is_narrow && plan.has_hint)
+        || (candidate.is_narrow && (plan.has_hint || plan.last_unknown >= Some(candidate.parts.end)))
         || (waits && plan.has_unticked(parts))
 }
 

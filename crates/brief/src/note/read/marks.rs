@@ -68,7 +68,9 @@ fn names_open_part(remark: &Words) -> bool {
 
 /// Whether the clause says that something is finished, and does not ask for that or wait for it.
 fn reports(clause: &Words) -> bool {
-    clause.ends_with(Sense::Reported)
+    let tells_of_a_change =
+        clause.starts_with(Sense::Subject) && clause.contains(Sense::Changed) && !clause.contains(Sense::Duty);
+    (clause.ends_with(Sense::Reported) || tells_of_a_change)
         && !clause.starts_with(Sense::Rank)
         && !clause.starts_with(Sense::Request)
         && !clause.contains(Sense::Condition)

@@ -59,6 +59,9 @@ pub(super) struct Plan {
     pub(super) has_hint: bool,
     /// Whether one may head work that remains.
     pub(super) has_later_hint: bool,
+    /// The last prominent section whose heading we do not know, and the last such that speaks of priority or time.
+    pub(super) last_unknown: Option<usize>,
+    pub(super) last_ranked: Option<usize>,
 }
 
 /// What a heading passes on to those below it.
@@ -119,6 +122,10 @@ impl Plan {
                 let words = Words::of(before_bracket(part.heading));
                 plan.has_hint |= words.contains(Sense::Ahead);
                 plan.has_later_hint |= words.starts_with(Sense::Left);
+                plan.last_unknown = Some(index);
+                if words.contains(Sense::Rank) {
+                    plan.last_ranked = Some(index);
+                }
             }
             above.push(scope);
         }

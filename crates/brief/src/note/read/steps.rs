@@ -9,7 +9,7 @@ use super::fill::grouped;
 use super::items::{Item, items};
 use super::lines::Line;
 use super::list::ListReader;
-use super::outline::Part;
+use super::outline::{LABEL_LEVEL, Part};
 use super::vocabulary::{Sense, Topic, Words};
 
 /// Beside more finished headings than these, one with no number and no mark may be anything.
@@ -58,7 +58,10 @@ impl HeadingReader<'_, '_> {
         self.list.lead(lead, name, has_other_steps || has(Kind::Group) || has(Kind::Unknown));
 
         let last_steps = blocks.iter().rposition(|(_, _, kind)| matches!(kind, Kind::Group | Kind::Unknown));
+        let is_label = |block: &Part| block.level == LABEL_LEVEL;
+        let first_numbered = blocks.iter().position(|(block, ..)| is_label(block) && first_number(block) == Some(1));
         for (index, &(block, below, kind)) in blocks.iter().enumerate() {
+            let follows_numbered = first_numbered.is_some_and(|first| first < index) && is_label(block);
             match kind {
                 // With more to do after it, checking is a step in its turn.
                 Kind::Field(Topic::Verify) if !has_other_steps && Some(index) < last_steps => {
@@ -76,6 +79,8 @@ impl HeadingReader<'_, '_> {
                     self.list.doubt_if(are_all_finished || first_number(block).is_some());
                     self.keep(block, below);
                 }
+                // After a numbered list, plain bullets under a label are about it.
+                Kind::Unknown if follows_numbered && first_number(block).is_none() => self.keep(block, below),
                 Kind::Unknown if is_no_list || may_head_no_steps(block) => self.list.doubt(),
                 Kind::Unknown => self.unknown(block, below, name),
             }

@@ -61,7 +61,9 @@ fn work_in(piece: &str) -> Option<&str> {
         let is_remark = has_date(name) || is_generic(bracketed) || Words::of(bracketed).contains(Sense::AboutTheNote);
         return (!is_remark).then(|| bracketed.trim_end_matches([')', '）']));
     }
-    topic(name).is_none().then(|| before_handoff(name).or_else(|| after_handoff(piece)).unwrap_or(piece))
+    let work = before_handoff(name).or_else(|| after_handoff(piece));
+    // "Progress handoff" names a section, and no work.
+    topic(work.unwrap_or(name)).is_none().then(|| work.unwrap_or(piece))
 }
 
 fn without_generic_label(piece: &str) -> &str {

@@ -14,7 +14,7 @@ pub(super) const PHRASES: Language = &[
         "overview, project overview, about, about the project, project, project summary, description, topic, \
          project name, one liner"),
     (Names(Topic::Success),
-        "success criteria, acceptance criteria, exit criteria, definition of done, done when, success metrics"),
+        "success criteria, acceptance, acceptance criteria, exit criteria, definition of done, done when, success metrics"),
     (Names(Topic::Done),
         "done, completed, finished, accomplished, accomplishments, did, changes made, changed, shipped, built, \
          implemented, resolved, got done"),
@@ -125,6 +125,9 @@ pub(super) const PHRASES: Language = &[
     (Reported,
         "is done, are done, was done, is complete, are complete, is finished, are finished, was completed, \
          has been completed, is already done"),
+    (Subject, "the, this, these, it, we, i"),
+    (Changed, "now, already, has been, have been"),
+    (Duty, "must, should, need, needs, have to, has to"),
     (Handoff, "handoff, handoffs, hand off, handover, hand over"),
     (Condition, "if, once, when, after, in case"),
     (Request, "make sure, ensure, verify, check, confirm, wait"),

@@ -65,6 +65,12 @@ pub(crate) enum Sense {
     Delivered,
     /// Ends a report that something is finished, or a request to see that it is.
     Reported,
+    /// Starts a statement, and no order: "*The* importer".
+    Subject,
+    /// Makes a report of such a statement: "The importer *now* skips empty rows".
+    Changed,
+    /// Makes an order of it again: "The importer *must* now skip them".
+    Duty,
     /// Starts such a request: "*Make sure* that it is done".
     Request,
     /// Makes a word or a tick after it part of the sentence: "set it *to* DONE", "show *a* ✅".
