@@ -13,7 +13,7 @@ fn a_date_or_a_generic_title_is_never_the_goal() {
         Project status|Handoff — Monday, March 2nd|Handoff — 2026-03-02 · branch: main|交接文档|\
         專案交接文件（2026年3月2日）|引き継ぎ|\
         作業引き継ぎメモ|인수인계 문서|세션 핸드오프 (3월 2일)|Übergabe|Übergabe — Stand 02.03.2026|Documento de traspaso|\
-        Traspaso de sesión — 2 de marzo de 2026|Implementation Handoff|Inicio rápido";
+        Traspaso de sesión — 2 de marzo de 2026|Implementation Handoff|Progress Handoff|완료 작업 핸드오프 기록|Inicio rápido";
     for title in titles.split('|') {
         let task = |rest: &str| Note::parse(&format!("# {title}\n\n{rest}\n\n## Next steps\n- One\n")).brief.task;
         assert_eq!(task(""), "", "{title}");
