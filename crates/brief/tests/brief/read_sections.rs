@@ -31,11 +31,11 @@ fn the_common_ways_to_say_next() {
         Still to do|What needs to happen next|TODO list|✅ Next steps|Next steps — in priority order|Up next|\
         다음 할 일|다음 세션에서 할 일|남은 작업|향후 계획|해야 할 일|앞으로 할 일|미완료 항목|이어서 할 작업|\
         下一步建议|接下来要做的事|待办事项|未完成的工作|后续计划|剩餘工作|待辦清單|後續步驟|接下來的任務|尚未完成|\
-        次のステップ|次にやること|次回やること|残タスク|今後の予定|やること|未完了のタスク|残作業|\
+        次のステップ|次工程|次にやること|次回やること|残タスク|今後の予定|やること|未完了のタスク|残作業|\
         Próximos pasos|Siguientes pasos|Tareas pendientes|Qué falta|Lo que sigue|Proximos pasos recomendados|\
         Nächste Schritte|Naechste Schritte|Offene Punkte|Was noch zu tun ist|Wie es weitergeht|Als Nächstes|\
         Plan for next session|What you need to do when you are back|Recommended next areas|Pasos pendientes|미완료 과제|\
-        接下來要做什麼|还需要做的|Próximos pasos de desarrollo|Nächste Arbeitsschritte";
+        接下來要做什麼|下一步优先级|还需要做的|Próximos pasos de desarrollo|Nächste Arbeitsschritte";
     for heading in headings.split('|') {
         for line in [format!("## {heading}"), format!("### 4. {heading}"), format!("**{heading}**")] {
             assert_eq!(steps(&format!("# Shop\n\n{line}\n\n1. One\n2. Two\n")), ["One", "Two"], "{line}");
@@ -216,6 +216,7 @@ fn a_runs_own_sections_are_left_out_and_its_doubt_is_passed_on() {
 fn a_list_is_not_offered_where_the_real_one_may_follow() {
     for text in [
         "## Open work\n- Item\n## What I would tackle first\n1. Other\n",
+        "## Limits / to do\n- Item\n",
         "## Toolchain\nNext steps:\n1. Item\n## The client\nIt connects.\n",
         "## Login\n### Next steps\n- Item\n## Search\n### Next steps\n- Other\n## Next steps\n- Third\n",
         "## Next steps\n- Item\n- The importer now skips empty rows\n",
@@ -223,6 +224,7 @@ fn a_list_is_not_offered_where_the_real_one_may_follow() {
         assert_unclear(&format!("# Shop\n{text}"), "Item");
     }
     assert_eq!(steps("# Shop\n## Toolchain\nNext steps:\n1. Item\n## Key files\n- a.rs\n"), ["Item"]);
+    assert_eq!(steps("# Shop\n## Open work\n- Item\n## Files to read first\n- a.rs\n"), ["Item"]);
     for step in ["Check that the importer now skips empty rows", "We now need to port the chart"] {
         assert_eq!(steps(&format!("## Next steps\n- {step}\n")), [step]);
     }

@@ -123,7 +123,8 @@ impl Plan {
                 plan.has_hint |= words.contains(Sense::Ahead);
                 plan.has_later_hint |= words.starts_with(Sense::Left);
                 plan.last_unknown = Some(index);
-                if words.contains(Sense::Rank) {
+                let is_reference = [Topic::Files, Topic::Notes].into_iter().any(|it| words.contains(Sense::Names(it)));
+                if words.contains(Sense::Rank) && !is_reference {
                     plan.last_ranked = Some(index);
                 }
             }

@@ -14,7 +14,7 @@ pub(super) fn topic(name: &str) -> Option<Topic> {
     let phrases: Vec<_> = joined.split(|c| "/&|,+／、・·与與和及및".contains(c)).collect();
     let (&first, others) = phrases.split_first()?;
     let mut others = others.iter().filter_map(|other| of_phrase(other));
-    match of_phrase(first) {
+    let found = match of_phrase(first) {
         // "Task 2" is one piece of the work, and not its goal.
         Some(Topic::Goal) if first.contains(char::is_numeric) => None,
         // Only its checkboxes can tell which items of "To do / done" remain.
@@ -27,7 +27,10 @@ pub(super) fn topic(name: &str) -> Option<Topic> {
         Some(topic) => Some(topic),
         None if is_foreign(first) => others.next().or_else(|| translation(bracketed)),
         None => others.find(|other| other.holds_steps()),
-    }
+    };
+    // Nor can anything else tell the work from the rest in "Limits / to do".
+    let is_mixed = found == Some(Topic::Later) && phrases.len() > 1 && of_phrase(first).is_none();
+    if is_mixed { Some(Topic::State) } else { found }
 }
 
 /// The topic in `Цель (Goal)`. A lone "TODO" in brackets is a remark on something else.
