@@ -1,12 +1,15 @@
 //! Long transcripts in the agents' formats: a prompt, then turns of one command and its output.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::io::{BufReader, BufWriter, Write};
+use std::path::{Path, PathBuf};
 
+use handover_display_testkit::Sandbox;
+use ruzstd::encoding::CompressionLevel;
 use serde_json::{Value, json};
 
 pub(crate) const GOAL: &str = "Fix the importer";
+pub(crate) const CODEX_COMMAND: &str = "grep -rn name src";
 
 /// About 8 kB, with the quotes and newlines that make JSON slow.
 fn command_output() -> String {
@@ -53,7 +56,7 @@ pub(crate) fn claude(path: &Path, megabytes: usize) -> String {
 pub(crate) fn codex(path: &Path, megabytes: usize) {
     let record = |kind: &str, payload: Value| json!({"type": kind, "payload": payload});
     let prompt = json!({"type": "message", "role": "user", "content": [{"type": "input_text", "text": GOAL}]});
-    let (output, arguments) = (command_output(), json!({"cmd": "grep -rn name src"}).to_string());
+    let (output, arguments) = (command_output(), json!({"cmd": CODEX_COMMAND}).to_string());
     let usage = json!({"last_token_usage": {"total_tokens": 100_000}, "model_context_window": 250_000});
     write(path, megabytes, &[record("response_item", prompt)], |turn| {
         let id = format!("call_{turn}");
@@ -64,4 +67,37 @@ pub(crate) fn codex(path: &Path, megabytes: usize) {
             record("response_item", json!({"type": "function_call_output", "call_id": id, "output": output})),
         ]
     });
+}
+
+/// Replaces the file with a compressed one, and returns that.
+pub(crate) fn compress(path: &Path) -> PathBuf {
+    let packed = path.with_extension("jsonl.zst");
+    let (source, target) = (BufReader::new(File::open(path).unwrap()), BufWriter::new(File::create(&packed).unwrap()));
+    ruzstd::encoding::compress(source, target, CompressionLevel::Fastest);
+    std::fs::remove_file(path).unwrap();
+    packed
+}
+
+/// A Zstandard frame whose blocks each repeat a line feed 128 Ki times.
+pub(crate) fn endless() -> Vec<u8> {
+    [&b"\x28\xb5\x2f\xfd\x00\x38"[..], &b"\x02\x00\x10\n".repeat(819_200)].concat()
+}
+
+/// A session of the sandbox's project, where its agent keeps it: Claude Code's for an even number, else Codex's.
+pub(crate) fn session(sandbox: &Sandbox, number: usize, turns: usize) {
+    let (id, project, at) = (format!("session-{number}"), sandbox.project(), "2026-01-01T00:00:00Z");
+    let (path, head, turn) = if number.is_multiple_of(2) {
+        let said =
+            |role, text: &str| json!({"type": role, "cwd": project, "timestamp": at, "message": {"content": text}});
+        let folder = project.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        (format!(".claude/projects/{folder}/{id}"), vec![said("user", GOAL)], said("assistant", &command_output()))
+    } else {
+        let record = |kind: &str, payload| json!({"type": kind, "timestamp": at, "payload": payload});
+        let said =
+            |role: &str, text: &str| record("response_item", json!({"type": "message", "role": role, "content": text}));
+        let head = vec![record("session_meta", json!({"id": id, "cwd": project})), said("user", GOAL)];
+        (format!(".codex/sessions/2026/01/01/rollout-{id}"), head, said("assistant", &command_output()))
+    };
+    let head: String = head.iter().map(|record| format!("{record}\n")).collect();
+    sandbox.write(format!("home/{path}.jsonl"), head + &format!("{turn}\n").repeat(turns));
 }

@@ -1,5 +1,7 @@
 //! Ten times the input should cost no more than about ten times the time.
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
 use crate::measure::alternate;
@@ -8,13 +10,28 @@ use crate::table::{Table, Target};
 use crate::transcripts;
 
 pub(super) fn checkpoint(table: &mut Table) {
-    let stage = Stage::new();
-    let [large, small] = [500, 50].map(|megabytes| {
-        let path = stage.path(format!("{megabytes}.jsonl"));
-        (transcripts::claude(&path, megabytes), text(path))
+    checkpoints_of(table, "", |path, megabytes| (transcripts::claude(&path, megabytes), path));
+}
+
+pub(super) fn compressed(table: &mut Table) {
+    checkpoints_of(table, ", compressed", |path, megabytes| {
+        transcripts::codex(&path, megabytes);
+        (transcripts::CODEX_COMMAND.to_owned(), transcripts::compress(&path))
     });
-    let checkpoint = |(last_command, transcript): &(String, String)| {
-        let ran = stage.cli(&["checkpoint", "--json", "--transcript", transcript]);
+    let stage = Stage::new();
+    let endless = text(stage.write("endless.jsonl.zst", transcripts::endless()));
+    let ran = stage.cli(&["checkpoint", "--transcript", &endless]);
+    assert!(ran.stderr.contains("expand to over"), "{}", ran.stderr);
+    table.resource("Refusing a file that expands to 100 GiB", ran.elapsed.as_secs_f64(), 3.0, " s");
+    table.resource("Peak memory of that", ran.peak_megabytes, 50.0, " MB");
+}
+
+/// `write` makes a transcript of so many megabytes, and returns its last command and where it ended up.
+fn checkpoints_of(table: &mut Table, form: &str, write: impl Fn(PathBuf, usize) -> (String, PathBuf)) {
+    let stage = Stage::new();
+    let [large, small] = [500, 50].map(|megabytes| write(stage.path(format!("{megabytes}.jsonl")), megabytes));
+    let checkpoint = |(last_command, transcript): &(String, PathBuf)| {
+        let ran = stage.cli(&["checkpoint", "--json", "--transcript", &text(transcript.clone())]);
         ran.printing("path");
         let saved = serde_json::from_str::<Value>(&ran.stdout).unwrap();
         let brief = stage.read(stage.project().join(saved["path"].as_str().unwrap()));
@@ -22,8 +39,27 @@ pub(super) fn checkpoint(table: &mut Table) {
         ran
     };
     let [ours, tenth] = alternate(9, [&|| checkpoint(&large).elapsed, &|| checkpoint(&small).elapsed]);
-    table.compare(("`checkpoint` on 500 MB", &ours), ("on 50 MB", &tenth), Target::AtMost(11.0));
-    table.resource("Peak memory of `checkpoint` on 500 MB", checkpoint(&large).peak_megabytes, 50.0, " MB");
+    let work = format!("`checkpoint` on 500 MB{form}");
+    table.compare((&work, &ours), ("on 50 MB", &tenth), Target::AtMost(11.0));
+    table.resource(&format!("Peak memory of {work}"), checkpoint(&large).peak_megabytes, 50.0, " MB");
+}
+
+pub(super) fn sessions(table: &mut Table) {
+    let with = |count: usize, turns: usize| {
+        let stage = Stage::new();
+        (0..count).for_each(|number| transcripts::session(&stage, number, turns));
+        stage.run("sync", ["."]);
+        (stage, count)
+    };
+    let list = |(stage, count): &(Stage, usize)| {
+        let ran = stage.cli(&["sessions", "--json"]);
+        assert_eq!(ran.stdout.matches(transcripts::GOAL).count(), *count, "{}", ran.stderr);
+        ran.elapsed
+    };
+    let (many, few, long) = (with(4000, 5), with(400, 5), with(400, 100));
+    let [many, few, long] = alternate(31, [&|| list(&many), &|| list(&few), &|| list(&long)]);
+    table.compare(("`sessions`, 4,000 transcripts", &many), ("400 transcripts", &few), Target::AtMost(11.0));
+    table.compare(("`sessions`, 400 of 800 kB", &long), ("400 of 40 kB", &few), Target::AtMost(1.5));
 }
 
 /// Of every three entries two are handoffs, and the third answers one of them.

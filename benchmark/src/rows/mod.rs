@@ -10,7 +10,7 @@ use crate::table::Table;
 
 type Measure = fn(&mut Table);
 
-pub(crate) const ROWS: [(&str, Measure); 16] = [
+pub(crate) const ROWS: [(&str, Measure); 18] = [
     ("validate", one_shot::validate),
     ("hook", one_shot::hook),
     ("init", one_shot::init),
@@ -25,6 +25,8 @@ pub(crate) const ROWS: [(&str, Measure); 16] = [
     ("cmux-tui", hosts::cmux_tui),
     ("purplemux", hosts::purplemux),
     ("checkpoint", growth::checkpoint),
+    ("compressed", growth::compressed),
+    ("sessions", growth::sessions),
     ("ledger", growth::ledger),
     ("idle", handover::idle),
 ];

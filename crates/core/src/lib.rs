@@ -44,5 +44,5 @@ pub use registry::{Registry, TabList, TabStatus};
 pub use select::{Candidate, Preference, Selection, Tier, select};
 pub use surface::{ServerId, Surface};
 pub use surface_spec::{Created, SurfaceSpec};
-pub use tab::{CloseOnDrop, Closing, Host, Survivor, Tab};
+pub use tab::{CloseOnDrop, Closing, Host, HungUp, Survivor, Tab};
 pub use terminal::Terminal;

@@ -210,6 +210,7 @@ fn real_output_and_stored_files_match_their_schemas() {
     output("install", "install claude --hooks");
     let transcript = handover_display_tests::recorded_session(&world);
     checker.output("checkpoint", world.sh("TMUX_PANE=%9 handover-display checkpoint --json"));
+    checker.output("sessions", world.cli(&["sessions", "--json"]));
     let mut event = json!({"session_id": transcript.file_stem().unwrap().to_str(), "transcript_path": transcript, "cwd": world.project()});
     event["hook_event_name"] = json!("PreCompact");
     event["context_window"] = json!({"used_percentage": 50});

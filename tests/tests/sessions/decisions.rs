@@ -33,12 +33,8 @@ fn a_choice_and_a_refusal_in_claude_are_decisions() {
     let pane = scene.open(&format!("claude --permission-mode manual -- '{TASK}'"));
     pane.shows("Which tool?").press_until("2", |screen| !screen.contains("A build tool"));
     pane.shows("Do you want to proceed?").press_until("Up", |screen| !screen.contains("❯ 1. Yes"));
-    pane.press("Tab")
-        .shows("No, and tell")
-        .press("only inside a venv")
-        .shows("a venv")
-        .press("Enter")
-        .settles_on("Understood.");
+    pane.press("Tab").shows("No, and tell").press("only inside a venv").shows("No, only inside a venv");
+    pane.press_until("Enter", |screen| !screen.contains("Do you want to proceed?")).settles_on("Understood.");
 
     let page = page_with(
         &scene,

@@ -27,6 +27,11 @@ fn every_command_in_the_skills_runs() {
     assert_eq!(commands.len(), skills.matches(helper).count());
     assert!(commands.len() > 10 && !skills.contains("`handover-display "));
 
+    assert_eq!(
+        skills.matches("\n!handover-display start --from-session last --target codex --close-current\n").count(),
+        2
+    );
+
     let (mut run_dir, mut handoff_id) = (String::new(), String::new());
     for command in commands {
         let line = command.replace("RUN_DIR", &run_dir).replace("HANDOFF_ID", &handoff_id);

@@ -19,6 +19,8 @@ const NOTICES: [&str; 5] = [
     "Unknown skill: ",
     "Tool loaded.",
 ];
+/// How the result of a question starts.
+const ANSWERED: [&str; 2] = ["User has answered your questions: \"", "Your questions have been answered: \""];
 /// What stands before the user's reason for declining, in one version or another.
 const REASON_MARKS: [&str; 3] = ["the user said:", "The user said:", "reason for the rejection:"];
 
@@ -129,7 +131,7 @@ fn outcome(block: &Value, details: &Value, sink: Sink<'_>) {
     }
     // A subagent's records, and those of the SDK, lack the details.
     if !details["answers"].is_object()
-        && let Some(pairs) = output.strip_prefix("User has answered your questions: \"")
+        && let Some(pairs) = ANSWERED.iter().find_map(|start| output.strip_prefix(start))
         && let Some((pairs, _)) = pairs.rsplit_once("\". You can now")
     {
         let pairs = pairs.split("\", \"").filter_map(|pair| pair.split_once("\"=\""));

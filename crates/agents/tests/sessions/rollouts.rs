@@ -100,7 +100,8 @@ fn a_compressed_thread_is_found_and_read_as_it_was() {
     let last = place(&sandbox, "codex");
     let (plain, listed) = (checkpoint(&sandbox, &last), list(&sandbox.vars(), None).remove(0));
     let files: Vec<_> = fs::read_dir(last.parent().unwrap()).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert_eq!(files.iter().map(|file| compress(file)).count(), 2);
+    let compressed: Vec<_> = files.iter().map(|file| compress(file)).collect();
+    assert_eq!(compressed.len(), 2);
 
     let (session, _) = Session::find(&sandbox.vars(), &sandbox.project(), &listed.id).unwrap();
     assert_eq!(session.transcript, last.with_extension("jsonl.zst"));

@@ -41,7 +41,7 @@ impl Tab {
     /// A program that we started and that outlives the hang-up gets SIGTERM after 2 s, and SIGKILL 3 s later.
     /// The record is forgotten once it has ended. A caller inside the tab is neither signalled nor waited for.
     pub async fn close(&self) -> Result<Closed> {
-        Ok(self.close_among(Terminal::Unknown).await?.outcome)
+        Ok(self.hang_up().await?.end().await?.outcome)
     }
 
     /// As [`close`](Self::close), and tells what still runs. In somebody else's tab nothing is signalled, and
@@ -50,7 +50,7 @@ impl Tab {
         let terminal = if self.progress().is_some() { Ok(Terminal::Unknown) } else { self.terminal().await };
         match terminal {
             Err(error) if error.kind() == ErrorKind::Timeout => Err(error),
-            terminal => self.close_among(terminal.unwrap_or(Terminal::Unknown)).await,
+            terminal => self.hang_up_among(terminal.unwrap_or(Terminal::Unknown)).await?.end().await,
         }
     }
 
@@ -59,15 +59,35 @@ impl Tab {
         self.host.call("close", self.host.backend.close(&self.surface)).await
     }
 
-    async fn close_among(&self, terminal: Terminal) -> Result<Closing> {
-        let context = &self.host.context;
+    /// The first half of [`close`](Self::close), for a caller inside the tab: the program may take it along as it ends.
+    pub async fn hang_up(&self) -> Result<HungUp> {
+        self.hang_up_among(Terminal::Unknown).await
+    }
+
+    async fn hang_up_among(&self, terminal: Terminal) -> Result<HungUp> {
+        let caller = self.host.context.pid();
         let family = match (&self.launch, &terminal) {
-            (Some(launch), Terminal::Unknown) => Family::of_launch(launch, context.pid()),
-            _ => Family::of_terminal(&terminal, context.pid()),
+            (Some(launch), Terminal::Unknown) => Family::of_launch(launch, caller),
+            _ => Family::of_terminal(&terminal, caller),
         };
-        let closing = Closing::after(self.close_terminal().await?, family).await;
-        if let Some(launch) = self.launch.as_ref().filter(|launch| !launch.may_still_run()) {
-            Store::of(context)?.forget(launch);
+        Ok(HungUp { outcome: self.close_terminal().await?, family, tab: self.clone() })
+    }
+}
+
+/// A tab that is closed, and whose program may still run.
+#[must_use = "its program may run on unseen"]
+pub struct HungUp {
+    outcome: Closed,
+    family: Family,
+    tab: Tab,
+}
+
+impl HungUp {
+    /// The second half of [`Tab::close`].
+    pub async fn end(self) -> Result<Closing> {
+        let closing = Closing::after(self.outcome, self.family).await;
+        if let Some(launch) = self.tab.launch.as_ref().filter(|launch| !launch.may_still_run()) {
+            Store::of(&self.tab.host.context)?.forget(launch);
         }
         Ok(closing)
     }

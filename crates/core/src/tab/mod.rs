@@ -7,7 +7,7 @@ mod open;
 
 use std::time::Duration;
 
-pub use close::{Closing, Survivor};
+pub use close::{Closing, HungUp, Survivor};
 pub use host::Host;
 use tokio::time::Instant;
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use handover_display_core::{Error, ErrorKind, Finding, Health, Poll, Result, Surface, Tab, shell};
+use handover_display_core::{Error, ErrorKind, Finding, Health, HungUp, Poll, Result, Surface, Tab, shell};
 
 use super::identify::{tab_digest, why_unproven};
 use super::occupant::why_occupied;
@@ -34,7 +34,8 @@ fn left_open<T>(reason: impl Into<String>) -> Result<T> {
 impl Closing<'_> {
     /// Closes the source if everything allows it, and writes what happened into `report` and `report.json`.
     pub(crate) async fn close(mut self, report: &mut Report) {
-        let result = self.try_close(report).await;
+        let mut hung_up = None;
+        let result = self.try_close(report, &mut hung_up).await;
         let (workspace, surface) = self.logged_place();
         report.source_closed = result.is_ok();
         match result {
@@ -60,10 +61,16 @@ impl Closing<'_> {
             }
         }
         let _ = report.save();
+        // Only now: Claude Code kills its tool calls as it ends, and this may be one.
+        if let Some(source) = hung_up
+            && let Err(error) = source.end().await
+        {
+            self.site.voice.tell(Event::Warning(error.with_remedy()));
+        }
     }
 
     /// The error says why the source stays open.
-    async fn try_close(&mut self, report: &mut Report) -> Result<&'static str> {
+    async fn try_close(&mut self, report: &mut Report, hung_up: &mut Option<HungUp>) -> Result<&'static str> {
         let state = RunState::of(&self.site.context, self.run)?;
         let (source, is_own) = self.permitted_tab().await?;
         if source.health().await? == Health::Gone {
@@ -98,7 +105,7 @@ impl Closing<'_> {
             let _ = successor.focus().await;
         }
         self.site.voice.tell(Event::ClosingSource);
-        source.close().await?;
+        *hung_up = Some(source.hang_up().await?);
         let poll = Poll::within(GONE_TIMEOUT);
         while source.health().await? != Health::Gone {
             if !poll.again().await {

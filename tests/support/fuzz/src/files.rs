@@ -32,7 +32,8 @@ pub(crate) fn config(input: &[u8]) {
 
 /// Whatever a transcript holds, its checkpoint is a brief that can be handed over.
 pub(crate) fn transcript(input: &[u8]) {
-    let (home, vars, file) = home_with("session.jsonl", input);
+    let name = if input.starts_with(b"\x28\xb5\x2f\xfd") { "session.jsonl.zst" } else { "session.jsonl" };
+    let (home, vars, file) = home_with(name, input);
     let session = Session::from_transcript(&file, home.path(), &vars);
     if let Ok(checkpoint) = session.and_then(|session| Checkpoint::read(&session, &vars, &CheckpointOptions::default()))
     {
