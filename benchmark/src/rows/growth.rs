@@ -48,7 +48,7 @@ pub(super) fn sessions(table: &mut Table) {
     let with = |count: usize, turns: usize| {
         let stage = Stage::new();
         (0..count).for_each(|number| transcripts::session(&stage, number, turns));
-        stage.run("sync", ["."]);
+        nix::unistd::sync();
         (stage, count)
     };
     let list = |(stage, count): &(Stage, usize)| {

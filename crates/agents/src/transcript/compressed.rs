@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::ops::Range;
 
+use ruzstd::decoding::errors::FrameDecoderError;
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 /// The ending of such a file's name.
@@ -14,35 +15,51 @@ const LARGEST_WINDOW: u64 = 16 << 20;
 /// thirtyfold.
 const ALWAYS_ALLOWED: u64 = 1 << 30;
 const LARGEST_RATIO: u64 = 50;
+/// An empty last block, and room for a checksum.
+const END_OF_FRAME: &[u8] = &[1, 0, 0, 0, 0, 0, 0];
 
 /// Reading is cheap for a range that starts no earlier than the one before it. Any other starts over.
 pub(super) struct Compressed {
     frames: Frames,
+    first_block: Vec<u8>,
     /// The range that was read last.
     held: Vec<u8>,
     held_from: u64,
 }
 
 impl Compressed {
-    pub(super) fn new(file: File) -> Self {
-        Self { frames: Frames { source: BufReader::new(file), decoder: decoder() }, held: Vec::new(), held_from: 0 }
+    pub(super) fn new(file: File) -> io::Result<Self> {
+        let mut frames = Frames { source: BufReader::new(file), decoder: decoder() };
+        let first_block = frames.first_block().map_err(damaged)?;
+        let mut compressed = Self { frames, first_block, held: Vec::new(), held_from: 0 };
+        compressed.start_over()?;
+        Ok(compressed)
     }
 
-    /// Its expanded length. A file that expands beyond reason, or is damaged, is an error.
+    /// Its expanded length. A file that expands beyond reason is an error.
     pub(super) fn measure(&mut self) -> io::Result<u64> {
         let size = self.frames.source.get_ref().metadata()?.len();
         let allowed = ALWAYS_ALLOWED.saturating_add(size.saturating_mul(LARGEST_RATIO));
-        self.start_over()?;
-        self.held_from = self.skip(allowed)?;
-        if self.held_from == allowed {
+        self.length_under(allowed)?.ok_or_else(|| {
             let message = format!("its {size} bytes expand to over {} MiB, which no session does", allowed >> 20);
-            return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
-        }
-        Ok(self.held_from)
+            io::Error::new(io::ErrorKind::FileTooLarge, message)
+        })
+    }
+
+    /// Its expanded length, if that is less than `limit`.
+    pub(super) fn length_under(&mut self, limit: u64) -> io::Result<Option<u64>> {
+        self.start_over()?;
+        self.held_from = self.skip(limit)?;
+        Ok(Some(self.held_from).filter(|&length| length < limit))
     }
 
     /// Fills `buffer` with as much of `range` as there is.
     pub(super) fn read(&mut self, range: Range<u64>, buffer: &mut Vec<u8>) -> io::Result<()> {
+        buffer.clear();
+        if let Some(bytes) = self.first_block.get(range.start as usize..range.end as usize) {
+            buffer.extend_from_slice(bytes);
+            return Ok(());
+        }
         if range.start < self.held_from {
             self.start_over()?;
         }
@@ -53,7 +70,6 @@ impl Compressed {
 
         let wanted = range.end - range.start;
         (&mut self.frames).take(wanted.saturating_sub(self.held.len() as u64)).read_to_end(&mut self.held)?;
-        buffer.clear();
         buffer.extend_from_slice(&self.held[..self.held.len().min(wanted as usize)]);
         Ok(())
     }
@@ -80,9 +96,24 @@ struct Frames {
     decoder: FrameDecoder,
 }
 
+impl Frames {
+    /// The decoder holds back a whole window until its frame ends. Ending that early spares a look at the start of a
+    /// file from unpacking megabytes.
+    fn first_block(&mut self) -> Result<Vec<u8>, FrameDecoderError> {
+        self.decoder.reset(&mut self.source)?;
+        if !self.decoder.decode_blocks(&mut self.source, BlockDecodingStrategy::UptoBlocks(1))? {
+            self.decoder.decode_blocks(END_OF_FRAME, BlockDecodingStrategy::All)?;
+        }
+        Ok(self.decoder.collect().unwrap_or_default())
+    }
+}
+
+fn damaged(error: FrameDecoderError) -> io::Error {
+    io::Error::other(format!("it does not unpack as Zstandard: {error}"))
+}
+
 impl Read for Frames {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let damaged = |error| io::Error::other(format!("it does not unpack as Zstandard: {error}"));
         while self.decoder.can_collect() == 0 {
             if !self.decoder.is_finished() {
                 self.decoder.decode_blocks(&mut self.source, BlockDecodingStrategy::UptoBlocks(1)).map_err(damaged)?;

@@ -18,8 +18,6 @@ use super::wording::Wording;
 
 /// How many records from the end are looked at. The agents end a file with a few that have no time.
 const REACH: usize = 200;
-/// The end of a compressed file cannot be reached without unpacking all of it, so only a small one's is looked at.
-const SMALL_COMPRESSED: u64 = 16 << 10;
 
 /// What the record that opens a file says of its session.
 pub(crate) struct Header<'a> {
@@ -152,11 +150,8 @@ fn time_of(record: &Value) -> Option<SystemTime> {
 }
 
 fn find_last<T>(path: &Path, pick: impl Fn(&Value) -> Option<T>) -> Option<T> {
-    if files::name(path).ends_with(compressed::ENDING) && path.metadata().ok()?.len() > SMALL_COMPRESSED {
-        return None;
-    }
     let mut seen = 0;
-    let found = Lines::open(path).ok()?.backward(0..u64::MAX, &mut |line, _| {
+    let found = Lines::open_end(path)?.backward(0..u64::MAX, &mut |line, _| {
         seen += 1;
         match parse(line).and_then(|record| pick(&record)) {
             None if seen < REACH => ControlFlow::Continue(()),

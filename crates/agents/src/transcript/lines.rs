@@ -41,6 +41,18 @@ impl Lines {
         Ok(lines)
     }
 
+    /// For a look at the end. In a compressed file that takes unpacking all of it, so there is none for a large one.
+    pub(crate) fn open_end(path: &Path) -> Option<Self> {
+        if files::name(path).ends_with(compressed::ENDING) && path.metadata().ok()?.len() > FIRST_WINDOW {
+            return None;
+        }
+        let mut lines = Self::open_start(path).ok()?;
+        if let Source::Compressed(file) = &mut lines.source {
+            lines.len = file.get_mut().length_under(LONGEST_LINE).ok()??;
+        }
+        Some(lines)
+    }
+
     /// For reading [forward](Self::forward) alone, and not far.
     pub(crate) fn open_start(path: &Path) -> io::Result<Self> {
         // Opening a FIFO would wait for a writer.
@@ -51,7 +63,7 @@ impl Lines {
         if files::name(path).ends_with(compressed::ENDING) {
             return Ok(Self {
                 len: COMPRESSED_START,
-                source: Source::Compressed(Box::new(Compressed::new(file).into())),
+                source: Source::Compressed(Box::new(Compressed::new(file)?.into())),
             });
         }
         Ok(Self { len: file.metadata()?.len(), source: Source::Plain(file) })
