@@ -110,7 +110,8 @@ impl NamedRun {
             chain = Lineage::default().chain(&run_id);
         }
         let page = read("handoff.md").unwrap_or_default();
-        let receipt = page.lines().next_back().and_then(|line| line.strip_prefix("Receipt: ")).map(str::to_owned);
+        let receipt = page.lines().next_back().and_then(|line| line.strip_prefix("Receipt: "));
+        let receipt = receipt.filter(|code| !code.is_empty()).map(str::to_owned);
         Some(Handed { brief, note: read(NOTE_FILE), chain, receipt })
     }
 }

@@ -6,7 +6,7 @@ use handover_display_testkit::Sandbox;
 use serde_json::{Value, json};
 
 use crate::checkpoint::pages;
-use crate::{json_of, refusal};
+use crate::{hook, json_of, refusal};
 
 const TASK: &str = "Make the importer accept quoted commas";
 const LASTING: [[&str; 2]; 4] = [
@@ -159,4 +159,23 @@ fn a_run_that_is_gone_or_replaced_needs_a_task() {
         (&json!("Finish it"), &json!(["The user later said: Handle tabs too"]))
     );
     assert!(!offer["other_sections"].to_string().contains("--run-dir"), "{offer:#}");
+}
+
+#[test]
+fn a_compaction_gives_back_the_handed_task_or_at_least_the_corrections() {
+    let sandbox = Sandbox::new();
+    let run = first_run(&sandbox, &[]);
+    receive(&sandbox, &run, "a", &[said("Handle tabs too")]);
+    let transcript = json_of(&sandbox, &["sessions"])["sessions"][0]["transcript"].take();
+    let handed_back = || {
+        let mut event = json!({"session_id": "a", "transcript_path": transcript, "cwd": sandbox.project()});
+        event["hook_event_name"] = json!("PreCompact");
+        hook(&sandbox, &event);
+        (event["hook_event_name"], event["source"]) = (json!("SessionStart"), json!("compact"));
+        hook(&sandbox, &event)
+    };
+    let text = handed_back();
+    assert!(text.contains(TASK) && text.contains("Handle tabs too") && !text.contains("--run-dir"), "{text}");
+    std::fs::remove_dir_all(run).unwrap();
+    assert!(handed_back().contains("Handle tabs too"));
 }

@@ -37,7 +37,7 @@ fn takes_its_own_though_another_spoke_last(agent: Agent) {
     appears("saved");
     assert_eq!(goal(&scene), "Paint the shed");
 
-    for (pane, task) in [(own, "Paint the shed"), (other, "Mow the lawn")] {
+    for (pane, task) in [(own, "Paint the shed"), (other, "Mow it again")] {
         // tmux has a shell run the line, which may stay.
         let holders =
             || Process::all().unwrap().into_iter().filter(|one| [one.pid(), one.parent].contains(&pane.pid()));

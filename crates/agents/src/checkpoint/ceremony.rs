@@ -3,9 +3,11 @@
 //! Passed on, it would have the next receiver answer an old offer, or hand over once more.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use handover_brief::handed::{NOTE_FILE, PROMPT_OPENING};
 use handover_sys::files;
+use regex::Regex;
 
 use crate::Kind;
 use crate::transcript::wording::is_among;
@@ -15,20 +17,26 @@ const HANDOVER_WORDS: [&str; 10] =
     ["hand over", "handover", "hand off", "handoff", "hand this", "hand it", "checkpoint", "넘겨", "인수인계", "交接"];
 /// A longer message says more than that.
 const LONGEST_BARE_REQUEST: usize = 120;
+const LEFT_OUT: &str = "[left out]";
 
 /// Whether a command's line, or a tool's name, is ours and makes a brief.
 pub(super) fn makes_a_brief(text: &str) -> bool {
-    let after_program = text.split("handover-display").skip(1);
-    let mut verbs =
-        after_program.filter_map(|rest| rest.split_whitespace().find(|word| word.starts_with(char::is_alphabetic)));
-    let is_tool = !text.contains(' ') && (text.ends_with("start_handover") || text.ends_with("save_note"));
-    is_tool || text.contains("handover-display") && verbs.any(|verb| is_among("start init checkpoint", verb))
+    if !text.contains(' ') {
+        return text.ends_with("start_handover") || text.ends_with("save_note");
+    }
+    let is_program = |word: &str| word.rsplit('/').next().is_some_and(|name| name.starts_with("handover-display"));
+    let mut words =
+        text.split_whitespace().skip_while(|word| !is_program(word)).skip(1).filter(|word| *word != "--json");
+    matches!(
+        (words.next(), words.next()),
+        (Some("start" | "init" | "checkpoint"), _) | (Some("note"), Some("save" | "session"))
+    )
 }
 
 /// Whether a command or a call reads the brief of the run in `dir`, or answers it.
 pub(super) fn takes_over(text: &str, dir: &Path) -> bool {
     let parts = ["handoff.md", "handoff.json", NOTE_FILE, "--run-dir", "run_dir"];
-    text.contains(files::name(dir)) && parts.iter().any(|part| text.contains(part))
+    text.contains(&format!("/{}", files::name(dir))) && parts.iter().any(|part| text.contains(part))
 }
 
 /// Whether a message calls one of our skills.
@@ -45,9 +53,35 @@ pub(super) fn only_asks_to_hand_over(message: &str) -> bool {
     words <= LONGEST_BARE_REQUEST && HANDOVER_WORDS.into_iter().chain(names).any(|word| message.contains(word))
 }
 
-/// `text` without the lines of an earlier handshake, which an agent's summary likes to quote.
+/// `text` without the prompt, the commands and the receipt of an earlier handshake, which summaries like to quote.
 pub(super) fn without_handshake(text: &str, receipt: Option<&str>) -> String {
-    let marks = [" ready --run-dir", " ack --run-dir", "Receipt: ", PROMPT_OPENING];
-    let is_of_it = |line: &str| marks.into_iter().chain(receipt).any(|mark| line.contains(mark));
-    text.split_inclusive('\n').filter(|line| !is_of_it(line)).collect()
+    static PARTS: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(&format!(r"(?:[^\s`]+ (?:ready|ack) --run-dir|{PROMPT_OPENING})[^\n`]*|Receipt: [0-9a-f]{{12}}\b"))
+            .ok()
+    });
+    let text = PARTS.as_ref().map_or(text.into(), |parts| parts.replace_all(text, LEFT_OUT));
+    match receipt {
+        Some(receipt) => text.replace(receipt, LEFT_OUT),
+        None => text.into_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_our_own_verbs_make_a_brief() {
+        let ours = ["cd a && '/b c/handover-display' --json start", "handover-display note save", "mcp__x__save_note"];
+        ours.iter().for_each(|text| assert!(makes_a_brief(text), "{text}"));
+        let others = ["handover-display note resume", "handover-display/run start", "grep save_note", "npm start"];
+        others.iter().for_each(|text| assert!(!makes_a_brief(text), "{text}"));
+    }
+
+    #[test]
+    fn the_words_around_a_handshake_stay() {
+        let text = "I ran `/bin/h ready --run-dir /r` with c0de, and chose SQL.\nReceipt: 0123456789ab\nReceipt: paid";
+        let left = "I ran `[left out]` with [left out], and chose SQL.\n[left out]\nReceipt: paid";
+        assert_eq!(without_handshake(text, Some("c0de")), left);
+    }
 }

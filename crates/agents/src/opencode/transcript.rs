@@ -14,7 +14,7 @@ use crate::transcript::store::Candidate;
 use crate::transcript::wording::Wording;
 use crate::transcript::{Ending, Event, Recorded, Sink, Transcripts};
 
-/// A larger row is an attached file, and is not loaded.
+/// Of a larger row only the ends of a text are loaded. Any other is an attached file.
 const LARGEST_ROW: i64 = 4 << 20;
 
 pub(super) struct Database;
@@ -71,8 +71,12 @@ impl Transcripts for Database {
                 "SELECT id, iif(json_valid(data), json_remove(data, '$.summary.diffs'), '') FROM message
              WHERE session_id = ?1 ORDER BY time_created, id",
             )?;
-            let mut parts =
-                database.prepare("SELECT data FROM part WHERE message_id = ?1 AND length(data) <= ?2 ORDER BY id")?;
+            let mut parts = database.prepare(
+                "SELECT iif(length(data) <= ?2, data, json_set(data, '$.text',
+                    substr(data ->> 'text', 1, 30000) || ' […] ' || substr(data ->> 'text', -30000)))
+             FROM part WHERE message_id = ?1 AND (length(data) <= ?2 OR json_valid(data) AND data ->> 'type' = 'text')
+             ORDER BY id",
+            )?;
             let mut messages = messages.query([session])?;
             while let Some(row) = messages.next()? {
                 let id: String = row.get(0)?;

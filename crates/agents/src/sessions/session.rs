@@ -13,7 +13,7 @@ use handover_sys::{Error, Result, Vars};
 
 use crate::Kind;
 use crate::transcript::records::search;
-use crate::transcript::{Recorded, Transcripts};
+use crate::transcript::{Recorded, Transcripts, unreadable};
 
 /// One conversation with an agent.
 #[derive(Clone, derive_more::Debug, derive_more::Deref)]
@@ -53,7 +53,7 @@ impl Session {
                 stores(Kind::all())
                     .find_map(|(agent, store)| Some(Self { agent, store, recorded: store.opened_by(record, &path)? }))
             })
-            .map_err(failed("read", &path))?,
+            .map_err(unreadable(&path))?,
         };
         let hint =
             "give a Claude Code, Codex or omp .jsonl transcript, or an opencode.db with a session of this project";

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use handover_sys::files::{self, failed};
-use handover_sys::{Result, Vars};
+use handover_sys::{Error, Result, Vars};
 use serde_json::Value;
 
 use super::compressed;
@@ -97,7 +97,7 @@ impl Transcripts for JsonLines {
     }
 
     fn read(&self, session: &Recorded, sink: Sink<'_>) -> Result<()> {
-        (self.read)(&session.transcript, sink).map_err(failed("read", &session.transcript))
+        (self.read)(&session.transcript, sink).map_err(unreadable(&session.transcript))
     }
 
     fn opening(&self, session: &Recorded) -> Option<String> {
@@ -124,6 +124,14 @@ impl Transcripts for JsonLines {
         find_last(&session.transcript, |record| {
             Some((self.answer_is_limit)(record)?.then(|| time_of(record).unwrap_or(session.updated)))
         })?
+    }
+}
+
+/// The error for a transcript that cannot be read.
+pub(crate) fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| match failed("read", path)(error) {
+        error if plain_name(path) == files::name(path) => error,
+        error => error.with_hint("if it is a session, unpack it with `zstd -d` and name the result"),
     }
 }
 

@@ -11,7 +11,7 @@ pub(crate) mod store;
 pub(crate) mod wording;
 
 pub(crate) use event::{Ending, Event, Sink, Step, TYPED};
-pub(crate) use json_lines::{Header, JsonLines, plain_name, stem};
+pub(crate) use json_lines::{Header, JsonLines, plain_name, stem, unreadable};
 pub(crate) use lines::Lines;
 pub use store::Recorded;
 pub(crate) use store::Transcripts;

@@ -89,6 +89,16 @@ fn opencodes_undone_messages_are_left_out() {
 }
 
 #[test]
+fn opencodes_enormous_message_keeps_its_ends() {
+    let sandbox = Sandbox::new();
+    let path = place(&sandbox, "opencode");
+    let grow = "UPDATE part SET data = json_set(data, '$.text', ?1) WHERE data LIKE '%Now handle tabs%'";
+    rusqlite::Connection::open(&path).unwrap().execute(grow, [format!("START{}END", "x".repeat(5 << 20))]).unwrap();
+    let task = checkpoint(&sandbox, &path).brief.task;
+    assert!(task.starts_with("STARTxxx") && task.contains("xxxEND\n"), "{task:.80}");
+}
+
+#[test]
 fn a_turn_that_an_older_codex_rolled_back_is_left_out() {
     let sandbox = Sandbox::new();
     let rollout = place(&sandbox, "codex");

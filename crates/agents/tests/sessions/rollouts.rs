@@ -135,6 +135,6 @@ fn a_file_that_is_cut_off_or_expands_without_end_is_refused() {
     {
         fs::write(&packed, bytes).unwrap();
         let error = Session::from_transcript(&packed, &sandbox.project(), &sandbox.vars()).unwrap_err();
-        assert!(error.message().contains(cause), "{error}");
+        assert!(error.message().contains(cause) && error.hint().unwrap().contains("zstd -d"), "{error}");
     }
 }

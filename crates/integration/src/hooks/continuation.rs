@@ -86,7 +86,12 @@ impl Hook<'_> {
         let _ = fs::remove_file(&pending);
         let session = Session::from_transcript(transcript, self.directory().unwrap_or(Path::new("/")), self.vars)?;
         let Some(directory) = self.directory().or(session.directory.as_deref()) else { return Ok(()) };
-        let saved = Checkpoint::read(&session, self.vars, &CheckpointOptions::default())?.save(directory, self.vars)?;
+        // A hook cannot ask for the task, and the user's corrections are worth keeping without it.
+        let mut options = CheckpointOptions::default();
+        if session.began_with().is_some_and(|run| run.read().is_none()) {
+            options.task = Some("The work that this session was handed".into());
+        }
+        let saved = Checkpoint::read(&session, self.vars, &options)?.save(directory, self.vars)?;
         pending.parent().map_or(Ok(()), |folder| files::make_folder(folder, Owner::Us))?;
         files::replace(&pending, json!(Pending { version: 1, text: reminder(saved) }).to_string(), Owner::Us)
     }
