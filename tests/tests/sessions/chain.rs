@@ -103,6 +103,7 @@ fn new_requests_lead_in_turn_and_the_first_stays() {
     }
     let offer = offer(&sandbox, &run);
     assert_eq!(offer["task"], format!("Now add a test\n\nThe work began with this request:\n\n{TASK}"));
+    assert_eq!(offer["remaining_steps"].to_string().matches("had not answered").count(), 1);
     assert_eq!(offer["decisions"], json!(["No new dependency", "The user later said: Handle tabs too"]));
     assert_eq!(json_of(&sandbox, &["sessions"])["sessions"].as_array().unwrap().last().unwrap()["task"], TASK);
 }

@@ -48,6 +48,7 @@ pub(super) fn steps(brief: &mut Brief, digest: &Digest, clean: Clean<'_>) {
 /// What to do that no list says.
 pub(super) fn stand_in_steps(brief: &mut Brief, digest: &Digest) {
     if digest.unanswered {
+        brief.remaining_steps.retain(|carried| !carried.starts_with(ACT_ON));
         brief.remaining_steps.insert(0, format!("{ACT_ON}: the agent had not answered it yet."));
     }
     if brief.remaining_steps.is_empty() && !brief.steps_unclear {

@@ -10,7 +10,7 @@ use crate::transcript::records::{chosen, items, joined, own_words, parse, patche
 use crate::transcript::{Ending, Event, Sink, TYPED};
 
 /// The heading under which an editor or the desktop app puts the user's words, below its own.
-const REQUEST_HEADINGS: [&str; 2] = ["\n## My request for Codex:", "\n## My request:"];
+const REQUEST_HEADINGS: [&str; 2] = ["## My request for Codex:", "## My request:"];
 /// How the prompt starts that `/init` stands for.
 const INIT_PROMPT: &str = "Generate a file named AGENTS.md that serves as a contributor guide";
 /// The starts of the outputs that tell of a failure without an exit code.
@@ -80,7 +80,7 @@ fn request_in(piece: &str) -> &str {
         return "/init";
     }
     // A selection may quote the heading, so the last one counts.
-    let request = REQUEST_HEADINGS.iter().find_map(|heading| piece.rsplit_once(heading));
+    let request = REQUEST_HEADINGS.iter().find_map(|heading| words.rsplit_once(heading));
     request.filter(|_| words.starts_with('#')).map_or(words, |(_, request)| own_words(request))
 }
 

@@ -46,6 +46,8 @@ fn every_form_gives_the_task_and_nothing_more() {
     let attached = format!("\n# Files mentioned by the user:\n\n## a.py: /a.py\n\n## My request:\n{SORT}\n");
     let init = said("Generate a file named AGENTS.md that serves as a contributor guide for this repository.");
     assert_eq!(brief_of(&rollout(json!({}), &[init, said(&attached)])).task, SORT);
+    let browsed = format!("<in-app-browser-context>A page</in-app-browser-context>## My request for Codex:\r\n{SORT}");
+    assert_eq!(brief_of(&rollout(json!({}), &[said(&browsed)])).task, SORT);
 }
 
 #[test]

@@ -216,6 +216,8 @@ fn a_runs_own_sections_are_left_out_and_its_doubt_is_passed_on() {
 fn a_list_is_not_offered_where_the_real_one_may_follow() {
     for text in [
         "## Open work\n- Item\n## What I would tackle first\n1. Other\n",
+        "## Next steps\n- Item\n## First task next session\n- Other\n",
+        "## Round 1\nBuilt it.\n## Next steps\n- Item\n## Round 2\nShipped it.\n",
         "## Limits / to do\n- Item\n",
         "## Toolchain\nNext steps:\n1. Item\n## The client\nIt connects.\n",
         "## Login\n### Next steps\n- Item\n## Search\n### Next steps\n- Other\n## Next steps\n- Third\n",
@@ -235,4 +237,15 @@ fn what_stands_below_a_step_is_no_further_step() {
     assert_eq!(steps("## Next steps\nSketch:\n1. One\n2. Two\n\nWhat good looks like:\n- It loads\n"), ["One", "Two"]);
     let by_worker = steps("## Next steps\n### Worker 1: Port it\n- Bars\n- Lines\n### Worker 2: Test it\n- Fast\n");
     assert_eq!(by_worker, ["Worker 1: Port it\n- Bars\n- Lines", "Worker 2: Test it\n- Fast"]);
+}
+
+#[test]
+fn a_long_list_of_later_work_follows_the_next_steps_only_with_boxes() {
+    let with = |item: &str| {
+        let later: String = (1..=8).map(|number| format!("{item} {number}\n")).collect();
+        Note::parse(&format!("## Next steps\n- One\n## Not done\n{later}")).brief
+    };
+    assert_eq!(with("- [ ] Idea").remaining_steps.len(), 9);
+    let brief = with("- Idea");
+    assert_eq!((brief.remaining_steps, &*brief.other_sections[0].heading), (vec!["One".to_owned()], "Not done"));
 }

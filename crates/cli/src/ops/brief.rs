@@ -208,7 +208,10 @@ fn callers_lineage(app: &App) -> Lineage {
     let caller = Caller::detect(app.context.vars(), app.context.cwd());
     match caller.session {
         Some(session) => lineage(&session, session.began_with().and_then(|run| run.read()).unwrap_or_default().chain),
-        None => Lineage { agent: caller.agent.map(|agent| agent.name().to_owned()), ..Lineage::default() },
+        None => {
+            let agent = caller.agent.map(|agent| agent.name().to_owned());
+            Lineage { agent, session_id: caller.id, earlier: Vec::new() }
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::dates::Stamp;
+use super::items::items;
 use super::lines::before_bracket;
 use super::outline::{LABEL_LEVEL, Part};
 use super::plan::{Candidate, Plan};
@@ -12,6 +13,7 @@ use super::vocabulary::{Sense, Topic, Words};
 const MOST_LISTS: usize = 2;
 /// The same, where their headings name groups.
 const MOST_GROUPS: usize = 4;
+const LONGEST_LATER_LIST: usize = 7;
 
 /// The current sections, in the order of their steps. `None` if we cannot tell which they are.
 pub(super) fn choose<'p>(plan: &'p Plan, parts: &[Part]) -> Option<Vec<&'p Candidate>> {
@@ -29,13 +31,20 @@ pub(super) fn choose<'p>(plan: &'p Plan, parts: &[Part]) -> Option<Vec<&'p Candi
         return (!plan.has_hint && !later.iter().any(is_part)).then_some(later);
     };
     let is_updated = with_topic(Topic::Later).any(|later| later.is_update && later.entry != first.entry);
-    if is_updated || may_miss_the_list(first, plan, parts) {
+    if is_updated || plan.has_rival || may_miss_the_list(first, plan, parts) {
         return None;
     }
     let belongs = |later: &&Candidate| later.entry == first.entry && (!later.is_narrow || later.parent == first.parent);
     // The next steps stand without the later ones, which are then kept as they were written.
-    chosen.extend(current(with_topic(Topic::Later).filter(belongs).collect(), parts).unwrap_or_default());
+    let later = current(with_topic(Topic::Later).filter(belongs).collect(), parts).unwrap_or_default();
+    chosen.extend(later.into_iter().filter(|later| !is_backlog(&parts[later.parts.clone()])));
     Some(chosen)
+}
+
+/// A long list without boxes gathers ideas and known flaws beside the work.
+fn is_backlog(parts: &[Part]) -> bool {
+    let all = || parts.iter().flat_map(|part| items(part.body));
+    all().count() > LONGEST_LATER_LIST && all().all(|item| item.is_checked.is_none())
 }
 
 /// Whether what comes first may stand elsewhere, under a heading that we do not know.

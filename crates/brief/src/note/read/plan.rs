@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::block::is_only_rank;
 use super::dates::Stamp;
 use super::items::has_open_box;
 use super::lines::before_bracket;
@@ -59,6 +60,8 @@ pub(super) struct Plan {
     pub(super) has_hint: bool,
     /// Whether one may head work that remains.
     pub(super) has_later_hint: bool,
+    /// Whether one says nothing but that, in an order of words that we do not know.
+    pub(super) has_rival: bool,
     /// The last prominent section whose heading we do not know, and the last such that speaks of priority or time.
     pub(super) last_unknown: Option<usize>,
     pub(super) last_ranked: Option<usize>,
@@ -82,6 +85,7 @@ impl Plan {
         let (log, outermost) = (Log::of(title, parts), outermost_levels(parts));
         let mut plan = Self::default();
         let last_update = own_parts(parts).filter(|&index| is_update(&parts[index..], &log)).last();
+        let entries: Vec<_> = own_parts(parts).filter(|&index| is_entry(&parts[index])).collect();
         let mut above = Vec::from_iter(title.filter(|title| title.level == 1).map(|title| title_scope(title, &log)));
         let (mut latest_date, mut older_entries) = (log.date, 0);
         while let Some(part) = parts.get(plan.places.len()) {
@@ -100,6 +104,9 @@ impl Plan {
                 plan.places.extend(std::iter::repeat_n(place(Use::Kept, false), length));
                 let is_updated = !scope.is_update && last_update >= Some(index + length);
                 let has_later_entry = latest_date.is_some() && latest_date < log.newest_date;
+                let is_amid_log = scope.entry.is_none()
+                    && entries.first().is_some_and(|&first| first < index)
+                    && entries.last() >= Some(&(index + length));
                 plan.candidates.extend((!scope.is_past).then_some(Candidate {
                     parts: index..index + length,
                     topic,
@@ -108,7 +115,7 @@ impl Plan {
                     is_in_status: parent.topic == Some(Topic::State),
                     entry: scope.entry,
                     is_update: scope.is_update,
-                    is_overtaken: is_buried || is_updated || has_later_entry,
+                    is_overtaken: is_buried || is_amid_log || is_updated || has_later_entry,
                 }));
                 continue;
             }
@@ -119,18 +126,24 @@ impl Plan {
                 (None, None) => place(Use::Kept, !scope.is_past),
             });
             if is_prominent && scope.topic.is_none() {
-                let words = Words::of(before_bracket(part.heading));
-                plan.has_hint |= words.contains(Sense::Ahead);
-                plan.has_later_hint |= words.starts_with(Sense::Left);
-                plan.last_unknown = Some(index);
-                let is_reference = [Topic::Files, Topic::Notes].into_iter().any(|it| words.contains(Sense::Names(it)));
-                if words.contains(Sense::Rank) && !is_reference {
-                    plan.last_ranked = Some(index);
-                }
+                plan.note_unknown(index, &Words::of(before_bracket(part.heading)));
             }
             above.push(scope);
         }
         plan
+    }
+
+    /// Takes what a prominent heading that we do not know hints at.
+    fn note_unknown(&mut self, index: usize, words: &Words) {
+        let looks_ahead = words.contains(Sense::Ahead);
+        self.has_hint |= looks_ahead;
+        self.has_later_hint |= words.starts_with(Sense::Left);
+        self.has_rival |= looks_ahead && words.contains(Sense::Work) && is_only_rank(words);
+        self.last_unknown = Some(index);
+        let is_reference = [Topic::Files, Topic::Notes].into_iter().any(|topic| words.contains(Sense::Names(topic)));
+        if words.contains(Sense::Rank) && !is_reference {
+            self.last_ranked = Some(index);
+        }
     }
 
     /// Whether a current section, other than the candidates, has an unticked box.
@@ -145,6 +158,11 @@ fn outermost_levels(parts: &[Part]) -> HashMap<Topic, usize> {
         levels.entry(topic).and_modify(|known: &mut usize| *known = level.min(*known)).or_insert(level);
     }
     levels
+}
+
+/// Whether `part` is a dated or numbered entry at the top level, and no section that we know.
+fn is_entry(part: &Part) -> bool {
+    part.level <= 2 && part.topic.is_none() && Stamp::of(part.heading).is_some()
 }
 
 /// Whether the first of `parts` was added to bring the note up to date.
