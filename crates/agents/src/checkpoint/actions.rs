@@ -89,13 +89,13 @@ impl Actions {
         self.running.push_back_mut(Running { id: id.into(), what, is_command: false, is_subagents: false, files })
     }
 
-    fn take_running(&mut self, id: &str) -> Option<Running> {
-        self.running.remove(self.running.iter().position(|running| running.id == id)?)
+    fn take_running(&mut self, is_it: impl Fn(&Running) -> bool) -> Option<Running> {
+        self.running.remove(self.running.iter().position(is_it)?)
     }
 
     /// Records the end of what `id` names, and returns that. What the user declined leaves no record here.
     pub(super) fn end(&mut self, id: &str, output: &str, ending: Ending<'_>) -> Option<Running> {
-        let running = self.take_running(id)?;
+        let running = self.take_running(|running| running.id == id)?;
         let Running { what, is_command, files, .. } = &running;
         let verdict = match ending {
             Ending::Declined { .. } => {
@@ -147,9 +147,11 @@ impl Actions {
                 self.start_call(id, tool, files).is_subagents = true;
             }
             Event::Outcome { id, ending, .. } => {
-                let ended = self.running.iter().position(|running| running.is_subagents && running.id == *id);
-                let ended = ended.and_then(|index| self.running.remove(index)).filter(|_| *ending == Ending::Succeeded);
-                ended.iter().flat_map(|call| &call.files).for_each(|path| self.changed(path));
+                if let Some(call) = self.take_running(|running| running.is_subagents && running.id == *id)
+                    && *ending == Ending::Succeeded
+                {
+                    call.files.iter().for_each(|path| self.changed(path));
+                }
             }
             Event::Changed(path) => self.changed(path),
             _ => {}

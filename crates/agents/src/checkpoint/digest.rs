@@ -6,7 +6,7 @@ use handover_brief::handed::NamedRun;
 
 use super::actions::Actions;
 use super::ceremony::{makes_a_brief, takes_over};
-use super::keep::{Kept, LINE, MESSAGE, OUTPUT, REQUEST, Sieve};
+use super::keep::{Kept, LINE, MESSAGE, REQUEST, Sieve};
 use super::requests::Requests;
 use crate::transcript::{Ending, Event, Step, TYPED};
 
@@ -79,7 +79,7 @@ impl Digest {
             Event::Command { id, line } => self.command(id, line),
             Event::Call { id, tool, input, files } => {
                 let call = format!("{tool} {}", input.as_str().map_or_else(|| input.to_string(), str::to_owned));
-                if files.is_empty() && self.is_ceremony(id, tool, &call) {
+                if files.is_empty() && self.take_as_ceremony(id, tool, &call) {
                     return;
                 }
                 self.agent_worked("Tool call", &call);
@@ -127,7 +127,7 @@ impl Digest {
 
     fn command(&mut self, id: &str, line: &str) {
         // Codex reports some commands twice.
-        if id != TYPED && self.actions.is_running(id) || self.is_ceremony(id, line, line) {
+        if id != TYPED && self.actions.is_running(id) || self.take_as_ceremony(id, line, line) {
             return;
         }
         if id == TYPED {
@@ -138,9 +138,9 @@ impl Digest {
         self.actions.start_command(id, line);
     }
 
-    /// Whether a command or a call is only about handing over, and so is left out with its output. `head` is its line
-    /// or its tool, and `whole` has its input too.
-    fn is_ceremony(&mut self, id: &str, head: &str, whole: &str) -> bool {
+    /// Takes a command or a call that is only about handing over, which leaves it out with its output, and says whether
+    /// it did. `head` is its line or its tool, and `whole` has its input too.
+    fn take_as_ceremony(&mut self, id: &str, head: &str, whole: &str) -> bool {
         if !makes_a_brief(head) {
             return self.handed.as_ref().is_some_and(|run| takes_over(whole, &run.dir));
         }
@@ -182,7 +182,7 @@ impl Digest {
                 self.requests.declined(ended.what, reason);
             }
             Ending::Succeeded | Ending::Failed if ended.is_command && !output.trim().is_empty() => {
-                self.requests.shown.add_output(ended.what, self.sieve.clip(output, OUTPUT), id == TYPED);
+                self.requests.shown.add_output(ended.what, output, id == TYPED);
             }
             _ => {}
         }

@@ -55,7 +55,7 @@ impl Requests {
         // Before there is any work, the agent's question is a greeting.
         let may_answer = self.has_task() || self.command.is_some() && wording == Wording::Answer;
         let question = shown.question_for(text, wording).filter(|_| may_answer).map(str::to_owned);
-        let message = shown.into_request(self.sieve.clip(text, REQUEST), question);
+        let message = shown.into_request(self.sieve.clip(text, REQUEST), question, &self.sieve);
         (self.replaced, self.lone_word) = (None, None);
         if wording != Wording::Request {
             self.first_aside.get_or_insert_with(|| message.words.clone());

@@ -1,5 +1,6 @@
 //! What stood before the user when they spoke: the question that they answer, or the output that they point at.
 
+use super::keep::{OUTPUT, Sieve};
 use crate::transcript::wording::{Wording, is_among};
 
 /// The most that is kept of a question, in bytes.
@@ -40,8 +41,9 @@ pub(super) struct Shown {
 }
 
 impl Shown {
-    pub(super) fn add_output(&mut self, command: String, text: String, was_typed: bool) {
-        let seen = Seen { command: Some(command), text };
+    /// The output stays whole until a request takes it: few ever are, and cutting one means a search for credentials.
+    pub(super) fn add_output(&mut self, command: String, output: &str, was_typed: bool) {
+        let seen = Seen { command: Some(command), text: output.to_owned() };
         if !was_typed {
             self.agents_command = Some(seen);
             return;
@@ -67,11 +69,13 @@ impl Shown {
     }
 
     /// What the user ran themselves is always meant. The rest is taken where the words lean on it.
-    pub(super) fn into_request(self, words: String, question: Option<String>) -> Request {
+    pub(super) fn into_request(self, words: String, question: Option<String>, sieve: &Sieve) -> Request {
         let points = points_back(&words);
         let reply = self.reply.filter(|reply| (points || is_short(&words)) && question.as_ref() != Some(reply));
         let reply = reply.map(|text| Seen { command: None, text });
-        let seen = self.agents_command.filter(|_| points).into_iter().chain(reply).chain(self.typed_commands);
+        let cut = |output: Seen| Seen { text: sieve.clip(&output.text, OUTPUT), ..output };
+        let agents_command = self.agents_command.filter(|_| points).map(cut);
+        let seen = agents_command.into_iter().chain(reply).chain(self.typed_commands.into_iter().map(cut));
         Request { words, question, seen: seen.collect() }
     }
 }
