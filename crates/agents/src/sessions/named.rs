@@ -23,6 +23,13 @@ impl Session {
     /// The project's sessions are tried before the others. If several match, the error lists them.
     pub fn find(vars: &Vars, directory: &Path, name: &str) -> Result<(Self, bool)> {
         let name = name.trim();
+        let unknown = || {
+            let hint = "`sessions` lists them; give an id or its start, an agent such as `codex`, or `last`";
+            Error::invalid(format!("{} with the id {name:?}", none_found()), hint)
+        };
+        if name.is_empty() {
+            return Err(unknown());
+        }
         if name == "last" {
             return Self::last(vars, directory);
         }
@@ -32,11 +39,11 @@ impl Session {
             let none = || Error::invalid(format!("found no {agent} session in {}", root.display()), GO_THERE);
             return Ok((Self::in_project(&[agent], vars, &root).next().ok_or_else(none)?, true));
         }
-        let exact = Kind::all().filter(|_| !name.is_empty()).filter_map(|agent| Self::with_id(agent, vars, name));
+        let exact = Kind::all().filter_map(|agent| Self::with_id(agent, vars, name));
         if let Some(session) = exact.max_by_key(|session| session.updated) {
             return Ok((session, false));
         }
-        for scope in [Some(root.as_path()), None].into_iter().filter(|_| !name.is_empty()) {
+        for scope in [Some(root.as_path()), None] {
             let sessions = Self::with_openings(&agents, vars, scope).map(|(session, _)| session);
             let mut found: Vec<_> = sessions.filter(|session| session.id.starts_with(name)).collect();
             if found.len() > 1 {
@@ -46,8 +53,7 @@ impl Session {
                 return Ok((session, false));
             }
         }
-        let hint = "`sessions` lists them; give an id or its start, an agent such as `codex`, or `last`";
-        Err(Error::invalid(format!("{} with the id {name:?}", none_found()), hint))
+        Err(unknown())
     }
 
     /// The session that `last` stands for in `directory`, and whether its time chose it, since nothing named it.

@@ -3,7 +3,9 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::ops::Range;
+use std::path::Path;
 
+use handover_sys::files;
 use ruzstd::decoding::errors::FrameDecoderError;
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
@@ -17,6 +19,10 @@ const ALWAYS_ALLOWED: u64 = 1 << 30;
 const LARGEST_RATIO: u64 = 50;
 /// An empty last block, and room for a checksum.
 const END_OF_FRAME: &[u8] = &[1, 0, 0, 0, 0, 0, 0];
+
+pub(super) fn is_compressed(path: &Path) -> bool {
+    files::name(path).ends_with(ENDING)
+}
 
 /// Reading is cheap for a range that starts no earlier than the one before it. Any other starts over.
 pub(super) struct Compressed {

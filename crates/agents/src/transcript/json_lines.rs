@@ -130,8 +130,10 @@ impl Transcripts for JsonLines {
 /// The error for a transcript that cannot be read.
 pub(crate) fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {
     move |error| match failed("read", path)(error) {
-        error if plain_name(path) == files::name(path) => error,
-        error => error.with_hint("if it is a session, unpack it with `zstd -d` and name the result"),
+        error if compressed::is_compressed(path) => {
+            error.with_hint("if it is a session, unpack it with `zstd -d` and name the result")
+        }
+        error => error,
     }
 }
 

@@ -7,10 +7,9 @@ use std::ops::{ControlFlow, Range};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use handover_sys::files;
 use memchr::{memchr, memrchr};
 
-use super::compressed::{self, Compressed};
+use super::compressed::{Compressed, is_compressed};
 use super::shortener::{LONGEST_LINE, Shortener};
 
 /// The first read. Each later one doubles, so that a look at one end of a file stays cheap.
@@ -43,7 +42,7 @@ impl Lines {
 
     /// For a look at the end. In a compressed file that takes unpacking all of it, so there is none for a large one.
     pub(crate) fn open_end(path: &Path) -> Option<Self> {
-        if files::name(path).ends_with(compressed::ENDING) && path.metadata().ok()?.len() > FIRST_WINDOW {
+        if is_compressed(path) && path.metadata().ok()?.len() > FIRST_WINDOW {
             return None;
         }
         let mut lines = Self::open_start(path).ok()?;
@@ -60,7 +59,7 @@ impl Lines {
             return Err(io::Error::other("not a regular file"));
         }
         let file = File::open(path)?;
-        if files::name(path).ends_with(compressed::ENDING) {
+        if is_compressed(path) {
             return Ok(Self {
                 len: COMPRESSED_START,
                 source: Source::Compressed(Box::new(Compressed::new(file)?.into())),

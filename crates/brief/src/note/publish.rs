@@ -35,7 +35,7 @@ pub(super) fn move_quotes(note: &mut Note, kept: &Kept) -> Result<Option<PathBuf
     };
     brief.quotes.clear();
     brief.artifacts.push(format!("{}{}", label::QUOTES, inline_code(&file.to_string_lossy())));
-    // A checkpoint's risks point at its quotes in these words.
+    // The risks of a stored checkpoint may point at its quotes in these words.
     for risk in &mut brief.risks {
         *risk = risk.replace("its output is quoted below", "its output is in the file of quoted output");
     }

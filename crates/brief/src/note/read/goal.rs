@@ -53,7 +53,7 @@ fn opening(part: &Part) -> Option<String> {
 
 fn stated(lines: &[Line]) -> Option<String> {
     items(lines).find_map(|item| {
-        let lines = [&item.first].into_iter().chain(item.rest).filter(|line| line.role == Role::Prose);
+        let lines = item.lines().filter(|line| line.role == Role::Prose);
         let mut from_key = lines.skip_while(|line| goal_in(line.text).is_none());
         let first = goal_in(from_key.next()?.text)?;
         let wrapped = from_key.take_while(|line| pair(line.text).is_none()).map(|line| line.text.trim());

@@ -58,6 +58,10 @@ impl<'a> Item<'a> {
         }
     }
 
+    pub(super) fn lines(&self) -> impl Iterator<Item = &Line<'a>> {
+        std::iter::once(&self.first).chain(self.rest)
+    }
+
     pub(super) fn text(&self) -> String {
         self.text_with(self.rest)
     }

@@ -159,13 +159,12 @@ fn heads_the_steps(item: &Item) -> bool {
 
 /// The lines of a paragraph as items, if each starts with a box or a sign in place of a bullet.
 fn signed_lines<'a>(paragraph: &Item<'a>) -> Option<Vec<Item<'a>>> {
-    let lines = || [&paragraph.first].into_iter().chain(paragraph.rest);
-    let is_list = !paragraph.rest.is_empty() && lines().all(|line| starts_with_sign(line.text.trim_start()));
-    is_list.then(|| lines().map(|line| Item::titled(line.text, &[])).collect())
+    let is_list = !paragraph.rest.is_empty() && paragraph.lines().all(|line| starts_with_sign(line.text.trim_start()));
+    is_list.then(|| paragraph.lines().map(|line| Item::titled(line.text, &[])).collect())
 }
 
 /// Whether a paragraph of several lines has a mark, which may be for any part of it.
 fn has_marked_line(paragraph: &Item) -> bool {
-    let mut prose = [&paragraph.first].into_iter().chain(paragraph.rest).filter(|line| line.role == Role::Prose);
+    let mut prose = paragraph.lines().filter(|line| line.role == Role::Prose);
     !paragraph.rest.is_empty() && prose.any(|line| standing(line.text) != Standing::Open || line.text.contains("[x]"))
 }
