@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use handover_sys::process::Process;
-use handover_sys::{Vars, folders, var};
+use handover_sys::{Result, Vars, folders, var};
 
 use crate::profile::Profile;
 use crate::programs::runs;
@@ -76,6 +76,19 @@ pub(crate) trait Agent: Sync {
     fn trial(&self, _words: &[String]) -> Option<Trial> {
         None
     }
+
+    /// What this command of its own needs so that it can be followed and sent messages. It raises no dialog, and
+    /// displaces nothing of the user's. `vars` are those that it will have.
+    fn equipment(&self, _words: &[String], _bypasses_approvals: bool, _vars: &Vars) -> Result<Equipment> {
+        Ok(Equipment::default())
+    }
+}
+
+/// Arguments and variables to add to a launch.
+#[derive(Default)]
+pub(crate) struct Equipment {
+    pub(crate) args: Vec<String>,
+    pub(crate) vars: Vec<(&'static str, String)>,
 }
 
 /// A built-in profile's name, and what makes it.

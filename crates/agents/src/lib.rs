@@ -1,16 +1,19 @@
-//! What is known of coding agents: how to launch them, and what their sessions hold.
+//! What is known of coding agents: how to launch them, what their sessions hold, and how to follow them while they run.
 //!
 //! Each agent has a folder, in which it implements one trait, and a place in the list of [`Kind`]s. The other modules
 //! are the same for all of them.
 
 mod agent;
+pub mod census;
 pub mod checkpoint;
 mod claude;
 pub mod clip;
 mod codex;
+pub mod demo;
 mod gemini;
 mod kind;
 pub mod launch;
+pub mod live;
 mod omp;
 mod opencode;
 mod profile;

@@ -7,6 +7,7 @@ mod chain;
 mod dialogs;
 mod model;
 mod receivers;
+mod running;
 mod scene;
 mod shells;
 mod sources;

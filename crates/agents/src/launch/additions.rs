@@ -1,4 +1,6 @@
-//! Arguments that a host adds to an agent's command.
+//! What a host, or we ourselves, add to an agent's command.
+
+use handover_sys::{Result, Vars};
 
 use super::{Command, Launch};
 use crate::trial::Trial;
@@ -10,6 +12,21 @@ impl Launch {
     pub fn trial(&self) -> Option<Trial> {
         let Command::Argv(words) = &self.command else { return None };
         self.agent?.0.trial(words)
+    }
+
+    /// Adds what lets the agent be followed and sent messages, if it needs anything. It may write to the state
+    /// directory, so call it only for a launch that takes place.
+    pub fn equip(&mut self, vars: &Vars) -> Result<()> {
+        let (Command::Argv(words), Some(agent)) = (&self.command, self.agent) else { return Ok(()) };
+        let mut vars = vars.clone();
+        vars.extend(self.set.iter().map(|(name, value)| (name.into(), value.into())));
+        let equipment = agent.0.equipment(words, self.bypasses_approvals, &vars)?;
+        self.add_arguments(equipment.args);
+        for (name, value) in equipment.vars {
+            self.remove.retain(|removed| removed != name);
+            self.set.insert(name.to_owned(), value);
+        }
+        Ok(())
     }
 
     /// Puts a host's arguments first, where they can override none of the user's. [`Launch::shown`] stays the same.

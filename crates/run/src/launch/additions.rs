@@ -1,4 +1,4 @@
-//! The arguments by which a host follows an agent. A receiver starts without them rather than not at all.
+//! The arguments by which we and a host follow an agent. A receiver starts without them rather than not at all.
 
 use std::path::Path;
 use std::process::Stdio;
@@ -16,6 +16,13 @@ use crate::site::Site;
 /// How long a trial gets for its verdict, and then to end by itself.
 const TRIAL_TIME: Duration = Duration::from_secs(15);
 const EXIT_TIME: Duration = Duration::from_secs(2);
+
+/// Adds what the roster needs of this agent.
+pub(super) fn equip(site: &Site, target: &str, launch: &mut Launch) {
+    if let Err(error) = launch.equip(site.context.vars()) {
+        site.voice.tell(Event::Warning(format!("{target} may take no messages: {}", error.with_remedy())));
+    }
+}
 
 /// Adds what the host has for this agent, if the agent says that it takes it.
 pub(super) async fn add_hosts_arguments(site: &Site, host: &Host, target: &str, launch: &mut Launch, cwd: &Path) {

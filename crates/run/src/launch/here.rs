@@ -6,6 +6,7 @@ use handover_display_core::process::ProcessId;
 use handover_display_core::{Error, ErrorKind, Finding, Result};
 use handover_sys::Held;
 
+use super::additions::equip;
 use super::command::{announce, plan_launch};
 use super::target::make_room;
 use crate::LaunchOptions;
@@ -18,7 +19,7 @@ pub(crate) async fn receive_here(site: &Site, run: &Run, target: &str, options: 
     run.refuse_if_aborted()?;
     let mut record = Record::of(&site.context, run);
     let target = record.admit(run, target)?;
-    let (name, launch) = (target.name(), plan_launch(site, run, &target, &record)?);
+    let (name, mut launch) = (target.name(), plan_launch(site, run, &target, &record)?);
     let taken = |why: &str| {
         Err(Error::new(ErrorKind::Conflict, format!("{name} {why}")).with_hint("`status` shows where it is"))
     };
@@ -36,6 +37,7 @@ pub(crate) async fn receive_here(site: &Site, run: &Run, target: &str, options: 
     } else if !seen.is_open_to_launch() {
         return taken(&format!("may have a receiver: {}", seen.why_not_at_work().unwrap_or_default()));
     }
+    equip(site, name, &mut launch);
     let command = site.registry.local_command(&site.context, announce(site, name, &launch, &record.cwd, options))?;
     make_room(run, name, &seen).await?;
     if let (Some(state), Some(process)) = (state, ProcessId::of(site.context.pid())) {

@@ -1,6 +1,8 @@
 //! The process table of Linux. A start time is in ticks since the system started.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use procfs::process::Stat;
@@ -26,6 +28,20 @@ pub(super) fn find(pid: u32) -> io::Result<Option<Process>> {
 pub(super) fn all() -> io::Result<Vec<Process>> {
     let listed = procfs::process::all_processes().map_err(io::Error::other)?;
     Ok(listed.filter_map(|process| live(process.ok()?.stat().ok()?)).collect())
+}
+
+pub(super) fn named(is_wanted: &dyn Fn(&str) -> bool) -> io::Result<Vec<Process>> {
+    let pids = std::fs::read_dir("/proc")?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse::<u32>().ok());
+    let has_name = |pid: &u32| {
+        let mut name = [0; 64];
+        let read = File::open(format!("/proc/{pid}/comm")).and_then(|mut file| file.read(&mut name));
+        read.is_ok_and(|length| is_wanted(String::from_utf8_lossy(&name[..length]).trim_end_matches('\n')))
+    };
+    Ok(pids.filter(has_name).filter_map(|pid| find(pid).ok()?).collect())
+}
+
+pub(super) fn directory(pid: u32) -> Option<PathBuf> {
+    std::fs::read_link(format!("/proc/{pid}/cwd")).ok()
 }
 
 fn live(stat: Stat) -> Option<Process> {

@@ -1,6 +1,8 @@
 //! The process table of macOS. A start time is by the clock, to the second.
 
+use std::ffi::OsString;
 use std::io;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use libproc::kinfo::{KProcInfo, KinfoProc};
@@ -8,6 +10,7 @@ use libproc::proc_pid::kproc_info_raw;
 use libproc::processes::{ProcFilter, pids_by_type};
 use nix::errno::Errno;
 use nix::unistd::{Pid, getsid};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 use super::clock::start_time;
 use super::model::{Process, ProcessId};
@@ -32,6 +35,14 @@ pub(super) fn all() -> io::Result<Vec<Process>> {
     Ok(pids_by_type(ProcFilter::All)?.into_iter().filter_map(|pid| find(pid).ok()?).collect())
 }
 
+pub(super) fn named(is_wanted: &dyn Fn(&str) -> bool) -> io::Result<Vec<Process>> {
+    Ok(all()?.into_iter().filter(|process| is_wanted(&process.name)).collect())
+}
+
+pub(super) fn directory(pid: u32) -> Option<PathBuf> {
+    detail(pid, ProcessRefreshKind::nothing().with_cwd(UpdateKind::Always), |it| it.cwd().map(Path::to_owned))
+}
+
 fn described(info: &KinfoProc, session: Pid) -> Option<Process> {
     let (own, around) = (&info.kp_proc, &info.kp_eproc);
     Some(Process {
@@ -46,21 +57,23 @@ fn described(info: &KinfoProc, session: Pid) -> Option<Process> {
     })
 }
 
-/// `libproc` has no call for these. `ps` is setuid, so no sandbox lets it run.
 pub(super) fn arguments(pid: u32) -> Vec<String> {
-    words(pid, "-ww")
+    detail(pid, ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always), |it| words(it.cmd()))
 }
 
-/// `ps` prints it after the arguments.
 pub(super) fn environment(pid: u32) -> Vec<String> {
-    words(pid, "-wwE").strip_prefix(arguments(pid).as_slice()).unwrap_or_default().to_vec()
+    detail(pid, ProcessRefreshKind::nothing().with_environ(UpdateKind::Always), |it| words(it.environ()))
 }
 
-fn words(pid: u32, flags: &str) -> Vec<String> {
-    let mut ps = std::process::Command::new("/bin/ps");
-    let output = ps.env_clear().args(["-o", "args=", flags, "-p", &pid.to_string()]).output();
-    let line = output.map(|output| output.stdout).unwrap_or_default();
-    String::from_utf8_lossy(&line).split_whitespace().map(str::to_owned).collect()
+/// What `libproc` has no call for.
+fn detail<T: Default>(pid: u32, wanted: ProcessRefreshKind, read: impl FnOnce(&sysinfo::Process) -> T) -> T {
+    let (mut system, pid) = (System::new(), sysinfo::Pid::from_u32(pid));
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
+    system.process(pid).map(read).unwrap_or_default()
+}
+
+fn words(raw: &[OsString]) -> Vec<String> {
+    raw.iter().filter(|word| !word.is_empty()).map(|word| word.to_string_lossy().into_owned()).collect()
 }
 
 pub(super) fn age(process: &ProcessId) -> Option<Duration> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::model::{Life, Process, ProcessId};
 use super::system;
-use crate::{Error, Result};
+use crate::{Error, Result, Vars};
 
 const SHELLS: [&str; 12] = ["sh", "bash", "zsh", "dash", "fish", "ksh", "mksh", "ash", "csh", "tcsh", "nu", "pwsh"];
 /// Ends a walk if ids are reused under it and form a cycle.
@@ -27,6 +27,11 @@ impl Process {
     /// Every process that can be seen from here.
     pub fn all() -> Result<Vec<Self>> {
         system::all().map_err(|error| unreadable("list the processes", &error))
+    }
+
+    /// Those whose [name](Self::name) is wanted. It costs much less than [`all`](Self::all).
+    pub fn named(is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Self>> {
+        system::named(&is_wanted).map_err(|error| unreadable("list the processes", &error))
     }
 
     /// The process `pid`, then its parent, and so on upwards.
@@ -55,18 +60,27 @@ impl Process {
         system::may_be_hidden(age)
     }
 
-    /// Its command line, which may hold secrets. Empty if it cannot be read. Except on Linux, an argument
-    /// with spaces comes as several.
+    /// Its command line, which may hold secrets. Empty if it cannot be read.
     pub fn arguments(&self) -> Vec<String> {
         system::arguments(self.pid())
     }
 
+    /// Its working directory, if that can be read.
+    pub fn directory(&self) -> Option<PathBuf> {
+        system::directory(self.pid())
+    }
+
+    /// The variables that its program was started with, which may hold secrets. Empty if they cannot be read.
+    pub fn variables(&self) -> Vars {
+        let environment = system::environment(self.pid());
+        // The first of a name counts, as it does for the program.
+        let pairs = environment.iter().rev().filter_map(|entry| entry.split_once('='));
+        pairs.map(|(name, value)| (name.into(), value.into())).collect()
+    }
+
     /// A variable that its program was started with, if that can be read. macOS hides those of its own programs.
     pub fn variable(&self, name: &str) -> Option<String> {
-        let environment = system::environment(self.pid());
-        let mut values = environment.iter().filter_map(|entry| entry.strip_prefix(name)?.strip_prefix('='));
-        // Except on Linux a value with spaces comes as several entries, one of which could pass for this variable.
-        values.next().filter(|_| values.next().is_none()).map(str::to_owned)
+        crate::var(&self.variables(), name).map(str::to_owned)
     }
 }
 
@@ -158,6 +172,9 @@ mod tests {
         assert_eq!(found.id.started(), stored);
         assert_eq!(found.arguments(), ["sleep", "600"]);
         assert!(Process::all().unwrap().contains(&found));
+        let named = Process::named(|name| name == "sleep").unwrap();
+        assert!(named.contains(&found) && named.iter().all(|process| process.name == "sleep"));
+        assert_eq!(found.directory(), Some(sandbox.project()));
     }
 
     #[test]

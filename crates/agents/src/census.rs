@@ -1,0 +1,81 @@
+//! Finding the user's running agents, of every kind.
+
+use std::collections::{HashMap, HashSet};
+
+use handover_sys::process::Process;
+use handover_sys::{Error, ErrorKind, Result, Vars, folders};
+
+use crate::demo;
+use crate::live::{Address, Channel, Live, Source};
+
+const SOURCES: &[&dyn Source] = &[&demo::Records];
+
+/// An agent that was found running.
+#[derive(derive_more::Debug)]
+#[non_exhaustive]
+pub struct Found {
+    /// Its kind's name in JSON.
+    pub agent: &'static str,
+    /// Its kind's name as a target.
+    pub target: &'static str,
+    /// How many characters at the start of its session's id are enough for a name.
+    pub id_length: usize,
+    /// Its own process.
+    pub process: Process,
+    /// Its records.
+    #[debug(skip)]
+    pub live: Box<dyn Live>,
+}
+
+/// Searches for agents again and again, and reports each once.
+#[derive(Debug, Default)]
+pub struct Census {
+    /// The processes that need no second thought, and whether each was reported.
+    judged: HashMap<(u32, String, String), bool>,
+}
+
+impl Census {
+    /// The agents that no earlier call has reported. Only those with the `HOME` of `vars` count, so a throwaway home
+    /// sees no agent but its own.
+    pub fn newcomers(&mut self, vars: &Vars) -> Result<Vec<Found>> {
+        let named = Process::named(|name| SOURCES.iter().any(|source| source.may_be(name)))?;
+        let (mut found, mut present) = (Vec::new(), HashSet::new());
+        for source in SOURCES {
+            let recorded = source.recorded(vars).into_iter().filter_map(Process::of).map(|process| (process, true));
+            let by_name = named.iter().filter(|process| source.may_be(&process.name));
+            for (process, is_recorded) in recorded.chain(by_name.map(|process| (process.clone(), false))) {
+                // A program that another has replaced by `exec` is judged anew.
+                let key = (process.pid(), process.id.started().to_owned(), process.name.clone());
+                present.insert(key.clone());
+                let live = match (self.judged.get(&key), is_recorded) {
+                    (Some(true), _) | (Some(false), false) => continue,
+                    (_, true) => source.follow(&process, vars),
+                    (None, false) => match process.variables() {
+                        // In the middle of an `exec` it has none.
+                        own if own.is_empty() => continue,
+                        own if is_same_home(&own, vars) => source.follow(&process, &own),
+                        _ => None,
+                    },
+                };
+                self.judged.insert(key, live.is_some());
+                let ((agent, target), id_length) = (source.names(), source.id_length());
+                found.extend(live.map(|live| Found { agent, target, id_length, process, live }));
+            }
+        }
+        self.judged.retain(|key, _| present.contains(key));
+        Ok(found)
+    }
+}
+
+fn is_same_home(one: &Vars, other: &Vars) -> bool {
+    folders::home(one).is_some_and(|home| folders::home(other) == Some(home))
+}
+
+/// The channel to an address. `vars` are the caller's.
+pub fn channel(address: &Address, vars: &Vars) -> Result<Box<dyn Channel>> {
+    let source = SOURCES.iter().find(|source| source.names().0 == address.agent).ok_or_else(|| {
+        Error::new(ErrorKind::Unsupported, format!("there is no channel to {:.80?}", address.agent))
+            .with_hint("use the version of this program that sent the message")
+    })?;
+    Ok(source.channel(address, vars))
+}

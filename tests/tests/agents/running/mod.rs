@@ -1,0 +1,3 @@
+//! `agents`, `tell` and `wait --agent` on real agents.
+
+mod stage;
