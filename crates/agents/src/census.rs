@@ -71,6 +71,11 @@ fn is_same_home(one: &Vars, other: &Vars) -> bool {
     folders::home(one).is_some_and(|home| folders::home(other) == Some(home))
 }
 
+/// Whether the agent that has this name in JSON keeps records while it runs.
+pub fn keeps_records(agent: &str) -> bool {
+    SOURCES.iter().any(|source| source.names().0 == agent)
+}
+
 /// The channel to an address. `vars` are the caller's.
 pub fn channel(address: &Address, vars: &Vars) -> Result<Box<dyn Channel>> {
     let source = SOURCES.iter().find(|source| source.names().0 == address.agent).ok_or_else(|| {

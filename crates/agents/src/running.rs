@@ -55,6 +55,12 @@ pub fn hides_variables_from_servers(vars: &Vars) -> bool {
     Kind::all().any(|kind| kind.about().call_key.is_some() && kind.own_id(vars).is_some())
 }
 
+/// Whether a command with these variables runs in an agent's sandbox that has a process table of its own.
+pub fn is_walled_in(vars: &Vars) -> bool {
+    let is_wall = |first: Process| first.name == "bwrap" || Kind::all().any(|kind| kind.0.runs_tool_calls(&first));
+    Kind::all().any(|kind| kind.0.is_sandbox(vars)) && Process::of(1).is_some_and(is_wall)
+}
+
 /// What to do about a denial of `<helper> <verb>`, if these variables show an agent's sandbox.
 pub fn sandbox_remedy(vars: &Vars, helper: &Path, verb: &str) -> Option<String> {
     Kind::all().find(|kind| kind.0.is_sandbox(vars))?.0.sandbox_remedy(vars, helper, verb)

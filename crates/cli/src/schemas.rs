@@ -6,9 +6,10 @@ use handover_sys::{Schemas, schemas};
 use crate::{ops, verbs};
 
 /// Every JSON Schema of the product, crate by crate.
-pub const SCHEMAS: [Schemas; 7] = [
+pub const SCHEMAS: [Schemas; 8] = [
     OUTPUT,
     handover_run::SCHEMAS,
+    handover_roster::SCHEMAS,
     handover_agents::SCHEMAS,
     handover_integration::SCHEMAS,
     handover_ledger::SCHEMAS,
@@ -27,6 +28,9 @@ const OUTPUT: Schemas = schemas![
     "output/confirm-refused" => ops::steps::NotConfirmed,
     "output/validate" => handover_run::Validation,
     "output/wait-result" => ops::steps::TargetResult,
+    "output/agents" => ops::agents::Agents,
+    "output/agent" => handover_roster::Agent,
+    "output/tell" => handover_roster::Told,
     "output/detect" => ops::hosts::Detected,
     "output/open" => ops::tabs::Opened,
     "output/send" => ops::tabs::Sent,

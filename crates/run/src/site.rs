@@ -4,6 +4,7 @@ use std::path::Path;
 
 use handover_agents::launch::Config;
 use handover_display_core::{Context, ErrorKind, Finding, Preference, Probe, Registry, Result, Surface, Tab};
+use handover_roster::Roster;
 use handover_sys::Redactor;
 
 use crate::directory::Run;
@@ -50,6 +51,10 @@ impl Site {
             result = self.registry.connect(&self.context, &finding.backend, None).await?.resolve(id).await;
         }
         result
+    }
+
+    pub(crate) fn roster(&self) -> Roster {
+        Roster::with_config(self.context.clone(), self.registry.clone(), self.config.clone())
     }
 
     pub(crate) fn redactor(&self) -> Redactor {

@@ -24,6 +24,13 @@ impl Config {
         states.into_iter().find(shown).map_or(built_in, |(_, state)| state)
     }
 
+    /// Whether the profile of `target` says anything of its screens.
+    pub fn knows_screens(&self, target: &Target) -> bool {
+        let profile = self.profiles.get(target.profile());
+        profile
+            .is_some_and(|it| it.look.is_some() || [&it.dialog, &it.busy, &it.idle].iter().any(|own| !own.is_empty()))
+    }
+
     /// Whether an idle screen of `target` shows its input box itself, and not only some words of the user's choice.
     pub fn knows_input_box(&self, target: &Target) -> bool {
         self.profiles.get(target.profile()).is_some_and(|profile| profile.look.is_some() && profile.idle.is_empty())

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, derive_more::Display)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "AgentState"))]
 #[serde(rename_all = "snake_case")]
-#[display(rename_all = "snake_case")]
+#[display("{}", self.as_str())]
 #[non_exhaustive]
 pub enum State {
     /// Its process runs, and it has no session yet.
@@ -43,6 +43,20 @@ impl State {
         Self::Unknown,
         Self::Exited,
     ];
+
+    /// Its name in JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Starting => "starting",
+            Self::Working => "working",
+            Self::Waiting => "waiting",
+            Self::Idle => "idle",
+            Self::Limited => "limited",
+            Self::Failed => "failed",
+            Self::Unknown => "unknown",
+            Self::Exited => "exited",
+        }
+    }
 
     /// Whether it does not go on until a person acts.
     pub fn needs_a_person(self) -> bool {

@@ -1,7 +1,8 @@
-//! `mcp`: handovers, notes, the ledger and tabs as tools, over stdin and stdout.
+//! `mcp`: handovers, agents, notes, the ledger and tabs as tools, over stdin and stdout.
 //!
 //! Stdout carries the protocol, so this front calls the operations alone, and no verb.
 
+mod agents;
 mod handover;
 mod ledger;
 mod notes;
@@ -30,7 +31,8 @@ const INSTRUCTIONS: &str = "\
 Hands work from one coding agent to another. start_handover starts the receivers in visible terminal tabs and waits \
 until they have the work; use it only when the user asks for a handover. If a call is cut off, the receivers keep \
 running: inspect_handover finds the run, and continue_handover finishes it. save_note and resume_note keep a note \
-for a later session, and the ledger holds messages between agents; neither launches anything.";
+for a later session, and the ledger holds messages between agents; neither launches anything. list_agents shows \
+which agents are running, and which of them need a person.";
 
 /// Why the server stopped.
 pub(crate) enum Ended {
@@ -49,7 +51,8 @@ struct Server {
 pub(crate) fn run(app: &App, allow_tabs: bool) -> Result<Ended> {
     // The path is learnt now, before an upgrade can take the file away.
     app.helper()?;
-    let mut tools: Vec<_> = [handover::tools(), notes::tools(), ledger::tools()].into_iter().flatten().collect();
+    let mut tools: Vec<_> =
+        [handover::tools(), agents::tools(), notes::tools(), ledger::tools()].into_iter().flatten().collect();
     if allow_tabs {
         tools.extend(tabs::tools());
     }

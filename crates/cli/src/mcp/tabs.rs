@@ -1,10 +1,10 @@
-//! The tools of `--allow-tabs`. They act only on tabs that this program opened.
+//! The tools of `--allow-tabs`. Those for tabs act only on tabs that this program opened.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::tool::{reply, tools};
-use crate::ops::{list, tabs};
+use crate::ops::{agents, list, tabs};
 
 #[derive(Deserialize, JsonSchema)]
 struct Nothing {}
@@ -12,7 +12,7 @@ struct Nothing {}
 tools! {
     /// Run a program in a new visible terminal tab, check that it started, and return the tab's `surface`.
     open_tab: Acts => async |app, input| reply(&tabs::open(app, input).await?, true);
-    /// Paste `text` into a tab and press Enter, or press one `key`. Read the tab first: Enter answers a dialog.
+    /// Paste `text` into a tab and press Enter, or press one `key`. For a coding agent, use tell_agent.
     send_to_tab: Acts => async |app, input| reply(&tabs::send(app, input).await?, true);
     /// Read a tab's screen as text.
     read_tab: Reads => async |app, input| reply(&tabs::read(app, input).await?, true);
@@ -24,4 +24,10 @@ tools! {
     close_tab: Acts => async |app, input| reply(&tabs::close(app, input).await?, true);
     /// List the tabs that these tools can act on, with their states.
     list_tabs: Reads => async |app, Nothing {}| reply(&list::list(app).await?, true);
+    /// Give a running agent a message through its own channel, without typing, and with `wait` return its `reply`.
+    /// Pass an `id`: repeating a call that was cut off then sends nothing, and goes on waiting.
+    tell_agent: Acts => async |app, input| {
+        let told = agents::tell(app, input).await?;
+        reply(&told, told.setback.is_none())
+    };
 }

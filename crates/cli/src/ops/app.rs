@@ -7,6 +7,7 @@ use handover_agents::Kind;
 use handover_agents::launch::Config;
 use handover_agents::sessions::Caller;
 use handover_display_core::{BackendFactory, Context, Error, Preference, Registry, Result};
+use handover_roster::Roster;
 use handover_run::{Event, Handover};
 
 use super::values::Backend;
@@ -76,6 +77,10 @@ impl App {
         let tell = self.on_notice.clone();
         let handover = Handover::new(self.context.clone(), self.registry()?, self.helper()?)?;
         Ok(handover.on_event(move |event| tell(Notice::Handover(event))))
+    }
+
+    pub(crate) fn roster(&self) -> Result<Roster> {
+        Roster::new(self.context.clone(), self.registry()?)
     }
 
     /// The agent that runs this command. Variables alone would mistake a nested agent for the outer one.

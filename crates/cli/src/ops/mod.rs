@@ -4,6 +4,7 @@
 //! arguments. Its fields' doc comments are what a person or a model reads. An operation that is one call of `run`
 //! needs no function here.
 
+pub(crate) mod agents;
 mod app;
 pub(crate) mod brief;
 mod failure;

@@ -8,8 +8,9 @@ use clap::{ArgGroup, Args};
 use handover_agents::launch::Config;
 use handover_display_core::{
     Closed, Closing, Delivery, Error, ErrorKind, Health, Input, Placement, ReadOptions, Result, Screen, Surface,
-    Survivor, Tab, TabSpec,
+    Survivor, Tab, TabRecord, TabSpec,
 };
+use handover_roster::{Roster, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +21,7 @@ const ALREADY_GONE: &str = "already_gone";
 
 #[derive(Args, Deserialize, JsonSchema)]
 pub(crate) struct Which {
-    /// A handle, the name given to `open`, or a title that `list` shows
+    /// A handle, the name given to `open`, a title that `list` shows, or a name that `agents` shows
     #[schemars(description = "The tab's handle, the name given to open_tab, or its title")]
     surface: String,
     /// Whether it may be a tab that we did not open. A handle can be made for any.
@@ -31,7 +32,21 @@ pub(crate) struct Which {
 
 impl Which {
     pub(crate) async fn find(&self, app: &App) -> Result<Tab> {
-        self.permit(app.registry()?.find(&app.context, &self.surface).await?)
+        self.permit(self.find_any(app).await?)
+    }
+
+    /// An agent's name counts where no tab has it.
+    async fn find_any(&self, app: &App) -> Result<Tab> {
+        let unnamed = match app.registry()?.find(&app.context, &self.surface).await {
+            Err(error) if error.kind() == ErrorKind::InvalidInput => error,
+            found => return found,
+        };
+        let is_a_title = TabRecord::all(&app.context)?.iter().any(|record| record.title == self.surface);
+        match roster_for_tabs(app)?.tab_of(&self.surface).await {
+            Ok(Some(tab)) if !is_a_title => Ok(tab),
+            Err(error) if !is_a_title && error.kind() == ErrorKind::InvalidInput => Err(error),
+            _ => Err(unnamed),
+        }
     }
 
     fn permit(&self, tab: Tab) -> Result<Tab> {
@@ -84,7 +99,7 @@ pub(crate) struct Typed {
     #[arg(long, conflicts_with = "key")]
     #[serde(default)]
     no_submit: bool,
-    /// Send text at once, even if a shell start-up file would read it or the terminal would cut a long line
+    /// Send text at once, even to an agent at a dialog or a shell start-up file, or if the terminal would cut a long line
     #[arg(long)]
     #[serde(default)]
     force: bool,
@@ -261,8 +276,35 @@ pub(crate) async fn send(app: &App, typed: Typed) -> Result<Sent> {
         _ => return Err(Error::invalid("exactly one of `text` and `key` is needed", "make one call for each")),
     };
     let tab = typed.tab.find(app).await?;
+    if matches!(input, Input::Text { .. }) && !typed.force {
+        guard_agent(app, &tab).await?;
+    }
     app.tell(Notice::Sending);
     Ok(Sent { delivery: if typed.force { tab.force_send(&input).await? } else { tab.send(&input).await? } })
+}
+
+/// A mistake in the config must not stop a verb that needs none of it.
+fn roster_for_tabs(app: &App) -> Result<Roster> {
+    let config = Config::from_vars(app.context.vars()).unwrap_or_default();
+    Ok(Roster::with_config(app.context.clone(), app.registry()?, config))
+}
+
+/// Refuses text for an agent at a dialog, which would take the text or its Enter as the answer.
+async fn guard_agent(app: &App, tab: &Tab) -> Result<()> {
+    let Ok(Some(mut follower)) = roster_for_tabs(app)?.follow_tab(tab).await else { return Ok(()) };
+    let is_at_a_dialog = follower.is_at_a_dialog().await;
+    let agent = follower.last_seen();
+    if is_at_a_dialog {
+        let question = agent.detail.as_ref().map(|detail| format!(" ({detail})")).unwrap_or_default();
+        let cause = format!("{} is at a dialog{question}, which would take the text as its answer", agent.name);
+        let hint = "nothing was sent; `tell` gives it a message, --key answers the dialog, and --force types anyway";
+        return Err(Error::new(ErrorKind::Refused, cause).with_hint(hint));
+    }
+    if agent.state == State::Working {
+        let risk = "so a dialog may open and take this text; `tell` gives it a message without typing";
+        app.tell(Notice::Warning(format!("{} is working, {risk}", agent.name)));
+    }
+    Ok(())
 }
 
 pub(crate) async fn read(app: &App, Read { tab, lines, styles }: Read) -> Result<Screen> {
@@ -296,7 +338,7 @@ pub(crate) async fn close(app: &App, Close { tab: which, forget }: Close) -> Res
         app.tell(Notice::Closing);
         return app.registry()?.forget(&app.context, &which.surface).await.map(Acted::from);
     }
-    let tab = app.registry()?.find(&app.context, &which.surface).await?;
+    let tab = which.find_any(app).await?;
     // Closing removes the record, and a second close must not be an error.
     if !which.may_be_any && tab.record().is_none() && tab.health().await? == Health::Gone {
         return Ok(Acted { outcome: ALREADY_GONE, still_running: Vec::new() });

@@ -2,9 +2,11 @@
 // It is parsed once, so the size of the largest verb costs nothing.
 #![allow(clippy::large_enum_variant)]
 
+mod agents;
 mod attach;
 mod console;
 mod handover;
+mod input;
 pub(crate) mod manual;
 mod notes;
 mod output;
@@ -46,7 +48,7 @@ Exit codes:
   2  usage
   3  handover complete, but the source could not be closed as asked
   4  artifact-only: the package is written, and nothing was launched
-  5  a receiver is waiting on a person
+  5  an agent is waiting on a person
 130  interrupted by Ctrl-C";
 
 // Large groups set `defer`, so that only the flags of the verb in use are built. A doc comment on a struct
@@ -55,6 +57,8 @@ Exit codes:
 enum Verb {
     #[command(flatten)]
     Handover(handover::Verb),
+    #[command(flatten)]
+    Agents(agents::Verb),
     #[command(flatten)]
     Tabs(tabs::Verb),
     /// Show a tab of the backend `terminal` in this terminal; Ctrl-\ detaches
@@ -67,7 +71,7 @@ enum Verb {
     /// Serve handovers, notes and the ledger to an MCP client, on stdin and stdout
     #[command(after_help = "Example:\n  claude mcp add handover-display -- handover-display mcp --allow-tabs")]
     Mcp {
-        /// Also offer tools that open, type into, read and close tabs; with them a client can run any program
+        /// Also offer tools that open, type into, read and close tabs, and that tell agents things; with them a client can run any program
         #[arg(long)]
         allow_tabs: bool,
     },
@@ -98,6 +102,7 @@ pub(crate) fn run(words: &[OsString], added: Vec<Arc<dyn BackendFactory>>) -> Ex
 fn dispatch(verb: Verb, console: &Console) -> Result<Exit> {
     match verb {
         Verb::Handover(verb) => handover::run(verb, console),
+        Verb::Agents(verb) => agents::run(verb, console),
         Verb::Tabs(verb) => tabs::run(verb, console),
         Verb::Attach(tab) => attach::run(&tab, console),
         Verb::Notes(verb) => notes::run(verb, console, Arguments::command),

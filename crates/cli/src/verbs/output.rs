@@ -40,6 +40,8 @@ pub(crate) enum Colour {
     Red = 31,
     Green = 32,
     Yellow = 33,
+    Cyan = 36,
+    Faint = 2,
 }
 
 /// Colours `text` for a terminal, unless `NO_COLOR` is set.
@@ -51,13 +53,18 @@ pub(crate) fn paint(stream: &impl IsTerminal, colour: Colour, text: &str) -> Str
 
 /// Prints `text` and a newline. A reader that has gone away is no error.
 pub(crate) fn line(text: &str) -> Result<Exit> {
+    stream(&format!("{text}\n")).map(|_| Exit::Done)
+}
+
+/// Prints `text` at once, and tells whether its reader is still there.
+pub(crate) fn stream(text: &str) -> Result<bool> {
     const TERMINAL_HUNG_UP: i32 = 5;
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(format!("{text}\n").as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe && error.raw_os_error() != Some(TERMINAL_HUNG_UP) => {
             Err(Error::io("write the output", &error))
         }
-        _ => Ok(Exit::Done),
+        written => Ok(written.is_ok()),
     }
 }
 

@@ -26,6 +26,8 @@ struct State {
     continuation: Option<(&'static str, PathBuf)>,
     /// The flags with which it goes on in the same way.
     flags: Vec<String>,
+    /// What else a person must know after Ctrl-C.
+    parting_words: Option<String>,
 }
 
 impl Progress {
@@ -58,6 +60,10 @@ impl Progress {
     pub(crate) fn continues_as(&self, options: &LaunchOptions) {
         let into = options.into.iter().flat_map(|(target, tab)| ["--into".to_owned(), format!("{target}={tab}")]);
         self.state().flags = options.flags().into_iter().chain(into).collect();
+    }
+
+    pub(crate) fn if_interrupted(&self, words: String) {
+        self.state().parting_words = Some(words);
     }
 
     /// The run that is under way, once there is one.
@@ -118,6 +124,7 @@ impl Progress {
             let line = shell::join(words.iter().chain(&state.flags));
             output::note(&format!("Receivers keep running. To continue: {}", printable_line(&line)));
         }
+        state.parting_words.iter().for_each(|words| output::note(&printable_line(words)));
         Exit::Interrupted
     }
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use handover_agents::launch::Target;
 use handover_display_core::{Error, ErrorKind, Host, Result, TabSpec};
+use handover_roster::Enrolment;
 
 use super::additions::{add_hosts_arguments, equip};
 use super::command::{announce, plan_launch};
@@ -103,6 +104,10 @@ async fn open(driving: &Driving<'_>, target: &Target, host: Option<&Host>) -> Re
     let saved = ReceiverRecord::new(Place::Opened { surface: tab.surface().clone() }, Some(&launch.shown));
     run.log(Logged::TargetLaunched { target: name, backend: &host.info().name });
     state.save_receiver(name, &saved)?;
+    let mut enrolment = Enrolment::new(target, launch.agent, &run.dir, &driving.record.cwd);
+    enrolment.surface = Some(tab.surface().clone());
+    // Without it, the agent is still listed under its own name.
+    let _ = driving.site.roster().enrol(&enrolment);
     Ok(Receiver { saved, tab: Some(Ok(tab)) })
 }
 

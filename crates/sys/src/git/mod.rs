@@ -7,4 +7,4 @@ mod work_tree;
 
 pub use repository::Git;
 pub use runner::Running;
-pub use work_tree::{project_of, work_tree_top};
+pub use work_tree::{project_of, repository_of, work_tree_top};

@@ -26,6 +26,15 @@ pub fn project_of(directory: &Path, vars: &Vars) -> PathBuf {
     work_tree_top(directory, vars).or_else(|| directory.canonicalize().ok()).unwrap_or_else(|| directory.to_owned())
 }
 
+/// The folder that the work tree at `top` shares with the other worktrees of its repository.
+pub fn repository_of(top: &Path) -> Option<PathBuf> {
+    common_folder(&own_folder(top)?).canonicalize().ok()
+}
+
+fn common_folder(own: &Path) -> PathBuf {
+    read(&own.join("commondir")).map_or_else(|| own.to_owned(), |path| own.join(path.trim_end()))
+}
+
 pub(super) struct WorkTree {
     pub(super) top: PathBuf,
     /// The repository's settings in lower case, if it is an ordinary one.
@@ -86,7 +95,7 @@ fn searched_folders<'a>(directory: &'a Path, vars: &Vars) -> Vec<&'a Path> {
 /// The settings of the repository at `top`, if it is whole, is this user's, and has its work tree there.
 fn ordinary_settings(top: &Path) -> Option<String> {
     let own = own_folder(top)?;
-    let common = read(&own.join("commondir")).map_or_else(|| own.clone(), |path| own.join(path.trim_end()));
+    let common = common_folder(&own);
     let is_mine = |path: &PathBuf| path.symlink_metadata().is_ok_and(|found| found.uid() == geteuid().as_raw());
     let head = read(&own.join("HEAD"))?;
     let is_whole = (head.starts_with("ref: refs/") || head.get(..40)?.bytes().all(|byte| byte.is_ascii_hexdigit()))

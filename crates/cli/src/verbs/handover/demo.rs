@@ -1,19 +1,55 @@
 //! The `demo` receiver. Like an agent, it knows only its prompt: it opens the brief, and answers by
-//! running the prompt's commands.
+//! running the prompt's commands. Then it answers messages.
 
 use std::io::{self, IsTerminal};
+use std::path::Path;
 use std::process::Command;
 
+use handover_agents::demo::Desk;
 use handover_display_core::{Error, Result};
 use handover_run::{Answer, Prompt};
 use handover_sys::files::failed;
 
+use crate::ops::App;
 use crate::verbs::output::{self, Exit, printable};
 
-pub(super) fn receive(prompt: &str) -> Result<Exit> {
+pub(super) fn receive(prompt: &str, app: &App) -> Result<Exit> {
+    // Without a terminal it ends at once. Without a state directory it only takes no messages.
+    let is_staying = io::stdin().is_terminal();
+    let desk = is_staying.then(|| Desk::open(app.context.vars()).ok()).flatten();
     let prompt = Prompt::read(prompt).ok_or_else(|| {
         Error::invalid("the prompt holds no command to answer with", "start this receiver with `start --target demo`")
     })?;
+    if !take_over(&prompt, None)? {
+        return Ok(Exit::Failed);
+    }
+    // A source is only closed while its receivers run.
+    if is_staying {
+        output::line("\nA real agent would start work now. `tell` reaches this one, and Ctrl-D ends the demo.")?;
+        let helper = app.helper()?;
+        desk.map(|desk| std::thread::Builder::new().spawn(move || answer_messages(desk, &helper)))
+            .transpose()
+            .map_err(|error| Error::io("listen for messages", &error))?;
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+    }
+    Ok(Exit::Done)
+}
+
+fn answer_messages(mut desk: Desk, helper: &Path) -> Result<()> {
+    loop {
+        let letter = desk.next_letter()?;
+        let reply = format!("demo heard: {}", letter.text);
+        output::line(&printable(&format!("\n{reply}")))?;
+        // A prompt comes as a message from `--into` and `--resend`. A message must start no program of its choice.
+        if let Some(Err(error)) = Prompt::read(&letter.text).map(|prompt| take_over(&prompt, Some(helper))) {
+            output::fail(&error, false);
+        }
+        desk.answer(&letter, &reply)?;
+    }
+}
+
+/// Tells whether each of the prompt's commands succeeded. `helper` takes the place of their program.
+fn take_over(prompt: &Prompt, helper: Option<&Path>) -> Result<bool> {
     let path = &prompt.brief;
     let brief = std::fs::read_to_string(path).map_err(failed("read", path))?;
     let (task, step) = (first_line_under(&brief, "## Task"), first_line_under(&brief, "## Remaining / next steps"));
@@ -23,21 +59,16 @@ pub(super) fn receive(prompt: &str) -> Result<Exit> {
     let mut answer = Answer::new("demo", format!("The task is: {task}"), format!("The first step is: {step}"));
     answer.receipt = brief.lines().last().and_then(|line| line.strip_prefix("Receipt: ")).map(str::to_owned);
     for (program, args) in prompt.commands(&answer).iter().filter_map(|words| words.split_first()) {
-        if !Command::new(program).args(args).status().map_err(failed("run", program.as_ref()))?.success() {
-            return Ok(Exit::Failed);
+        let program = helper.unwrap_or(Path::new(program));
+        if !Command::new(program).args(args).status().map_err(failed("run", program))?.success() {
+            return Ok(false);
         }
     }
     if let Some(result) = &prompt.result {
         let text = format!("The demo receiver read the brief and did no work. The task is: {task}\n");
         std::fs::write(result, text).map_err(failed("write", result))?;
     }
-
-    // A source is only closed while its receivers run.
-    if io::stdin().is_terminal() {
-        output::line("\nA real agent would start work now. Ctrl-D ends the demo.")?;
-        let _ = io::copy(&mut io::stdin(), &mut io::sink());
-    }
-    Ok(Exit::Done)
+    Ok(true)
 }
 
 fn first_line_under(brief: &str, heading: &str) -> String {

@@ -12,11 +12,13 @@ use std::time::Duration;
 use clap::Subcommand;
 use flags::{AckFlags, AnswerFlags, CmuxFlags, LaunchFlags, OfferFlags, RunDir};
 use handover_display_core::Result;
+use handover_roster::State;
 use handover_run::WaitOptions;
 
 use super::console::Console;
 use super::output::{self, Exit, example};
 use crate::ops;
+use crate::ops::agents::{WaitFor, state_parser};
 use crate::ops::handover::Attempt;
 use crate::ops::values::time_span;
 
@@ -145,11 +147,22 @@ pub(crate) enum Verb {
         #[arg(long)]
         no_fail: bool,
     },
-    /// Wait until a run is complete, confirming ACKs on the way
-    #[command(infer_long_args = true, after_help = example(&["wait --run-dir .omx/artifacts/RUN --result codex"]))]
+    /// Wait until a run is complete, confirming ACKs on the way, or for a running agent
+    #[command(
+        infer_long_args = true,
+        after_help = example(&["wait --run-dir .omx/artifacts/RUN --result codex", "wait --agent codex --until idle,waiting"])
+    )]
     Wait {
-        #[command(flatten)]
-        run: RunDir,
+        /// The run directory that `init` or `start` printed
+        #[arg(long, value_name = "D", required_unless_present = "agent")]
+        run_dir: Option<PathBuf>,
+        /// Wait for this running agent, by default until the end of its turn
+        #[arg(long, value_name = "AGENT", conflicts_with_all = ["run_dir", "result", "interval"])]
+        agent: Option<String>,
+        /// Wait until the agent is in one of these states
+        #[arg(long, value_name = "STATE", value_delimiter = ',', ignore_case = true, value_parser = state_parser())]
+        #[arg(requires = "agent", conflicts_with = "run_dir")]
+        until: Vec<State>,
         /// Seconds to wait
         #[arg(long, value_name = "S", default_value = "600", value_parser = time_span)]
         timeout: Duration,
@@ -159,7 +172,8 @@ pub(crate) enum Verb {
         /// Wait for this target's result.md, and print it
         #[arg(long, value_name = "NAME")]
         result: Option<String>,
-        /// Seconds that a receiver may wait on a person before exit 5; by default, as the run was launched
+        /// Seconds that an agent may wait on a person before exit 5; by default as the run was launched, or for --agent 30
+        /// and with --until no limit
         #[arg(long, value_name = "S", value_parser = time_span)]
         blocked_timeout: Option<Duration>,
     },
@@ -222,20 +236,25 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
             console.block_on(steps::ready(console, &answer, wait.then_some(timeout)))
         }
         Verb::Validate { run, no_fail } => steps::validate(&run.run_dir, no_fail),
-        Verb::Wait { run, timeout, interval, result, blocked_timeout } => {
+        Verb::Wait { agent: Some(agent), until, timeout, blocked_timeout, .. } => {
+            let (timeout, blocked_timeout) = (Some(timeout.as_secs_f64()), blocked_timeout.map(|it| it.as_secs_f64()));
+            console.block_on(super::agents::wait(console, WaitFor { agent, until, timeout, blocked_timeout }))
+        }
+        Verb::Wait { run_dir, timeout, interval, result, blocked_timeout, .. } => {
+            let run_dir = run_dir.unwrap_or_default();
             let mut options = WaitOptions::default();
             options.timeout = timeout;
             options.blocked_timeout = blocked_timeout;
             options.interval = interval.max(SHORTEST_INTERVAL);
             match result {
-                Some(target) => console.block_on(steps::result(console, &run.run_dir, target, &options)),
-                None => console.block_on(steps::wait(console, &run.run_dir, &options)),
+                Some(target) => console.block_on(steps::result(console, &run_dir, target, &options)),
+                None => console.block_on(steps::wait(console, &run_dir, &options)),
             }
         }
         Verb::CloseCurrent { run, cmux, delay, execute } => {
             output::warn_unused("with --execute", &[("--workspace", execute && cmux.workspace.is_some())]);
             console.block_on(steps::close(console, &run.run_dir, &cmux, execute.then_some(delay)))
         }
-        Verb::DemoReceiver { prompt } => demo::receive(&prompt),
+        Verb::DemoReceiver { prompt } => demo::receive(&prompt, app),
     }
 }

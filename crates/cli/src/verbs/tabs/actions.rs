@@ -1,33 +1,11 @@
 //! Opening a tab, and acting on one.
 
-use std::fs::File;
-use std::io;
-use std::path::Path;
-
-use handover_display_core::{Error, MAX_TEXT_BYTES, Result, Survivor};
-use handover_sys::text::{self, printable_line};
+use handover_display_core::{Error, Result, Survivor};
+use handover_sys::text::printable_line;
 
 use crate::ops::tabs::{self, Close, Expect, Expected, Open};
 use crate::verbs::console::Console;
 use crate::verbs::output::{self, Exit, printable};
-
-pub(super) fn read_text(path: &Path) -> Result<String> {
-    // Enough for the largest text with a CRLF at every byte.
-    let limit = 2 * MAX_TEXT_BYTES + 8;
-    let text = match path.to_str() {
-        Some("-") => text::read(io::stdin(), limit),
-        _ => File::open(path).and_then(|file| text::read(file, limit)),
-    };
-    text.map(|text| text.replace("\r\n", "\n")).map_err(|error| match error.kind() {
-        io::ErrorKind::FileTooLarge => {
-            Error::invalid("the text is over the limit of 1 MiB", "send the file's path in place of its content")
-        }
-        io::ErrorKind::InvalidData => {
-            Error::invalid(format!("{} is not UTF-8 text", path.display()), "save it as UTF-8")
-        }
-        _ => Error::io(format_args!("read {}", path.display()), &error),
-    })
-}
 
 pub(super) async fn open(console: &Console, mut open: Open, env: &[String]) -> Result<Exit> {
     let setting = |setting: &String| {

@@ -4,9 +4,10 @@ mod actions;
 mod hosts;
 
 use clap::{ArgGroup, Args, Subcommand};
-use handover_display_core::{Health, Result};
+use handover_display_core::{Health, MAX_TEXT_BYTES, Result};
 
 use super::console::Console;
+use super::input::read_text;
 use super::output::{Exit, example, printable};
 use crate::ops::tabs::{self, Close, Expect, Notify, Open, Read, TabState, Typed, Which};
 use crate::ops::values::{Backend, Where};
@@ -93,7 +94,7 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
         Verb::Open { open, env } => console.block_on(actions::open(console, open, &env)),
         Verb::Send(mut typed) => {
             // The input is read before the runtime takes over Ctrl-C, as stdin may block.
-            typed.text = typed.file.as_deref().map(actions::read_text).transpose()?.or(typed.text);
+            typed.text = typed.file.as_deref().map(|file| read_text(file, MAX_TEXT_BYTES)).transpose()?.or(typed.text);
             console.block_on(async {
                 let sent = tabs::send(app, typed).await?;
                 console.print(&sent, || format!("{:?}", sent.delivery).to_lowercase())

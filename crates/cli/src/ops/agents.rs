@@ -1,0 +1,127 @@
+//! The running agents: listing them, telling one something, and waiting for one.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use handover_display_core::{Error, ErrorKind, Result};
+use handover_roster::{Agent, Message, Scope, State, Told, WaitOptions, Waited};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::values::{duration, seconds};
+use super::{App, Notice};
+
+#[derive(Args, Deserialize, JsonSchema)]
+pub(crate) struct Whose {
+    /// All of the user's agents, and not only those of this repository and its worktrees
+    #[arg(long)]
+    #[serde(default)]
+    all: bool,
+}
+
+impl Whose {
+    pub(crate) fn scope(&self) -> Scope {
+        if self.all { Scope::All } else { Scope::Repository }
+    }
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+pub(crate) struct Tell {
+    /// A name that `agents` shows, a kind such as codex, the start of a session's id, or a tab
+    #[schemars(description = "A name that list_agents shows, a kind such as codex, or the start of a session's id")]
+    agent: String,
+    /// The message
+    #[arg(required_unless_present = "file")]
+    #[schemars(required)]
+    pub(crate) text: Option<String>,
+    /// Send this file's text; - is stdin
+    #[arg(long, value_name = "F", conflicts_with = "text")]
+    #[serde(skip)]
+    pub(crate) file: Option<PathBuf>,
+    /// Wait for the reply
+    #[arg(long)]
+    #[serde(default)]
+    wait: bool,
+    /// Name the message; the same id again sends nothing, and goes on waiting
+    #[arg(long, value_name = "ID")]
+    pub(crate) id: Option<String>,
+    /// Seconds that the call may take; a message that still waits then is withdrawn, where the agent allows it
+    #[arg(long, value_name = "S", default_value = "600", value_parser = seconds)]
+    #[schemars(description = "Seconds that the call may take. Default: 600")]
+    timeout: Option<f64>,
+    /// Seconds that the agent may wait on a person before exit 5
+    #[arg(long, value_name = "S", default_value = "30", value_parser = seconds)]
+    #[schemars(description = "Seconds that the agent may wait on a person. Default: 30")]
+    blocked_timeout: Option<f64>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct WaitFor {
+    /// A name that list_agents shows, a kind such as codex, or the start of a session's id
+    pub(crate) agent: String,
+    /// Any of starting, working, waiting, idle, limited, failed, unknown and exited. Default: the end of its turn
+    #[serde(default)]
+    #[schemars(with = "Vec<String>")]
+    pub(crate) until: Vec<State>,
+    /// Seconds to wait. Default: 600
+    pub(crate) timeout: Option<f64>,
+    /// Seconds that the agent may wait on a person. Default: 30, and with `until` no limit
+    pub(crate) blocked_timeout: Option<f64>,
+}
+
+/// Reads a flag's state.
+pub(crate) fn state_parser() -> impl TypedValueParser<Value = State> {
+    let named = |name: String| State::ALL.into_iter().find(|state| state.as_str().eq_ignore_ascii_case(&name));
+    PossibleValuesParser::new(State::ALL.map(State::as_str)).map(move |name| named(name).unwrap_or_default())
+}
+
+/// What `agents` prints.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Agents {
+    pub(crate) agents: Vec<Agent>,
+}
+
+pub(crate) async fn list(app: &App, whose: &Whose) -> Result<Agents> {
+    Ok(Agents { agents: app.roster()?.agents(whose.scope()).await? })
+}
+
+pub(crate) async fn tell(app: &App, input: Tell) -> Result<Told> {
+    let mut message = Message::new(input.text.unwrap_or_default());
+    (message.id, message.wait) = (input.id, input.wait);
+    message.timeout = input.timeout.map_or(Ok(message.timeout), |it| duration("timeout", it))?;
+    message.blocked_timeout =
+        input.blocked_timeout.map_or(Ok(message.blocked_timeout), |it| duration("blocked_timeout", it))?;
+    if input.wait {
+        app.tell(Notice::Waiting(format!("waiting for the reply of {}", input.agent)));
+    }
+    app.roster()?.tell(&input.agent, &message).await
+}
+
+/// The agent as the wait left it, and unless it got there, the reason.
+pub(crate) async fn wait(app: &App, input: WaitFor) -> Result<(Agent, Waited, Option<Error>)> {
+    let mut options = WaitOptions::default();
+    options.until = input.until;
+    options.timeout = input.timeout.map_or(Ok(options.timeout), |it| duration("timeout", it))?;
+    options.blocked_timeout = input.blocked_timeout.map(|it| duration("blocked_timeout", it)).transpose()?;
+    let mut follower = app.roster()?.follow(&input.agent).await?;
+    app.tell(Notice::Waiting(format!("waiting for {}", input.agent)));
+    let (agent, waited) = follower.wait(&options).await;
+    let said = |kind, cause: String, hint| Some(Error::new(kind, format!("{} {cause}", agent.name)).with_hint(hint));
+    let condition = agent.condition();
+    let error = match (waited, agent.state) {
+        (Waited::Reached, _) => None,
+        (_, State::Exited) => said(ErrorKind::Gone, "has exited".into(), "`agents` lists those that run"),
+        (Waited::Blocked, State::Waiting) => {
+            said(ErrorKind::Refused, format!("is {condition}"), "answer it in its tab")
+        }
+        (Waited::Blocked, _) => said(
+            ErrorKind::Refused,
+            "has a message that waits on a person".into(),
+            "`tell` with that message's id says what to do",
+        ),
+        (Waited::Stopped, _) => said(ErrorKind::Refused, format!("ended its turn {condition}"), "look at its tab"),
+        _ => said(ErrorKind::Timeout, format!("is still {condition} after {:?}", options.timeout), "wait again"),
+    };
+    Ok((agent, waited, error))
+}
