@@ -94,6 +94,11 @@ impl Roster {
         }
     }
 
+    /// Takes back the message with this id, if it still waits and its agent allows that. True means that it never runs.
+    pub async fn withdraw(&self, id: &str) -> Result<bool> {
+        messages::withdraw(&self.site, id).await
+    }
+
     /// Marks an agent's tab as wanting attention, as [`Tab::notify`] does. It fails for one whose tab is not known.
     pub async fn notify(&self, agent: &Agent, text: &str) -> Result<()> {
         let unknown =

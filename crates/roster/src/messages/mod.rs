@@ -6,6 +6,7 @@ mod message;
 mod recipient;
 mod record;
 mod sending;
+mod withdrawing;
 
 pub(crate) use in_flight::{InFlight, Pending};
 pub use message::{Delivery, MAX_MESSAGE_BYTES, Message, Setback, Told};
@@ -14,3 +15,4 @@ pub(crate) use recipient::Recipient;
 pub(crate) use record::Record;
 pub(crate) use record::{leftovers, recipient_of};
 pub(crate) use sending::tell;
+pub(crate) use withdrawing::withdraw;
