@@ -10,7 +10,11 @@ use handover_sys::{Error, Result, Sweep};
 
 use crate::roll::Roll;
 use crate::site::Site;
-use crate::{Agent, Enrolment, Follower, Message, Scope, Told, Watch, messages, naming};
+use crate::{Agent, Enrolment, Follower, Message, Scope, Told, Tracker, Watch, messages, naming};
+
+fn is_or_is_below(agent: &Process, process: &ProcessId) -> bool {
+    Process::lineage(agent.pid()).take_while(|above| above.tty == agent.tty).any(|above| above.id == *process)
+}
 
 /// The user's running agents, for one caller. It is cheap to clone.
 ///
@@ -72,10 +76,17 @@ impl Roster {
     /// The agent that is this process, or that this process has started in its own terminal.
     pub async fn follow_process(&self, process: &ProcessId) -> Result<Option<Follower>> {
         let roll = Roll::called(&self.site).await?;
-        let is_it = |agent: &Process| {
-            Process::lineage(agent.pid()).take_while(|above| above.tty == agent.tty).any(|above| above.id == *process)
-        };
-        let place = roll.members.iter().position(|member| is_it(&member.process));
+        let place = roll.members.iter().position(|member| is_or_is_below(&member.process, process));
+        Ok(place.map(|place| self.follower(roll, place)))
+    }
+
+    /// As [`follow_process`](Self::follow_process), for a caller that asks often. It asks no host and looks at no
+    /// agent, so it finds only one that keeps records, under its own name. `tab` is the one that shows it, if known.
+    pub fn follow_records(&self, process: &ProcessId, tab: Option<&Tab>) -> Result<Option<Follower>> {
+        let mut roll = Roll::default();
+        roll.call_recorded(&self.site)?;
+        let place = roll.members.iter().position(|member| is_or_is_below(&member.process, process));
+        place.zip(tab).into_iter().for_each(|(place, tab)| roll.members[place].view.adopt(tab.clone()));
         Ok(place.map(|place| self.follower(roll, place)))
     }
 
@@ -92,6 +103,11 @@ impl Roster {
                 messages::tell(&self.site, self.follow_process(&process).await?.as_mut(), message, word).await
             }
         }
+    }
+
+    /// The message with this id, to ask what has become of it. `None` means that nothing went out under that id.
+    pub fn track(&self, id: &str) -> Result<Option<Tracker>> {
+        Tracker::of(&self.site, id)
     }
 
     /// Takes back the message with this id, if it still waits and its agent allows that. True means that it never runs.

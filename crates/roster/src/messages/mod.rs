@@ -6,6 +6,7 @@ mod message;
 mod recipient;
 mod record;
 mod sending;
+mod tracker;
 mod withdrawing;
 
 pub(crate) use in_flight::{InFlight, Pending};
@@ -15,4 +16,5 @@ pub(crate) use recipient::Recipient;
 pub(crate) use record::Record;
 pub(crate) use record::{leftovers, recipient_of};
 pub(crate) use sending::tell;
+pub use tracker::Tracker;
 pub(crate) use withdrawing::withdraw;
