@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use handover_agents::Kind;
 use handover_agents::launch::Target;
-use handover_display_core::{Surface, Tab, Terminal};
+use handover_display_core::{Surface, Tab, TabRecord, Terminal};
 use handover_sys::process::{Life, Process, ProcessId};
 use handover_sys::token::short_digest;
 use handover_sys::{Result, files};
@@ -51,6 +51,19 @@ pub(crate) fn files_of_all(site: &Site) -> Vec<PathBuf> {
     let mut all = folder(site).and_then(|folder| files::entries(&folder)).unwrap_or_default();
     all.retain(|file| !files::name(file).starts_with('.'));
     all
+}
+
+/// The files of receivers that have ended or whose tabs are forgotten, and what a killed writer left.
+pub(crate) fn leftovers(site: &Site) -> Result<Vec<PathBuf>> {
+    let tabs = TabRecord::all(&site.context)?;
+    let mut all = files::entries(&folder(site)?)?;
+    all.retain(|file| match site::read(file) {
+        Ok(Some(Enrolment { process: Some(process), .. })) => process.life() == Life::Ended,
+        Ok(Some(saved)) => tabs.iter().all(|tab| Some(&tab.surface) != saved.surface.as_ref()),
+        Ok(None) => false,
+        Err(_) => true,
+    });
+    Ok(all)
 }
 
 /// A receiver that runs.

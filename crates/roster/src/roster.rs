@@ -10,7 +10,7 @@ use handover_sys::{Error, Result, Sweep};
 
 use crate::roll::Roll;
 use crate::site::Site;
-use crate::{Agent, Enrolment, Follower, Message, Scope, Told, Tracker, Watch, messages, naming};
+use crate::{Agent, Enrolment, Follower, Message, Scope, Told, Tracker, Watch, enrolment, messages, naming};
 
 fn is_or_is_below(agent: &Process, process: &ProcessId) -> bool {
     Process::lineage(agent.pid()).take_while(|above| above.tty == agent.tty).any(|above| above.id == *process)
@@ -136,7 +136,8 @@ impl Roster {
     pub fn prune(&self, sweep: &mut Sweep) -> Result<()> {
         let folders = self.site.agents_folders()?.into_iter();
         let ended = folders.filter(|(_, process)| process.life() == Life::Ended).map(|(folder, _)| folder);
-        for path in ended.chain(demo::leftovers(self.site.context.vars())).chain(messages::leftovers(&self.site)?) {
+        let ours = ended.chain(messages::leftovers(&self.site)?).chain(enrolment::leftovers(&self.site)?);
+        for path in ours.chain(demo::leftovers(self.site.context.vars())) {
             if sweep.is_old(&path) {
                 sweep.remove(&path);
             }
