@@ -1,5 +1,6 @@
 //! Codex, and omx, which runs it.
 
+mod live;
 mod records;
 mod sandbox;
 mod threads;
@@ -12,6 +13,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use handover_sys::process::Process;
 use handover_sys::{Vars, files, var};
+pub(crate) use live::Records;
 
 use crate::agent::{About, Agent};
 use crate::profile::Profile;
@@ -80,6 +82,7 @@ const LOOK: Look = Look {
         "Would you like to run the following command?",
         "enter to confirm",
         "enter continue",
+        "enter select",
     ],
     busy_words: &["esc to interrupt"],
     spinner: None,

@@ -54,7 +54,7 @@ fn first_part(path: &Path) -> Option<PathBuf> {
 }
 
 /// The files of every day's folder below `sessions`.
-fn rollouts(sessions: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub(super) fn rollouts(sessions: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let months = children(sessions).flat_map(|year| children(&year));
     months.flat_map(|month| children(&month)).flat_map(|day| children(&day))
 }

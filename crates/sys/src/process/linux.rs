@@ -2,9 +2,11 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use procfs::net::TcpState;
 use procfs::process::Stat;
 use procfs::{Current, FromRead, ProcError, Uptime};
 
@@ -42,6 +44,30 @@ pub(super) fn named(is_wanted: &dyn Fn(&str) -> bool) -> io::Result<Vec<Process>
 
 pub(super) fn directory(pid: u32) -> Option<PathBuf> {
     std::fs::read_link(format!("/proc/{pid}/cwd")).ok()
+}
+
+pub(super) fn program(pid: u32) -> Option<PathBuf> {
+    std::fs::read_link(format!("/proc/{pid}/exe")).ok()
+}
+
+pub(super) fn user(pid: u32) -> Option<u32> {
+    std::fs::metadata(format!("/proc/{pid}")).ok().map(|folder| folder.uid())
+}
+
+pub(super) fn open_files(pid: u32) -> io::Result<Vec<PathBuf>> {
+    Ok(descriptors(pid)?.filter(|target| target.is_absolute()).collect())
+}
+
+pub(super) fn listening_ports(pid: u32) -> io::Result<Vec<u16>> {
+    let inode = |target: PathBuf| target.to_str()?.strip_prefix("socket:[")?.strip_suffix(']')?.parse().ok();
+    let own: Vec<u64> = descriptors(pid)?.filter_map(inode).collect();
+    let sockets = procfs::process::Process::new(pid.cast_signed()).and_then(|it| it.tcp()).map_err(io::Error::other)?;
+    let listening = sockets.iter().filter(|socket| socket.state == TcpState::Listen && own.contains(&socket.inode));
+    Ok(listening.map(|socket| socket.local_address.port()).collect())
+}
+
+fn descriptors(pid: u32) -> io::Result<impl Iterator<Item = PathBuf>> {
+    Ok(std::fs::read_dir(format!("/proc/{pid}/fd"))?.filter_map(|link| link.ok()?.path().read_link().ok()))
 }
 
 fn live(stat: Stat) -> Option<Process> {

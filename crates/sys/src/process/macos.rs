@@ -13,6 +13,7 @@ use nix::unistd::{Pid, getsid};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 use super::clock::start_time;
+pub(super) use super::lsof::{listening_ports, open_files};
 use super::model::{Process, ProcessId};
 
 pub(super) const TERMINALS: &str = "/dev";
@@ -41,6 +42,14 @@ pub(super) fn named(is_wanted: &dyn Fn(&str) -> bool) -> io::Result<Vec<Process>
 
 pub(super) fn directory(pid: u32) -> Option<PathBuf> {
     detail(pid, ProcessRefreshKind::nothing().with_cwd(UpdateKind::Always), |it| it.cwd().map(Path::to_owned))
+}
+
+pub(super) fn program(pid: u32) -> Option<PathBuf> {
+    detail(pid, ProcessRefreshKind::nothing().with_exe(UpdateKind::Always), |it| it.exe().map(Path::to_owned))
+}
+
+pub(super) fn user(pid: u32) -> Option<u32> {
+    detail(pid, ProcessRefreshKind::nothing().with_user(UpdateKind::Always), |it| it.effective_user_id().map(|id| **id))
 }
 
 fn described(info: &KinfoProc, session: Pid) -> Option<Process> {

@@ -4,6 +4,8 @@
 mod clock;
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(any(target_os = "macos", test))]
+mod lsof;
 #[cfg(target_os = "macos")]
 mod macos;
 mod model;

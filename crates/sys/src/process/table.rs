@@ -70,6 +70,26 @@ impl Process {
         system::directory(self.pid())
     }
 
+    /// The file of its program, if that can be read. An upgrade may have removed it since.
+    pub fn program(&self) -> Option<PathBuf> {
+        system::program(self.pid())
+    }
+
+    /// Whether it runs as the caller's user.
+    pub fn is_own(&self) -> bool {
+        system::user(self.pid()) == Some(nix::unistd::geteuid().as_raw())
+    }
+
+    /// The files that it has open, by their real paths. On macOS this runs `lsof`.
+    pub fn open_files(&self) -> Result<Vec<PathBuf>> {
+        system::open_files(self.pid()).map_err(|error| unreadable("list a process's open files", &error))
+    }
+
+    /// The TCP ports on which it listens over IPv4. On macOS this runs `lsof`.
+    pub fn listening_ports(&self) -> Result<Vec<u16>> {
+        system::listening_ports(self.pid()).map_err(|error| unreadable("list a process's ports", &error))
+    }
+
     /// The variables that its program was started with, which may hold secrets. Empty if they cannot be read.
     pub fn variables(&self) -> Vars {
         let environment = system::environment(self.pid());

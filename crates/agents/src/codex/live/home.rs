@@ -1,0 +1,74 @@
+//! The places in a `CODEX_HOME`.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use handover_sys::process::Process;
+use handover_sys::{Vars, files, var};
+use jiff::tz::Offset;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::codex::transcript::{self, HOME_VARIABLE};
+use crate::live::files::Stamp;
+use crate::transcript::plain_name;
+
+const LOCKS: &str = "thread-writer-locks";
+
+#[derive(Debug, Clone)]
+pub(super) struct Home(pub(super) PathBuf);
+
+impl Home {
+    /// `vars` are the process's own.
+    pub(super) fn of(process: &Process, vars: &Vars) -> Option<Self> {
+        match var(vars, HOME_VARIABLE).map(Path::new) {
+            Some(folder) if folder.is_relative() => Some(Self(process.directory()?.join(folder))),
+            _ => transcript::home(vars).map(Self),
+        }
+    }
+
+    pub(super) fn daemon_socket(&self) -> PathBuf {
+        self.0.join("app-server-control/app-server-control.sock")
+    }
+
+    pub(super) fn locks(&self) -> PathBuf {
+        self.0.join(LOCKS)
+    }
+
+    /// Its lock's file is made when a thread is loaded. The lock itself is never tried, as Codex could then miss it.
+    pub(super) fn loaded_at(&self, thread: &str) -> io::Result<SystemTime> {
+        Ok(Stamp::of(&self.locks().join(format!("{thread}.lock")))?.modified)
+    }
+
+    /// When some Codex last showed this thread for the first time. It leaves an empty file then.
+    pub(super) fn first_shown_at(&self, thread: &str) -> Option<SystemTime> {
+        Some(Stamp::of(&self.0.join("tui-thread-reference-capabilities").join(thread)).ok()?.modified)
+    }
+
+    /// The folders that may get a rollout which is named after this time, whatever Codex's time zone is.
+    pub(super) fn days(&self, time: SystemTime) -> impl Iterator<Item = PathBuf> {
+        [-12, 0, 14].into_iter().filter_map(move |hours| {
+            let local = Timestamp::try_from(time).ok()?.checked_add(SignedDuration::from_hours(hours)).ok()?;
+            Some(self.0.join(Offset::UTC.to_datetime(local).strftime("sessions/%Y/%m/%d").to_string()))
+        })
+    }
+
+    /// A thread has no rollout before its first turn, and gets another whenever a turn is taken back.
+    pub(super) fn rollouts(&self, thread: &str) -> Vec<PathBuf> {
+        let mut found: Vec<_> =
+            transcript::rollouts(&self.0.join("sessions")).filter(|file| is_rollout_of(file, thread)).collect();
+        found.sort();
+        found
+    }
+}
+
+/// The thread whose lock this file is.
+pub(super) fn locked_by(file: &Path) -> Option<&str> {
+    let id = files::name(file).strip_suffix(".lock")?;
+    (file.parent()?.ends_with(LOCKS) && !id.starts_with('.')).then_some(id)
+}
+
+pub(super) fn is_rollout_of(file: &Path, thread: &str) -> bool {
+    let name = plain_name(file);
+    name.starts_with("rollout-") && name.ends_with(".jsonl") && name.contains(&format!("-{thread}"))
+}

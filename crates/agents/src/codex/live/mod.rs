@@ -1,0 +1,49 @@
+//! A running Codex: the thread that it shows, that thread's rollout, and its queue.
+//!
+//! A Codex either has its threads itself, or leaves them to the daemon that all those of one `CODEX_HOME` share.
+
+mod daemon;
+mod home;
+mod queue;
+mod rollout;
+mod running;
+mod server;
+mod shown;
+mod threads;
+mod trace;
+mod tui;
+mod turn;
+
+use handover_sys::Vars;
+use handover_sys::process::Process;
+
+use self::home::Home;
+use crate::live::{Address, Channel, Live, Source};
+
+const NAME: &str = "codex";
+
+pub(crate) struct Records;
+
+impl Source for Records {
+    fn names(&self) -> (&'static str, &'static str) {
+        (NAME, NAME)
+    }
+
+    /// An id starts with its time, and this much of it has the milliseconds.
+    fn id_length(&self) -> usize {
+        13
+    }
+
+    fn may_be(&self, process_name: &str) -> bool {
+        tui::is_program(process_name)
+    }
+
+    fn follow(&self, process: &Process, vars: &Vars) -> Option<Box<dyn Live>> {
+        let tui = tui::Tui::of(process)?;
+        Some(Box::new(running::Running::new(tui, Home::of(process, vars)?)))
+    }
+
+    fn channel(&self, address: &Address, vars: &Vars) -> Box<dyn Channel> {
+        Box::new(queue::Queue::new(address.clone(), vars.clone()))
+    }
+}
