@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::process::Stdio;
 
 use handover_display_core::{Context, Created, Error, ErrorKind, Result, ServerId, SurfaceSpec, shell};
+use handover_sys::files::make_private_folder;
 use tokio::io::AsyncWriteExt;
 
 use crate::address::{Address, Socket};
 use crate::apps::Window;
+use crate::variables;
 use crate::wire::{self, Answer, Frame, Order, Started};
-use crate::{folder, variables};
 
 /// The first word by which a program is asked to be a holder.
 pub(crate) const HOLD: &str = "hold-terminal";
@@ -28,7 +29,7 @@ impl Opener {
         let program = context.which(&self.program).and_then(|path| path.to_str().map(str::to_owned));
         let program = program.ok_or_else(|| self.no_holder("was not found"))?;
         let socket = Socket::new_in(folder)?;
-        folder::prepare(socket.folder())?;
+        make_private_folder(socket.folder().as_ref())?;
         let (launchers, cannot_try) = match self.window.launchers(context, &socket.script().to_string_lossy()) {
             Ok(launchers) => (launchers, None),
             Err(error) => (Vec::new(), Some(error.message().to_owned())),

@@ -1,10 +1,9 @@
 //! The private folder of this user's holders.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use handover_display_core::{Context, Error, ErrorKind, Result, ServerId};
-use handover_sys::files::{self, Owner};
+use handover_display_core::{Context, Result, ServerId};
+use handover_sys::files;
 use nix::unistd::{AccessFlags, access, geteuid};
 
 use crate::address::{NAME_BYTES, Socket};
@@ -19,7 +18,7 @@ pub(crate) fn choose(context: &Context) -> ServerId {
     let callers = context.var(SOCKET).and_then(|path| Socket::at(path).ok()).map(|it| PathBuf::from(it.folder()));
     let own_name = format!("handover-display-{}", geteuid());
     let places = [
-        callers.filter(|folder| is_private(folder)),
+        callers.filter(|folder| files::is_private_folder(folder)),
         context.state_dir().ok().map(|state| state.join("terminals")),
         context.var("TMPDIR").map(|temporary| Path::new(temporary).join(&own_name)),
     ];
@@ -34,16 +33,6 @@ fn will_do(folder: &str) -> bool {
         && folder.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte))
 }
 
-/// Makes the folder if need be, and refuses one that anybody else can enter.
-pub(crate) fn prepare(folder: &str) -> Result<()> {
-    files::make_folder(Path::new(folder), Owner::Us)?;
-    if is_private(Path::new(folder)) {
-        return Ok(());
-    }
-    Err(Error::new(ErrorKind::Refused, format!("{folder} is a link, or is not private to this user"))
-        .with_hint("if it is yours, run `chmod 700` on it; if not, set TMPDIR to a folder of your own"))
-}
-
 /// No tab opens where the state directory cannot be written, as in an agent's sandbox.
 pub(crate) fn check_state_dir(context: &Context) -> Result<()> {
     let state = context.state_dir()?;
@@ -51,12 +40,10 @@ pub(crate) fn check_state_dir(context: &Context) -> Result<()> {
     access(nearest, AccessFlags::W_OK).map_err(|errno| files::failed("write in", nearest)(errno.into()))
 }
 
-fn is_private(folder: &Path) -> bool {
-    folder.symlink_metadata().is_ok_and(|it| it.is_dir() && it.uid() == geteuid().as_raw() && it.mode() & 0o077 == 0)
-}
-
 #[cfg(test)]
 mod tests {
+    use handover_display_core::ErrorKind;
+
     use super::*;
 
     #[test]

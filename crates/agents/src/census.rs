@@ -8,7 +8,7 @@ use handover_sys::{Error, ErrorKind, Result, Vars, folders};
 use crate::demo;
 use crate::live::{Address, Channel, Live, Source};
 
-const SOURCES: &[&dyn Source] = &[&demo::Records];
+const SOURCES: &[&dyn Source] = &[&demo::Records, &crate::opencode::Interfaces];
 
 /// An agent that was found running.
 #[derive(derive_more::Debug)]

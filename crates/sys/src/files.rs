@@ -10,7 +10,7 @@ use nix::libc::{ELOOP, O_NOFOLLOW, O_NONBLOCK};
 use nix::sys::signal::{SigSet, SigmaskHow, Signal};
 use tempfile::NamedTempFile;
 
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Turns a failure to `action` the file at `path` into an [`Error`].
 pub fn failed<'a>(action: &'a str, path: &'a Path) -> impl Fn(io::Error) -> Error + 'a {
@@ -102,6 +102,22 @@ pub fn make_folder(path: &Path, owner: Owner) -> Result<()> {
         }
     };
     make().map_err(failed("create", path))
+}
+
+/// Makes a folder for sockets if need be, and refuses one that anybody else can enter.
+pub fn make_private_folder(path: &Path) -> Result<()> {
+    make_folder(path, Owner::Us)?;
+    if is_private_folder(path) {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::Refused, format!("{} is a link, or is not private to this user", path.display()))
+        .with_hint("if it is yours, run `chmod 700` on it; if not, set TMPDIR to a folder of your own"))
+}
+
+/// Whether `path` is no link, but a folder that only this user can enter.
+pub fn is_private_folder(path: &Path) -> bool {
+    let user = nix::unistd::geteuid().as_raw();
+    path.symlink_metadata().is_ok_and(|it| it.is_dir() && it.uid() == user && it.mode() & 0o077 == 0)
 }
 
 /// Makes the private folders `names`, each in the one before, below `base`. A `base` that has gone is not made again.

@@ -6,20 +6,19 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use handover_display_core::Result;
-use handover_sys::files::failed;
+use handover_sys::files::{failed, make_private_folder};
 use tokio::net::UnixListener;
 use tokio::signal::unix::Signal;
 
 use super::calls;
 use super::tab::Tab;
 use crate::address::Socket;
-use crate::folder;
 
 /// The pause after a connection could not be taken, as when no file is left.
 const BACK_OFF: Duration = Duration::from_millis(100);
 
 pub(super) fn bind(socket: &Socket) -> Result<UnixListener> {
-    folder::prepare(socket.folder())?;
+    make_private_folder(socket.folder().as_ref())?;
     let path = socket.path();
     let listener = UnixListener::bind(&path).map_err(failed("listen at", &path))?;
     fs::set_permissions(&path, Permissions::from_mode(0o600)).map_err(failed("protect", &path))?;

@@ -72,6 +72,7 @@ const LOOK: Look = Look {
     ],
     busy_words: &["esc to interrupt"],
     spinner: Some(r"^[·✢✳✶✻✽*] \S+…"),
+    menu: None,
 };
 
 const SETTINGS: Settings = Settings {

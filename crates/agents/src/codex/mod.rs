@@ -83,6 +83,7 @@ const LOOK: Look = Look {
     ],
     busy_words: &["esc to interrupt"],
     spinner: None,
+    menu: None,
 };
 
 const SETTINGS: Settings = Settings {

@@ -25,6 +25,7 @@ const LOOK: Look = Look {
     dialog_words: &["Do you trust", "How would you like to authenticate", "Allow execution", "Apply this change?"],
     busy_words: &["esc to cancel"],
     spinner: None,
+    menu: None,
 };
 
 pub(crate) struct Gemini;

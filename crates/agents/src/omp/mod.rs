@@ -41,6 +41,7 @@ const LOOK: Look = Look {
     dialog_words: &["Allow tool:"],
     busy_words: &[],
     spinner: Some("^ *⎋ "),
+    menu: None,
 };
 
 pub(crate) struct Omp;

@@ -1,12 +1,22 @@
-//! opencode. Its sessions are read only with the feature `sqlite`.
+//! opencode. Its stored sessions are read only with the feature `sqlite`.
 
+mod activity;
+mod channel;
+mod command;
+mod fate;
+mod plugin;
+mod records;
+mod running;
+#[cfg(test)]
+mod tests;
 #[cfg(feature = "sqlite")]
 mod transcript;
 
-use handover_sys::folders;
+use handover_sys::{Result, Vars, folders};
+pub(crate) use running::Interfaces;
 use serde_json::json;
 
-use crate::agent::{About, Agent};
+use crate::agent::{About, Agent, Equipment};
 use crate::profile::Profile;
 use crate::screen::Look;
 use crate::settings::{ServerForm, Settings};
@@ -32,7 +42,8 @@ const LOOK: Look = Look {
     input_box: r"^ *┃ *\n(?<text>(?: *┃.*\n)+?) *┃ *\n *┃.*\n *╹.*",
     placeholder: Some("Ask anything.*"),
     indents_footer: true,
-    dialog_words: &["Permission required"],
+    dialog_words: &["Permission required", "Always allow", "Reject permission", "esc dismiss"],
+    menu: Some(r"\S {8,}esc(?: {4}| *$)"),
     busy_words: &["esc interrupt", "[retrying in"],
     spinner: None,
 };
@@ -53,5 +64,9 @@ pub(crate) struct Opencode;
 impl Agent for Opencode {
     fn about(&self) -> &'static About {
         &ABOUT
+    }
+
+    fn equipment(&self, words: &[String], _bypasses_approvals: bool, vars: &Vars) -> Result<Equipment> {
+        if command::starts_interface(words) { plugin::equipment(vars) } else { Ok(Equipment::default()) }
     }
 }

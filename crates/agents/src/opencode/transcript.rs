@@ -2,13 +2,14 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use handover_sys::{Error, ErrorKind, Result, Vars, folders, var};
 use rusqlite::{Connection, OpenFlags};
 use serde_json::Value;
 
+use super::records::{self, Session};
 use crate::transcript::records::{chosen, is_limit_error, items, joined, parse, patched_files, plan, text};
 use crate::transcript::store::Candidate;
 use crate::transcript::wording::Wording;
@@ -105,9 +106,28 @@ impl Transcripts for Database {
     }
 }
 
-fn users_sessions(vars: &Vars) -> Option<Vec<Recorded>> {
+fn users_database(vars: &Vars) -> Option<PathBuf> {
     let folder = folders::named_or(vars, "XDG_DATA_HOME", ".local/share")?.join("opencode");
-    sessions(&folder.join(var(vars, "OPENCODE_DB").unwrap_or("opencode.db")).canonicalize().ok()?).ok()
+    folder.join(var(vars, "OPENCODE_DB").unwrap_or("opencode.db")).canonicalize().ok()
+}
+
+fn users_sessions(vars: &Vars) -> Option<Vec<Recorded>> {
+    sessions(&users_database(vars)?).ok()
+}
+
+/// A session's messages from the time `mark` on, in the form that its server would give.
+pub(super) fn history(vars: &Vars, session: &str, mark: u64) -> Option<Session> {
+    let entries =
+        "SELECT json_object('info', json_set(json_remove(data, '$.summary.diffs'), '$.id', id), 'parts', json((
+             SELECT json_group_array(json_remove(part.data, '$.state.output', '$.state.metadata') ORDER BY part.id)
+             FROM part WHERE message_id = message.id AND part.data ->> 'type' IN ('text', 'tool')
+         ))) FROM message WHERE session_id = ?1 AND time_created >= ?2 ORDER BY time_created, id";
+    let (path, mark) = (users_database(vars)?, i64::try_from(mark).ok()?);
+    let rows: Vec<String> =
+        query(&path, |database| database.prepare(entries)?.query_map((session, mark), |row| row.get(0))?.collect())
+            .ok()?;
+    let messages = rows.iter().map(|row| serde_json::from_str(row).ok()).collect::<Option<_>>()?;
+    Some(Session { id: session.to_owned(), messages, ..Session::default() })
 }
 
 /// The sessions that have a message and are no subagent's, newest first.
@@ -127,7 +147,7 @@ fn sessions(path: &Path) -> Result<Vec<Recorded>> {
 }
 
 fn time(milliseconds: i64) -> SystemTime {
-    UNIX_EPOCH + Duration::from_millis(milliseconds.unsigned_abs())
+    records::time(milliseconds.unsigned_abs())
 }
 
 fn say(message: &Value, words: &mut Vec<String>, sink: Sink<'_>) {

@@ -38,6 +38,8 @@ pub(crate) struct Look {
     pub(crate) busy_words: &'static [&'static str],
     /// A regex, for where a narrow pane cuts the words short.
     pub(crate) spinner: Option<&'static str>,
+    /// A regex for a menu that is drawn over the conversation, and leaves the box in sight.
+    pub(crate) menu: Option<&'static str>,
 }
 
 /// A built-in regex. It is compiled at its first use, as most commands never look at a screen.
@@ -56,12 +58,12 @@ impl Look {
         let input_box = self.input_box(&screen.all);
         // Above the box is the conversation, which may quote anything.
         let below = input_box.as_ref().map_or(screen.all.as_str(), |(_, end)| &screen.all[*end..]);
-        let spins = || self.spinner.and_then(built_in).is_some_and(|spinner| spinner.is_match(&screen.all));
+        let shows = |regex: Option<&'static str>| regex.and_then(built_in).is_some_and(|it| it.is_match(&screen.all));
         let has_prompt_below =
             self.indents_footer && below.lines().any(|line| line.starts_with(|c: char| !c.is_whitespace()));
         match input_box {
-            _ if has_any(self.dialog_words, below) => ScreenState::Dialog,
-            _ if has_any(self.busy_words, &screen.all) || spins() => ScreenState::Busy,
+            _ if has_any(self.dialog_words, below) || shows(self.menu) => ScreenState::Dialog,
+            _ if has_any(self.busy_words, &screen.all) || shows(self.spinner) => ScreenState::Busy,
             Some((text, _)) if !has_prompt_below && self.is_empty(&screen.bright[text.clone()]) => ScreenState::Idle,
             Some(_) if !has_prompt_below => ScreenState::Draft,
             _ => ScreenState::Unknown,

@@ -5,6 +5,7 @@
 mod additions;
 mod commands;
 mod config;
+mod opencode;
 mod screens;
 mod targets;
 

@@ -1,3 +1,4 @@
 //! `agents`, `tell` and `wait --agent` on real agents.
 
+mod opencode;
 mod stage;

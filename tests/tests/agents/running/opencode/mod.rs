@@ -1,0 +1,86 @@
+//! opencode, followed through the plugin that we launch it with.
+
+mod messages;
+mod states;
+
+use std::fs;
+
+use handover_display_agent_rig::{Agent, Reply, press_until};
+use serde_json::{Value, json};
+
+use super::stage::Stage;
+use crate::model::FINISHED;
+
+const APPROVAL: &str = "Permission required";
+
+/// It asks before `mkdir`, and has a second model. The cues are `ask`, `delegate COMMAND` and `fail STATUS WORDS`.
+fn stage() -> Option<Stage> {
+    let stage = Stage::new(&[Agent::Opencode], |verb, argument, outputs| match verb {
+        _ if !outputs.is_empty() => Reply::say(format!("after the {verb}")),
+        "ask" => {
+            let options = ["Red", "Blue"].map(|label| json!({"label": label, "description": label}));
+            Reply::call(
+                "question",
+                json!({"questions": [{"question": argument, "header": "Pick", "options": options}]}),
+            )
+        }
+        "delegate" => {
+            let prompt = format!("[[run {argument}]]");
+            Reply::call("task", json!({"description": "A part", "prompt": prompt, "subagent_type": "general"}))
+        }
+        _ => {
+            let (status, words) = argument.split_once(' ').unwrap();
+            let body = json!({"type": "error", "error": {"type": "api_error", "message": words}});
+            Reply::fail(status.parse().unwrap(), body).header("retry-after", 3600)
+        }
+    })?;
+    let path = stage.world.path("home/.config/opencode/opencode.json");
+    let mut config: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    config["permission"] = json!({"bash": {"mkdir *": "ask"}});
+    config["provider"]["loopback"]["models"]["second"] = json!({});
+    fs::write(path, config.to_string()).unwrap();
+    Some(stage)
+}
+
+/// Hands work to these targets, and gives their panes once each is idle.
+fn launch<const N: usize>(stage: &Stage, names: [&str; N]) -> [String; N] {
+    let targets = names.map(|name| format!("--target={name}=opencode"));
+    stage.start(0, &targets.each_ref().map(String::as_str));
+    names.map(|name| {
+        let pane = stage.pane_of(name);
+        settle(stage, &pane, FINISHED);
+        pane
+    })
+}
+
+/// Waits until the screen has `text`, and the turn is over.
+#[track_caller]
+fn settle(stage: &Stage, pane: &str, text: &str) {
+    stage.wait_for_text(pane, text);
+    stage.wait_for_idle(pane, "opencode");
+}
+
+/// Leaves a dialog with this key.
+#[track_caller]
+fn answer(stage: &Stage, pane: &str, key: &str, dialog: &str) {
+    press_until(&stage.world, pane, key, |screen| !screen.contains(dialog));
+}
+
+/// The first Esc only asks for a second.
+#[track_caller]
+fn interrupt(stage: &Stage, pane: &str) {
+    press_until(&stage.world, pane, "Escape", |screen| screen.contains("again to"));
+    stage.keys(pane, &["Escape"]);
+    stage.wait_for_idle(pane, "opencode");
+}
+
+#[track_caller]
+fn run_command(stage: &Stage, pane: &str, command: &str, description: &str) {
+    stage.keys(pane, &[command]);
+    stage.wait_for_text(pane, description);
+    stage.keys(pane, &["Enter"]);
+}
+
+fn signal(stage: &Stage, agent: &Value, name: &str) {
+    stage.world.run("sh", ["-c", &format!("kill -{name} {}", agent["pid"])]);
+}

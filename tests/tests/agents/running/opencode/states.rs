@@ -1,0 +1,137 @@
+//! Each state of an opencode shows in time.
+
+use handover_display_agent_rig::press_until;
+use serde_json::Value;
+
+use super::{APPROVAL, Stage, answer, interrupt, launch, run_command, settle, signal, stage};
+
+#[test]
+fn one_that_we_launched_shows_every_state_and_another_in_its_folder_stays_apart() {
+    let Some(stage) = stage() else { return };
+    // The user's own plugin for the interface is loaded beside ours.
+    let loaded = stage.world.path("their-plugin-ran");
+    let plugin = format!("export default {{id: 'theirs', tui: async () => void await Bun.write({loaded:?}, '')}}");
+    stage.world.write("home/.config/opencode/theirs.js", plugin);
+    stage.world.write("home/.config/opencode/tui.json", r#"{"plugin": ["./theirs.js"]}"#);
+    let [pane, other] = &launch(&stage, ["a", "b"]);
+    assert!(loaded.exists());
+    let (first, second) = (stage.shows(pane, "idle"), stage.shows(other, "idle"));
+    assert_eq!(
+        (&first["name"], &first["agent"], &first["evidence"]),
+        (&"a".into(), &"opencode".into(), &"agent".into())
+    );
+    assert!(first["session_id"].is_string() && first["session_id"] != second["session_id"]);
+
+    stage.prompt(pane, "[[hold first]]");
+    stage.wait_for_model("[[hold first]]");
+    stage.shows(pane, "working");
+    stage.shows(other, "idle");
+    interrupt(&stage, pane);
+    stage.shows(pane, "idle");
+
+    signal(&stage, &second, "KILL");
+    stage.wait_until("the killed one to go", || stage.agents().len() == 1);
+
+    at_dialogs(&stage, pane, &first["session_id"]);
+    at_errors(&stage, pane);
+
+    run_command(&stage, pane, "/compact", "Compact session");
+    settle(&stage, pane, "Compaction");
+    assert_eq!(stage.shows(pane, "idle")["session_id"], first["session_id"]);
+    run_command(&stage, pane, "/new", "New session");
+    stage.wait_for_text(pane, "Ask anything");
+    assert_eq!(stage.shows(pane, "idle")["session_id"], Value::Null);
+    stage.tell(pane, &[], "to nobody").exits(1);
+    stage.prompt(pane, "[[say anew]]");
+    settle(&stage, pane, "heard anew");
+    let anew = &stage.shows(pane, "idle")["session_id"];
+    assert!(anew.is_string() && *anew != first["session_id"]);
+
+    run_command(&stage, pane, "/exit", "Exit the app");
+    stage.wait_until("it to go", || stage.agents().is_empty());
+}
+
+#[track_caller]
+fn shows_with(stage: &Stage, pane: &str, state: &str, detail: &str) -> Value {
+    let agent = stage.shows(pane, state);
+    assert!(agent["detail"].as_str().is_some_and(|found| found.contains(detail)), "{agent}");
+    agent
+}
+
+fn at_dialogs(stage: &Stage, pane: &str, session: &Value) {
+    stage.prompt(pane, "[[run mkdir approved; until test -e go; do sleep 0.1; done]]");
+    stage.wait_for_text(pane, APPROVAL);
+    shows_with(stage, pane, "waiting", "mkdir approved");
+    answer(stage, pane, "Enter", APPROVAL);
+    shows_with(stage, pane, "working", "bash: mkdir approved");
+    std::fs::write(stage.world.project().join("go"), "").unwrap();
+    settle(stage, pane, "ran it");
+    stage.shows(pane, "idle");
+
+    stage.prompt(pane, "[[run mkdir refused]]");
+    stage.wait_for_text(pane, APPROVAL);
+    answer(stage, pane, "Escape", APPROVAL);
+    stage.wait_for_idle(pane, "opencode");
+    stage.shows(pane, "idle");
+
+    stage.prompt(pane, "[[ask Which colour?]]");
+    stage.wait_for_text(pane, "esc dismiss");
+    shows_with(stage, pane, "waiting", "Which colour?");
+    answer(stage, pane, "Enter", "esc dismiss");
+    settle(stage, pane, "after the ask");
+
+    stage.prompt(pane, "[[delegate mkdir delegated]]");
+    stage.wait_for_text(pane, APPROVAL);
+    assert_eq!(&shows_with(stage, pane, "waiting", "mkdir delegated")["session_id"], session);
+    answer(stage, pane, "Enter", APPROVAL);
+    settle(stage, pane, "after the delegate");
+    stage.keys(pane, &["C-x", "Down"]);
+    stage.wait_for_text(pane, "Parent");
+    assert_eq!(&stage.shows(pane, "idle")["session_id"], session);
+    answer(stage, pane, "Up", "Parent");
+
+    press_until(&stage.world, pane, "C-p", |screen| screen.contains("Commands"));
+    shows_with(stage, pane, "waiting", "menu");
+    answer(stage, pane, "Escape", "Commands");
+    stage.shows(pane, "idle");
+}
+
+fn at_errors(stage: &Stage, pane: &str) {
+    let retried = [("429 Slow down", "working"), ("529 Overloaded", "working"), ("429 Usage limit reached", "limited")];
+    for (refusal, state) in retried {
+        stage.prompt(pane, &format!("[[fail {refusal}]]"));
+        stage.wait_for_text(pane, "[retrying");
+        let agent = shows_with(stage, pane, state, &refusal[5..]);
+        assert_eq!(agent["resets_at"].is_null(), state != "limited", "{agent}");
+        interrupt(stage, pane);
+        stage.shows(pane, "idle");
+    }
+    for (refusal, state) in [("400 Your credit balance is too low", "limited"), ("401 No such key", "failed")] {
+        stage.prompt(pane, &format!("[[fail {refusal}]]"));
+        stage.wait_until("the error", || stage.screen(pane).matches(&refusal[4..]).count() > 1);
+        stage.wait_for_idle(pane, "opencode");
+        shows_with(stage, pane, state, &refusal[4..]);
+    }
+}
+
+#[test]
+fn one_that_was_started_by_hand_is_read_from_its_screen_and_takes_no_message() {
+    let Some(stage) = stage() else { return };
+    let pane = &stage.open_agent(&["opencode"]);
+    assert_eq!(stage.shows(pane, "idle")["evidence"], "screen");
+    let refused = stage.tell(pane, &[], "hello");
+    assert!(refused.stderr.contains("start --target opencode"), "{}", refused.stderr);
+
+    // Its other uses are no agents, also in a terminal.
+    let run = stage.world.tmux(&["new-window", "-P", "-F", "#{pane_id}", "opencode run '[[hold headless]]'"]);
+    stage.wait_for_model("[[hold headless]]");
+    assert_eq!(stage.agents().len(), 1);
+    stage.world.tmux(&["kill-pane", "-t", &run]);
+
+    press_until(&stage.world, pane, "C-p", |screen| screen.contains("Commands"));
+    stage.shows(pane, "waiting");
+    answer(&stage, pane, "Escape", "Commands");
+    stage.prompt(pane, "[[ask Which colour?]]");
+    stage.wait_for_text(pane, "esc dismiss");
+    stage.shows(pane, "waiting");
+}
