@@ -1,5 +1,7 @@
 //! Telling from opencode's arguments whether it shows a session to a person.
 
+use handover_sys::{Vars, var};
+
 /// The first word of each other use. `attach` is none: it is the interface, on another process's server.
 const SUBCOMMANDS: &str = "acp agent auth completion console db debug export generate github import mcp models plug \
                            plugin pr providers run serve session stats uninstall upgrade web";
@@ -19,6 +21,12 @@ pub(super) fn starts_interface(words: &[String]) -> bool {
         }
     }
     true
+}
+
+/// Whether an interface with these words and variables loads plugins.
+pub(super) fn loads_plugins(words: &[String], vars: &Vars) -> bool {
+    !words.iter().any(|word| word == "--pure" || word == "--mini")
+        && !matches!(var(vars, "OPENCODE_PURE"), Some("1" | "true"))
 }
 
 #[cfg(test)]

@@ -67,6 +67,7 @@ impl Agent for Opencode {
     }
 
     fn equipment(&self, words: &[String], _bypasses_approvals: bool, vars: &Vars) -> Result<Equipment> {
-        if command::starts_interface(words) { plugin::equipment(vars) } else { Ok(Equipment::default()) }
+        let takes_plugin = command::starts_interface(words) && command::loads_plugins(words, vars);
+        if takes_plugin { plugin::equipment(vars) } else { Ok(Equipment::default()) }
     }
 }

@@ -44,7 +44,7 @@ impl Source for Interfaces {
         if !(is_itself && process.tty.is_some() && command::starts_interface(&words)) {
             return None;
         }
-        Some(match socket_folder(vars) {
+        Some(match socket_folder(vars).filter(|_| command::loads_plugins(&words, vars)) {
             Some(folder) => Box::new(Equipped::new(process, folder)),
             None => Box::new(Unequipped),
         })
@@ -66,7 +66,7 @@ impl Live for Unequipped {
 
     fn address(&self) -> Result<Address> {
         Err(Error::new(ErrorKind::Unsupported, "this opencode runs without our plugin, so it takes no messages")
-            .with_hint("launch one with `start --target opencode`, or type in its tab"))
+            .with_hint("type in its tab, or launch one with `start --target opencode`, without `--pure` or `--mini`"))
     }
 }
 

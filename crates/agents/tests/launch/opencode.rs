@@ -32,7 +32,9 @@ fn only_the_interface_gets_the_plugin_and_never_in_place_of_the_users_settings()
     assert_eq!(set(&[("HANDOVER_OPENCODE_ARGS", "--port 1"), ("OPENCODE_SERVER_PASSWORD", "mine")]).unwrap(), ours);
     assert_eq!(set(&[(SETTINGS, &ours[SETTINGS])]).unwrap(), ours);
     assert_eq!(set(&[(SETTINGS, "/home/me/tui.json")]), Err(ErrorKind::Conflict));
-    assert!(set(&[("HANDOVER_OPENCODE_ARGS", "run")]).unwrap().is_empty());
+    for without in [("HANDOVER_OPENCODE_ARGS", "run"), ("HANDOVER_OPENCODE_ARGS", "--pure"), ("OPENCODE_PURE", "1")] {
+        assert!(set(&[without]).unwrap().is_empty(), "{without:?}");
+    }
 }
 
 #[test]

@@ -11,6 +11,13 @@ use crate::agent::Equipment;
 /// Names one more file of settings for the interface. Its plugins add to those of the user's other files.
 const SETTINGS_VARIABLE: &str = "OPENCODE_TUI_CONFIG";
 const SETTINGS_FILE: &str = "handover-display-tui.json";
+const FILES: [(&str, &str); 5] = [
+    ("memory.js", include_str!("memory.js")),
+    ("sessions.js", include_str!("sessions.js")),
+    ("relay.js", include_str!("relay.js")),
+    ("plugin.js", include_str!("plugin.js")),
+    (SETTINGS_FILE, r#"{"plugin": ["./plugin.js"]}"#),
+];
 
 pub(crate) fn equipment(vars: &Vars) -> Result<Equipment> {
     // Ours is inherited by whatever an opencode of ours launches.
@@ -20,8 +27,7 @@ pub(crate) fn equipment(vars: &Vars) -> Result<Equipment> {
     }
     let folder = folders::state(vars)?.join("opencode");
     files::make_folder(&folder, Owner::Us)?;
-    files::replace(&folder.join("plugin.js"), include_str!("plugin.js"), Owner::Us)?;
-    files::replace(&folder.join(SETTINGS_FILE), r#"{"plugin": ["./plugin.js"]}"#, Owner::Us)?;
+    FILES.iter().try_for_each(|(name, text)| files::replace(&folder.join(name), text, Owner::Us))?;
     let paths = [(SETTINGS_VARIABLE, folder.join(SETTINGS_FILE)), (sockets::VARIABLE, sockets::prepare(vars)?)];
     let vars = paths.map(|(name, path)| (name, path.to_string_lossy().into_owned())).into();
     Ok(Equipment { vars, ..Equipment::default() })

@@ -3,19 +3,19 @@
 use handover_display_agent_rig::Turn;
 use serde_json::Value;
 
-use super::{APPROVAL, Stage, answer, interrupt, launch, run_command, settle, signal, stage};
+use super::{APPROVAL, Stage, answer, interrupt, run_command, settle, signal, stage, start};
 
 #[test]
 fn messages_arrive_whole_in_every_state_and_have_their_true_outcome() {
     let Some(mut stage) = stage() else { return };
     stage.world.set("HANDOVER_OPENCODE_ARGS", "--model loopback/second");
-    let [pane] = &launch(&stage, ["a"]);
+    let pane = &start(&stage);
 
     stage.keys(pane, &["my draft"]);
     stage.wait_for_text(pane, "my draft");
     let long = "\"\\ \u{2028}🙂\r\n".repeat(9000);
-    for (number, start) in ["/new", "!mkdir typed", "-x @README.md", &long].into_iter().enumerate() {
-        let text = format!("{start}\n\t한글 $HOME  \n[[say {number}]]\n");
+    for (number, opening) in ["/new", "!mkdir typed", "-x @README.md", &long].into_iter().enumerate() {
+        let text = format!("{opening}\n\t한글 $HOME  \n[[say {number}]]\n");
         assert_eq!(wait(&stage, pane, &format!("whole-{number}"), &text, 0)["reply"], format!("heard {number}"));
         assert_heard(&stage, &text);
     }

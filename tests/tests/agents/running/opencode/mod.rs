@@ -11,11 +11,12 @@ use serde_json::{Value, json};
 use super::stage::Stage;
 use crate::model::FINISHED;
 
-const APPROVAL: &str = "Permission required";
+/// The title of an approval. Enter approves, and Escape refuses.
+pub(super) const APPROVAL: &str = "Permission required";
 
-/// It asks before `mkdir`, and has a second model. The cues are `ask`, `delegate COMMAND` and `fail STATUS WORDS`.
+/// The cues are `ask`, `delegate COMMAND`, `fail STATUS WORDS` and `delegate-failure STATUS WORDS`.
 fn stage() -> Option<Stage> {
-    let stage = Stage::new(&[Agent::Opencode], |verb, argument, outputs| match verb {
+    Stage::new(&[Agent::Opencode], |verb, argument, outputs| match verb {
         _ if !outputs.is_empty() => Reply::say(format!("after the {verb}")),
         "ask" => {
             let options = ["Red", "Blue"].map(|label| json!({"label": label, "description": label}));
@@ -24,8 +25,8 @@ fn stage() -> Option<Stage> {
                 json!({"questions": [{"question": argument, "header": "Pick", "options": options}]}),
             )
         }
-        "delegate" => {
-            let prompt = format!("[[run {argument}]]");
+        "delegate" | "delegate-failure" => {
+            let prompt = format!("[[{} {argument}]]", if verb == "delegate" { "run" } else { "fail" });
             Reply::call("task", json!({"description": "A part", "prompt": prompt, "subagent_type": "general"}))
         }
         _ => {
@@ -33,17 +34,27 @@ fn stage() -> Option<Stage> {
             let body = json!({"type": "error", "error": {"type": "api_error", "message": words}});
             Reply::fail(status.parse().unwrap(), body).header("retry-after", 3600)
         }
-    })?;
+    })
+}
+
+/// Starts an opencode that asks before `mkdir`, as the target `a`, and gives its pane once it is idle.
+pub(super) fn start(stage: &Stage) -> String {
+    let [pane] = launch(stage, ["a"]);
+    pane
+}
+
+/// Makes it ask before `mkdir`, and gives it a second model.
+fn configure(stage: &Stage) {
     let path = stage.world.path("home/.config/opencode/opencode.json");
     let mut config: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
     config["permission"] = json!({"bash": {"mkdir *": "ask"}});
     config["provider"]["loopback"]["models"]["second"] = json!({});
     fs::write(path, config.to_string()).unwrap();
-    Some(stage)
 }
 
 /// Hands work to these targets, and gives their panes once each is idle.
 fn launch<const N: usize>(stage: &Stage, names: [&str; N]) -> [String; N] {
+    configure(stage);
     let targets = names.map(|name| format!("--target={name}=opencode"));
     stage.start(0, &targets.each_ref().map(String::as_str));
     names.map(|name| {

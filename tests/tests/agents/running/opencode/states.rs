@@ -1,20 +1,28 @@
 //! Each state of an opencode shows in time.
 
+use std::net::TcpListener;
+use std::path::PathBuf;
+
 use handover_display_agent_rig::press_until;
 use serde_json::Value;
 
 use super::{APPROVAL, Stage, answer, interrupt, launch, run_command, settle, signal, stage};
+use crate::model::FINISHED;
+use crate::scene::Scene;
 
 #[test]
 fn one_that_we_launched_shows_every_state_and_another_in_its_folder_stays_apart() {
-    let Some(stage) = stage() else { return };
-    // The user's own plugin for the interface is loaded beside ours.
-    let loaded = stage.world.path("their-plugin-ran");
-    let plugin = format!("export default {{id: 'theirs', tui: async () => void await Bun.write({loaded:?}, '')}}");
-    stage.world.write("home/.config/opencode/theirs.js", plugin);
-    stage.world.write("home/.config/opencode/tui.json", r#"{"plugin": ["./theirs.js"]}"#);
+    let Some(mut stage) = stage() else { return };
+    let loaded = users_plugin(&stage, "tui.json");
+    // With any plugin, opencode installs a library into such a folder. Its start must not wait for that.
+    std::fs::create_dir(stage.world.project().join(".opencode")).unwrap();
+    let silent_registry = TcpListener::bind("127.0.0.1:0").unwrap();
+    stage.world.set("npm_config_registry", format!("http://{}", silent_registry.local_addr().unwrap()));
+    stage.world.set("npm_config_offline", "false");
     let [pane, other] = &launch(&stage, ["a", "b"]);
     assert!(loaded.exists());
+    silent_registry.set_nonblocking(true).unwrap();
+    let _unanswered = stage.eventually("the install to begin", || silent_registry.accept().ok());
     let (first, second) = (stage.shows(pane, "idle"), stage.shows(other, "idle"));
     assert_eq!(
         (&first["name"], &first["agent"], &first["evidence"]),
@@ -29,6 +37,9 @@ fn one_that_we_launched_shows_every_state_and_another_in_its_folder_stays_apart(
     interrupt(&stage, pane);
     stage.shows(pane, "idle");
 
+    signal(&stage, &second, "STOP");
+    stage.shows(other, "unknown");
+    stage.shows(pane, "idle");
     signal(&stage, &second, "KILL");
     stage.wait_until("the killed one to go", || stage.agents().len() == 1);
 
@@ -49,6 +60,15 @@ fn one_that_we_launched_shows_every_state_and_another_in_its_folder_stays_apart(
 
     run_command(&stage, pane, "/exit", "Exit the app");
     stage.wait_until("it to go", || stage.agents().is_empty());
+}
+
+/// Lists a plugin in the user's file `settings`, and gives the path of the file that it makes when it is loaded.
+fn users_plugin(stage: &Stage, settings: &str) -> PathBuf {
+    let loaded = stage.world.path("their-plugin-ran");
+    let plugin = format!("export default {{id: 'theirs', tui: async () => void await Bun.write({loaded:?}, '')}}");
+    stage.world.write("home/.config/opencode/theirs.js", plugin);
+    stage.world.write(&format!("home/.config/opencode/{settings}"), r#"{"plugin": ["./theirs.js"]}"#);
+    loaded
 }
 
 #[track_caller]
@@ -106,12 +126,30 @@ fn at_errors(stage: &Stage, pane: &str) {
         interrupt(stage, pane);
         stage.shows(pane, "idle");
     }
+    stage.prompt(pane, "[[delegate-failure 429 Usage limit of the subagent]]");
+    stage.wait_for_model("[[fail 429 Usage limit of the subagent]]");
+    shows_with(stage, pane, "limited", "of the subagent");
+    interrupt(stage, pane);
+    stage.shows(pane, "idle");
     for (refusal, state) in [("400 Your credit balance is too low", "limited"), ("401 No such key", "failed")] {
         stage.prompt(pane, &format!("[[fail {refusal}]]"));
         stage.wait_until("the error", || stage.screen(pane).matches(&refusal[4..]).count() > 1);
         stage.wait_for_idle(pane, "opencode");
         shows_with(stage, pane, state, &refusal[4..]);
     }
+}
+
+#[test]
+fn one_whose_user_names_their_own_settings_keeps_them_and_starts_without_our_plugin() {
+    let Some(mut stage) = stage() else { return };
+    let loaded = users_plugin(&stage, "mine.json");
+    stage.world.set("OPENCODE_TUI_CONFIG", stage.world.path("home/.config/opencode/mine.json"));
+    let started = stage.call(&Scene::start_args("true", &["--backend", "tmux", "--target=opencode"])).exits(0);
+    assert!(started.stderr.contains("OPENCODE_TUI_CONFIG is set"), "{}", started.stderr);
+    let pane = &stage.pane_of("opencode");
+    settle(&stage, pane, FINISHED);
+    assert!(loaded.exists());
+    assert_eq!(stage.shows(pane, "idle")["evidence"], "screen");
 }
 
 #[test]
