@@ -1,7 +1,7 @@
 //! A scene whose model acts on cues in a prompt, and the commands that follow its agents.
 
 use std::collections::BTreeSet;
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::{Duration, Instant};
 
@@ -30,6 +30,12 @@ impl Deref for Stage {
 
     fn deref(&self) -> &Scene {
         &self.scene
+    }
+}
+
+impl DerefMut for Stage {
+    fn deref_mut(&mut self) -> &mut Scene {
+        &mut self.scene
     }
 }
 
