@@ -143,7 +143,8 @@ fn at_errors(stage: &Stage, pane: &str) {
 fn one_whose_user_names_their_own_settings_keeps_them_and_starts_without_our_plugin() {
     let Some(mut stage) = stage() else { return };
     let loaded = users_plugin(&stage, "mine.json");
-    stage.world.set("OPENCODE_TUI_CONFIG", stage.world.path("home/.config/opencode/mine.json"));
+    let settings = stage.world.path("home/.config/opencode/mine.json");
+    stage.world.set("OPENCODE_TUI_CONFIG", settings);
     let started = stage.call(&Scene::start_args("true", &["--backend", "tmux", "--target=opencode"])).exits(0);
     assert!(started.stderr.contains("OPENCODE_TUI_CONFIG is set"), "{}", started.stderr);
     let pane = &stage.pane_of("opencode");
