@@ -6,10 +6,9 @@ use handover_sys::{Schemas, schemas};
 use crate::{ops, verbs};
 
 /// Every JSON Schema of the product, crate by crate.
-pub const SCHEMAS: [Schemas; 8] = [
+pub const SCHEMAS: [Schemas; 7] = [
     OUTPUT,
     handover_run::SCHEMAS,
-    handover_roster::SCHEMAS,
     handover_agents::SCHEMAS,
     handover_integration::SCHEMAS,
     handover_ledger::SCHEMAS,

@@ -41,7 +41,3 @@ pub use messages::{Delivery, MAX_MESSAGE_BYTES, Message, Setback, Told};
 pub use roster::Roster;
 pub use scope::Scope;
 pub use watch::{Change, Watch};
-
-/// The JSON Schemas of what this crate stores.
-#[cfg(feature = "schema")]
-pub const SCHEMAS: handover_sys::Schemas = handover_sys::schemas!["stored/message" => messages::Record];

@@ -16,6 +16,24 @@ const MOST_LISTED: usize = 12;
 /// The place among `members` of the one that `word` means: by its name, its kind, its session or its tab.
 pub(crate) async fn choose(site: &Site, members: &mut [Member], word: &str) -> Result<usize> {
     let word = word.trim();
+    if let Some(place) = without_a_host(site, members, word)? {
+        return Ok(place);
+    }
+    let hint = match site.registry.find(&site.context, word).await {
+        Ok(tab) => {
+            let hint = "`agents --all` lists those that are";
+            let nobody = || Error::invalid("no agent that we can follow is running in that tab", hint);
+            return in_tab(site, members, &tab).await.ok_or_else(nobody);
+        }
+        Err(error) if word.starts_with("hd1.") => return Err(error),
+        Err(_) if members.is_empty() => "no agent is running; start one, by hand or with `start`".to_owned(),
+        Err(_) => format!("these are running: {}", listed(members, &Vec::from_iter(0..members.len()))),
+    };
+    Err(Error::invalid(format!("no running agent is called {word:.80?}"), hint))
+}
+
+/// `None` if `word` is no agent's name, kind or session.
+fn without_a_host(site: &Site, members: &[Member], word: &str) -> Result<Option<usize>> {
     let lower = word.to_lowercase();
     let mut repository = Repository::of(&site.context);
     let here: Vec<_> = members.iter().map(|member| repository.holds(member.seen.cwd.as_deref())).collect();
@@ -34,7 +52,7 @@ pub(crate) async fn choose(site: &Site, members: &mut [Member], word: &str) -> R
     let distant = if of_kind.is_empty() { named.clone() } else { Vec::new() };
     let tiers = [nearby(&named), others(nearby(&of_kind)), distant, by_session];
     match tiers.into_iter().find(|matches| !matches.is_empty()).as_deref() {
-        Some([only]) => Ok(*only),
+        Some([only]) => Ok(Some(*only)),
         Some(several) => {
             let message = format!("{word:.80?} means several agents: {}", listed(members, several));
             Err(Error::invalid(message, "name one of those"))
@@ -43,23 +61,7 @@ pub(crate) async fn choose(site: &Site, members: &mut [Member], word: &str) -> R
             let hint = format!("name one that works elsewhere: {}", listed(members, &of_kind));
             Err(Error::invalid(format!("no {lower} is running in this repository"), hint))
         }
-        None => match site.registry.find(&site.context, word).await {
-            Ok(tab) => in_tab(site, members, &tab).await.ok_or_else(|| {
-                Error::invalid(
-                    "no agent that we can follow is running in that tab",
-                    "`agents --all` lists those that are",
-                )
-            }),
-            Err(error) if word.starts_with("hd1.") => Err(error),
-            Err(_) if members.is_empty() => Err(Error::invalid(
-                format!("no running agent is called {word:.80?}"),
-                "no agent is running; start one, by hand or with `start`",
-            )),
-            Err(_) => {
-                let hint = format!("these are running: {}", listed(members, &those(&|_| true)));
-                Err(Error::invalid(format!("no running agent is called {word:.80?}"), hint))
-            }
-        },
+        None => Ok(None),
     }
 }
 

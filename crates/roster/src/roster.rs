@@ -127,3 +127,18 @@ impl Roster {
         Follower::new(self.site.clone(), roll.members.swap_remove(place))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::WaitOptions;
+
+    /// An orchestrator spawns these calls, which compiles only if their futures are `Send`.
+    const _: fn(Roster) = |roster| {
+        tokio::spawn(async move {
+            roster.agents(Scope::All).await?;
+            roster.tell("", &Message::new("")).await?;
+            Ok::<_, Error>(roster.follow("").await?.wait(&WaitOptions::default()).await)
+        });
+    };
+}

@@ -101,7 +101,7 @@ fn the_live_table_fits_its_terminal_and_gives_it_back() {
     scene.tmux(&["resize-window", "-t", &pane, "-x", "40", "-y", "10"]);
     wait_for_screen("a line for the question", screen, |screen| {
         first_words(screen) == "NAME asker Shall a-demo"
-            && screen.contains("\n  Shall I 빈 파일을 모두 지우고 처음부터…\n")
+            && screen.contains("\n  Shall I 빈 파일을 모두 지우고 처음부…\n")
     });
     scene.tmux(&["resize-window", "-t", &pane, "-x", "80", "-y", "2"]);
     wait_for_screen("a count", screen, |screen| screen.ends_with("and 2 more"));

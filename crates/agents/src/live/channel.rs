@@ -13,7 +13,6 @@ use super::Activity;
 /// One session of one agent. It is stored with each message, so it holds no secret, and is enough to learn a
 /// message's fate after the agent has ended.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Address {
     /// The agent's kind.
     pub agent: String,

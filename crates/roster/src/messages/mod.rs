@@ -1,8 +1,10 @@
 //! Messages to an agent. Each is recorded before it is sent, and is sent once.
 
+mod call;
 mod following;
 mod in_flight;
 mod message;
+mod progress;
 mod recipient;
 mod record;
 mod sending;
@@ -10,7 +12,5 @@ mod sending;
 pub(crate) use in_flight::{InFlight, Pending};
 pub use message::{Delivery, MAX_MESSAGE_BYTES, Message, Setback, Told};
 pub(crate) use recipient::Recipient;
-#[cfg(feature = "schema")]
-pub(crate) use record::Record;
 pub(crate) use record::{leftovers, recipient_of};
 pub(crate) use sending::tell;

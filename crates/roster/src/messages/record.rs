@@ -16,8 +16,7 @@ const FILE: &str = "message.json";
 
 /// A message that was sent, or was about to be.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub(crate) struct Record {
+pub(super) struct Record {
     pub(super) version: u32,
     pub(super) id: String,
     /// The word by which the caller named the agent, and the agent's name then.
@@ -35,7 +34,6 @@ pub(crate) struct Record {
 
 /// What we ourselves know of it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "name", rename_all = "snake_case")]
 pub(super) enum Stage {
     /// It may or may not have gone out. The courier may be carrying it still.

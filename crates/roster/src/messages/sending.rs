@@ -10,10 +10,13 @@ use handover_sys::process::ProcessId;
 use handover_sys::token::{random_bytes, random_token};
 use handover_sys::{Error, ErrorKind, Held, Lock, Poll, Result};
 
-use super::following::{Call, may_pass};
+use super::call::Call;
+use super::following::Sent;
 use super::in_flight::{InFlight, Pending};
+use super::progress::may_pass;
 use super::record::{self, Record, Stage, VERSION};
 use super::{Message, Recipient, Told};
+use crate::member::Member;
 use crate::site::Site;
 
 /// Sends `message` unless its id has been sent, and follows it. `recipient` is absent if that agent has ended.
@@ -36,19 +39,12 @@ pub(crate) async fn tell<R: Recipient + Send>(
         None => begin(&mut call, called).await?,
     };
     match sent {
-        Ok(Sent { record, channel, turn }) => {
+        Ok(sent) => {
             drop(own_turn);
-            Ok(call.follow(record, channel, turn).await)
+            Ok(call.follow(sent).await)
         }
         Err(told) => Ok(told),
     }
-}
-
-struct Sent {
-    record: Record,
-    channel: Box<dyn Channel>,
-    /// Keeps the next message back until the agent's records show this one.
-    turn: Option<Held>,
 }
 
 /// The inner error is the outcome of a message that was held up, and not sent.
@@ -76,16 +72,16 @@ async fn begin<R: Recipient + Send>(call: &mut Call<'_, R>, called: &str) -> Res
 
 async fn address_when_started<R: Recipient + Send>(call: &mut Call<'_, R>) -> Result<Result<Address, Told>> {
     loop {
-        let refusal = match call.recipient.as_ref().map(|recipient| recipient.member().address()) {
+        let refusal = match call.member().map(Member::address) {
             Some(Ok(address)) => return Ok(Ok(address)),
             Some(Err(refusal)) => refusal,
             None => return Err(has_exited(&call.name)),
         };
         let state = call.observe().await;
-        let may_open = call.recipient.as_ref().is_some_and(|recipient| recipient.member().is_starting());
+        let may_open = call.member().is_some_and(Member::is_starting);
         match state {
             State::Exited => return Err(has_exited(&call.name)),
-            _ if call.recipient.as_ref().is_some_and(|recipient| recipient.member().address().is_ok()) => {}
+            _ if call.member().is_some_and(|member| member.address().is_ok()) => {}
             _ if !may_open => return Err(refusal),
             _ => {
                 if let Some(told) = call.pause_unsent(state == State::Waiting, "it has not finished starting").await {
@@ -105,7 +101,7 @@ async fn resume<R: Recipient + Send>(call: &mut Call<'_, R>, mut record: Record)
     if record.text != call.message.text {
         return conflict("for another text".into());
     }
-    if let Some(member) = call.recipient.as_ref().map(|recipient| recipient.member())
+    if let Some(member) = call.member()
         && member.process.id != record.address.process
         && member.seen.session_id.as_ref() != Some(&record.address.session)
     {
