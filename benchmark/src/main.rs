@@ -3,6 +3,7 @@
 // A broken set-up or a wrong result should stop the run: it must never become a figure.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::print_stdout, clippy::print_stderr)]
 
+mod crew;
 mod libtmux;
 mod machine;
 mod measure;

@@ -54,7 +54,11 @@ pub(crate) struct Stage {
 
 impl Stage {
     pub(crate) fn new() -> Self {
-        let sandbox = Sandbox::new();
+        Self::in_sandbox(Sandbox::new())
+    }
+
+    /// Its tmux gets the variables that `sandbox` has by now.
+    pub(crate) fn in_sandbox(sandbox: Sandbox) -> Self {
         fill_repository(&sandbox);
         let runner = accept(&sandbox, "runner", |socket| {
             sandbox.tmux(&["new-session", "-d", "-x", "120", "-y", "40", &this_program(), runner::ROLE, socket]);

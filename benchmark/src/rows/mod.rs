@@ -5,6 +5,7 @@ mod growth;
 mod handover;
 mod hosts;
 mod one_shot;
+mod running;
 mod terminal;
 mod tmux;
 
@@ -12,7 +13,7 @@ use crate::table::Table;
 
 type Measure = fn(&mut Table);
 
-pub(crate) const ROWS: [(&str, Measure); 22] = [
+pub(crate) const ROWS: [(&str, Measure); 25] = [
     ("validate", one_shot::validate),
     ("hook", one_shot::hook),
     ("init", one_shot::init),
@@ -35,6 +36,9 @@ pub(crate) const ROWS: [(&str, Measure); 22] = [
     ("sessions", growth::sessions),
     ("ledger", growth::ledger),
     ("idle", handover::idle),
+    ("agents", running::agents),
+    ("tell", running::tell),
+    ("watch", running::watch),
 ];
 
 /// A program that fills its screen, prints "ready" and stays.
