@@ -26,6 +26,14 @@ fn commands_in(page: &str) -> Vec<String> {
         .collect()
 }
 
+/// A script that succeeds if `line` prints something, and then ends it.
+fn until_first_line(line: &str) -> String {
+    let command = line.split(" #").next().unwrap();
+    format!(
+        "mkfifo shown; {command} >shown & read -r first <shown && rm shown && kill $! 2>/dev/null; [ -n \"$first\" ]"
+    )
+}
+
 #[test]
 fn every_command_in_the_manual_works() {
     let Some(_) = system_tool("tmux") else { return };
@@ -41,7 +49,8 @@ fn every_command_in_the_manual_works() {
         world.tmux(&["new-session", "-d", "-s", "handover", "cat"]);
         handover_display_tests::recorded_session(&world);
         world.cli(&["note", "save", "--task", "Fix", "--remaining", "Test"]).ok();
-        world.cli(&["init", "--task", "Fix", "--target", "demo", "--run-id", "run"]).ok();
+        // Its name is not `demo`, which then means one that the page has started, if there is one.
+        world.cli(&["init", "--task", "Fix", "--target", "first=demo", "--run-id", "run"]).ok();
         world.cli(&["launch", "--run-dir", ".omx/artifacts/run"]).ok();
         let sent = world.cli(&["ledger", "send", "--json", "--to", "codex", "Look"]).ok().json();
         for command in commands {
@@ -49,7 +58,8 @@ fn every_command_in_the_manual_works() {
                 command.replace("/RUN", "/run").replace("ho-3f9a1c0d22b7e4", sent["handoff_id"].as_str().unwrap());
             // Run from outside any tab, so there is no source to close.
             let expected = if line.contains("--close-current") { 3 } else { 0 };
-            let ran = world.sh(&line);
+            // A watch ends only when its reader does.
+            let ran = world.sh(&if line.contains(" --watch") { until_first_line(&line) } else { line.clone() });
             assert_eq!(ran.code, expected, "{}: {line}\n{ran:#?}", page.display());
             count += 1;
         }

@@ -193,6 +193,9 @@ fn real_output_and_stored_files_match_their_schemas() {
     ] {
         output(name, &format!("{verb} {dir}"));
     }
+    output("agent", "wait --agent demo");
+    output("tell", "tell demo --wait hello");
+    assert_eq!(output("agents", "agents")["agents"][0]["name"], "demo");
     output("report", &format!("close-current {dir} --execute --delay 0"));
     checker.stored(&world);
     output("report", &format!("abort {dir} --force"));

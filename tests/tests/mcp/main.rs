@@ -7,6 +7,7 @@ mod client;
 mod handover;
 mod notes;
 mod protocol;
+mod roster;
 mod tabs;
 
 use handover_display_tests::{World, world};

@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use crate::client::Client;
 use crate::project;
 
-const ALWAYS: &str = "start_handover continue_handover inspect_handover answer_handover save_note resume_note \
-    ledger_send ledger_list ledger_feedback";
-const WITH_TABS: &str = "open_tab send_to_tab read_tab expect_in_tab notify_tab close_tab list_tabs";
+const ALWAYS: &str = "start_handover continue_handover inspect_handover answer_handover list_agents \
+    wait_for_agent save_note resume_note ledger_send ledger_list ledger_feedback";
+const WITH_TABS: &str = "open_tab send_to_tab read_tab expect_in_tab notify_tab close_tab list_tabs tell_agent";
 
 fn names(client: &Client, is_wanted: fn(&Value) -> bool) -> String {
     let tools = client.greeting["tools"].as_array().unwrap().iter().filter(|tool| is_wanted(tool));
@@ -34,7 +34,7 @@ fn tab_tools_exist_only_when_allowed() {
     assert_eq!(names(&allowed, |_| true), format!("{ALWAYS} {WITH_TABS}"));
     assert_eq!(
         names(&allowed, |tool| tool["annotations"]["destructiveHint"] == true),
-        "start_handover continue_handover open_tab send_to_tab close_tab"
+        "start_handover continue_handover open_tab send_to_tab close_tab tell_agent"
     );
     assert_eq!(allowed.ok("list_tabs", json!({})), json!({"tabs": []}));
 

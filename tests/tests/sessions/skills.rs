@@ -18,6 +18,7 @@ fn every_command_in_the_skills_runs() {
     }
     // A server that the command starts would not have the stand-ins' variables for the source's tab.
     world.tmux(&["new-session", "-d", "cat"]);
+    json_of(&world, &["start", "--target", "demo", "--task", "Answer questions"]);
     json_of(&world, &["install", "claude"]);
     let skills =
         ["handoff", "handover"].map(|name| world.read(format!("home/.claude/skills/{name}/SKILL.md"))).concat();
@@ -34,7 +35,7 @@ fn every_command_in_the_skills_runs() {
 
     let (mut run_dir, mut handoff_id) = (String::new(), String::new());
     for command in commands {
-        let line = command.replace("RUN_DIR", &run_dir).replace("HANDOFF_ID", &handoff_id);
+        let line = command.replace("RUN_DIR", &run_dir).replace("HANDOFF_ID", &handoff_id).replace("AGENT", "demo");
         if line.contains("--close-current") {
             let pane = world.tmux(&["new-window", "-P", "-F", "#{pane_id}", &format!("{line}; cat")]);
             wait_until("the source to close itself", || !world.panes().contains(&pane));
