@@ -86,6 +86,7 @@ const LOOK: Look = Look {
     ],
     busy_words: &["esc to interrupt"],
     spinner: None,
+    menu: None,
 };
 
 const SETTINGS: Settings = Settings {
