@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use handover_sys::process::Process;
 use handover_sys::{Error, ErrorKind, Result, Vars, folders};
 
-use crate::demo;
 use crate::live::{Address, Channel, Live, Source};
+use crate::{codex, demo};
 
 const SOURCES: &[&dyn Source] = &[&codex::Records, &demo::Records, &crate::opencode::Interfaces];
 

@@ -83,6 +83,7 @@ const LOOK: Look = Look {
         "enter to confirm",
         "enter continue",
         "enter select",
+        "enter to submit",
     ],
     busy_words: &["esc to interrupt"],
     spinner: None,

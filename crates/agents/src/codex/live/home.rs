@@ -1,8 +1,9 @@
 //! The places in a `CODEX_HOME`.
 
+use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use handover_sys::process::Process;
 use handover_sys::{Vars, files, var};
@@ -14,6 +15,10 @@ use crate::live::files::Stamp;
 use crate::transcript::plain_name;
 
 const LOCKS: &str = "thread-writer-locks";
+/// How long Codex may take from one step of opening a thread to the next.
+pub(super) const OPENING_TIME: Duration = Duration::from_secs(10);
+/// A file's time and a record's come from clocks that differ by a tick.
+pub(super) const TICK: Duration = Duration::from_millis(20);
 
 #[derive(Debug, Clone)]
 pub(super) struct Home(pub(super) PathBuf);
@@ -40,9 +45,21 @@ impl Home {
         Ok(Stamp::of(&self.locks().join(format!("{thread}.lock")))?.modified)
     }
 
-    /// When some Codex last showed this thread for the first time. It leaves an empty file then.
-    pub(super) fn first_shown_at(&self, thread: &str) -> Option<SystemTime> {
-        Some(Stamp::of(&self.0.join("tui-thread-reference-capabilities").join(thread)).ok()?.modified)
+    /// Each Codex writes this empty file when it first shows the thread.
+    fn mark(&self, thread: &str) -> Option<Metadata> {
+        self.0.join("tui-thread-reference-capabilities").join(thread).metadata().ok()
+    }
+
+    pub(super) fn was_shown(&self, thread: &str) -> bool {
+        self.mark(thread).is_some()
+    }
+
+    /// When a Codex last turned to this thread that was not the one to load it.
+    pub(super) fn visited_at(&self, thread: &str) -> Option<SystemTime> {
+        let (mark, loaded_at) = (self.mark(thread)?, self.loaded_at(thread).ok()?);
+        let made = mark.created().ok().filter(|made| *made >= loaded_at).map(|made| made + TICK);
+        let opened_by = made.into_iter().fold(loaded_at + OPENING_TIME, SystemTime::min);
+        mark.modified().ok().filter(|written| *written > opened_by)
     }
 
     /// The folders that may get a rollout which is named after this time, whatever Codex's time zone is.

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use async_trait::async_trait;
 use handover_sys::{Error, ErrorKind, Result};
 
-use super::home::Home;
+use super::home::{Home, OPENING_TIME, TICK};
 use super::server::{Server, too_slow};
 use super::shown::{Candidate, Span, shown};
 use super::threads::{Thread, Threads};
@@ -15,10 +15,6 @@ use super::{NAME, daemon};
 use crate::live::{Activity, Address, Live, Reading, Sight, State};
 
 const LOOK_TIME: Duration = Duration::from_millis(950);
-/// How long Codex may take from one step of opening a thread to the next.
-const OPENING_TIME: Duration = Duration::from_secs(10);
-/// A file's time and a record's come from clocks that differ by a tick.
-const TICK: Duration = Duration::from_millis(20);
 
 pub(super) struct Running {
     tui: Tui,
@@ -78,24 +74,17 @@ impl Running {
             let header = thread.rollout.as_ref().and_then(|rollout| rollout.header.as_ref());
             thread.is_hidden = header.is_some_and(|header| !header.is_a_persons);
             if !thread.is_hidden {
-                let is_proven = header.is_some() || self.home.first_shown_at(&thread.id).is_some();
+                let is_proven = header.is_some() || self.home.was_shown(&thread.id);
                 let last_turn = current_turn(thread).and_then(span);
                 indices.push(index);
                 candidates.push(Candidate { loaded_at: thread.loaded_at, is_proven, last_turn });
             }
         }
-        shown(&candidates, self.last_visit(), SystemTime::now()).map(|found| indices[found]).ok_or_else(|| {
+        let visit = self.threads.others.iter().flatten().filter_map(|id| self.home.visited_at(id)).max();
+        shown(&candidates, visit, SystemTime::now()).map(|found| indices[found]).ok_or_else(|| {
             Error::new(ErrorKind::Refused, "nothing tells which thread this Codex shows")
                 .with_hint("give it a prompt in its tab, which settles that")
         })
-    }
-
-    fn last_visit(&self) -> Option<SystemTime> {
-        let visit = |id: &String| {
-            let shown_at = self.home.first_shown_at(id)?;
-            (shown_at > self.home.loaded_at(id).ok()? + OPENING_TIME).then_some(shown_at)
-        };
-        self.threads.others.iter().flatten().filter_map(visit).max()
     }
 
     fn of_thread(&mut self, index: usize) -> Reading {
