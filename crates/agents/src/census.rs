@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use handover_sys::process::Process;
 use handover_sys::{Error, ErrorKind, Result, Vars, folders};
 
-use crate::demo;
 use crate::live::{Address, Channel, Live, Source};
+use crate::{claude, demo};
 
-const SOURCES: &[&dyn Source] = &[&demo::Records];
+const SOURCES: &[&dyn Source] = &[&claude::Records, &demo::Records];
 
 /// An agent that was found running.
 #[derive(derive_more::Debug)]

@@ -2,15 +2,17 @@
 
 mod records;
 mod rules;
+mod running;
 mod status_line;
 mod transcript;
 
 use std::path::{Path, PathBuf};
 
 use handover_sys::process::Process;
-use handover_sys::{Vars, files, var};
+use handover_sys::{Vars, var};
 pub(crate) use rules::allow_rules;
-use serde_json::{Value, json};
+pub(crate) use running::Records;
+use serde_json::json;
 pub use status_line::StatusLine;
 
 use crate::agent::{About, Agent};
@@ -19,9 +21,6 @@ use crate::screen::Look;
 use crate::settings::{Hooks, ServerForm, Settings};
 use crate::trial::Trial;
 use crate::usage::has_fewer;
-
-/// The most that is read of a status file, in bytes.
-const LONGEST_STATUS: usize = 1 << 20;
 
 static ABOUT: About = About {
     name: "claude-code",
@@ -122,11 +121,6 @@ impl Agent for Claude {
     }
 
     fn status_of(&self, process: &Process, vars: &Vars) -> Option<String> {
-        let path = transcript::home(vars)?.join(format!("sessions/{}.json", process.pid()));
-        let status: Value = serde_json::from_str(&files::read_regular(&path, LONGEST_STATUS).ok()?).ok()?;
-        // The file outlives a process that was killed, whose id another may have now.
-        let started = status["procStart"].as_str().map(|time| time.split_whitespace().collect::<Vec<_>>().join("-"));
-        let is_current = started.is_none_or(|started| started == process.id.started());
-        status["sessionId"].as_str().filter(|id| is_current && !id.is_empty()).map(str::to_owned)
+        Some(running::Status::read(&transcript::home(vars)?, &process.id).ok()??.session_id)
     }
 }

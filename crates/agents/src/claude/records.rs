@@ -11,9 +11,13 @@ use crate::transcript::{Ending, Event, Sink, Step, TYPED};
 /// Commands that act on the program and ask nothing of the model, though they take arguments.
 const SETTINGS_COMMANDS: &str = "/add-dir /clear /color /compact /config /copy /effort /export /fast /login /mcp \
     /model /output-style /permissions /plugin /rename /resume /theme";
+pub(super) const INTERRUPTED: &str = "[Request interrupted by user";
+/// What Claude Code puts before a message from its inbox, and how what it puts after that starts.
+const INBOX_FRAME: (&str, &str) =
+    ("Another Claude session sent a message", "\n\nThis came from another Claude session");
 /// The starts of what Claude Code itself says in the user's turn, and some versions do not mark.
 const NOTICES: [&str; 5] = [
-    "[Request interrupted by user",
+    INTERRUPTED,
     "Caveat: The messages below were generated",
     "Unknown slash command: ",
     "Unknown skill: ",
@@ -34,10 +38,15 @@ pub(super) fn events(record: &Value, sink: Sink<'_>) {
 
 /// The events of a record, whether it is the session's or a subagent's.
 pub(super) fn conversation(record: &Value, sink: Sink<'_>) {
+    let (content, attachment) = (&record["message"]["content"], &record["attachment"]);
+    let sent =
+        from_inbox(content, &record["origin"]).or_else(|| from_inbox(&attachment["prompt"], &attachment["origin"]));
+    if let Some(sent) = sent {
+        return sink(Event::Prompt(sent.trim()));
+    }
     if record["isMeta"] == true {
         return;
     }
-    let (content, attachment) = (&record["message"]["content"], &record["attachment"]);
     match text(&record["type"]) {
         "user" if record["isCompactSummary"] == true => sink(Event::Summary(&joined(texts(content)))),
         "user" => {
@@ -58,6 +67,16 @@ pub(super) fn conversation(record: &Value, sink: Sink<'_>) {
         }
         _ => {}
     }
+}
+
+/// The text that a program such as ours put in the inbox for the user. Another session of Claude Code gives its own
+/// address, and its words are not the user's.
+pub(super) fn from_inbox<'a>(content: &'a Value, origin: &Value) -> Option<&'a str> {
+    let framed = texts(content).next().filter(|_| origin["kind"] == "peer" && origin["from"] == "unknown")?;
+    let Some((_, rest)) = framed.strip_prefix(INBOX_FRAME.0).and_then(|rest| rest.split_once('\n')) else {
+        return Some(framed);
+    };
+    Some(rest.rsplit_once(INBOX_FRAME.1).map_or(rest, |(sent, _)| sent))
 }
 
 pub(super) fn answer_is_limit(record: &Value) -> Option<bool> {

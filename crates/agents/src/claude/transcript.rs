@@ -39,7 +39,7 @@ fn header<'a>(record: &'a Value, path: &Path) -> Option<Header<'a>> {
 }
 
 /// The name of the folder for sessions started in `directory`, without the hash that follows a long one.
-fn folder_name(directory: &Path) -> String {
+pub(super) fn folder_name(directory: &Path) -> String {
     let letter = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
     directory.to_string_lossy().encode_utf16().take(200).map(letter).collect()
 }
