@@ -5,10 +5,11 @@ use std::collections::{HashMap, HashSet};
 use handover_sys::process::Process;
 use handover_sys::{Error, ErrorKind, Result, Vars, folders};
 
+use crate::demo;
 use crate::live::{Address, Channel, Live, Source};
-use crate::{codex, demo};
 
-const SOURCES: &[&dyn Source] = &[&codex::Records, &demo::Records, &crate::opencode::Interfaces];
+const SOURCES: &[&dyn Source] =
+    &[&crate::claude::Records, &crate::codex::Records, &demo::Records, &crate::opencode::Interfaces];
 
 /// An agent that was found running.
 #[derive(derive_more::Debug)]
