@@ -126,7 +126,8 @@ impl Handover {
         Ok(source::close_command(&self.site, &self.site.load(run_dir)?, workspace, surface))
     }
 
-    /// Gives a run up: a late answer is refused, and the tabs that we opened for it are closed.
+    /// Gives a run up: a late answer is refused, the tabs that we opened for it are closed, and a prompt that still
+    /// waits in an agent's queue is withdrawn if the agent allows that.
     ///
     /// It is refused while a receiver that has taken the work is still at it, or may be.
     pub async fn abort(&self, run_dir: impl AsRef<Path>) -> Result<Report> {
@@ -152,7 +153,7 @@ impl Handover {
     }
 
     /// Removes the finished runs in `out_root`, by default the project's, that are as old as `sweep` asks. What it
-    /// clears of runs and tabs in the state directory goes into `sweep`.
+    /// clears of runs, tabs and agents in the state directory goes into `sweep`.
     pub async fn prune(&self, out_root: Option<&Path>, sweep: &mut Sweep) -> Result<Pruned> {
         maintenance::prune(&self.site, out_root, sweep).await
     }

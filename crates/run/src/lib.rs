@@ -39,6 +39,7 @@ pub use handover_agents::launch::Config;
 pub use handover_agents::{Pattern, Profile};
 pub use handover_brief::Brief;
 pub use handover_brief::handed::{Hop, Lineage};
+pub use handover_roster::State;
 pub use maintenance::{Kept, Pruned, RunSummary};
 pub use prepare::{Initialised, Plan};
 pub use report::{Outcome, Report, TargetReport, TargetState};

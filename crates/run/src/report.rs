@@ -4,6 +4,7 @@ use std::path::Path;
 
 use handover_brief::handed::Hop;
 use handover_display_core::{Placement, Surface};
+use handover_roster::State;
 use handover_sys::{Redactor, Result};
 use serde::Serialize;
 
@@ -50,7 +51,7 @@ pub enum Outcome {
     SourceLeftOpen,
     /// The package is written, and nothing was launched because no host shows tabs.
     ArtifactOnly,
-    /// A receiver is waiting on a person.
+    /// A receiver is waiting on a person, or has met its usage limit.
     Blocked,
     /// The run was aborted.
     Aborted,
@@ -66,6 +67,8 @@ pub struct TargetReport {
     pub markers: TargetMarkers,
     /// Where it stands.
     pub state: TargetState,
+    /// What its agent is doing, if that is known.
+    pub activity: Option<State>,
     /// Why, if it needs attention.
     pub reason: Option<String>,
     /// Its tab.
@@ -104,7 +107,7 @@ pub enum TargetState {
     Acknowledged,
     /// It has the work.
     Ready,
-    /// It is waiting on a person.
+    /// It is waiting on a person, or has met its usage limit.
     Blocked,
     /// Its program ended before it was ready.
     Exited,

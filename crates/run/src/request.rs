@@ -95,9 +95,10 @@ pub struct LaunchOptions {
     pub targets: Vec<String>,
     /// Targets to give up.
     pub drop: Vec<String>,
-    /// Targets whose prompt is pasted again, once their agent is idle.
+    /// Targets that get their prompt again, once their agent's turn is over.
     pub resend: Vec<String>,
-    /// Targets that are agents already running, each with its tab's handle, name or full id.
+    /// Targets that are agents already running, each with its tab's handle, name or full id, or a word that names it
+    /// in the [roster](handover_roster::Roster).
     pub into: Vec<(String, String)>,
     /// Closes the source even if the run did not ask for it.
     pub close_source: bool,

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use handover_display_core::{Health, Result};
+use handover_roster::State;
 
 use crate::TargetMarkers;
 use crate::directory::{Run, Watcher};
-use crate::observer::{Depth, Observer};
+use crate::observer::{Depth, Observer, Presence, Trail};
 use crate::report::{Outcome, Report, TargetReport, TargetState, offer_risks};
 use crate::site::Site;
-use crate::state::{Place, Record, RunState};
+use crate::state::{Record, RunState};
 use crate::voice::Voice;
 
 /// A receiver that exits changes no file of the run, so a watch also looks this often.
@@ -91,14 +92,25 @@ async fn report_target(
         (None, true) => Depth::Tab,
         (None, false) => Depth::Screen,
     };
-    let seen = observer.look(&record.target(name), depth).await;
+    let profile = record.target(name);
+    let seen = observer.follow(&profile, None, depth, &mut Trail::default()).await;
     let has_waited = seen.receiver.as_ref().is_some_and(|receiver| receiver.saved.age() >= record.blocked_timeout());
     let mut target = match watched {
         Some(watched) if watched.state.has_failed() || !seen.standing.is_vacant() => watched.clone(),
-        _ => seen.report(has_waited, &site.redactor()).await,
+        _ => seen.report(has_waited || seen.is_at_its_limit(), &site.redactor()).await,
     };
+    let may_show = depth == Depth::Tab && seen.standing.presence == Presence::Running;
+    target.activity = match seen.standing.activity {
+        None if may_show && site.config.knows_screens(&profile) => {
+            observer.look(&profile, Depth::Screen).await.standing.activity
+        }
+        // A watch reads no screen for a receiver that has answered.
+        None | Some(State::Starting) if !markers.ready => target.activity.or(seen.standing.activity),
+        activity => activity,
+    };
+    let failure = || target.reason.clone().filter(|_| target.state.has_failed());
     let doubt =
-        seen.why_not_at_work().or_else(|| target.reason.clone().filter(|_| target.state != TargetState::Blocked));
+        seen.why_not_at_work().or_else(failure).or_else(|| seen.why_waiting().filter(|_| seen.is_at_its_limit()));
     let risk =
         doubt.filter(|_| markers.ready).map(|doubt| site.redactor().text(&format!("{name} answered, but {doubt}")));
     target.markers = markers.clone();
@@ -112,8 +124,8 @@ fn continuation(voice: &Voice, run: &Run, record: &Record, state: Option<&RunSta
     let unnamed = record.targets.iter().filter(|_| !is_known).flat_map(|target| ["--target", target]);
     let mut flags: Vec<String> = unnamed.map(str::to_owned).chain(record.launch_flags.clone()).collect();
     for name in run.target_names().filter(|name| !run.has_answered(name)) {
-        if let Some(Place::Pasted { surface }) = state.and_then(|state| Some(state.receiver(name).ok()??.place)) {
-            flags.extend(["--into".to_owned(), format!("{name}={surface}")]);
+        if let Some(word) = state.and_then(|state| state.receiver(name).ok()??.place.word_for_into()) {
+            flags.extend(["--into".to_owned(), format!("{name}={word}")]);
         }
     }
     voice.command_line("launch", run, &flags.iter().map(String::as_str).collect::<Vec<_>>())

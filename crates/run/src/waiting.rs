@@ -1,5 +1,6 @@
 //! `wait`: following a run's files, for as long as its receivers can still write them.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -9,7 +10,7 @@ use handover_sys::{Error, ErrorKind, Poll, Result};
 
 use crate::Validation;
 use crate::directory::{Logged, Run, Watcher};
-use crate::observer::{Depth, Observer, Presence, Waiting};
+use crate::observer::{Depth, Observation, Observer, Presence, Trail};
 use crate::site::Site;
 use crate::state::{Record, RunState};
 
@@ -36,7 +37,7 @@ pub struct WaitOptions {
 pub struct Setback {
     /// The cause, with its remedy and any screen.
     pub error: Error,
-    /// Whether a receiver waits on a person, so that waiting again helps once they have answered.
+    /// Whether a receiver waits on a person or is at its usage limit, so that waiting again helps once that is over.
     pub is_blocked: bool,
 }
 
@@ -81,7 +82,8 @@ async fn follow(
     options: &WaitOptions,
     awaited: impl Fn(&Validation) -> Option<Vec<String>>,
 ) -> Result<(Validation, Option<Setback>)> {
-    let (poll, mut watcher, mut setback) = (Poll::within(options.timeout), Watcher::new(&run.dir), None::<Setback>);
+    let (poll, mut watcher, mut setback) = (Poll::within(options.timeout), Watcher::new(&run.dir), None::<Found>);
+    let mut trails = BTreeMap::new();
     let (mut blocked_since, mut next_screen, mut is_over) = (None, Instant::now(), false);
     loop {
         let run = run.reloaded()?;
@@ -91,18 +93,18 @@ async fn follow(
         };
         // Only now, as a receiver may have written its file just before it ended.
         if is_over {
-            return Ok((validation, setback));
+            return Ok((validation, setback.map(|found| found.setback)));
         }
         let patience = options.blocked_timeout.unwrap_or_else(|| Record::of(&site.context, &run).blocked_timeout());
         let is_due = blocked_since.is_some_and(|since: Instant| since.elapsed() >= patience);
         let reads_screens = is_due || poll.remaining().is_zero() || next_screen <= Instant::now();
-        let (seen, has_receiver) = look_for_setback(site, &run, &targets, reads_screens).await;
-        if reads_screens || seen.as_ref().is_some_and(|seen| !seen.is_blocked) {
+        let (seen, has_receiver, is_whole) = look_for_setback(site, &run, &targets, reads_screens, &mut trails).await;
+        if is_whole || seen.as_ref().is_some_and(|seen| seen.is_final) {
             next_screen = Instant::now() + patience / 10;
             blocked_since = seen.as_ref().map(|_| blocked_since.unwrap_or_else(Instant::now));
             setback = seen;
         }
-        is_over = poll.remaining().is_zero() || setback.as_ref().is_some_and(|seen| !seen.is_blocked || is_due);
+        is_over = poll.remaining().is_zero() || setback.as_ref().is_some_and(|seen| seen.is_final || is_due);
         if !is_over {
             let interval = if has_receiver { options.interval.min(PROCESS_CHECKS) } else { options.interval };
             watcher.changed(interval.min(poll.remaining())).await;
@@ -110,35 +112,64 @@ async fn follow(
     }
 }
 
-/// What keeps one of `targets` from writing, and whether any of them has a receiver to look at.
-async fn look_for_setback(site: &Site, run: &Run, targets: &[String], reads_screens: bool) -> (Option<Setback>, bool) {
+/// A setback, as one look found it.
+struct Found {
+    setback: Setback,
+    /// Waiting longer is of no use.
+    is_final: bool,
+}
+
+/// What keeps one of `targets` from writing, whether any of them has a receiver to look at, and whether their screens
+/// were read. News in an agent's own records has them read at once.
+async fn look_for_setback(
+    site: &Site,
+    run: &Run,
+    targets: &[String],
+    mut reads_screens: bool,
+    trails: &mut BTreeMap<String, Trail>,
+) -> (Option<Found>, bool, bool) {
     let (state, record) = (RunState::of(&site.context, run).ok(), Record::of(&site.context, run));
-    let (observer, redactor) = (Observer::new(site, state.as_ref(), Some(run)), site.redactor());
-    let (mut blocked, mut has_receiver) = (None, false);
+    let observer = Observer::new(site, state.as_ref(), Some(run));
+    let mut looks = Vec::new();
     for name in targets {
-        let seen =
-            observer.look(&record.target(name), if reads_screens { Depth::Screen } else { Depth::Process }).await;
-        has_receiver |= seen.standing.presence != Presence::NotLaunched;
-        // A coordinator may be about to start it again.
-        let is_lost = seen.standing.presence == Presence::Ended || seen.has_lost_its_tab();
-        let has_ended = is_lost && (seen.has_answered() || !run.is_held());
-        // Between its ACK and the confirmation, it is we who keep it waiting.
-        let is_blocked = seen.standing.waiting.is_some_and(|why| why == Waiting::Dialog || !run.has_acknowledged(name));
-        if has_ended || is_blocked && blocked.is_none() {
-            let report = seen.report(true, &redactor).await;
-            let retry = "`status` shows the run, and `launch` starts a target that never answered";
-            let (what, hint) = match has_ended {
-                true if seen.has_lost_its_tab() => ("cannot be waited for", retry),
-                true => ("will write nothing more", retry),
-                false => ("is waiting on a person", "answer it in its tab, then run this again"),
-            };
-            let error = Error::new(ErrorKind::Refused, format!("{name} {what}: {}", report.reason.unwrap_or_default()));
-            let error = error.with_hint(hint).with_screen(report.screen.unwrap_or_default());
-            blocked = Some(Setback { error, is_blocked: !has_ended });
+        let seen = observer.look(&record.target(name), Depth::Process).await;
+        if let Some(receiver) = seen.receiver.as_ref().filter(|_| !reads_screens) {
+            reads_screens = trails.entry(name.clone()).or_default().has_changed(site, receiver).await;
         }
-        if has_ended {
-            break;
+        looks.push((name, seen));
+    }
+    let (mut worst, mut has_receiver) = (None::<Found>, false);
+    for (name, mut seen) in looks {
+        if reads_screens {
+            let trail = trails.entry(name.clone()).or_default();
+            seen = observer.follow(&record.target(name), seen.receiver.as_ref(), Depth::Screen, trail).await;
+        }
+        has_receiver |= seen.standing.presence != Presence::NotLaunched;
+        match setback_of(site, run, name, &seen).await {
+            Some(found) if !found.setback.is_blocked => return (Some(found), has_receiver, reads_screens),
+            Some(found) if worst.as_ref().is_none_or(|worst| found.is_final && !worst.is_final) => worst = Some(found),
+            _ => {}
         }
     }
-    (blocked, has_receiver)
+    (worst, has_receiver, reads_screens)
+}
+
+async fn setback_of(site: &Site, run: &Run, name: &str, seen: &Observation) -> Option<Found> {
+    // A coordinator may be about to start it again.
+    let is_lost = seen.standing.presence == Presence::Ended || seen.has_lost_its_tab();
+    let has_ended = is_lost && (seen.has_answered() || !run.is_held());
+    // Between its ACK and the confirmation, it is we who keep it waiting.
+    let is_blocked = seen.standing.waiting.is_some_and(|why| why.is_plain() || !run.has_acknowledged(name));
+    let retry = "`status` shows the run, and `launch` starts a target that never answered";
+    let (what, hint) = match () {
+        () if has_ended && seen.has_lost_its_tab() => ("cannot be waited for", retry),
+        () if has_ended => ("will write nothing more", retry),
+        () if seen.is_at_its_limit() => ("cannot go on", "run this again once it is back at work"),
+        () if is_blocked => ("is waiting on a person", "answer it in its tab, then run this again"),
+        () => return None,
+    };
+    let report = seen.report(true, &site.redactor()).await;
+    let error = Error::new(ErrorKind::Refused, format!("{name} {what}: {}", report.reason.unwrap_or_default()));
+    let error = error.with_hint(hint).with_screen(report.screen.unwrap_or_default());
+    Some(Found { setback: Setback { error, is_blocked: !has_ended }, is_final: has_ended || seen.is_at_its_limit() })
 }

@@ -14,6 +14,7 @@ mod leaks;
 mod occupants;
 mod pasting;
 mod predecessor;
+mod recorded;
 mod recovery;
 mod roles;
 mod shell;

@@ -172,7 +172,8 @@ impl<H: Host> Batch<H> {
             self.saw("servers started again by a coordinator");
         }
         let find = format!(
-            "cd ..; find projects/*/.omx/artifacts -mindepth 1 ! -name .gitignore; find {STATE} -mindepth 2; find tmp -type f"
+            "cd ..; find projects/*/.omx/artifacts -mindepth 1 ! -name .gitignore; find tmp -type f; \
+             find {STATE} -mindepth 2 ! -path '{STATE}/roster/*'; find {STATE}/roster -mindepth 2"
         );
         // The hosts keep files of their own in the temporary folder.
         let files = world.sh(&find).stdout;

@@ -80,7 +80,7 @@ struct Continue {
     /// Give up these targets, and close their tabs
     #[serde(default)]
     drop: Vec<String>,
-    /// Paste these targets' prompts again, once their agents are idle
+    /// Give these targets their prompts again, once their agents' turns are over
     #[serde(default)]
     resend: Vec<String>,
     #[serde(flatten)]

@@ -35,7 +35,6 @@ pub(crate) async fn prune(app: &App, out_root: Option<&Path>, days: u32, dry_run
     let project = project_of(app.context.cwd(), vars);
     let mut sweep = Sweep::new(Duration::from_secs(u64::from(days) * 24 * 3600), dry_run);
     let runs = handover.prune(out_root, &mut sweep).await?;
-    app.roster()?.prune(&mut sweep)?;
     prune_replaced(&project, vars, &mut sweep);
     Ledger::in_project(&project, vars).prune(&mut sweep);
 

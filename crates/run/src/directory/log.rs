@@ -28,6 +28,7 @@ pub(crate) enum Logged<'a> {
     SourceCloseFailed { workspace: &'a str, surface: &'a str, reason: &'a str },
     TargetLaunched { target: &'a str, backend: &'a str },
     PromptPasted { target: &'a str },
+    PromptSent { target: &'a str },
     TargetDropped { target: &'a str },
     Aborted,
     Replaced,
@@ -55,7 +56,8 @@ impl Run {
     /// Whether the log says that a receiver was started for `target`, or given its prompt.
     pub(crate) fn was_launched(&self, target: &str) -> bool {
         let is_launch = |line: serde_json::Value| {
-            line["target"] == target && (line["event"] == "target_launched" || line["event"] == "prompt_pasted")
+            let events = ["target_launched", "prompt_pasted", "prompt_sent"];
+            line["target"] == target && events.iter().any(|event| line["event"] == *event)
         };
         self.logged().lines().filter_map(|line| serde_json::from_str(line).ok()).any(is_launch)
     }

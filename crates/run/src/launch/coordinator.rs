@@ -7,10 +7,10 @@ use handover_agents::launch::Target;
 use handover_sys::{Error, ErrorKind, Held, Result};
 
 use super::command::environment_risk;
+use super::destination::{Destinations, destinations};
 use super::driving::{Board, Driving};
 use super::handshake::wait;
 use super::host::{Chosen, Placement, choose_host};
-use super::paste::{Pasted, destinations};
 use super::progress::Progress;
 use super::target::launch;
 use crate::directory::Run;
@@ -41,8 +41,8 @@ impl<'a> Coordinator<'a> {
         record.close_source |= options.close_source;
         let run = drop_targets(site, run, &options.drop).await?;
 
-        let pasted = options.into.iter().map(|(target, _)| target);
-        let named = options.targets.iter().chain(pasted).map(|written| record.admit(&run, written));
+        let into = options.into.iter().map(|(target, _)| target);
+        let named = options.targets.iter().chain(into).map(|written| record.admit(&run, written));
         let mut targets = named.collect::<Result<Vec<_>>>()?;
         if options.targets.is_empty() {
             targets = record.launchable(&run)?;
@@ -64,15 +64,15 @@ impl<'a> Coordinator<'a> {
     /// `placement` is what the caller has chosen and checked already, if it has.
     pub(crate) async fn drive(self, placement: Option<Placement>) -> Result<Report> {
         let Self { site, options, ref run, ref record, .. } = self;
-        let (chosen, pasted) = match placement {
-            Some(Placement { chosen, pasted, .. }) => (Some(chosen), pasted),
+        let (chosen, running) = match placement {
+            Some(Placement { chosen, running, .. }) => (Some(chosen), running),
             None => {
-                let pasted = destinations(site, options, record, run).await?;
-                (self.host_if_needed(&pasted).await?, pasted)
+                let running = destinations(site, options, record, run).await?;
+                (self.host_if_needed(&running).await?, running)
             }
         };
         let host = chosen.as_ref().map(|chosen| &chosen.host);
-        if let Some(chosen) = chosen.as_ref().filter(|chosen| !chosen.shows_tabs() && pasted.is_empty()) {
+        if let Some(chosen) = chosen.as_ref().filter(|chosen| !chosen.shows_tabs() && running.is_empty()) {
             return self.artifact_report(chosen).await;
         }
         let state = RunState::of(&site.context, run)?;
@@ -81,14 +81,15 @@ impl<'a> Coordinator<'a> {
 
         let driving = Driving { site, options, run, record, state: &state, board: Board::new(site) };
         let launches = self.targets.iter().map(|target| async {
-            let launched = launch(&driving, target, host, pasted.get(target.name())).await;
+            let launched = launch(&driving, target, host, running.get(target.name())).await;
             launched.map_err(|error| driving.board.fail(target.name(), &error)).ok()?
         });
         let progress = Progress::new(&driving);
         let handshake = async {
             let receivers = join_all(launches).await;
             progress.offer(receivers.iter().flatten().filter_map(|launched| launched.receiver.as_ref()?.shown_in()));
-            let must_wait = !self.options.no_wait || receivers.iter().flatten().any(|launched| launched.must_paste);
+            let must_wait =
+                !self.options.no_wait || receivers.iter().flatten().any(|launched| launched.is_owed_a_prompt);
             if must_wait { wait(&driving, &self.targets, receivers, &progress).await } else { Ok(()) }
         };
         let waited = progress.during(host, handshake).await;
@@ -98,8 +99,8 @@ impl<'a> Coordinator<'a> {
         let (now, watched) = (run.reloaded().unwrap_or_else(|_| run.clone()), driving.board.snapshot());
         let launched: Vec<_> = watched.keys().cloned().collect();
         let mut report = status::report(site, &now, record, watched).await;
-        report.backend = report.backend.or(host.map(|host| host.info().name.clone()));
-        let opens_tabs = host.is_some() && pasted.len() < self.targets.len();
+        let opens_tabs = host.is_some() && running.len() < self.targets.len();
+        report.backend = report.backend.or(host.filter(|_| opens_tabs).map(|host| host.info().name.clone()));
         report.risks.extend(environment_risk(&site.context, options).filter(|_| opens_tabs));
         report.risks.extend(waited.err().map(|error| format!("waiting stopped early: {error}")));
         let is_launched = |target: &TargetReport| !target.state.has_failed() && target.state != TargetState::Blocked;
@@ -121,12 +122,12 @@ impl<'a> Coordinator<'a> {
     }
 
     /// Selects a host, unless every target has a receiver or has answered.
-    async fn host_if_needed(&self, pasted: &Pasted) -> Result<Option<Chosen>> {
+    async fn host_if_needed(&self, running: &Destinations) -> Result<Option<Chosen>> {
         let site = self.site;
         let state = RunState::of(&site.context, &self.run).ok();
         let mut missing = self.record.clone();
         missing.targets.clear();
-        let needs_a_tab = |name: &str| !self.run.has_answered(name) && !pasted.contains_key(name);
+        let needs_a_tab = |name: &str| !self.run.has_answered(name) && !running.contains_key(name);
         for target in self.targets.iter().filter(|target| needs_a_tab(target.name())) {
             if Observer::new(site, state.as_ref(), Some(&self.run)).look_to_launch(target).await.is_open_to_launch() {
                 missing.targets.push(target.to_string());
@@ -188,7 +189,7 @@ async fn drop_targets(site: &Site, run: Run, written: &[String]) -> Result<Run> 
     for target in targets {
         let state = RunState::of(&site.context, &run)?;
         if let Ok(Some(receiver)) = Receiver::find(site, &state, target.name()).await {
-            receiver.close().await?;
+            receiver.dismiss(site, target.name()).await?;
         }
     }
     Ok(run)

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use handover_display_core::Split;
+use handover_roster::State;
 use handover_sys::{Error, Redactor};
 use tokio::sync::Notify;
 
@@ -72,12 +73,15 @@ impl<'a> Board<'a> {
     pub(super) fn update(&self, target: &str, change: impl FnOnce(&mut TargetReport)) {
         let mut board = self.targets();
         let report = board.entry(target.to_owned()).or_default();
-        let (before, reason_before) = (report.state, report.reason.clone());
+        let (before, reason_before, activity_before) = (report.state, report.reason.clone(), report.activity);
         change(report);
         let attach = report.attach.as_ref().filter(|_| before == TargetState::NotLaunched);
         let attach = attach.map(|attach| format!("to see it: {attach}"));
-        let (state, detail) = (report.state, report.reason.clone().or(attach));
-        let has_changed = state != before || report.reason != reason_before;
+        let asks = report.activity == Some(State::Waiting) && activity_before != report.activity;
+        let asks =
+            (asks && report.state != TargetState::Blocked).then(|| "it waits for an answer in its tab".to_owned());
+        let has_changed = report.state != before || report.reason != reason_before || asks.is_some();
+        let (state, detail) = (report.state, asks.or(report.reason.clone()).or(attach));
         drop(board);
         if has_changed {
             self.voice.tell(Event::Target { target: target.to_owned(), state, detail });

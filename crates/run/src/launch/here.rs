@@ -8,6 +8,7 @@ use handover_sys::Held;
 
 use super::additions::equip;
 use super::command::{announce, plan_launch};
+use super::enrolling::enrol;
 use super::target::make_room;
 use crate::LaunchOptions;
 use crate::directory::{Logged, Run};
@@ -39,13 +40,15 @@ pub(crate) async fn receive_here(site: &Site, run: &Run, target: &str, options: 
     }
     equip(site, name, &mut launch);
     let command = site.registry.local_command(&site.context, announce(site, name, &launch, &record.cwd, options))?;
-    make_room(run, name, &seen).await?;
+    make_room(site, run, name, &seen).await?;
     if let (Some(state), Some(process)) = (state, ProcessId::of(site.context.pid())) {
         let surface = site.probe().await.iter().find_map(Finding::own_tab).cloned();
         if !state.record().is_ok_and(|saved| saved.is_some_and(|saved| saved.run_dir == run.dir)) {
             state.save(&record)?;
         }
-        state.save_receiver(name, &ReceiverRecord::new(Place::Here { process, surface }, Some(&launch.shown)))?;
+        let mut saved = ReceiverRecord::new(Place::Here { process, surface }, Some(&launch.shown));
+        enrol(site, run, &record, &target, &mut saved);
+        state.save_receiver(name, &saved)?;
         run.log(Logged::TargetLaunched { target: name, backend: "here" });
     }
     Ok(command)

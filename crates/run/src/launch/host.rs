@@ -3,7 +3,7 @@
 use handover_display_core::{Context, Error, Finding, Host, Preference, Probe, Result, Selection, Tier, select};
 
 use super::command::plan_launch;
-use super::paste::{Pasted, destinations};
+use super::destination::{Destinations, destinations};
 use crate::LaunchOptions;
 use crate::directory::Run;
 use crate::site::Site;
@@ -14,7 +14,7 @@ pub(crate) struct Placement {
     pub(crate) chosen: Chosen,
     /// The record, with only the targets that need a new tab.
     pub(crate) to_open: Record,
-    pub(super) pasted: Pasted,
+    pub(super) running: Destinations,
 }
 
 impl Placement {
@@ -25,14 +25,14 @@ impl Placement {
         record: &Record,
         run: &Run,
     ) -> Result<Self> {
-        let pasted = destinations(site, options, record, run).await?;
-        let to_open = record.without(&pasted);
-        Ok(Self { chosen: choose_host(site, findings, options, &to_open, run).await?, to_open, pasted })
+        let running = destinations(site, options, record, run).await?;
+        let to_open = record.without(&running);
+        Ok(Self { chosen: choose_host(site, findings, options, &to_open, run).await?, to_open, running })
     }
 
-    /// Whether any receiver will be in a tab.
+    /// Whether any target will get a receiver.
     pub(crate) fn is_live(&self) -> bool {
-        self.chosen.shows_tabs() || !self.pasted.is_empty()
+        self.chosen.shows_tabs() || !self.running.is_empty()
     }
 }
 

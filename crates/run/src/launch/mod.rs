@@ -1,14 +1,18 @@
-//! Starting receivers and following them until they answer. No other code opens a tab or types into one.
+//! Starting receivers and following them until they answer. No other code opens a tab, types into one or
+//! sends a message.
 
 mod additions;
 mod command;
 mod coordinator;
+mod delivery;
+mod destination;
 mod driving;
+mod enrolling;
 mod handshake;
 mod here;
 mod host;
-mod paste;
 mod progress;
+mod reader;
 mod target;
 mod watch;
 

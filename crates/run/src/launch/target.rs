@@ -4,16 +4,17 @@ use std::time::Duration;
 
 use handover_agents::launch::Target;
 use handover_display_core::{Error, ErrorKind, Host, Result, TabSpec};
-use handover_roster::Enrolment;
 
 use super::additions::{add_hosts_arguments, equip};
 use super::command::{announce, plan_launch};
+use super::destination::Destination;
 use super::driving::Driving;
+use super::enrolling::enrol;
 use super::host::named_backend;
-use super::paste::Destination;
 use crate::Event;
 use crate::directory::{Logged, Run};
-use crate::observer::{Observation, Presence, Receiver};
+use crate::observer::{Observation, Presence, Receiver, Trail};
+use crate::site::Site;
 use crate::state::{Place, ReceiverRecord};
 
 /// A program that never started is relaunched this often.
@@ -24,7 +25,7 @@ const SHELL_WAIT: Duration = Duration::from_secs(2);
 pub(super) struct Launched {
     /// Absent for an agent that somebody started by hand.
     pub(super) receiver: Option<Receiver>,
-    pub(super) must_paste: bool,
+    pub(super) is_owed_a_prompt: bool,
 }
 
 /// Adopts or starts the target's receiver.
@@ -34,44 +35,63 @@ pub(super) async fn launch(
     host: Option<&Host>,
     into: Option<&Destination>,
 ) -> Result<Option<Launched>> {
-    let (name, &Driving { run, state, .. }) = (target.name(), driving);
+    let (name, &Driving { site, run, state, .. }) = (target.name(), driving);
     let _lock = state.lock_target(name).await?;
     let seen = driving.observer().look_to_launch(target).await;
     if !seen.is_open_to_launch() {
-        let receiver = seen.receiver.clone();
-        let is_elsewhere =
-            |into: &Destination| receiver.as_ref().and_then(Receiver::surface) != Some(into.tab.surface());
-        if seen.standing.presence == Presence::Running && !seen.has_answered() && into.is_some_and(is_elsewhere) {
-            return Err(Error::new(ErrorKind::Conflict, "it has a running receiver in another tab")
-                .with_hint("close that tab first"));
-        }
-        let is_resent = driving.options.resend.iter().any(|written| run.target_named(written) == Ok(name));
-        let must_paste = is_resent && !seen.has_answered() && receiver.as_ref().and_then(Receiver::shown_in).is_some();
-        if is_resent && !must_paste {
-            let warning = format!("--resend is not used for {name}: it has answered, or is in no tab that we know");
-            driving.site.voice.tell(Event::Warning(warning));
-        }
-        let is_watched = seen.standing.presence == Presence::Running || receiver.is_some();
-        let report = seen.report(false, &driving.board.redactor).await;
-        // A host that does not answer gets the time that a watch gives it.
-        let may_pass = seen.host_is_silent() && report.state.has_failed();
-        let report = receiver.as_ref().filter(|_| may_pass).map_or(report, Receiver::report);
-        if is_watched || !seen.has_answered() {
-            driving.board.update(name, |shown| *shown = report);
-        }
-        return Ok(is_watched.then_some(Launched { receiver, must_paste }));
+        return adopt(driving, target, &seen, into).await;
     }
     // Asked again, because a receiver may answer and end at any moment before.
     if run.has_answered(name) {
         return Ok(None);
     }
-    make_room(run, name, &seen).await?;
+    make_room(site, run, name, &seen).await?;
     let receiver = match into {
-        Some(into) => into.record(state, name)?,
+        Some(into) => into.record(state, name, seen.receiver.as_ref())?,
         None => open(driving, target, host).await?,
     };
     driving.board.update(name, |report| *report = receiver.report());
-    Ok(Some(Launched { receiver: Some(receiver), must_paste: into.is_some() }))
+    Ok(Some(Launched { receiver: Some(receiver), is_owed_a_prompt: into.is_some() }))
+}
+
+/// Goes on with a receiver that is there, or may be.
+async fn adopt(
+    driving: &Driving<'_>,
+    target: &Target,
+    seen: &Observation,
+    into: Option<&Destination>,
+) -> Result<Option<Launched>> {
+    let (name, &Driving { site, run, record, state, .. }) = (target.name(), driving);
+    let (mut receiver, is_running) = (seen.receiver.clone(), seen.standing.presence == Presence::Running);
+    let is_it = |into: &Destination| receiver.as_ref().is_some_and(|it| into.is(it.surface(), it.saved.agent.as_ref()));
+    if is_running && !seen.has_answered() && !into.is_none_or(is_it) {
+        return Err(Error::new(ErrorKind::Conflict, "it has a running receiver in another tab")
+            .with_hint("close that tab first"));
+    }
+    if let Some(Receiver { saved, .. }) = receiver.as_mut().filter(|it| is_running && !it.saved.is_enrolled) {
+        enrol(site, run, record, target, saved);
+        // Without it, a later launch only enrols it again.
+        let _ = state.save_receiver(name, saved);
+    }
+    let is_resent = driving.options.resend.iter().any(|written| run.target_named(written) == Ok(name));
+    let is_owed_a_prompt = match receiver.as_ref().filter(|_| !seen.has_answered()) {
+        Some(it) if it.saved.message_under_way().is_some() => true,
+        Some(it) if is_resent => it.shown_in().is_some() || Trail::leads_to_a_channel(site, it).await,
+        _ => false,
+    };
+    if is_resent && !is_owed_a_prompt {
+        let why = "it has answered, or has no channel and is in no tab that we know";
+        site.voice.tell(Event::Warning(format!("--resend is not used for {name}: {why}")));
+    }
+    let is_watched = is_running || receiver.is_some();
+    let report = seen.report(false, &driving.board.redactor).await;
+    // A host that does not answer gets the time that a watch gives it.
+    let may_pass = seen.host_is_silent() && report.state.has_failed();
+    let report = receiver.as_ref().filter(|_| may_pass).map_or(report, Receiver::report);
+    if is_watched || !seen.has_answered() {
+        driving.board.update(name, |shown| *shown = report);
+    }
+    Ok(is_watched.then_some(Launched { receiver, is_owed_a_prompt }))
 }
 
 async fn open(driving: &Driving<'_>, target: &Target, host: Option<&Host>) -> Result<Receiver> {
@@ -101,24 +121,21 @@ async fn open(driving: &Driving<'_>, target: &Target, host: Option<&Host>) -> Re
             opened => break opened?,
         }
     };
-    let saved = ReceiverRecord::new(Place::Opened { surface: tab.surface().clone() }, Some(&launch.shown));
+    let mut saved = ReceiverRecord::new(Place::Opened { surface: tab.surface().clone() }, Some(&launch.shown));
     run.log(Logged::TargetLaunched { target: name, backend: &host.info().name });
+    enrol(driving.site, run, driving.record, target, &mut saved);
     state.save_receiver(name, &saved)?;
-    let mut enrolment = Enrolment::new(target, launch.agent, &run.dir, &driving.record.cwd);
-    enrolment.surface = Some(tab.surface().clone());
-    // Without it, the agent is still listed under its own name.
-    let _ = driving.site.roster().enrol(&enrolment);
     Ok(Receiver { saved, tab: Some(Ok(tab)) })
 }
 
 /// Clears away a receiver that has ended, so that its successor has its place and must answer for itself.
-pub(super) async fn make_room(run: &Run, target: &str, seen: &Observation) -> Result<()> {
+pub(super) async fn make_room(site: &Site, run: &Run, target: &str, seen: &Observation) -> Result<()> {
     if seen.leaves_tab_in_use().await {
         return Err(Error::new(ErrorKind::Conflict, "its agent has ended, but its tab is still in use")
             .with_hint("close that tab, then run `launch` again"));
     }
     if let Some(receiver) = &seen.receiver {
-        receiver.close().await?;
+        receiver.dismiss(site, target).await?;
     }
     if seen.standing.presence == Presence::Ended {
         run.clear_markers(target).await?;

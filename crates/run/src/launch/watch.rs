@@ -3,35 +3,38 @@
 use std::time::Duration;
 
 use handover_agents::launch::Target;
-use handover_display_core::{Input, Poll, Result};
+use handover_display_core::{Poll, Result};
 use handover_sys::process::Life;
 use tokio::time::Instant;
 
+use super::delivery::Delivery;
 use super::driving::Driving;
-use super::paste::reader_of;
 use super::target::Launched;
-use crate::directory::{Logged, prompt};
-use crate::observer::{Depth, Observation, Presence, Receiver, Waiting, digest_of};
+use crate::observer::{Depth, Observation, Presence, Receiver, Trail, Waiting, digest_of};
 use crate::{TargetState, attention};
 
 /// A receiver's process is looked at ten times as often as its screen, within these bounds. No host is asked.
 const LOCAL_CHECKS: (Duration, Duration) = (Duration::from_millis(100), Duration::from_secs(1));
 /// The shortest and the longest pause between two reads of a screen.
 const SCREEN_CHECKS: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(20));
-/// Codex draws its input box for a moment before its trust dialog, so one idle screen is not enough.
-const STEADY_IDLE: Duration = Duration::from_secs(1);
+/// An agent's own records are read this often.
+const RECORD_CHECKS: Duration = Duration::from_millis(400);
 /// A host that cannot be reached for this long fails the targets whose processes cannot be seen either.
 const HOST_PATIENCE: Duration = Duration::from_secs(10);
 
-/// Keeps the board true to the receiver until it ends. With `--no-wait`, only until its paste.
+/// Keeps the board true to the receiver until it ends. With `--no-wait`, only until its prompt is on its way.
 pub(super) async fn watch(driving: &Driving<'_>, target: &Target, launched: Launched) {
-    let Launched { receiver, must_paste } = launched;
-    let mut watch = Watch { driving, target, receiver, must_paste, waiting: None, silence: None };
-    let started = Instant::now();
-    while !driving.options.no_wait || watch.must_paste {
-        let is_urgent = watch.must_paste || watch.silence.is_some();
+    let Launched { receiver, is_owed_a_prompt } = launched;
+    let delivery = Delivery::new(driving, target, is_owed_a_prompt);
+    let mut watch =
+        Watch { driving, target, receiver, trail: Trail::default(), delivery, waiting: None, silence: None };
+    let (started, mut must_pause) = (Instant::now(), !is_owed_a_prompt);
+    while !driving.options.no_wait || watch.delivery.is_open() {
+        let is_urgent = watch.delivery.is_urgent() || watch.silence.is_some();
         let usual = screen_pause(driving.options.blocked_timeout, started.elapsed());
-        watch.pause(if is_urgent { SCREEN_CHECKS.0 } else { usual }).await;
+        if std::mem::replace(&mut must_pause, true) {
+            watch.pause(if is_urgent { SCREEN_CHECKS.0 } else { usual }).await;
+        }
         match watch.look().await {
             Ok(true) => {}
             Ok(false) => return,
@@ -50,15 +53,17 @@ struct Watch<'a> {
     driving: &'a Driving<'a>,
     target: &'a Target,
     receiver: Option<Receiver>,
-    must_paste: bool,
+    trail: Trail,
+    delivery: Delivery<'a>,
     waiting: Option<(Waiting, Instant)>,
     /// Runs while neither its host nor its process answers.
     silence: Option<Poll>,
 }
 
 impl Watch<'_> {
-    /// Waits for `pause`, or less if the receiver seems to have ended or is about to count as blocked.
-    async fn pause(&self, pause: Duration) {
+    /// Waits for `pause`, or less if the receiver seems to have ended, is about to count as blocked, or has news in its
+    /// records.
+    async fn pause(&mut self, pause: Duration) {
         let until_blocked =
             self.waiting.map(|(_, since)| self.driving.options.blocked_timeout.saturating_sub(since.elapsed()));
         let pause = until_blocked.filter(|left| !left.is_zero()).map_or(pause, |left| left.min(pause));
@@ -74,23 +79,27 @@ impl Watch<'_> {
                 }
             }
         };
-        tokio::select! {
-            () = tokio::time::sleep(pause) => {}
-            () = ended => {}
-            () = tab.changed() => {}
-        }
+        let over = async {
+            tokio::select! {
+                () = tokio::time::sleep(pause) => {}
+                () = ended => {}
+                () = tab.changed() => {}
+            }
+        };
+        tokio::pin!(over);
+        // A reading is never cut off, as the next one goes on from it.
+        while tokio::time::timeout(RECORD_CHECKS, &mut over).await.is_err()
+            && !self.trail.has_changed(self.driving.site, receiver).await
+        {}
     }
 
     /// Looks once, and tells whether there is anything left to watch.
     async fn look(&mut self) -> Result<bool> {
         let (driving, name) = (self.driving, self.target.name());
-        let observer = driving.observer();
-        let seen = match &self.receiver {
-            Some(receiver) => observer.look_at(self.target, receiver, Depth::Screen).await,
-            None => observer.look(self.target, Depth::Screen).await,
-        };
+        let seen = driving.observer().follow(self.target, self.receiver.as_ref(), Depth::Screen, &mut self.trail).await;
         if seen.has_answered() {
-            (self.waiting, self.must_paste) = (None, false);
+            self.waiting = None;
+            self.delivery.call_off();
             return Ok(!seen.standing.is_vacant());
         }
         let is_silent = seen.standing.presence == Presence::Unknown && seen.host_is_silent();
@@ -99,29 +108,29 @@ impl Watch<'_> {
             return Ok(true);
         }
         self.note_stillness(&seen)?;
+        if let Some(receiver) = self.receiver.as_mut().filter(|_| !seen.standing.is_vacant())
+            && self.delivery.advance(receiver, &mut self.trail, &seen).await?
+        {
+            self.waiting = None;
+            return Ok(true);
+        }
         let now = seen.standing.waiting;
         self.waiting =
             now.map(|now| self.waiting.filter(|(before, _)| *before == now).unwrap_or((now, Instant::now())));
-        match self.waiting {
-            Some((Waiting::Idle, since)) if self.must_paste && since.elapsed() >= STEADY_IDLE => self.paste().await?,
-            Some((Waiting::Idle, _)) if self.must_paste => {}
-            waiting => {
-                let has_waited = waiting.is_some_and(|(_, since)| since.elapsed() >= driving.options.blocked_timeout);
-                // Before the board hears of it, which may end the launch.
-                self.notify_once(&seen, has_waited).await;
-                let mut now = seen.report(has_waited, &driving.board.redactor).await;
-                let has_failed = now.state.has_failed();
-                driving.board.update(name, |report| {
-                    // The markers say how far a live receiver has got.
-                    if now.state == TargetState::Running && report.state != TargetState::Blocked {
-                        now.state = report.state;
-                    }
-                    *report = now;
-                });
-                return Ok(!has_failed);
+        let has_waited = seen.is_at_its_limit()
+            || self.waiting.is_some_and(|(_, since)| since.elapsed() >= driving.options.blocked_timeout);
+        // Before the board hears of it, which may end the launch.
+        self.notify_once(&seen, has_waited).await;
+        let mut now = seen.report(has_waited, &driving.board.redactor).await;
+        let has_failed = now.state.has_failed();
+        driving.board.update(name, |report| {
+            // The markers say how far a live receiver has got.
+            if now.state == TargetState::Running && report.state != TargetState::Blocked {
+                now.state = report.state;
             }
-        }
-        Ok(true)
+            *report = now;
+        });
+        Ok(!has_failed)
     }
 
     /// Tells the user that the receiver waits on them. A dialog is told at once, so that it can be answered before the
@@ -129,7 +138,7 @@ impl Watch<'_> {
     async fn notify_once(&mut self, seen: &Observation, has_waited: bool) {
         let (driving, name) = (self.driving, self.target.name());
         let Some(Receiver { saved, tab: Some(Ok(tab)) }) = &mut self.receiver else { return };
-        let why = seen.why_waiting().filter(|_| has_waited || seen.standing.waiting == Some(Waiting::Dialog));
+        let why = seen.why_waiting().filter(|_| has_waited || seen.standing.waiting.is_some_and(Waiting::is_plain));
         let has_gone_on = seen.screen.is_some() && seen.standing.waiting.is_none();
         let is_notified = why.is_some() || (saved.is_notified && !has_gone_on);
         if std::mem::replace(&mut saved.is_notified, is_notified) == is_notified {
@@ -152,22 +161,6 @@ impl Watch<'_> {
             saved.still_screen = now;
             self.driving.state.save_receiver(self.target.name(), saved)?;
         }
-        Ok(())
-    }
-
-    /// The only paste. It is recorded first, so that no kill can lead to a second one.
-    async fn paste(&mut self) -> Result<()> {
-        let (Driving { site, run, .. }, name) = (self.driving, self.target.name());
-        (self.waiting, self.must_paste) = (None, false);
-        let Some(Receiver { saved, tab: Some(Ok(tab)) }) = &mut self.receiver else { return Ok(()) };
-        let input = Input::line(prompt(run, name, &site.voice.helper))?;
-        // A screen outlasts its program, and the user may have put the agent in the background meanwhile.
-        let reader = reader_of(site, tab, self.target).await?;
-        let agent = if saved.awaits_paste { reader } else { saved.agent.clone() };
-        saved.note_paste(agent);
-        self.driving.state.save_receiver(name, saved)?;
-        tab.send(&input).await?;
-        run.log(Logged::PromptPasted { target: name });
         Ok(())
     }
 }

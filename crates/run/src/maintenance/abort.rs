@@ -39,13 +39,13 @@ pub(crate) async fn refuse_if_at_work(site: &Site, run: &Run) -> Result<()> {
     Ok(())
 }
 
-/// Closes the tabs that we opened for the recorded targets. One failure does not spare the others.
+/// Withdraws the recorded targets' prompts, and closes the tabs that we opened. One failure does not spare the others.
 pub(super) async fn close_receivers(site: &Site, state: &RunState) -> Result<()> {
     let targets = state.target_names();
     let closes = targets.iter().map(|target| async move {
         // A damaged record names no tab.
         let Ok(Some(receiver)) = Receiver::find(site, state, target).await else { return Ok(()) };
-        receiver.close().await
+        receiver.dismiss(site, target).await
     });
     join_all(closes).await.into_iter().collect()
 }

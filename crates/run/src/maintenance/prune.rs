@@ -70,7 +70,9 @@ pub(crate) async fn prune(site: &Site, asked: Option<&Path>, sweep: &mut Sweep) 
     if let Ok(state_dir) = site.context.state_dir() {
         let of_runs = prune_state(site, &state_dir, &current, sweep).await;
         let of_tabs = site.registry.prune_tabs(&site.context, sweep).await;
-        let failures = [of_runs, of_tabs].into_iter().filter_map(Result::err);
+        // After the tabs, whose records keep their receivers enrolled.
+        let of_agents = site.roster().prune(sweep);
+        let failures = [of_runs, of_tabs, of_agents].into_iter().filter_map(Result::err);
         failures.for_each(|error| sweep.keep(&state_dir, error.with_remedy()));
     }
     let kept = runs.kept.into_iter().map(|(run_dir, reason)| Kept { run_dir, reason });

@@ -2,10 +2,11 @@
 
 use futures_util::future::OptionFuture;
 use handover_display_core::{Health, Tab};
+use handover_roster::State;
 use handover_sys::Redactor;
 use handover_sys::process::Life;
 
-use super::judge::{Origin, TabFact};
+use super::judge::{Origin, Post, TabFact};
 use super::suspension::Suspension;
 use super::{Observation, Presence, Receiver, Waiting};
 use crate::{TargetReport, TargetState};
@@ -16,7 +17,10 @@ fn reason(waiting: Waiting) -> &'static str {
             "its shell has not reached the program; a start-up file may be asking a question, and --no-shell skips those"
         }
         Waiting::Dialog => "it shows a dialog, which is left for a person to answer",
-        Waiting::Idle => "it is idle and has not answered; once it can work, pass --resend to paste the prompt again",
+        Waiting::Limit => "it has met its usage limit",
+        Waiting::Message => "its prompt waits on a person",
+        Waiting::Error => "its turn ended in an error",
+        Waiting::Idle => "it is idle and has not answered; once it can work, pass --resend to give it the prompt again",
         Waiting::Draft => {
             "text stands in its input box, so nothing is pasted; if it is our prompt, press Enter there, and \
                  otherwise send or clear it"
@@ -42,7 +46,12 @@ impl Observation {
             _ if has_waited && self.standing.waiting.is_some() => (TargetState::Blocked, self.screen.clone()),
             _ => (TargetState::Running, None),
         };
-        let reason = if state == TargetState::Blocked { self.why_waiting() } else { self.why_not_at_work() };
+        let queued = || (self.facts.post == Post::Queued).then(|| "its prompt waits in the agent's queue".to_owned());
+        let reason = match state {
+            TargetState::Blocked => self.why_waiting(),
+            _ => self.why_not_at_work().or_else(queued),
+        };
+        report.activity = self.standing.activity;
         if let TabFact::Is(Health::Exited { code }) = self.facts.tab {
             report.exit_code = code.filter(|_| state == TargetState::Exited);
         }
@@ -57,8 +66,35 @@ impl Observation {
         Some(match (self.standing.waiting?, fault) {
             (Waiting::StartUpFile, _) if has_no_terminal => "its terminal has not started; show its tab".to_owned(),
             (Waiting::StartUpFile, Some(fault)) => format!("{fault}; close its tab, and launch it with --no-shell"),
+            (Waiting::Message, _) => {
+                self.recorded.remedy.clone().unwrap_or_else(|| reason(Waiting::Message).to_owned())
+            }
+            (waiting @ (Waiting::Limit | Waiting::Error), _) => self.why_stopped(waiting),
+            (Waiting::Dialog, _) if self.recorded.state == Some(State::Waiting) => {
+                self.with_detail(reason(Waiting::Dialog))
+            }
             (waiting, _) => reason(waiting).to_owned(),
         })
+    }
+
+    /// Whether waiting longer is of no use.
+    pub(crate) fn is_at_its_limit(&self) -> bool {
+        self.standing.waiting == Some(Waiting::Limit)
+    }
+
+    fn why_stopped(&self, waiting: Waiting) -> String {
+        let reset = self.recorded.resets_at.and_then(|time| jiff::Timestamp::try_from(time).ok());
+        let reset = reset.map(|time| format!(", until {time:.0}")).unwrap_or_default();
+        let remedy = match (waiting, self.facts.has_answered) {
+            (Waiting::Limit, true) => "hand the work to another agent, or tell it to go on after the reset",
+            (Waiting::Limit, false) => "hand the work to another agent, or pass --resend after the reset",
+            _ => "once it can work, pass --resend to give it the prompt again",
+        };
+        format!("{}{reset}; {remedy}", self.with_detail(reason(waiting)))
+    }
+
+    fn with_detail(&self, reason: &str) -> String {
+        self.recorded.detail.as_ref().map_or_else(|| reason.to_owned(), |detail| format!("{reason} ({detail})"))
     }
 
     /// Why it cannot be counted on, unless it is seen to run in a tab that can be shown.

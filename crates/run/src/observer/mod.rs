@@ -5,19 +5,22 @@ mod describe;
 mod judge;
 mod receiver;
 mod suspension;
+mod trail;
 
 use std::time::Duration;
 
-use handover_agents::ScreenState;
 use handover_agents::launch::Target;
 use handover_agents::running::is_agent;
 use handover_display_core::{Closed, Error, Health, Poll, ReadOptions, Screen, Tab};
+use handover_roster::State;
 use handover_sys::process::{Life, ProcessId};
 use handover_sys::token::short_digest;
 use judge::{Facts, Origin, TabFact, judge};
-pub(crate) use judge::{Presence, Standing, Waiting};
+pub(crate) use judge::{Post, Presence, Standing, Waiting};
 pub(crate) use receiver::Receiver;
 use suspension::Suspension;
+use trail::Recorded;
+pub(crate) use trail::Trail;
 
 use crate::directory::Run;
 use crate::jobs::{Foreground, life_of_agent};
@@ -54,6 +57,7 @@ pub(crate) struct Observation {
     /// What our records hold of it.
     pub(crate) receiver: Option<Receiver>,
     pub(crate) screen: Option<String>,
+    pub(crate) recorded: Recorded,
     facts: Facts,
     suspension: Option<Suspension>,
     /// Why its host or our record of it could not be asked.
@@ -88,7 +92,7 @@ impl Observation {
     }
 
     pub(crate) fn is_busy(&self) -> bool {
-        self.facts.screen == Some(ScreenState::Busy)
+        self.standing.activity == Some(State::Working)
     }
 
     pub(crate) fn has_answered(&self) -> bool {
@@ -114,9 +118,28 @@ impl<'a> Observer<'a> {
         self.gather(target, found, depth).await
     }
 
-    /// Looks again at a receiver that has been found.
-    pub(crate) async fn look_at(&self, target: &Target, receiver: &Receiver, depth: Depth) -> Observation {
-        self.gather(target, Ok(Some(receiver.clone())), depth).await
+    /// A look that also reads the agent's own records, which say what it does and never whether it runs. `known` is the
+    /// receiver, if it has been found before.
+    pub(crate) async fn follow(
+        &self,
+        target: &Target,
+        known: Option<&Receiver>,
+        depth: Depth,
+        trail: &mut Trail,
+    ) -> Observation {
+        let mut seen = match known {
+            Some(receiver) => self.gather(target, Ok(Some(receiver.clone())), depth).await,
+            None => self.look(target, depth).await,
+        };
+        if !seen.standing.is_vacant() {
+            let answerer = self.run.filter(|_| seen.receiver.is_none()).and_then(|run| run.answerer(target.name()));
+            seen.recorded = trail.read(self.site, seen.receiver.as_ref(), answerer.map(|it| it.process)).await;
+            // Again, as it may have answered and come to rest since.
+            let has_answered = self.run.is_some_and(|run| run.has_answered(target.name()));
+            seen.facts = Facts { recorded: seen.recorded.state, post: seen.recorded.post, has_answered, ..seen.facts };
+            seen.standing = judge(&seen.facts);
+        }
+        seen
     }
 
     /// A look for a caller that would launch. It first finishes a person's close of an unanswered receiver's tab, for
@@ -158,7 +181,7 @@ impl<'a> Observer<'a> {
         let (receiver, damage) = found.map_or_else(|error| (None, Some(error)), |receiver| (receiver, None));
         let name = target.name();
         let origin = match receiver.as_ref().map(|receiver| &receiver.saved.place) {
-            Some(Place::Pasted { .. }) => Origin::Pasted,
+            Some(Place::Pasted { .. } | Place::Elsewhere { .. }) => Origin::Pasted,
             Some(_) => Origin::Started,
             None if damage.is_some() || self.run.is_some_and(|run| run.was_launched(name)) => Origin::Lost,
             None => Origin::Unrecorded,
@@ -185,14 +208,26 @@ impl<'a> Observer<'a> {
         };
         let (program, agent) = suspension.map_or((program, agent), |found| (Some(found.life()), Some(found.life())));
         let saved = receiver.as_ref().map(|receiver| &receiver.saved);
-        let awaits_paste = saved.is_some_and(|saved| saved.awaits_paste);
+        let awaits_paste = saved.is_some_and(|saved| saved.awaits_paste && saved.message.is_none());
         let still = saved.and_then(|saved| saved.still_screen.as_ref()).zip(screen.as_ref());
         let stands_still = still.is_some_and(|(digest, screen)| *digest == digest_of(&screen.text));
         let shows =
             screen.as_ref().map(|it| self.site.config.screen_state(target, it.styled.as_ref().unwrap_or(&it.text)));
-        let facts = Facts { origin, has_answered, program, agent, tab, screen: shows, awaits_paste, stands_still };
-        let screen = screen.map(|screen| screen.text);
-        Observation { standing: judge(&facts), receiver, screen, facts, suspension, trouble: trouble.or(damage) }
+        let (recorded, post) = (None, Post::Clear);
+        let facts = Facts {
+            origin,
+            has_answered,
+            program,
+            agent,
+            tab,
+            screen: shows,
+            recorded,
+            post,
+            awaits_paste,
+            stands_still,
+        };
+        let (screen, recorded, trouble) = (screen.map(|screen| screen.text), Recorded::default(), trouble.or(damage));
+        Observation { standing: judge(&facts), receiver, screen, recorded, facts, suspension, trouble }
     }
 
     async fn agent_life(&self, target: &str, receiver: Option<&Receiver>, has_answered: bool) -> Option<Life> {

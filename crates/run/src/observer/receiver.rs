@@ -1,16 +1,17 @@
 //! What our records hold of the agent that stands for a target.
 
 use handover_display_core::{Result, Surface, Tab, TabRecord};
-use handover_sys::process::Life;
+use handover_roster::Fate;
+use handover_sys::process::{Life, ProcessId};
 
 use crate::site::Site;
 use crate::state::{Place, ReceiverRecord, RunState};
-use crate::{TargetReport, TargetState};
+use crate::{Event, TargetReport, TargetState};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Receiver {
     pub(crate) saved: ReceiverRecord,
-    /// Its tab, or why its backend cannot be used. Absent for a receiver started with `--here`.
+    /// Its tab, or why its backend cannot be used. Absent for a receiver started with `--here`, or in no tab.
     pub(crate) tab: Option<Result<Tab>>,
 }
 
@@ -31,7 +32,7 @@ impl Receiver {
         };
         let tab = match &saved.place {
             Place::Opened { surface } | Place::Pasted { surface } => Some(site.tab(surface).await),
-            Place::Here { .. } => None,
+            Place::Here { .. } | Place::Elsewhere { .. } => None,
         };
         Ok(Some(Self { saved, tab }))
     }
@@ -58,8 +59,18 @@ impl Receiver {
         }
     }
 
-    /// Closes its tab if we opened it. The user's own terminals are never closed.
-    pub(crate) async fn close(&self) -> Result<()> {
+    /// Withdraws a prompt that still waits, and closes its tab if we opened it. The user's own terminals are never closed.
+    pub(crate) async fn dismiss(&self, site: &Site, target: &str) -> Result<()> {
+        if let Some(message) = &self.saved.message
+            && site.roster().withdraw(&message.id).await != Ok(true)
+            && self.own_tab().is_none()
+            && let Ok(Some(mut tracker)) = site.roster().track(&message.id)
+            && matches!(tracker.fate().await, Ok(Fate::Queued | Fate::Held(_) | Fate::Parked(_)))
+            && self.saved.agent.as_ref().is_some_and(ProcessId::is_running)
+        {
+            let warning = "cannot be withdrawn, so its agent may still read it; its answer will be refused";
+            site.voice.tell(Event::Warning(format!("the prompt for {target} {warning}")));
+        }
         if let (Place::Opened { .. }, Some(tab)) = (&self.saved.place, &self.tab) {
             tab.clone()?.close().await?;
         }

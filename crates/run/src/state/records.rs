@@ -115,9 +115,18 @@ pub(crate) struct ReceiverRecord {
     /// When it was started or last given its prompt, in milliseconds since 1970.
     #[serde(default)]
     pub(crate) since_ms: u64,
-    /// Its prompt is still to be pasted.
+    /// It is not known to have got its first prompt, in either way.
     #[serde(default)]
     pub(crate) awaits_paste: bool,
+    /// The latest message that holds its prompt, unless that is known never to run.
+    #[serde(default)]
+    pub(crate) message: Option<Posted>,
+    /// How many such messages were begun.
+    #[serde(default)]
+    pub(crate) messages: u32,
+    /// The roster lists it under its target's name.
+    #[serde(default)]
+    pub(crate) is_enrolled: bool,
     /// A digest of the latest screen that was seen since the paste, until it is seen to work.
     #[serde(default)]
     pub(crate) still_screen: Option<String>,
@@ -138,6 +147,9 @@ impl ReceiverRecord {
             agent: None,
             since_ms,
             awaits_paste: false,
+            message: None,
+            messages: 0,
+            is_enrolled: false,
             still_screen: None,
             is_notified: false,
         }
@@ -145,13 +157,32 @@ impl ReceiverRecord {
 
     pub(crate) fn note_paste(&mut self, agent: Option<ProcessId>) {
         (self.agent, self.since_ms, self.awaits_paste) = (agent, now_ms(), false);
-        self.still_screen = Some(String::new());
+        (self.still_screen, self.message) = (Some(String::new()), None);
+    }
+
+    /// Its agent's own records show the latest message.
+    pub(crate) fn note_arrival(&mut self) {
+        self.message.iter_mut().for_each(|message| message.has_arrived = true);
+        (self.since_ms, self.awaits_paste, self.still_screen) = (now_ms(), false, None);
+    }
+
+    /// The id of a message that was begun, and may or may not have gone out.
+    pub(crate) fn message_under_way(&self) -> Option<&str> {
+        self.message.as_ref().filter(|message| !message.has_arrived).map(|message| message.id.as_str())
     }
 
     /// How long it has had its prompt.
     pub(crate) fn age(&self) -> Duration {
         Duration::from_millis(now_ms().saturating_sub(self.since_ms))
     }
+}
+
+/// A prompt that goes through its agent's channel. It is recorded before it is sent.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Posted {
+    /// The roster sends each id once.
+    pub(crate) id: String,
+    pub(crate) has_arrived: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -161,6 +192,8 @@ pub(crate) enum Place {
     Opened { surface: Surface },
     /// The user's own tab, which `--into` named.
     Pasted { surface: Surface },
+    /// The user's own agent, which `--into` named and which is in no tab that we know. `word` names it again.
+    Elsewhere { word: String },
     /// A terminal that `launch --here` took over.
     Here { process: ProcessId, surface: Option<Surface> },
 }
@@ -170,6 +203,16 @@ impl Place {
         match self {
             Self::Opened { surface } | Self::Pasted { surface } => Some(surface),
             Self::Here { surface, .. } => surface.as_ref(),
+            Self::Elsewhere { .. } => None,
+        }
+    }
+
+    /// What `--into` takes for it, if that is how it became a receiver.
+    pub(crate) fn word_for_into(&self) -> Option<String> {
+        match self {
+            Self::Pasted { surface } => Some(surface.to_string()),
+            Self::Elsewhere { word } => Some(word.clone()),
+            Self::Opened { .. } | Self::Here { .. } => None,
         }
     }
 }

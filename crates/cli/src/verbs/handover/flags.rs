@@ -82,14 +82,14 @@ pub(crate) struct LaunchFlags {
     /// Make this terminal the receiver of the one target
     #[arg(long, conflicts_with_all = ["into", "no_wait"])]
     pub(super) here: bool,
-    /// Paste the prompt into an agent that is already running, once it is idle (repeatable)
-    #[arg(long, value_name = "T=SURFACE", value_parser = target_and_tab)]
+    /// Give the prompt to an agent that is already running, named by its tab or as for `tell` (repeatable)
+    #[arg(long, value_name = "T=AGENT", value_parser = target_and_agent)]
     into: Vec<(String, String)>,
 }
 
-fn target_and_tab(text: &str) -> Result<(String, String), String> {
-    let (target, tab) = text.split_once('=').ok_or("expected TARGET=SURFACE")?;
-    Ok((target.to_owned(), tab.to_owned()))
+fn target_and_agent(text: &str) -> Result<(String, String), String> {
+    let (target, agent) = text.split_once('=').ok_or("expected TARGET=AGENT or TARGET=SURFACE")?;
+    Ok((target.to_owned(), agent.to_owned()))
 }
 
 impl LaunchFlags {

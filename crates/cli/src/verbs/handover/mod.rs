@@ -55,7 +55,7 @@ pub(crate) enum Verb {
         /// Give up this target, and close its tab (repeatable)
         #[arg(long, value_name = "T", conflicts_with = "here")]
         drop: Vec<String>,
-        /// Paste this target's prompt again, once its agent is idle (repeatable)
+        /// Give this target its prompt again, once its agent's turn is over (repeatable)
         #[arg(long, value_name = "T", conflicts_with = "here")]
         resend: Vec<String>,
         /// Close the source once every target is ready

@@ -2,7 +2,7 @@
 
 use std::io::stdout;
 
-use handover_run::{Outcome, Plan, Report, RunSummary, TargetReport, TargetState};
+use handover_run::{Outcome, Plan, Report, RunSummary, State, TargetReport, TargetState};
 use handover_sys::text::printable_line;
 
 use crate::ops::prune;
@@ -28,6 +28,9 @@ pub(super) fn report(report: &Report) -> String {
         Outcome::Launched => (Colour::Green, "Every receiver is launched"),
         Outcome::SourceLeftOpen => (Colour::Yellow, "Handover complete, but the source stays open"),
         Outcome::ArtifactOnly => (Colour::Yellow, "The package is written, and nothing was launched"),
+        Outcome::Blocked if report.validation.targets.values().any(is_blocked_by_a_limit) => {
+            (Colour::Yellow, "A receiver has met its usage limit")
+        }
         Outcome::Blocked => (Colour::Yellow, "A receiver is waiting on a person"),
         Outcome::Aborted => (Colour::Red, "Handover aborted"),
         _ => (Colour::Red, "Handover incomplete"),
@@ -50,9 +53,14 @@ pub(super) fn report(report: &Report) -> String {
     lines.join("\n")
 }
 
+fn is_blocked_by_a_limit(target: &TargetReport) -> bool {
+    target.state == TargetState::Blocked && target.activity == Some(State::Limited)
+}
+
 fn target_lines(name: &str, target: &TargetReport) -> Vec<String> {
     let reason = target.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
     let mut lines = vec![field("Target", format!("{name}: {}{reason}", target.state.as_str().replace('_', " ")))];
+    lines.extend(target.activity.map(|activity| field("  agent", activity.as_str())));
     if let Some(command) = &target.command {
         lines.push(match target.state {
             // On a line of its own, to be copied whole.

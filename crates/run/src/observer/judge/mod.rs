@@ -2,6 +2,7 @@
 
 use handover_agents::ScreenState;
 use handover_display_core::Health;
+use handover_roster::State;
 use handover_sys::process::Life;
 
 /// What our own records say of a target.
@@ -13,7 +14,7 @@ pub(crate) enum Origin {
     Lost,
     /// We started it: in a tab of ours, or in the terminal that `--here` took over.
     Started,
-    /// The user started it, and named its tab with `--into`.
+    /// The user started it, and named it with `--into`.
     Pasted,
 }
 
@@ -24,6 +25,20 @@ pub(crate) enum TabFact {
     NotAsked,
     Unreachable,
     Is(Health),
+}
+
+/// Where a prompt is that went through the agent's channel.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Post {
+    /// There is none, its turn is over, or it never runs.
+    #[default]
+    Clear,
+    /// It may be anywhere.
+    Untold,
+    Queued,
+    /// It is held or parked, until a person acts.
+    Stuck,
+    Taken,
 }
 
 /// All that is known of one receiver.
@@ -37,7 +52,10 @@ pub(crate) struct Facts {
     pub(crate) agent: Option<Life>,
     pub(crate) tab: TabFact,
     pub(crate) screen: Option<ScreenState>,
-    /// Its prompt is still to be pasted.
+    /// What the agent's own records say that it is doing.
+    pub(crate) recorded: Option<State>,
+    pub(crate) post: Post,
+    /// It has not been given its prompt, and none is on its way.
     pub(crate) awaits_paste: bool,
     /// Its screen has not changed since its prompt was pasted.
     pub(crate) stands_still: bool,
@@ -59,10 +77,22 @@ pub(crate) enum Presence {
 pub(crate) enum Waiting {
     StartUpFile,
     Dialog,
+    Limit,
+    /// Its prompt is held or parked.
+    Message,
+    /// Its turn ended in an error that is no limit.
+    Error,
     Idle,
     Draft,
     NeverIdle,
     Unsubmitted,
+}
+
+impl Waiting {
+    /// Whether it is certain that only a person or a reset ends it, whatever else the run waits for.
+    pub(crate) fn is_plain(self) -> bool {
+        matches!(self, Self::Dialog | Self::Limit | Self::Message)
+    }
 }
 
 /// Where a receiver stands.
@@ -72,6 +102,11 @@ pub(crate) struct Standing {
     /// Nothing says that its tab is out of reach.
     pub(crate) is_shown: bool,
     pub(crate) waiting: Option<Waiting>,
+    pub(crate) activity: Option<State>,
+    /// Its turn is over by its own records, and no prompt of ours waits, so a second would not be one too many.
+    pub(crate) is_at_rest: bool,
+    /// Its input box is empty, and a paste would be its only prompt once a stuck one is withdrawn.
+    pub(crate) takes_a_paste: bool,
 }
 
 impl Standing {
@@ -93,7 +128,16 @@ pub(crate) fn judge(facts: &Facts) -> Standing {
         TabFact::Is(health) => !health.has_ended(),
     };
     let may_wait = is_shown && !matches!(presence, Presence::NotLaunched | Presence::Ended);
-    Standing { presence, is_shown, waiting: waiting(facts).filter(|_| may_wait) }
+    let is_in_a_turn = matches!(facts.recorded, Some(State::Working | State::Waiting));
+    let is_free = may_wait && !is_in_a_turn && !matches!(facts.post, Post::Untold | Post::Queued);
+    Standing {
+        presence,
+        is_shown,
+        waiting: waiting(facts).filter(|_| may_wait),
+        activity: activity(facts, presence),
+        is_at_rest: is_free && facts.post != Post::Stuck && facts.recorded.is_some_and(State::is_between_turns),
+        takes_a_paste: is_free && facts.screen == Some(ScreenState::Idle) && facts.tab != TabFact::Is(Health::Starting),
+    }
 }
 
 fn presence(facts: &Facts) -> Presence {
@@ -115,16 +159,36 @@ fn presence(facts: &Facts) -> Presence {
 }
 
 fn waiting(facts: &Facts) -> Option<Waiting> {
-    match facts.screen {
+    let is_on_its_way = matches!(facts.post, Post::Queued | Post::Taken);
+    match (facts.recorded, facts.screen) {
         _ if facts.tab == TabFact::Is(Health::Starting) => Some(Waiting::StartUpFile),
-        Some(ScreenState::Dialog) => Some(Waiting::Dialog),
+        _ if facts.post == Post::Stuck && !facts.has_answered => Some(Waiting::Message),
+        (Some(State::Waiting), _) => Some(Waiting::Dialog),
+        (Some(State::Working), _) => None,
+        // Until our prompt has had its turn, the limit is that of an earlier one.
+        (Some(State::Limited), _) if !is_on_its_way => Some(Waiting::Limit),
+        (_, Some(ScreenState::Dialog)) => Some(Waiting::Dialog),
         // An agent that has the work may rest between its turns.
-        _ if facts.has_answered => None,
-        Some(ScreenState::Idle) => Some(Waiting::Idle),
-        Some(ScreenState::Draft) => Some(Waiting::Draft),
-        Some(ScreenState::Unknown) if facts.awaits_paste => Some(Waiting::NeverIdle),
-        Some(ScreenState::Unknown) if facts.stands_still => Some(Waiting::Unsubmitted),
+        _ if facts.has_answered || facts.post == Post::Queued => None,
+        (_, Some(ScreenState::Draft)) if facts.awaits_paste => Some(Waiting::Draft),
+        (_, Some(ScreenState::Unknown)) if facts.awaits_paste => Some(Waiting::NeverIdle),
+        (Some(State::Failed), _) => Some(Waiting::Error),
+        (_, Some(ScreenState::Draft)) => Some(Waiting::Draft),
+        (Some(State::Idle), _) | (_, Some(ScreenState::Idle)) => Some(Waiting::Idle),
+        (_, Some(ScreenState::Unknown)) if facts.stands_still => Some(Waiting::Unsubmitted),
         _ => None,
+    }
+}
+
+fn activity(facts: &Facts, presence: Presence) -> Option<State> {
+    match (facts.recorded, facts.screen) {
+        _ if presence == Presence::Ended => Some(State::Exited),
+        (Some(state), _) if state != State::Starting => Some(state),
+        (_, Some(ScreenState::Dialog)) => Some(State::Waiting),
+        (_, Some(ScreenState::Busy)) => Some(State::Working),
+        (_, Some(ScreenState::Idle | ScreenState::Draft)) => Some(State::Idle),
+        _ if facts.tab == TabFact::Is(Health::Starting) => Some(State::Starting),
+        (recorded, _) => recorded,
     }
 }
 

@@ -8,7 +8,8 @@ const ALIVE: TabFact = TabFact::Is(Health::Running);
 const GONE: TabFact = TabFact::Is(Health::Gone);
 
 fn facts(origin: Origin, program: Option<Life>, agent: Option<Life>, tab: TabFact) -> Facts {
-    Facts { origin, has_answered: true, program, agent, tab, screen: None, awaits_paste: false, stands_still: false }
+    let (screen, recorded, post, awaits_paste, stands_still) = (None, None, Post::Clear, false, false);
+    Facts { origin, has_answered: true, program, agent, tab, screen, recorded, post, awaits_paste, stands_still }
 }
 
 #[test]
@@ -72,6 +73,31 @@ fn a_screen_says_only_why_a_live_receiver_waits() {
     }
 }
 
+#[test]
+fn an_agents_records_outrank_its_screen() {
+    use {super::Waiting as Why, ScreenState as Screen, State::*};
+    let live = Facts { has_answered: false, ..facts(Origin::Started, Some(Running), None, ALIVE) };
+    for (recorded, screen, post, waiting, activity) in [
+        (Some(Limited), Some(Screen::Idle), Post::Clear, Some(Why::Limit), Some(Limited)),
+        (Some(Limited), Some(Screen::Dialog), Post::Clear, Some(Why::Limit), Some(Limited)),
+        (Some(Limited), Some(Screen::Idle), Post::Queued, None, Some(Limited)),
+        (Some(Failed), Some(Screen::Idle), Post::Clear, Some(Why::Error), Some(Failed)),
+        (Some(Working), Some(Screen::Idle), Post::Clear, None, Some(Working)),
+        (Some(Waiting), None, Post::Queued, Some(Why::Dialog), Some(Waiting)),
+        (Some(Waiting), Some(Screen::Dialog), Post::Stuck, Some(Why::Message), Some(Waiting)),
+        (Some(Idle), None, Post::Clear, Some(Why::Idle), Some(Idle)),
+        (Some(Idle), Some(Screen::Draft), Post::Queued, None, Some(Idle)),
+        (Some(Starting), Some(Screen::Dialog), Post::Clear, Some(Why::Dialog), Some(Waiting)),
+        (Some(Starting), Some(Screen::Unknown), Post::Clear, None, Some(Starting)),
+        (None, Some(Screen::Busy), Post::Clear, None, Some(Working)),
+        (None, Some(Screen::Unknown), Post::Clear, None, None),
+    ] {
+        let standing = judge(&Facts { recorded, screen, post, ..live });
+        assert_eq!((standing.waiting, standing.activity), (waiting, activity), "{recorded:?} {screen:?} {post:?}");
+    }
+    assert_eq!(judge(&Facts { agent: Some(Ended), recorded: Some(Limited), ..live }).activity, Some(Exited));
+}
+
 fn any_screen() -> impl Strategy<Value = Option<ScreenState>> {
     use ScreenState::{Busy, Dialog, Draft, Idle, Unknown};
     prop::option::of(select(&[Busy, Dialog, Draft, Idle, Unknown][..]))
@@ -82,11 +108,13 @@ fn any_facts() -> impl Strategy<Value = Facts> {
     let origin = select(&[Origin::Unrecorded, Origin::Lost, Origin::Started, Origin::Pasted][..]);
     let (starting, held) = (TabFact::Is(Health::Starting), TabFact::Is(Health::Exited { code: None }));
     let tab = select(vec![TabFact::NotAsked, TabFact::Unreachable, ALIVE, GONE, starting, held]);
-    (origin, life(), life(), tab, any_screen(), any::<[bool; 3]>()).prop_map(
-        |(origin, program, agent, tab, screen, [has_answered, awaits_paste, stands_still])| {
+    let recorded = prop::option::of(select(&State::ALL[..]));
+    let post = select(&[Post::Clear, Post::Untold, Post::Queued, Post::Stuck, Post::Taken][..]);
+    (origin, life(), life(), tab, any_screen(), recorded, post, any::<[bool; 3]>()).prop_map(
+        |(origin, program, agent, tab, screen, recorded, post, [has_answered, awaits_paste, stands_still])| {
             // Only what we started has a program.
             let program = program.filter(|_| origin == Origin::Started);
-            Facts { origin, has_answered, program, agent, tab, screen, awaits_paste, stands_still }
+            Facts { origin, has_answered, program, agent, tab, screen, recorded, post, awaits_paste, stands_still }
         },
     )
 }
@@ -111,6 +139,11 @@ proptest! {
         if facts.origin == Origin::Lost {
             prop_assert_eq!(standing.presence, Presence::Unknown);
         }
-        prop_assert_eq!(judge(&Facts { screen: other_screen, ..facts }).presence, standing.presence);
+        if standing.takes_a_paste || standing.is_at_rest {
+            prop_assert!(!matches!(facts.post, Post::Queued | Post::Untold) && !standing.is_vacant());
+            prop_assert!(!matches!(facts.recorded, Some(State::Working | State::Waiting)));
+        }
+        prop_assert!(!standing.takes_a_paste || facts.screen == Some(ScreenState::Idle));
+        prop_assert_eq!(judge(&Facts { screen: other_screen, recorded: None, ..facts }).presence, standing.presence);
     }
 }
