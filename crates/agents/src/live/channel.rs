@@ -68,6 +68,11 @@ pub enum Fate {
     Held(String),
     /// It is in a turn that has not ended.
     Taken,
+    /// The agent has met its usage limit, and goes on with the message by itself after the reset.
+    Suspended {
+        /// Whether its turn has begun.
+        is_taken: bool,
+    },
     /// That turn ended with this reply, which is the agent's text and not yet safe to show.
     Answered(String),
     /// That turn ended with no reply: at a limit, in an error, or idle after a person's interrupt.
@@ -81,6 +86,11 @@ pub enum Fate {
 pub trait Channel: Send {
     /// How this agent treats messages.
     fn habits(&self) -> Habits;
+
+    /// Whether a message joins the running turn at its next step, and so changes that turn's reply.
+    fn joins_turns(&self) -> bool {
+        false
+    }
 
     /// Checks that the session is open and shown, and does all that may be slow or fail. Nothing is sent.
     async fn open(&mut self) -> Result<Opened>;

@@ -111,6 +111,12 @@ impl<R: Recipient + Send> Call<'_, R> {
             self.observe().await;
             return Some(Stop::Content);
         }
+        if progress.is_suspended {
+            let error = Error::new(ErrorKind::Refused, format!("{} waits for its usage limit to end", self.name));
+            return Some(Stop::GivenUp(
+                error.with_hint("it goes on by itself after the reset, unless Esc ends its turn"),
+            ));
+        }
         let is_blocked = is_hindered || state == Some(State::Waiting);
         let has_waited = self.has_waited_on_a_person(is_blocked) || !self.message.wait && is_hindered;
         if !has_waited && self.deadline.again().await {

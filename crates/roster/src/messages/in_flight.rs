@@ -38,15 +38,20 @@ impl InFlight {
         matches!(record.stage, Stage::Sending { .. } | Stage::Sent).then_some(Self { record, channel, is_over: false })
     }
 
+    /// Whether a message that was sent during its turn would change a reply that somebody waits for.
+    pub(super) fn needs_whole_turn(&self) -> bool {
+        self.record.is_awaited && self.channel.joins_turns()
+    }
+
     /// `None` once its turn has ended, or where nothing shows that it will have one.
     pub(crate) async fn pending(&mut self) -> Option<Pending> {
         if self.is_over {
             return None;
         }
         let pending = match self.channel.fate(self.record.message()).await {
-            Ok(Fate::Queued) => Some(Pending::ItsTurn),
+            Ok(Fate::Queued | Fate::Suspended { is_taken: false }) => Some(Pending::ItsTurn),
             Ok(Fate::Held(_) | Fate::Parked(_)) => Some(Pending::OnAPerson),
-            Ok(Fate::Taken) => Some(Pending::ItsReply),
+            Ok(Fate::Taken | Fate::Suspended { is_taken: true }) => Some(Pending::ItsReply),
             Err(error) if error.kind() == ErrorKind::Timeout => Some(Pending::ItsTurn),
             _ => None,
         };

@@ -22,6 +22,8 @@ pub(super) struct Progress {
     /// Why the message itself waits on a person, and what they must do.
     pub(super) hindrance: Option<(&'static str, String)>,
     pub(super) has_exited: bool,
+    /// The agent waits for its usage limit to end.
+    pub(super) is_suspended: bool,
     absent_since: Option<Instant>,
     unreadable_since: Option<Instant>,
 }
@@ -38,13 +40,22 @@ pub(super) enum End {
 
 impl Progress {
     pub(super) fn new(habits: Habits) -> Self {
-        Self { habits, delivery: None, hindrance: None, has_exited: false, absent_since: None, unreadable_since: None }
+        Self {
+            habits,
+            delivery: None,
+            hindrance: None,
+            has_exited: false,
+            is_suspended: false,
+            absent_since: None,
+            unreadable_since: None,
+        }
     }
 
     /// Takes in a fate that was asked for at `asked`.
     pub(super) fn note(&mut self, fate: Result<Fate>, asked: Instant) -> Option<End> {
         self.absent_since = (fate == Ok(Fate::NoTrace)).then(|| self.absent_since.unwrap_or(asked));
         self.unreadable_since = fate.is_err().then(|| self.unreadable_since.unwrap_or(asked));
+        self.is_suspended = matches!(fate, Ok(Fate::Suspended { .. }));
         let has_lasted = |since: Option<Instant>, time| since.is_some_and(|since| asked - since >= time);
         (self.delivery, self.hindrance) = match fate {
             Ok(Fate::Answered(reply)) => return Some(End::Answered(reply)),
@@ -55,8 +66,8 @@ impl Progress {
                 return Some(End::Unreadable(error));
             }
             Ok(Fate::NoTrace) | Err(_) => (self.delivery, None),
-            Ok(Fate::Queued) => (Some(Delivery::Queued), None),
-            Ok(Fate::Taken) => (Some(Delivery::Taken), None),
+            Ok(Fate::Queued | Fate::Suspended { is_taken: false }) => (Some(Delivery::Queued), None),
+            Ok(Fate::Taken | Fate::Suspended { is_taken: true }) => (Some(Delivery::Taken), None),
             Ok(Fate::Parked(remedy)) => (Some(Delivery::Queued), Some(("its queue is parked", remedy))),
             Ok(Fate::Held(remedy)) => (Some(Delivery::Held), Some(("it asks its user first", remedy))),
         };

@@ -198,7 +198,8 @@ async fn wait_for_turn<R: Recipient + Send>(call: &mut Call<'_, R>, record: &Rec
                 Some(ahead) => ahead.pending().await,
                 None => None,
             };
-            if matches!(pending, None | Some(Pending::ItsReply)) {
+            let must_end = ahead.as_ref().is_some_and(InFlight::needs_whole_turn);
+            if pending.is_none() || pending == Some(Pending::ItsReply) && !must_end {
                 return Ok(Ok(turn));
             }
         }
