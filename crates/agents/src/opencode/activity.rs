@@ -84,11 +84,15 @@ fn running_call(step: &Entry) -> Option<String> {
 
 /// At a limit opencode does not end its turn, but waits for as long as the server says.
 fn retrying(since: Option<u64>, message: &str, next: u64, action: &Value) -> Activity {
-    if !(names_limit(message) || ["free_tier_limit", "account_rate_limit"].contains(&text(&action["reason"]))) {
+    if !is_retry_at_limit(message, action) {
         return described(State::Working, since, format!("retrying: {message}"));
     }
     let resets_at = since.filter(|since| next.saturating_sub(*since) > LONGEST_BACKOFF).map(|_| time(next));
     Activity { resets_at, ..described(State::Limited, since, message.to_owned()) }
+}
+
+pub(super) fn is_retry_at_limit(message: &str, action: &Value) -> bool {
+    names_limit(message) || ["free_tier_limit", "account_rate_limit"].contains(&text(&action["reason"]))
 }
 
 /// The state after a turn that ended with this error, or with none.

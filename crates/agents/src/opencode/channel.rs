@@ -36,6 +36,10 @@ impl Channel for Prompts {
         Habits { shares_turns: true, keeps_queue: true, trace_time: Duration::from_secs(10) }
     }
 
+    fn joins_turns(&self) -> bool {
+        true
+    }
+
     async fn open(&mut self) -> Result<Opened> {
         let view: View = self.link.ask(Request::Look, PATIENCE).await?;
         let session = view.session.filter(|session| session.id == self.address.session).ok_or_else(not_shown)?;

@@ -44,7 +44,7 @@ const LOOK: Look = Look {
     indents_footer: true,
     dialog_words: &["Permission required", "Always allow", "Reject permission", "esc dismiss"],
     menu: Some(r"\S {8,}esc(?: {4}| *$)"),
-    busy_words: &["esc interrupt", "[retrying in"],
+    busy_words: &["esc interrupt", "esc again to interrupt", "[retrying "],
     spinner: None,
 };
 

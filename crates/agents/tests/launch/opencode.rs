@@ -64,3 +64,11 @@ fn a_question_and_a_menu_over_the_empty_box_are_dialogs() {
         assert_eq!(Config::default().screen_state(&Target::named("opencode"), &screen.unwrap()), ScreenState::Dialog);
     }
 }
+
+#[test]
+fn it_is_still_busy_after_the_first_esc() {
+    let screen = std::fs::read_to_string(repository().join("fixtures/screens/opencode-busy.txt")).unwrap();
+    let asking_again = screen.replace("esc interrupt", "esc again to interrupt");
+    assert_ne!(asking_again, screen);
+    assert_eq!(Config::default().screen_state(&Target::named("opencode"), &asking_again), ScreenState::Busy);
+}

@@ -1,6 +1,6 @@
 //! Messages reach an opencode's model once and whole, disturb nothing, and have their true outcome.
 
-use handover_display_agent_rig::Turn;
+use handover_display_agent_rig::{Turn, press_until};
 use serde_json::Value;
 
 use super::{APPROVAL, Stage, answer, interrupt, run_command, settle, signal, stage, start};
@@ -23,6 +23,8 @@ fn messages_arrive_whole_in_every_state_and_have_their_true_outcome() {
     stage.keys(pane, &["C-u"]);
 
     during_a_turn(&stage, pane);
+    at_a_question_and_in_a_menu(&stage, pane);
+    at_a_limit(&stage, pane);
     after_a_turn_that_was_ended(&stage, pane);
 
     // The session keeps the agent that a person chose, and its model.
@@ -40,6 +42,10 @@ fn messages_arrive_whole_in_every_state_and_have_their_true_outcome() {
     assert!(stage.tell(pane, &[], "[[say undone]]").stderr.contains("/redo"));
     stage.keys(pane, &["C-x", "r"]);
     stage.wait_until("the redo", || !stage.screen(pane).contains("reverted"));
+
+    // A call that is too long is made again after a compaction, and that one has the reply.
+    assert_eq!(wait(&stage, pane, "compacted", "[[overflow once]]", 0)["reply"], "it fits now");
+    assert!(stage.screen(pane).contains("Compaction"));
 
     // The reply of one that was killed is still found.
     queue(&stage, pane, "last", "[[say last]]");
@@ -67,8 +73,39 @@ fn during_a_turn(stage: &Stage, pane: &str) {
     assert_eq!(wait(stage, pane, "approval", "[[say after the approval]]", 0)["reply"], "heard after the approval");
     assert_heard(stage, "[[say after the approval]]");
 
-    // The reply is that at the turn's end, after its tool calls.
-    assert_eq!(wait(stage, pane, "tools", "[[run true]]", 0)["reply"], "ran it");
+    // The reply is that at the turn's end, after its tool calls, and no later message may change it.
+    let slow = "[[run until test -e go; do sleep 0.1; done]]";
+    stage.tell(pane, &["--wait", "--id", "tools", "--timeout", "1"], slow).exits(1);
+    stage.wait_for_model(slow);
+    assert_eq!(stage.tell(pane, &["--timeout", "1"], "[[say too early]]").exits(1).json()["may_still_run"], false);
+    std::fs::write(stage.world.project().join("go"), "").unwrap();
+    assert_eq!(wait(stage, pane, "tools", slow, 0)["reply"], "ran it");
+}
+
+fn at_a_question_and_in_a_menu(stage: &Stage, pane: &str) {
+    stage.prompt(pane, "[[ask Which colour?]]");
+    stage.wait_for_text(pane, "esc dismiss");
+    assert_eq!(queue(stage, pane, "question", "[[say after the question]]"), "queued");
+    assert!(stage.screen(pane).contains("esc dismiss"));
+    answer(stage, pane, "Enter", "esc dismiss");
+    assert_eq!(wait(stage, pane, "question", "[[say after the question]]", 0)["reply"], "heard after the question");
+
+    press_until(&stage.world, pane, "C-p", |screen| screen.contains("Commands"));
+    assert_eq!(wait(stage, pane, "menu", "[[say behind the menu]]", 0)["reply"], "heard behind the menu");
+    assert!(stage.screen(pane).contains("Commands"));
+    answer(stage, pane, "Escape", "Commands");
+}
+
+/// opencode stays in its turn until the reset, which here is an hour away.
+fn at_a_limit(stage: &Stage, pane: &str) {
+    let tell = || stage.tell(pane, &["--wait", "--id", "limit"], "[[fail 429 Usage limit reached]]");
+    let limited = tell();
+    assert!(limited.stderr.contains("usage limit"), "{}", limited.stderr);
+    let told = limited.exits(1).json();
+    assert_eq!((&told["delivery"], &told["may_still_run"]), (&"taken".into(), &true.into()));
+    interrupt(stage, pane);
+    let told = tell().exits(1).json();
+    assert_eq!((&told["delivery"], &told["may_still_run"]), (&"taken".into(), &false.into()));
 }
 
 fn after_a_turn_that_was_ended(stage: &Stage, pane: &str) {

@@ -4,6 +4,7 @@ mod messages;
 mod states;
 
 use std::fs;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use handover_display_agent_rig::{Agent, Reply, press_until};
 use serde_json::{Value, json};
@@ -14,9 +15,10 @@ use crate::model::FINISHED;
 /// The title of an approval. Enter approves, and Escape refuses.
 pub(super) const APPROVAL: &str = "Permission required";
 
-/// The cues are `ask`, `delegate COMMAND`, `fail STATUS WORDS` and `delegate-failure STATUS WORDS`.
+/// The cues are `ask`, `overflow`, `delegate COMMAND`, `fail STATUS WORDS` and `delegate-failure STATUS WORDS`.
 fn stage() -> Option<Stage> {
-    Stage::new(&[Agent::Opencode], |verb, argument, outputs| match verb {
+    let has_overflowed = AtomicBool::new(false);
+    Stage::new(&[Agent::Opencode], move |verb, argument, outputs| match verb {
         _ if !outputs.is_empty() => Reply::say(format!("after the {verb}")),
         "ask" => {
             let options = ["Red", "Blue"].map(|label| json!({"label": label, "description": label}));
@@ -29,12 +31,16 @@ fn stage() -> Option<Stage> {
             let prompt = format!("[[{} {argument}]]", if verb == "delegate" { "run" } else { "fail" });
             Reply::call("task", json!({"description": "A part", "prompt": prompt, "subagent_type": "general"}))
         }
-        _ => {
-            let (status, words) = argument.split_once(' ').unwrap();
-            let body = json!({"type": "error", "error": {"type": "api_error", "message": words}});
-            Reply::fail(status.parse().unwrap(), body).header("retry-after", 3600)
-        }
+        "overflow" if has_overflowed.swap(true, Ordering::Relaxed) => Reply::say("it fits now"),
+        "overflow" => failure("400 prompt is too long: 300000 tokens > 200000 maximum"),
+        _ => failure(argument),
     })
+}
+
+fn failure(status_and_words: &str) -> Reply {
+    let (status, words) = status_and_words.split_once(' ').unwrap();
+    let body = json!({"type": "error", "error": {"type": "api_error", "message": words}});
+    Reply::fail(status.parse().unwrap(), body).header("retry-after", 3600)
 }
 
 /// Starts an opencode that asks before `mkdir`, as the target `a`, and gives its pane once it is idle.
