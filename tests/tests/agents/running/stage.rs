@@ -75,13 +75,13 @@ impl Stage {
     /// Waits until the model has been sent a prompt that holds `text`.
     #[track_caller]
     pub(super) fn wait_for_model(&self, text: &str) {
-        self.wait_until(text, || self.model.requests().iter().any(|request| request.prompt_with(text).is_some()));
+        self.wait_until(text, || self.model.look_at(|all| all.iter().rev().any(|it| it.prompt_with(text).is_some())));
     }
 
     /// How often the longest conversation that has `text` in a prompt has it there.
     pub(super) fn times_heard(&self, text: &str) -> usize {
         let count = |turn: &Turn| if let Turn::User(prompt) = turn { prompt.matches(text).count() } else { 0 };
-        self.model.requests().iter().map(|request| request.turns.iter().map(count).sum()).max().unwrap_or(0)
+        self.model.look_at(|all| all.iter().map(|request| request.turns.iter().map(count).sum()).max()).unwrap_or(0)
     }
 
     /// What `agents` lists.
