@@ -78,7 +78,8 @@ impl<'a> Delivery<'a> {
         let stays_empty = steady(&mut self.empty_since, standing.takes_a_paste);
         let is_under_way = receiver.saved.message_under_way().is_some();
         self.is_stuck = post == Post::Stuck;
-        let is_alive = matches!(post, Post::Queued | Post::Stuck) || post == Post::Taken && !standing.is_at_rest;
+        let is_alive =
+            matches!(post, Post::Queued | Post::Stuck | Post::Suspended) || post == Post::Taken && !standing.is_at_rest;
         if is_under_way && is_alive {
             return self.note_arrival(receiver).map(|()| true);
         } else if is_alive && std::mem::take(&mut self.is_owed) && !self.is_stuck {

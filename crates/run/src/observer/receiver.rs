@@ -65,7 +65,10 @@ impl Receiver {
             && site.roster().withdraw(&message.id).await != Ok(true)
             && self.own_tab().is_none()
             && let Ok(Some(mut tracker)) = site.roster().track(&message.id)
-            && matches!(tracker.fate().await, Ok(Fate::Queued | Fate::Held(_) | Fate::Parked(_)))
+            && matches!(
+                tracker.fate().await,
+                Ok(Fate::Queued | Fate::Held(_) | Fate::Parked(_) | Fate::Suspended { .. })
+            )
             && self.saved.agent.as_ref().is_some_and(ProcessId::is_running)
         {
             let warning = "cannot be withdrawn, so its agent may still read it; its answer will be refused";

@@ -118,6 +118,7 @@ impl Trail {
         match tracker.fate().await {
             Ok(Fate::Queued) => (Post::Queued, None),
             Ok(Fate::Taken) => (Post::Taken, None),
+            Ok(Fate::Suspended { .. }) => (Post::Suspended, None),
             Ok(Fate::Held(remedy)) => {
                 (Post::Stuck, Some(format!("it asks its user before it takes the prompt; {remedy}")))
             }

@@ -38,6 +38,8 @@ pub(crate) enum Post {
     Queued,
     /// It is held or parked, until a person acts.
     Stuck,
+    /// The agent goes on with it by itself, after the reset of its limit.
+    Suspended,
     Taken,
 }
 
@@ -129,7 +131,7 @@ pub(crate) fn judge(facts: &Facts) -> Standing {
     };
     let may_wait = is_shown && !matches!(presence, Presence::NotLaunched | Presence::Ended);
     let is_in_a_turn = matches!(facts.recorded, Some(State::Working | State::Waiting));
-    let is_free = may_wait && !is_in_a_turn && !matches!(facts.post, Post::Untold | Post::Queued);
+    let is_free = may_wait && !is_in_a_turn && !matches!(facts.post, Post::Untold | Post::Queued | Post::Suspended);
     Standing {
         presence,
         is_shown,

@@ -109,7 +109,7 @@ fn any_facts() -> impl Strategy<Value = Facts> {
     let (starting, held) = (TabFact::Is(Health::Starting), TabFact::Is(Health::Exited { code: None }));
     let tab = select(vec![TabFact::NotAsked, TabFact::Unreachable, ALIVE, GONE, starting, held]);
     let recorded = prop::option::of(select(&State::ALL[..]));
-    let post = select(&[Post::Clear, Post::Untold, Post::Queued, Post::Stuck, Post::Taken][..]);
+    let post = select(&[Post::Clear, Post::Untold, Post::Queued, Post::Stuck, Post::Suspended, Post::Taken][..]);
     (origin, life(), life(), tab, any_screen(), recorded, post, any::<[bool; 3]>()).prop_map(
         |(origin, program, agent, tab, screen, recorded, post, [has_answered, awaits_paste, stands_still])| {
             // Only what we started has a program.
@@ -140,7 +140,7 @@ proptest! {
             prop_assert_eq!(standing.presence, Presence::Unknown);
         }
         if standing.takes_a_paste || standing.is_at_rest {
-            prop_assert!(!matches!(facts.post, Post::Queued | Post::Untold) && !standing.is_vacant());
+            prop_assert!(!matches!(facts.post, Post::Queued | Post::Untold | Post::Suspended) && !standing.is_vacant());
             prop_assert!(!matches!(facts.recorded, Some(State::Working | State::Waiting)));
         }
         prop_assert!(!standing.takes_a_paste || facts.screen == Some(ScreenState::Idle));
