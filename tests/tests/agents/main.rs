@@ -9,6 +9,7 @@ mod model;
 mod receivers;
 mod running;
 mod scene;
+mod setbacks;
 mod shells;
 mod sources;
 mod splits;
