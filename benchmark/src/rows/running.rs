@@ -32,24 +32,32 @@ pub(super) fn agents(table: &mut Table) {
 }
 
 pub(super) fn tell(table: &mut Table) {
-    for (agent, words, rounds, target) in
-        [("Claude Code", &CLAUDE[..], 21, Target::Faster), ("Codex", &CODEX, 11, Target::None)]
-    {
-        let (crew, count) = (Crew::new(), Cell::new(0));
-        let (name, hcoms_name) = crew.start_with_hcom(words);
-        let sample = |send: &dyn Fn(&str) -> Job| {
-            let mark = format!("{MARK}{}", count.replace(count.get() + 1));
-            let ran = crew.run_job(&send(&mark));
-            ran.printing("");
-            let time = crew.heard_after(&mark, ran.started);
-            crew.cli(&["wait", "--agent", &name]).printing("idle");
-            wait_until("hcom to see the turn's end", || crew.listening().contains(&hcoms_name));
-            time
-        };
-        let ours = |mark: &str| cli_job(&["tell", &name, mark]);
-        let theirs = |mark: &str| job("hcom", &["send", "-b", &format!("@{hcoms_name}"), "--", mark]);
-        let [ours, theirs] = alternate(rounds, [&|| sample(&ours), &|| sample(&theirs)]);
-        table.compare((&format!("`tell`, until the model of {agent} has it"), &ours), ("`hcom send`", &theirs), target);
+    let crew = Crew::new();
+    let (claude, codex) = (crew.start_with_hcom(&CLAUDE), crew.start_with_hcom(&CODEX));
+    // hcom keeps a Codex from using the daemon.
+    let served = crew.start(&["codex"], "idle")["name"].as_str().unwrap().to_owned();
+    let count = Cell::new(0);
+    let sample = |name: &str, words: &[&str]| {
+        let mark = format!("{MARK}{}", count.replace(count.get() + 1));
+        let ran = crew.run_job(&job(words[0], &[&words[1..], &[&mark]].concat()));
+        ran.printing("");
+        let time = crew.heard_after(&mark, ran.started);
+        crew.cli(&["wait", "--agent", name]).printing("idle");
+        wait_until("hcom to see the turn's end", || crew.listening().len() == 2);
+        time
+    };
+    let ours = |name: &str| sample(name, &[&built("handover-display"), "tell", name]);
+    let hcoms =
+        |(name, its_own): &(String, String)| sample(name, &["hcom", "send", "-b", &format!("@{its_own}"), "--"]);
+    // Without the daemon, Codex has no queue before its first prompt.
+    hcoms(&codex);
+    for (agent, name, peer, rounds, target) in [
+        ("Claude Code", &claude.0, &claude, 31, Target::Faster),
+        ("Codex with its daemon", &served, &codex, 11, Target::Faster),
+        ("Codex without it", &codex.0, &codex, 11, Target::None),
+    ] {
+        let [ours, theirs] = alternate(rounds, [&|| ours(name), &|| hcoms(peer)]);
+        table.compare((&format!("`tell` to {agent}"), &ours), ("`hcom send`", &theirs), target);
     }
 }
 
