@@ -13,6 +13,9 @@ use crate::scene::Scene;
 #[test]
 fn one_that_we_launched_shows_every_state_and_another_in_its_folder_stays_apart() {
     let Some(mut stage) = stage() else { return };
+    // Of two that make opencode's database at the same moment, one can die.
+    stage.world.run("opencode", ["session", "list"]);
+    assert!(stage.world.path("home/.local/share/opencode/opencode.db").exists());
     let loaded = users_plugin(&stage, "tui.json");
     // With any plugin, opencode installs a library into such a folder. Its start must not wait for that.
     std::fs::create_dir(stage.world.project().join(".opencode")).unwrap();
