@@ -1,12 +1,11 @@
 //! The process table of Linux. A start time is in ticks since the system started.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use procfs::net::TcpState;
 use procfs::process::Stat;
 use procfs::{Current, FromRead, ProcError, Uptime};
 
@@ -58,12 +57,21 @@ pub(super) fn open_files(pid: u32) -> io::Result<Vec<PathBuf>> {
     Ok(descriptors(pid)?.filter(|target| target.is_absolute()).collect())
 }
 
+/// Not through `procfs`: the listeners come first, and the rest of the table takes the kernel several milliseconds.
 pub(super) fn listening_ports(pid: u32) -> io::Result<Vec<u16>> {
-    let inode = |target: PathBuf| target.to_str()?.strip_prefix("socket:[")?.strip_suffix(']')?.parse().ok();
-    let own: Vec<u64> = descriptors(pid)?.filter_map(inode).collect();
-    let sockets = procfs::process::Process::new(pid.cast_signed()).and_then(|it| it.tcp()).map_err(io::Error::other)?;
-    let listening = sockets.iter().filter(|socket| socket.state == TcpState::Listen && own.contains(&socket.inode));
-    Ok(listening.map(|socket| socket.local_address.port()).collect())
+    const LINE_BYTES: usize = 150;
+    const LISTENING: &str = "0A";
+    let own: Vec<_> = descriptors(pid)?.collect();
+    let mut ports = Vec::new();
+    for line in BufReader::with_capacity(LINE_BYTES, File::open(format!("/proc/{pid}/net/tcp"))?).lines().skip(1) {
+        let line = line?;
+        let fields: Vec<_> = line.split_whitespace().collect();
+        let [_, address, _, LISTENING, _, _, _, _, _, inode, ..] = fields[..] else { break };
+        if own.contains(&format!("socket:[{inode}]").into()) {
+            ports.extend(address.split_once(':').and_then(|(_, port)| u16::from_str_radix(port, 16).ok()));
+        }
+    }
+    Ok(ports)
 }
 
 fn descriptors(pid: u32) -> io::Result<impl Iterator<Item = PathBuf>> {

@@ -27,6 +27,7 @@ pub(super) struct Loaded {
     /// Where only the daemon tells.
     pub(super) directory: Option<PathBuf>,
     pub(super) is_hidden: bool,
+    pub(super) is_busy: bool,
 }
 
 /// The threads of the Codex that listens on `ports`, and the ids of the rest.
@@ -66,6 +67,7 @@ fn described(id: &str, thread: &Value) -> Loaded {
         rollout: thread["path"].as_str().map(PathBuf::from).filter(|path| path.exists()),
         directory: thread["cwd"].as_str().map(PathBuf::from),
         is_hidden: !is_a_persons(&thread["source"], &thread["threadSource"]),
+        is_busy: thread["status"]["type"] != "idle",
     }
 }
 

@@ -1,9 +1,11 @@
 //! The places in a `CODEX_HOME`.
 
+use std::collections::BTreeMap;
 use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
 
 use handover_sys::process::Process;
 use handover_sys::{Vars, files, var};
@@ -13,12 +15,16 @@ use jiff::{SignedDuration, Timestamp};
 use crate::codex::transcript::{self, HOME_VARIABLE};
 use crate::live::files::Stamp;
 use crate::transcript::plain_name;
+use crate::transcript::records::children;
 
 const LOCKS: &str = "thread-writer-locks";
 /// How long Codex may take from one step of opening a thread to the next.
 pub(super) const OPENING_TIME: Duration = Duration::from_secs(10);
 /// A file's time and a record's come from clocks that differ by a tick.
 pub(super) const TICK: Duration = Duration::from_millis(20);
+const ROUND: Duration = Duration::from_millis(200);
+
+pub(super) type Visits = BTreeMap<String, SystemTime>;
 
 #[derive(Debug, Clone)]
 pub(super) struct Home(pub(super) PathBuf);
@@ -54,8 +60,18 @@ impl Home {
         self.mark(thread).is_some()
     }
 
-    /// When a Codex last turned to this thread that was not the one to load it.
-    pub(super) fn visited_at(&self, thread: &str) -> Option<SystemTime> {
+    /// When each thread that has a lock was last turned to by a Codex other than the one for which that was made.
+    pub(super) fn visits(&self) -> Visits {
+        // One reading serves all the agents of a round of looks.
+        static READ: Mutex<BTreeMap<PathBuf, (Instant, Visits)>> = Mutex::new(BTreeMap::new());
+        let mut read = READ.lock().unwrap_or_else(PoisonError::into_inner);
+        read.retain(|_, (at, _)| at.elapsed() < ROUND);
+        let visit = |lock: PathBuf| locked_by(&lock).and_then(|id| Some((id.to_owned(), self.visited_at(id)?)));
+        let anew = || (Instant::now(), children(&self.locks()).filter_map(visit).collect());
+        read.entry(self.0.clone()).or_insert_with(anew).1.clone()
+    }
+
+    fn visited_at(&self, thread: &str) -> Option<SystemTime> {
         let (mark, loaded_at) = (self.mark(thread)?, self.loaded_at(thread).ok()?);
         let made = mark.created().ok().filter(|made| *made >= loaded_at).map(|made| made + TICK);
         let opened_by = made.into_iter().fold(loaded_at + OPENING_TIME, SystemTime::min);

@@ -9,6 +9,8 @@ mod rollout;
 mod running;
 mod server;
 mod shown;
+#[cfg(test)]
+mod tests;
 mod threads;
 mod trace;
 mod tui;

@@ -159,7 +159,7 @@ impl Channel for Queue {
         self.find_rollouts();
         self.last_turn()?;
         let mark = self.latest.as_ref().map_or(0, |rollout| rollout.read_to);
-        Ok(Opened { mark, courier: self.server.as_ref().and_then(Server::courier_id) })
+        Ok(Opened { mark, courier: self.server.as_ref().filter(|it| !it.is_daemon()).and_then(Server::process) })
     }
 
     async fn send(&mut self, message: Message<'_>) -> Result<()> {
@@ -190,7 +190,7 @@ impl Channel for Queue {
         }
         // The daemon runs and deletes in turn. Any other Codex may have read the message just before, if it was free.
         let is_free =
-            self.last_turn()?.is_none_or(|turn| !turn.was_interrupted && (turn.end.is_some() || !turn.has_prompt));
+            self.last_turn()?.is_none_or(|turn| !turn.was_interrupted && (turn.end.is_some() || turn.is_taking()));
         let may_have_read = is_free && !self.server.as_ref().is_some_and(Server::is_daemon);
         let poll = Poll::within(TRACE_TIME);
         while self.after_the_queue(message)? == Fate::NoTrace {

@@ -3,12 +3,12 @@
 use std::io;
 use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
-use super::turn::{Step, Turn};
-use crate::live::files::Stamp;
+use super::turn::{Step, Turn, trigger};
+use crate::live::files::{Stamp, time_in};
 use crate::transcript::Lines;
 use crate::transcript::records::{find, parse, text};
 
@@ -35,11 +35,13 @@ pub(super) struct Rollout {
     /// Where its last whole record ends.
     pub(super) read_to: u64,
     fault: Option<String>,
+    /// How far it has been searched for a turn that a person began, and when the last began.
+    typed: (u64, Option<SystemTime>),
 }
 
 impl Rollout {
     pub(super) fn new(path: PathBuf) -> Self {
-        Self { path, header: None, turn: None, stamp: None, read_to: 0, fault: None }
+        Self { path, header: None, turn: None, stamp: None, read_to: 0, fault: None, typed: (0, None) }
     }
 
     /// Reads what is new. The error says why the file does not tell the last turn.
@@ -61,6 +63,20 @@ impl Rollout {
             }
             None => Ok(()),
         }
+    }
+
+    /// When a person last gave it a prompt, as of the last update.
+    pub(super) fn typed_at(&mut self) -> Option<SystemTime> {
+        let unsearched = self.typed.0.max(self.read_to.saturating_sub(REACH))..self.read_to;
+        if !unsearched.is_empty() {
+            let found = Lines::open(&self.path).ok()?.backward(unsearched, &mut |line, _| {
+                let start = Step::Start.may_be_in(line).then(|| parse(line)).flatten();
+                let time = start.filter(|start| trigger(start) == "user").and_then(|it| time_in(&it["timestamp"]));
+                time.map_or(ControlFlow::Continue(()), ControlFlow::Break)
+            });
+            self.typed = (self.read_to, found.ok()?.or(self.typed.1));
+        }
+        self.typed.1
     }
 
     fn is_cut_off(&self) -> bool {
@@ -153,6 +169,3 @@ pub(super) fn is_a_persons(source: &Value, thread_source: &Value) -> bool {
 pub(super) fn not_understood() -> io::Error {
     io::Error::other("it is in a form that this version does not know")
 }
-
-#[cfg(test)]
-mod tests;

@@ -5,10 +5,11 @@ use std::time::{Duration, SystemTime};
 use async_trait::async_trait;
 use handover_sys::{Error, ErrorKind, Result};
 
-use super::home::{Home, OPENING_TIME, TICK};
+use super::home::{Home, OPENING_TIME};
+use super::rollout::Rollout;
 use super::server::{Server, too_slow};
 use super::shown::{Candidate, Span, shown};
-use super::threads::{Thread, Threads};
+use super::threads::Threads;
 use super::tui::Tui;
 use super::turn::Turn;
 use super::{NAME, daemon};
@@ -44,7 +45,7 @@ impl Running {
             Ok(index) => self.of_thread(index),
             Err(error) => return self.unknown(error),
         };
-        if reading.sight == Sight::MissesApprovals && self.threads.others.is_some() {
+        if reading.sight == Sight::MissesApprovals && self.threads.uses_daemon() {
             self.daemon = if daemon.is_some() { daemon } else { Server::daemon(&self.home).await.unwrap_or_default() };
             self.ask_about_approval(&mut reading).await;
         }
@@ -60,27 +61,29 @@ impl Running {
     /// It is at its first dialogs, or has joined a thread that another client or machine has loaded.
     fn without_thread(&mut self) -> Reading {
         self.reachable = Err(no_thread());
-        let has_joined = self.threads.others.is_some() && !self.tui.started.is_some_and(is_recent);
+        let has_joined = self.threads.uses_daemon() && !self.tui.started.is_some_and(is_recent);
         let activity =
             if has_joined { Activity::unknown(no_thread().message()) } else { Activity::new(State::Starting) };
         Reading { activity, sight: Sight::Silent, ..Reading::default() }
     }
 
     fn shown_thread(&mut self) -> Result<usize> {
+        let visit = self.threads.last_visit_to_others();
+        let is_in_doubt = visit.is_some() || self.threads.own.len() > 1;
         let (mut indices, mut candidates) = (Vec::new(), Vec::new());
         for (index, thread) in self.threads.own.iter_mut().enumerate().filter(|(_, thread)| !thread.is_hidden) {
             // Only the fault of the one that is shown counts.
-            let _ = thread.rollout.as_mut().map(|rollout| rollout.update());
+            let _ = thread.rollout.as_mut().map(Rollout::update);
             let header = thread.rollout.as_ref().and_then(|rollout| rollout.header.as_ref());
             thread.is_hidden = header.is_some_and(|header| !header.is_a_persons);
             if !thread.is_hidden {
-                let is_proven = header.is_some() || self.home.was_shown(&thread.id);
-                let last_turn = current_turn(thread).and_then(span);
+                let is_proven = header.is_some() || is_in_doubt && self.home.was_shown(&thread.id);
+                let last_turn = thread.current_turn().and_then(span);
+                let typed_at = thread.rollout.as_mut().filter(|_| is_in_doubt).and_then(Rollout::typed_at);
                 indices.push(index);
-                candidates.push(Candidate { loaded_at: thread.loaded_at, is_proven, last_turn });
+                candidates.push(Candidate { loaded_at: thread.loaded_at, is_proven, last_turn, typed_at });
             }
         }
-        let visit = self.threads.others.iter().flatten().filter_map(|id| self.home.visited_at(id)).max();
         shown(&candidates, visit, SystemTime::now()).map(|found| indices[found]).ok_or_else(|| {
             Error::new(ErrorKind::Refused, "nothing tells which thread this Codex shows")
                 .with_hint("give it a prompt in its tab, which settles that")
@@ -88,8 +91,8 @@ impl Running {
     }
 
     fn of_thread(&mut self, index: usize) -> Reading {
-        let has_company = self.threads.own.iter().any(|thread| thread.is_hidden);
-        let (is_first, uses_daemon) = (self.threads.own.len() == 1, self.threads.others.is_some());
+        let has_company = self.threads.has_hidden_ones();
+        let (is_first, uses_daemon) = (self.threads.own.len() == 1, self.threads.uses_daemon());
         let thread = &mut self.threads.own[index];
         let fault = thread.rollout.as_mut().and_then(|rollout| rollout.update().err());
         self.reachable = match (&fault, &thread.rollout) {
@@ -97,7 +100,7 @@ impl Running {
             (None, None) if !uses_daemon => Err(no_rollout()),
             _ => Ok(thread.id.clone()),
         };
-        let (activity, sight) = match (fault, current_turn(thread)) {
+        let (activity, sight) = match (fault, thread.current_turn()) {
             (Some(fault), _) => (Activity::unknown(fault), Sight::Whole),
             (None, Some(turn)) => of_turn(turn, has_company),
             (None, None) if self.tui.launch.has_prompt && is_first && is_recent(thread.loaded_at) => {
@@ -115,7 +118,7 @@ impl Running {
         let Some((daemon, thread)) = self.daemon.as_mut().zip(reading.session.as_ref()) else { return };
         match daemon::waits_on_a_person(daemon, thread).await {
             Some(true) => (reading.activity.state, reading.sight) = (State::Waiting, Sight::Whole),
-            Some(false) => reading.sight = sight_at_work(self.threads.own.iter().any(|thread| thread.is_hidden)),
+            Some(false) => reading.sight = sight_at_work(self.threads.has_hidden_ones()),
             None => self.daemon = None,
         }
     }
@@ -133,16 +136,9 @@ impl Live for Running {
     }
 }
 
-/// The last turn, unless it is from before the thread was loaded: a Codex that was killed leaves one open.
-fn current_turn(thread: &Thread) -> Option<&Turn> {
-    let turn = thread.rollout.as_ref()?.turn.as_ref()?;
-    let time = turn.began.or_else(|| turn.end.as_ref()?.since);
-    time.is_none_or(|time| time + TICK >= thread.loaded_at).then_some(turn)
-}
-
 fn span(turn: &Turn) -> Option<Span> {
     let ended = turn.end.as_ref().and_then(|end| end.since);
-    Some(Span { began: turn.began.or(ended)?, ended, was_typed: turn.trigger == "user" })
+    Some(Span { began: turn.began.or(ended)?, ended })
 }
 
 fn of_turn(turn: &Turn, has_company: bool) -> (Activity, Sight) {

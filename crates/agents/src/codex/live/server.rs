@@ -74,9 +74,11 @@ impl Server {
         matches!(self.wire, Wire::Daemon(_))
     }
 
-    pub(super) fn courier_id(&self) -> Option<ProcessId> {
-        let Wire::Courier(courier) = &self.wire else { return None };
-        ProcessId::of(courier.0.id()?)
+    pub(super) fn process(&self) -> Option<ProcessId> {
+        ProcessId::of(match &self.wire {
+            Wire::Daemon(stream) => stream.get_ref().peer_cred().ok()?.pid()?.try_into().ok()?,
+            Wire::Courier(courier) => courier.0.id()?,
+        })
     }
 
     /// Only an error of the kind `Refused` is the server's own. After any other, this connection is of no more use.

@@ -15,19 +15,20 @@ pub(super) struct Candidate {
     /// Its rollout, or the file that Codex leaves on showing it, says that it is a person's.
     pub(super) is_proven: bool,
     pub(super) last_turn: Option<Span>,
+    /// When a person last gave it a prompt.
+    pub(super) typed_at: Option<SystemTime>,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Span {
     pub(super) began: SystemTime,
     pub(super) ended: Option<SystemTime>,
-    pub(super) was_typed: bool,
 }
 
 impl Candidate {
     /// The last time at which it must have been shown.
     fn last_sign(&self) -> SystemTime {
-        self.last_turn.filter(|turn| turn.was_typed).map_or(self.loaded_at, |turn| turn.began.max(self.loaded_at))
+        self.typed_at.map_or(self.loaded_at, |typed_at| typed_at.max(self.loaded_at))
     }
 
     fn was_at_work(&self, time: SystemTime) -> bool {
@@ -62,11 +63,12 @@ mod tests {
     }
 
     fn blank(loaded: u64) -> Candidate {
-        Candidate { loaded_at: at(loaded), is_proven: true, last_turn: None }
+        Candidate { loaded_at: at(loaded), is_proven: true, last_turn: None, typed_at: None }
     }
 
     fn used(loaded: u64, began: u64, ended: Option<u64>, was_typed: bool) -> Candidate {
-        Candidate { last_turn: Some(Span { began: at(began), ended: ended.map(at), was_typed }), ..blank(loaded) }
+        let last_turn = Some(Span { began: at(began), ended: ended.map(at) });
+        Candidate { last_turn, typed_at: was_typed.then(|| at(began)), ..blank(loaded) }
     }
 
     #[test]

@@ -4,18 +4,19 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
-use handover_sys::process::Process;
+use handover_sys::process::{Process, ProcessId};
 use handover_sys::{Result, files};
 
 use super::daemon::{self, Loaded};
-use super::home::{Home, is_rollout_of, locked_by};
+use super::home::{Home, TICK, Visits, is_rollout_of, locked_by};
 use super::rollout::Rollout;
 use super::server::Server;
 use super::tui::Tui;
+use super::turn::Turn;
 
 /// For this long after a folder has changed, Codex may still be opening the thread that changed it.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
-/// A list is made this often even so, as a daemon that is killed changes no folder.
+/// A list is made this often even so, in case a change leaves no sign.
 const LONGEST_TRUST: Duration = Duration::from_secs(30);
 
 pub(super) struct Thread {
@@ -26,53 +27,108 @@ pub(super) struct Thread {
     pub(super) is_hidden: bool,
 }
 
+impl Thread {
+    /// The last turn, unless it is from before the thread was loaded: a Codex that was killed leaves one open.
+    pub(super) fn current_turn(&self) -> Option<&Turn> {
+        let turn = self.rollout.as_ref()?.turn.as_ref()?;
+        let time = turn.began.or_else(|| turn.end.as_ref()?.since);
+        time.is_none_or(|time| time + TICK >= self.loaded_at).then_some(turn)
+    }
+
+    /// A lock that a killed Codex left is taken over as it is, so there only the visit tells when it was loaded anew.
+    /// But a turn from before the visit that still runs shows that the visitor was another Codex.
+    fn note_visit(&mut self, visit: SystemTime, is_busy: bool) {
+        let _ = self.rollout.as_mut().map(Rollout::update);
+        if !is_busy || self.current_turn().and_then(|turn| turn.began).is_some_and(|began| began > visit) {
+            self.loaded_at = visit;
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Threads {
     pub(super) own: Vec<Thread>,
-    /// The ids of the daemon's other threads. `None` if this Codex does not use a daemon.
-    pub(super) others: Option<Vec<String>>,
+    shared: Option<Shared>,
     ports: Vec<u16>,
-    /// When the list was made, and the times of the folders then.
-    listed: Option<(Instant, Vec<Option<SystemTime>>)>,
+    signs: Signs,
+    trusted_until: Option<Instant>,
+}
+
+/// The daemon that has the threads.
+struct Shared {
+    process: Option<ProcessId>,
+    /// The ids of its other threads.
+    others: Vec<String>,
+}
+
+/// What changes whenever the list does.
+#[derive(Default, PartialEq)]
+struct Signs {
+    folders: Vec<Option<SystemTime>>,
+    visits: Visits,
 }
 
 impl Threads {
     pub(super) async fn update(&mut self, tui: &Tui, home: &Home) -> Result<()> {
-        let times = self.folder_times(home);
-        if self.listed.as_ref().is_some_and(|(at, then)| *then == times && at.elapsed() < LONGEST_TRUST) {
+        let signs = Signs { folders: self.folder_times(home), visits: home.visits() };
+        let daemon = self.shared.as_ref().and_then(|shared| shared.process.as_ref());
+        let is_trusted = self.trusted_until.is_some_and(|until| Instant::now() < until);
+        if is_trusted && signs == self.signs && daemon.is_none_or(ProcessId::is_running) {
             return Ok(());
         }
-        let has_settled = !times.iter().flatten().any(|time| time.elapsed().is_ok_and(|age| age < SETTLING_TIME));
-        self.listed = None;
-        let (mut loaded, mut others) = (held_by(&tui.process)?, None);
+        (self.signs, self.trusted_until, self.shared) = (signs, None, None);
+        let mut loaded = held_by(&tui.process)?;
         if loaded.is_empty() && !tui.launch.shuns_daemon && home.daemon_socket().exists() {
-            (loaded, others) =
-                self.ask_daemon(&tui.process, home).await?.map_or((loaded, None), |it| (it.0, Some(it.1)));
+            loaded = self.ask_daemon(&tui.process, home).await?;
         }
-        let mut earlier = std::mem::take(&mut self.own);
-        self.others = others;
-        for Loaded { id, rollout, directory, is_hidden } in loaded {
-            let loaded_at = files::if_present(home.loaded_at(&id)).map_err(files::failed("read", &home.locks()))?;
-            let rollout = rollout.map(|path| {
-                let known = earlier.iter_mut().find_map(|thread| thread.rollout.take_if(|it| it.path == path));
-                known.unwrap_or_else(|| Rollout::new(path))
-            });
-            self.own.extend(loaded_at.map(|loaded_at| Thread { id, loaded_at, rollout, directory, is_hidden }));
-        }
-        self.listed = has_settled.then(|| (Instant::now(), times));
+        self.adopt(loaded, home)?;
+        let is_fresh = |time: &SystemTime| time.elapsed().is_ok_and(|age| age < SETTLING_TIME);
+        // A thread's port is told a moment after its lock is made.
+        let trust = if self.own.is_empty() && !self.ports.is_empty() { SETTLING_TIME } else { LONGEST_TRUST };
+        self.trusted_until = (!self.signs.folders.iter().flatten().any(is_fresh)).then(|| Instant::now() + trust);
         Ok(())
     }
 
-    async fn ask_daemon(&mut self, process: &Process, home: &Home) -> Result<Option<(Vec<Loaded>, Vec<String>)>> {
+    pub(super) fn uses_daemon(&self) -> bool {
+        self.shared.is_some()
+    }
+
+    pub(super) fn has_hidden_ones(&self) -> bool {
+        self.own.iter().any(|thread| thread.is_hidden)
+    }
+
+    /// When some Codex last turned to a thread of the daemon's that this one has not loaded.
+    pub(super) fn last_visit_to_others(&self) -> Option<SystemTime> {
+        self.shared.as_ref()?.others.iter().filter_map(|id| self.signs.visits.get(id).copied()).max()
+    }
+
+    async fn ask_daemon(&mut self, process: &Process, home: &Home) -> Result<Vec<Loaded>> {
         if self.own.is_empty() {
             self.ports = process.listening_ports()?;
         }
         // A daemon takes the name of its first client for its own, and Codex listens only once it has been that.
-        if self.ports.is_empty() {
-            return Ok(None);
+        let daemon = if self.ports.is_empty() { None } else { Server::daemon(home).await? };
+        let Some(mut daemon) = daemon else { return Ok(Vec::new()) };
+        let (own, others) = daemon::threads(&mut daemon, home, &self.ports).await?;
+        self.shared = Some(Shared { process: daemon.process(), others });
+        Ok(own)
+    }
+
+    /// What has been read of a rollout is kept.
+    fn adopt(&mut self, loaded: Vec<Loaded>, home: &Home) -> Result<()> {
+        let mut earlier = std::mem::take(&mut self.own);
+        for Loaded { id, rollout, directory, is_hidden, is_busy } in loaded {
+            let lock = files::if_present(home.loaded_at(&id)).map_err(files::failed("read", &home.locks()))?;
+            let Some(loaded_at) = lock else { continue };
+            let rollout = rollout.map(|path| {
+                let known = earlier.iter_mut().find_map(|thread| thread.rollout.take_if(|it| it.path == path));
+                known.unwrap_or_else(|| Rollout::new(path))
+            });
+            let mut thread = Thread { id, loaded_at, rollout, directory, is_hidden };
+            self.signs.visits.get(&thread.id).into_iter().for_each(|visit| thread.note_visit(*visit, is_busy));
+            self.own.push(thread);
         }
-        let Some(mut daemon) = Server::daemon(home).await? else { return Ok(None) };
-        daemon::threads(&mut daemon, home, &self.ports).await.map(Some)
+        Ok(())
     }
 
     fn folder_times(&self, home: &Home) -> Vec<Option<SystemTime>> {

@@ -36,7 +36,7 @@ impl Step {
     }
 
     /// One of these is in the line of each such record, so no other line needs parsing.
-    pub(super) fn marks(self) -> &'static [&'static str] {
+    fn marks(self) -> &'static [&'static str] {
         match self {
             Self::Start => &["\"task_started\""],
             Self::Prompt => &["\"UserMessage\""],
@@ -55,9 +55,8 @@ impl Step {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Turn {
     pub(super) began: Option<SystemTime>,
-    /// What began it: `user` or `queue`, for example.
-    pub(super) trigger: String,
-    pub(super) has_prompt: bool,
+    is_queued: bool,
+    has_prompt: bool,
     /// The last tool call, while it has no output. Outputs are recorded in the order of their calls.
     pub(super) call: Option<Activity>,
     pub(super) end: Option<Activity>,
@@ -71,8 +70,7 @@ impl Turn {
         let (payload, since) = (&record["payload"], time_in(&record["timestamp"]));
         match step {
             Step::Start => {
-                let trigger = text(&payload["turn_attribution"]["turn_trigger"]).to_owned();
-                *self = Self { began: since, trigger, ..Self::default() };
+                *self = Self { began: since, is_queued: trigger(record) == "queue", ..Self::default() };
             }
             Step::Prompt => self.has_prompt = true,
             Step::Call => self.call = Some(Activity { since, ..call(record) }),
@@ -89,8 +87,13 @@ impl Turn {
 
     /// Whether it has taken a message from the queue, and has not yet recorded which.
     pub(super) fn is_taking(&self) -> bool {
-        self.end.is_none() && !self.has_prompt && self.trigger != "user"
+        self.end.is_none() && !self.has_prompt && self.is_queued
     }
+}
+
+/// What began a turn, by the record of its start: `user` or `queue`, for example.
+pub(super) fn trigger(record: &Value) -> &str {
+    text(&record["payload"]["turn_attribution"]["turn_trigger"])
 }
 
 /// The state that the record of a turn's end leaves.

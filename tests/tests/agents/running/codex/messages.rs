@@ -22,7 +22,7 @@ fn outcomes_are_true(daemon: Daemon) {
     texts_stay_text(&stage, &pane);
     turns_without_a_reply(&stage, &pane);
     parked_and_withdrawn(&stage, &pane);
-    cleared_and_closed(&stage, &pane);
+    cleared_and_closed(&stage, &pane, daemon);
     assert_eq!(stage.world.path("home/.codex/app-server-daemon/daemon.pid").exists(), daemon == With);
 }
 
@@ -90,7 +90,7 @@ fn parked_and_withdrawn(stage: &Stage, pane: &str) {
 }
 
 /// A message waits in a parked queue while its thread is cleared, and another while Codex is killed.
-fn cleared_and_closed(stage: &Stage, pane: &str) {
+fn cleared_and_closed(stage: &Stage, pane: &str, daemon: Daemon) {
     let park = |message: (&str, &str)| {
         queue(stage, pane, &[message]);
         interrupt(stage, pane);
@@ -102,15 +102,15 @@ fn cleared_and_closed(stage: &Stage, pane: &str) {
 
     let message = ("closed", "[[say closed]]");
     park(message);
-    let (agent, name) = (stage.shows(pane, "idle"), "codex");
+    let agent = stage.shows(pane, "idle");
     kill(stage, &agent);
     is_gone(stage, &agent);
-    let again = |id| stage.call(&["tell", "--json", name, "--wait", "--id", id, message.1]);
+    let again = |id| stage.call(&["tell", "--json", "codex", "--wait", "--id", id, message.1]);
     again("new").exits(1);
     assert_eq!(again(message.0).json()["may_still_run"], false);
 
     // A message that was still there would run after this prompt, and before the next.
-    let pane = open(stage, &["codex", "resume", agent["session_id"].as_str().unwrap(), "--no-daemon"]);
+    let pane = open(stage, &[daemon.command(), &["resume", agent["session_id"].as_str().unwrap()]].concat());
     converse(stage, &pane, "resumed");
     converse(stage, &pane, "done");
     assert_eq!(stage.times_heard(message.1) + stage.times_heard("[[say cleared]]"), 0);

@@ -24,6 +24,12 @@ pub(super) enum Daemon {
     With,
 }
 
+impl Daemon {
+    fn command(self) -> &'static [&'static str] {
+        if self == Self::With { &["codex"] } else { &["codex", "--no-daemon"] }
+    }
+}
+
 fn stage(agent: Agent) -> Option<Stage> {
     Stage::new(&[agent], cue)
 }
@@ -61,7 +67,7 @@ pub(super) fn by_hand(stage: &Stage, daemon: Daemon) -> String {
 }
 
 fn blank(stage: &Stage, daemon: Daemon) -> String {
-    open(stage, if daemon == Daemon::With { &["codex"] } else { &["codex", "--no-daemon"] })
+    open(stage, daemon.command())
 }
 
 fn open(stage: &Stage, words: &[&str]) -> String {

@@ -1,7 +1,6 @@
 //! Which thread each Codex shows.
 
 use handover_display_agent_rig::Agent::{Codex, Omx};
-use handover_display_agent_rig::press_until;
 
 use super::Daemon::{self, With, Without};
 use super::{APPROVAL, answer, blank, by_hand, clear, converse, hold, is_gone, kill, open, settle, stage};
@@ -16,7 +15,7 @@ fn two_in_one_folder_are_told_apart(daemon: Daemon) {
     let (first, second) = (stage.shows(&one, "idle"), stage.shows(&two, "working"));
     assert!(first["name"] != second["name"] && stage.agents().len() == 2);
 
-    // Its sub-agent's thread is newer, and at work. That one's approval is shown in its tab.
+    // A sub-agent's thread is newer, and at work. Its approval is shown in its parent's tab.
     stage.prompt(&one, "[[delegate hold part]]");
     stage.wait_for_model("[[hold part]]");
     settle(&stage, &one, "after the delegate");
@@ -41,25 +40,45 @@ fn two_in_one_folder_are_told_apart(daemon: Daemon) {
     assert_eq!(stage.agents().len(), 1);
 }
 
-#[test]
-fn a_turn_that_a_killed_codex_left_open_is_over_when_its_thread_is_resumed() {
-    let Some(mut stage) = stage(Codex) else { return };
-    let pane = blank(&stage, Without);
+cases!(a_turn_that_a_killed_codex_left_open_is_over: without_the_daemon(Without), with_the_daemon(With));
+
+/// One Codex is killed, and another, which runs already, takes over the lock that it left.
+fn a_turn_that_a_killed_codex_left_open_is_over(daemon: Daemon) {
+    let Some(stage) = stage(Codex) else { return };
+    // The caller knows nothing of this home.
+    let home = stage.world.path("moved");
+    std::fs::rename(stage.world.path("home/.codex"), &home).unwrap();
+    // So that the stage finds the daemon, and ends it.
+    let daemons = stage.world.write("home/.codex/config.toml", "").with_file_name("app-server-daemon");
+    std::os::unix::fs::symlink(home.join("app-server-daemon"), daemons).unwrap();
+    stage.world.tmux(&["set-environment", "-g", "CODEX_HOME", "../moved"]);
+    let (pane, heir) = (blank(&stage, Without), by_hand(&stage, daemon));
     stage.tell(&pane, &[], "too early").refused("until its thread has had a prompt");
     hold(&stage, &pane, "never");
     let killed = stage.shows(&pane, "working");
     kill(&stage, &killed);
     is_gone(&stage, &killed);
 
-    // The caller knows nothing of this home.
-    let (home, thread) = (stage.world.path("moved"), killed["session_id"].as_str().unwrap());
-    std::fs::rename(stage.world.path("home/.codex"), &home).unwrap();
-    stage.world.tmux(&["set-environment", "-g", "CODEX_HOME", "../moved"]);
-    stage.world.unset("CODEX_HOME");
+    let thread = killed["session_id"].as_str().unwrap();
     assert!(home.join(format!("thread-writer-locks/{thread}.lock")).exists());
-    let pane = open(&stage, &["codex", "resume", "--no-daemon", thread]);
-    assert_eq!(stage.shows(&pane, "idle")["session_id"], thread);
-    assert_eq!(stage.tell(&pane, &["--wait"], "[[say again]]").ok().json()["reply"], "heard again");
+    stage.prompt(&heir, &format!("/resume {thread}"));
+    settle(&stage, &heir, "[[hold never]]");
+    assert_eq!(stage.shows(&heir, "idle")["session_id"], thread);
+    assert_eq!(stage.tell(&heir, &["--wait", "--timeout", "40"], "[[say again]]").ok().json()["reply"], "heard again");
+}
+
+#[test]
+fn a_damaged_rollout_makes_only_its_own_codex_unknown() {
+    let Some(stage) = stage(Codex) else { return };
+    let (one, two) = (by_hand(&stage, Without), by_hand(&stage, Without));
+    let name = format!("*{}.jsonl", stage.shows(&one, "idle")["session_id"].as_str().unwrap());
+    let rollout = stage.world.run("find", ["../home/.codex/sessions", "-name", &name]);
+    stage.world.run("sh", ["-c", r#"echo '{"version": 2}' >>"$0""#, rollout.trim()]);
+    assert!(
+        stage.shows(&one, "unknown")["detail"].as_str().unwrap().contains("a form that this version does not know")
+    );
+    stage.tell(&one, &[], "hello?").refused("its rollout cannot be read");
+    stage.shows(&two, "idle");
 }
 
 #[test]
@@ -69,7 +88,7 @@ fn a_codex_that_turns_to_anothers_thread_is_unknown_and_gets_no_message() {
     converse(&stage, &two, "second");
     let first = stage.shows(&one, "idle");
     stage.prompt(&two, &format!("/resume {}", first["session_id"].as_str().unwrap()));
-    press_until(&stage.world, &two, "Enter", |screen| screen.contains("heard hello"));
+    settle(&stage, &two, "heard hello");
     assert!(stage.shows(&two, "unknown")["session_id"].is_null());
     stage.tell(&two, &[], "to whom?").refused("nothing tells which thread");
     assert_eq!(stage.shows(&one, "idle")["session_id"], first["session_id"]);

@@ -1,0 +1,171 @@
+//! Recorded rollouts, as they grow and when they are damaged.
+
+use std::fs::File;
+use std::io::Write;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use handover_display_testkit::repository;
+use tempfile::NamedTempFile;
+
+use super::rollout::Rollout;
+use super::trace::Trace;
+use crate::live::{Fate, State};
+
+const REFUSED: &str = "56ecb0a5-6bd5-44ef-9e1c-58e7935222e6";
+const LIMITED: &str = "00a741a1-5ecf-41cc-a55e-276f25fc71eb";
+
+fn recorded(name: &str) -> Vec<String> {
+    let all = std::fs::read_to_string(repository().join(format!("fixtures/running/codex/{name}.jsonl"))).unwrap();
+    all.split_inclusive('\n').map(str::to_owned).collect()
+}
+
+fn file_of(content: &str) -> NamedTempFile {
+    let mut file = NamedTempFile::new().unwrap();
+    file.write_all(content.as_bytes()).unwrap();
+    file
+}
+
+fn age(file: &File) {
+    file.set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
+}
+
+/// One letter: blank, working, in a call, idle, parked, limited or failed.
+fn state(rollout: &mut Rollout) -> Result<char, String> {
+    rollout.update()?;
+    let Some(turn) = &rollout.turn else { return Ok('b') };
+    Ok(match &turn.end {
+        None if turn.call.is_some() => 'c',
+        None => 'w',
+        Some(_) if turn.was_interrupted => 'p',
+        Some(end) => end.state.as_str().chars().next().unwrap(),
+    })
+}
+
+fn state_of(file: &NamedTempFile) -> Result<char, String> {
+    state(&mut Rollout::new(file.path().into()))
+}
+
+#[test]
+fn a_follower_and_a_first_look_agree_after_every_record() {
+    let mut file = file_of("");
+    let (mut follower, mut states) = (Rollout::new(file.path().into()), String::new());
+    for line in recorded("endings") {
+        let (before, (start, rest)) = (state(&mut follower), line.split_at(20));
+        file.write_all(start.as_bytes()).unwrap();
+        file.as_file().set_modified(SystemTime::now()).unwrap();
+        assert_eq!(state(&mut follower), before);
+        file.write_all(rest.as_bytes()).unwrap();
+        states.push(state(&mut follower).unwrap());
+        assert_eq!(state_of(&file), state(&mut follower));
+    }
+    assert_eq!(states, "bwwwwiwwccwwpwwwlwwfwwf");
+}
+
+#[test]
+fn a_limit_has_the_time_of_its_reset_only_if_a_window_is_used_up() {
+    let resets_at = |content: &str| {
+        let file = file_of(content);
+        let mut rollout = Rollout::new(file.path().into());
+        assert_eq!(state(&mut rollout), Ok('l'));
+        rollout.turn.unwrap().end.unwrap().resets_at
+    };
+    let limited = recorded("endings")[..17].concat();
+    assert_eq!(resets_at(&limited), Some(UNIX_EPOCH + Duration::from_secs(1_900_000_000)));
+    assert_eq!(resets_at(&limited.replace("100.0", "40.0")), None);
+    assert_eq!(resets_at(&limited.replace("1900000000", &u64::MAX.to_string())), None);
+}
+
+#[test]
+fn a_typed_turn_is_found_behind_those_from_the_queue() {
+    let file = file_of(&[&recorded("endings")[..6], &recorded("queued")[1..]].concat().concat());
+    let mut rollout = Rollout::new(file.path().into());
+    rollout.update().unwrap();
+    assert_eq!(rollout.typed_at(), Some(UNIX_EPOCH + Duration::from_millis(1_798_685_736_431)));
+}
+
+#[test]
+fn a_rollout_that_is_not_understood_tells_no_state() {
+    let whole = recorded("endings")[..6].concat();
+    for (content, cause) in [
+        ("", "cut off"),
+        (&whole[..whole.len() - 9], "cut off"),
+        (&format!("{whole}not JSON\n"), "does not know"),
+        (&format!("{whole}[]\n"), "does not know"),
+        (&whole.replace("session_meta", "header"), "does not know"),
+        (&whole.replace("\"task_", "\"job_"), "does not know"),
+        (&whole.replace("\"task_started\"", "\"task_started\"}"), "does not know"),
+    ] {
+        let file = file_of(content);
+        age(file.as_file());
+        assert!(state_of(&file).is_err_and(|fault| fault.contains(cause)), "{content}");
+    }
+}
+
+#[test]
+fn only_the_end_of_a_huge_rollout_is_read_and_a_huge_turn_tells_no_state() {
+    let lines = recorded("endings");
+    let mut file = file_of(&lines[..3].concat());
+    file.as_file().set_len(8 << 30).unwrap();
+    let mut end = File::options().append(true).open(file.path()).unwrap();
+    end.write_all(["\n", &lines[3]].concat().as_bytes()).unwrap();
+    assert!(state_of(&file).is_err_and(|fault| fault.contains("too long")));
+    end.write_all(lines[6..9].concat().as_bytes()).unwrap();
+    assert_eq!(state_of(&file), Ok('c'));
+
+    // One that is written anew is read anew.
+    let mut follower = Rollout::new(file.path().into());
+    follower.update().unwrap();
+    file.as_file_mut().set_len(lines[0].len() as u64).unwrap();
+    assert_eq!(state(&mut follower), Ok('b'));
+}
+
+#[test]
+fn a_rollout_that_is_no_file_of_this_users_is_not_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let fifo = folder.path().join("fifo");
+    nix::unistd::mkfifo(&fifo, nix::sys::stat::Mode::S_IRWXU).unwrap();
+    assert!(Rollout::new(fifo).update().unwrap_err().contains("not a regular file"));
+    // Only root can give a file away, and to anybody else the system's own are another's.
+    let file = file_of(&recorded("queued").concat());
+    let is_given_away = nix::unistd::geteuid().is_root() && std::os::unix::fs::chown(&file, Some(1), None).is_ok();
+    let anothers = if is_given_away { file.path() } else { "/etc/passwd".as_ref() };
+    assert!(Rollout::new(anothers.into()).update().unwrap_err().contains("another user"));
+}
+
+fn fate(key: &str, content: &str, mark: u64) -> std::io::Result<Option<Fate>> {
+    let (file, mut trace) = (file_of(content), Trace::new(key));
+    trace.update(&[file.path().into()], mark).map(|()| trace.fate)
+}
+
+#[test]
+fn a_message_gets_the_end_of_its_own_turn() {
+    let (queued, endings) = (recorded("queued"), recorded("endings"));
+    let after = |count: usize| fate("k1", &queued[..count].concat(), queued[0].len() as u64).unwrap();
+    assert_eq!([after(2), after(3), after(6)], [None, Some(Fate::Taken), Some(Fate::Answered("heard a".into()))]);
+    let end = |key, content: &str| match fate(key, content, 0).unwrap() {
+        Some(Fate::Unanswered(end)) => end.state,
+        other => panic!("{other:?}"),
+    };
+    assert_eq!([REFUSED, LIMITED].map(|key| end(key, &endings.concat())), [State::Idle, State::Limited]);
+    // Codex was killed in the turn, and answered another prompt after a resume.
+    assert_eq!(end("k1", &[&queued[..3], &endings[1..6]].concat().concat()), State::Idle);
+}
+
+#[test]
+fn a_message_is_not_taken_for_absent_from_records_that_name_it() {
+    let queued = recorded("queued").concat();
+    assert!(fate("k1", &queued.replace("client_id", "sender_id"), 0).is_err());
+    assert_eq!(fate("k2", &queued.replace("[[say a]]", r#"about \"k2\""#), 0).unwrap(), None);
+    assert!(fate("k1", &queued, 1 << 30).unwrap().is_some());
+}
+
+#[test]
+fn a_turn_from_the_queue_may_be_any_messages_until_it_names_one() {
+    let is_taking = |count: usize| {
+        let file = file_of(&recorded("queued")[..count].concat());
+        let mut rollout = Rollout::new(file.path().into());
+        rollout.update().unwrap();
+        rollout.turn.unwrap().is_taking()
+    };
+    assert_eq!([2, 3].map(is_taking), [true, false]);
+}
