@@ -34,7 +34,6 @@ pub(super) fn agents(table: &mut Table) {
 pub(super) fn tell(table: &mut Table) {
     let crew = Crew::new();
     let (claude, codex) = (crew.start_with_hcom(&CLAUDE), crew.start_with_hcom(&CODEX));
-    // hcom keeps a Codex from using the daemon.
     let served = crew.start(&["codex"], "idle")["name"].as_str().unwrap().to_owned();
     let count = Cell::new(0);
     let sample = |name: &str, words: &[&str]| {
