@@ -14,19 +14,20 @@ impl Launch {
         self.agent?.0.trial(words)
     }
 
-    /// Adds what lets the agent be followed and sent messages, if it needs anything. It may write to the state
-    /// directory, so call it only for a launch that takes place.
-    pub fn equip(&mut self, vars: &Vars) -> Result<()> {
-        let (Command::Argv(words), Some(agent)) = (&self.command, self.agent) else { return Ok(()) };
+    /// Sets the variables that let the agent be followed and sent messages, and returns the arguments that do. Those
+    /// are to be [added](Self::add_arguments) once they have passed its [trial](Self::trial), if it has one.
+    ///
+    /// It may write to the state directory, so call it only for a launch that takes place.
+    pub fn equip(&mut self, vars: &Vars) -> Result<Vec<String>> {
+        let (Command::Argv(words), Some(agent)) = (&self.command, self.agent) else { return Ok(Vec::new()) };
         let mut vars = vars.clone();
         vars.extend(self.set.iter().map(|(name, value)| (name.into(), value.into())));
         let equipment = agent.0.equipment(words, self.bypasses_approvals, &vars)?;
-        self.add_arguments(equipment.args);
         for (name, value) in equipment.vars {
             self.remove.retain(|removed| removed != name);
             self.set.insert(name.to_owned(), value);
         }
-        Ok(())
+        Ok(equipment.args)
     }
 
     /// Puts a host's arguments first, where they can override none of the user's. [`Launch::shown`] stays the same.

@@ -18,10 +18,19 @@ const TRIAL_TIME: Duration = Duration::from_secs(15);
 const EXIT_TIME: Duration = Duration::from_secs(2);
 
 /// Adds what the roster needs of this agent.
-pub(super) fn equip(site: &Site, target: &str, launch: &mut Launch) {
-    if let Err(error) = launch.equip(site.context.vars()) {
-        site.voice.tell(Event::Warning(format!("{target} may take no messages: {}", error.with_remedy())));
-    }
+pub(super) async fn equip(site: &Site, target: &str, launch: &mut Launch, cwd: &Path) {
+    let why_not = match (launch.equip(site.context.vars()), launch.trial()) {
+        (Ok(added), Some(trial)) if !added.is_empty() => {
+            match run_trial(&site.context, launch, &added, &trial, cwd).await {
+                Some(true) => return launch.add_arguments(added),
+                Some(false) => trial.refusal.to_owned(),
+                None => "it is not on PATH, or was too slow to say whether it takes our plugin".to_owned(),
+            }
+        }
+        (Ok(added), _) => return launch.add_arguments(added),
+        (Err(error), _) => error.with_remedy(),
+    };
+    site.voice.tell(Event::Warning(format!("{target} may take no messages: {why_not}")));
 }
 
 /// Adds what the host has for this agent, if the agent says that it takes it.

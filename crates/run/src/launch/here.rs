@@ -37,7 +37,7 @@ pub(crate) async fn receive_here(site: &Site, run: &Run, target: &str, options: 
     } else if !seen.is_open_to_launch() {
         return taken(&format!("may have a receiver: {}", seen.why_not_at_work().unwrap_or_default()));
     }
-    equip(site, name, &mut launch);
+    equip(site, name, &mut launch, &record.cwd).await;
     let command = site.registry.local_command(&site.context, announce(site, name, &launch, &record.cwd, options))?;
     make_room(run, name, &seen).await?;
     if let (Some(state), Some(process)) = (state, ProcessId::of(site.context.pid())) {

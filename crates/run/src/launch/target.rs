@@ -82,7 +82,7 @@ async fn open(driving: &Driving<'_>, target: &Target, host: Option<&Host>) -> Re
     })?;
     let mut launch = plan_launch(driving.site, run, target, driving.record)?;
     add_hosts_arguments(driving.site, host, name, &mut launch, &driving.record.cwd).await;
-    equip(driving.site, name, &mut launch);
+    equip(driving.site, name, &mut launch, &driving.record.cwd).await;
     let spec = announce(driving.site, name, &launch, &driving.record.cwd, driving.options);
     let spec = spec.title(run.offer.title_of(name)).name(state.tab_name(name)).shell_wait(SHELL_WAIT);
     let spec = driving.split().into_iter().fold(spec, TabSpec::split);
