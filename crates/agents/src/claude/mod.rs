@@ -9,13 +9,13 @@ mod transcript;
 use std::path::{Path, PathBuf};
 
 use handover_sys::process::Process;
-use handover_sys::{Vars, var};
+use handover_sys::{Result, Vars, var};
 pub(crate) use rules::allow_rules;
 pub(crate) use running::Records;
 use serde_json::json;
 pub use status_line::StatusLine;
 
-use crate::agent::{About, Agent};
+use crate::agent::{About, Agent, Equipment};
 use crate::profile::Profile;
 use crate::screen::Look;
 use crate::settings::{Hooks, ServerForm, Settings};
@@ -97,7 +97,7 @@ const TRIAL: Trial = Trial {
     args: &["plugin", "list", "--json"],
     input: "",
     verdict: |line| line.contains("@inline\"").then_some(true),
-    refusal: "Claude Code does not take the plugin that has the hooks, which managed settings may forbid",
+    refusal: "Claude Code does not take a plugin from the command line, which managed settings may forbid",
 };
 
 fn server_files(home: &Path, vars: &Vars) -> Vec<PathBuf> {
@@ -119,6 +119,10 @@ impl Agent for Claude {
 
     fn trial(&self, _words: &[String]) -> Option<Trial> {
         Some(TRIAL)
+    }
+
+    fn equipment(&self, _words: &[String], bypasses_approvals: bool, vars: &Vars) -> Result<Equipment> {
+        if bypasses_approvals { running::equipment(vars) } else { Ok(Equipment::default()) }
     }
 
     fn status_of(&self, process: &Process, vars: &Vars) -> Option<String> {

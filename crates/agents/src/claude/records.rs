@@ -12,6 +12,10 @@ use crate::transcript::{Ending, Event, Sink, Step, TYPED};
 const SETTINGS_COMMANDS: &str = "/add-dir /clear /color /compact /config /copy /effort /export /fast /login /mcp \
     /model /output-style /permissions /plugin /rename /resume /theme";
 pub(super) const INTERRUPTED: &str = "[Request interrupted by user";
+/// The name of our plugin.
+pub(super) const PLUGIN: &str = "handover-display";
+/// What that puts before a message that starts with `/`, since Claude Code takes no such prompt from a plugin.
+pub(super) const BEFORE_SLASH: &str = "As text:\n";
 /// What Claude Code puts before a message from its inbox, and how what it puts after that starts.
 const INBOX_FRAME: (&str, &str) =
     ("Another Claude session sent a message", "\n\nThis came from another Claude session");
@@ -38,15 +42,13 @@ pub(super) fn events(record: &Value, sink: Sink<'_>) {
 
 /// The events of a record, whether it is the session's or a subagent's.
 pub(super) fn conversation(record: &Value, sink: Sink<'_>) {
-    let (content, attachment) = (&record["message"]["content"], &record["attachment"]);
-    let sent =
-        from_inbox(content, &record["origin"]).or_else(|| from_inbox(&attachment["prompt"], &attachment["origin"]));
-    if let Some(sent) = sent {
+    if let Some(sent) = from_inbox(record) {
         return sink(Event::Prompt(sent.trim()));
     }
     if record["isMeta"] == true {
         return;
     }
+    let (content, attachment) = (&record["message"]["content"], &record["attachment"]);
     match text(&record["type"]) {
         "user" if record["isCompactSummary"] == true => sink(Event::Summary(&joined(texts(content)))),
         "user" => {
@@ -71,12 +73,25 @@ pub(super) fn conversation(record: &Value, sink: Sink<'_>) {
 
 /// The text that a program such as ours put in the inbox for the user. Another session of Claude Code gives its own
 /// address, and its words are not the user's.
-pub(super) fn from_inbox<'a>(content: &'a Value, origin: &Value) -> Option<&'a str> {
+pub(super) fn from_inbox(record: &Value) -> Option<&str> {
+    let (content, origin) = content_and_origin(record);
+    if origin["kind"] == "plugin" && origin["name"] == PLUGIN {
+        let sent = record["pluginPrompt"]["text"].as_str().or_else(|| texts(content).next())?;
+        return Some(sent.strip_prefix(BEFORE_SLASH).unwrap_or(sent));
+    }
     let framed = texts(content).next().filter(|_| origin["kind"] == "peer" && origin["from"] == "unknown")?;
     let Some((_, rest)) = framed.strip_prefix(INBOX_FRAME.0).and_then(|rest| rest.split_once('\n')) else {
         return Some(framed);
     };
     Some(rest.rsplit_once(INBOX_FRAME.1).map_or(rest, |(sent, _)| sent))
+}
+
+/// Those of a prompt, whether it has a turn of its own or has joined one.
+pub(super) fn content_and_origin(record: &Value) -> (&Value, &Value) {
+    match &record["attachment"] {
+        joined if joined["type"] == "queued_command" => (&joined["prompt"], &joined["origin"]),
+        _ => (&record["message"]["content"], &record["origin"]),
+    }
 }
 
 pub(super) fn answer_is_limit(record: &Value) -> Option<bool> {

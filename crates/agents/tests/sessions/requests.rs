@@ -152,3 +152,16 @@ fn only_a_prompt_in_the_place_of_another_hides_what_lay_between() {
         assert!(after(json!(odd), &[next.clone(), reply("Filtered.")]), "a prompt under {odd}");
     }
 }
+
+#[test]
+fn a_message_that_was_told_is_a_request_and_another_sessions_is_not() {
+    let told = |fixture: &str, cue: &str, sender: &str| {
+        let path = handover_display_testkit::repository().join("fixtures/running/claude").join(fixture);
+        let text = std::fs::read_to_string(path).unwrap().replace(cue, SORT).replace("\"unknown\"", sender);
+        let records = text.lines().map(|line| serde_json::from_str(line).unwrap());
+        brief_of(&[prompt("Fix the importer")].into_iter().chain(records).collect::<Vec<_>>()).task
+    };
+    assert_eq!(told("held.jsonl", "[[say h1]]", "\"unknown\""), task(SORT, "Fix the importer"));
+    assert_eq!(told("plugin.jsonl", "[[say a]]", "\"unknown\""), task(SORT, "Fix the importer"));
+    assert_eq!(told("held.jsonl", "[[say h1]]", "\"uds:/run/1.sock\""), "Fix the importer");
+}

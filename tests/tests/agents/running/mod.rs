@@ -1,4 +1,5 @@
 //! `agents`, `tell` and `wait --agent` on real agents.
 
+mod claude;
 mod opencode;
 mod stage;

@@ -9,13 +9,14 @@ use async_trait::async_trait;
 use handover_sys::process::Life;
 use handover_sys::{Error, ErrorKind, Poll, Result};
 use serde_json::json;
+use tempfile::NamedTempFile;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::UnixStream;
 use tokio::time::timeout;
 
-use super::journal;
 use super::status::Status;
 use super::trail::Trail;
+use super::{journal, plugin};
 use crate::live::files::{Stamp, require_own};
 use crate::live::{Address, Channel, Fate, Habits, Message, Opened};
 
@@ -25,6 +26,8 @@ const STEP_TIME: Duration = Duration::from_secs(2);
 pub(super) struct Inbox {
     address: Address,
     connection: Option<UnixStream>,
+    /// It must stay until our plugin has seen the message.
+    pass: Option<NamedTempFile>,
     /// The session whose transcript is read, and that file once it is found.
     session: String,
     transcript: Option<PathBuf>,
@@ -36,7 +39,7 @@ pub(super) struct Inbox {
 impl Inbox {
     pub(super) fn new(address: Address) -> Self {
         let session = address.session.clone();
-        Self { address, connection: None, session, transcript: None, followed: None, has_caught_up: false }
+        Self { address, connection: None, pass: None, session, transcript: None, followed: None, has_caught_up: false }
     }
 
     /// `None` if it has ended, or is ending.
@@ -146,6 +149,9 @@ impl Channel for Inbox {
 
     async fn send(&mut self, message: Message<'_>) -> Result<()> {
         let mut connection = self.connection.take().ok_or_else(has_ended)?;
+        let passes = self.address.process.process().and_then(|it| plugin::passes_of(&it, &self.address.home));
+        self.pass =
+            passes.map(|passes| plugin::leave_pass(&passes, &self.address.session, message.text)).transpose()?;
         // With `later` it gets a turn of its own, and with the session's id it is dropped after a `/clear`.
         let line = json!({
             "type": "user", "message": {"role": "user", "content": message.text},

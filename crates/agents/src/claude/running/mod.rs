@@ -3,15 +3,19 @@
 mod follower;
 mod inbox;
 mod journal;
+mod plugin;
 mod program;
 mod status;
 mod tail;
+#[cfg(test)]
+mod tests;
 mod trail;
 
 use std::path::PathBuf;
 
 use handover_sys::process::Process;
 use handover_sys::{Vars, folders, var};
+pub(super) use plugin::equipment;
 pub(super) use status::Status;
 
 use super::{ABOUT, transcript};

@@ -12,11 +12,11 @@ use serde_json::Value;
 
 use super::journal::{HELD, Row};
 use super::status::{Status, age};
-use crate::claude::records::from_inbox;
+use crate::claude::records::{BEFORE_SLASH, content_and_origin, from_inbox};
 use crate::live::files::time_in;
 use crate::live::{Activity, Fate, Message, State};
 use crate::transcript::Lines;
-use crate::transcript::records::{parse, text, texts};
+use crate::transcript::records::{parse, texts};
 
 /// How long Claude Code must have been quiet before a record counts as missing: the end of a turn that has its reply,
 /// and any other.
@@ -96,22 +96,28 @@ impl Trail {
     }
 
     fn take(&mut self, record: &Value, message: Message<'_>) {
+        let is_its_prompt = match content_and_origin(record).1["msg_id"].as_str() {
+            Some(key) => key == message.key,
+            // The key is lost on the way through our plugin.
+            None => self.is_waiting() && from_inbox(record).is_some_and(|text| is_same_text(text, message.text)),
+        };
         let next = match (&mut self.stage, Row::of(record)) {
             (Stage::Taken(_), Row::Notice(_) | Row::Queue { .. } | Row::Other) => return,
             (Stage::Taken(turn), row) => turn.take(row, record).map(Stage::Over),
-            _ if opens_turn_of(record, message) => {
-                Some(Stage::Taken(Turn { index: turn_of(record), ..Turn::default() }))
-            }
-            (_, Row::Queue { operation: "enqueue", content }) if content == message.text => {
+            _ if is_its_prompt => Some(Stage::Taken(Turn { index: turn_of(record), ..Turn::default() })),
+            (_, Row::Queue { operation: "enqueue", content }) if is_same_text(content, message.text) => {
                 Some(Stage::Queued { has_queue_moved: false })
             }
             (Stage::Queued { .. }, Row::Queue { operation, .. }) if operation != "enqueue" => {
                 Some(Stage::Queued { has_queue_moved: true })
             }
-            (Stage::Unseen | Stage::TurnedAway(_), Row::Notice(words)) => match noticed(words, message.text) {
-                None => return,
-                stage => stage,
-            },
+            (Stage::Unseen | Stage::TurnedAway(_) | Stage::Held { .. }, Row::Notice(words)) => {
+                match noticed(words, message.text) {
+                    None => return,
+                    Some(Stage::TurnedAway(_)) if matches!(self.stage, Stage::Held { .. }) => return,
+                    stage => stage,
+                }
+            }
             _ => return,
         };
         self.at = time_in(&record["timestamp"]).max(self.at);
@@ -191,17 +197,10 @@ fn turn_of(record: &Value) -> Option<u64> {
     record["turnPosition"]["turnIndex"].as_u64()
 }
 
-/// A message that was held loses its place, and may join a turn that runs.
-fn opens_turn_of(record: &Value, message: Message<'_>) -> bool {
-    let (origin, content) = match text(&record["type"]) {
-        "user" => (&record["origin"], &record["message"]["content"]),
-        "attachment" => (&record["attachment"]["origin"], &record["attachment"]["prompt"]),
-        _ => return false,
-    };
-    match origin["msg_id"].as_str() {
-        Some(key) => key == message.key,
-        None => from_inbox(content, origin) == Some(message.text),
-    }
+/// Whether `recorded` is `sent`. Claude Code puts a backslash into any tag that looks like one of its own.
+fn is_same_text(recorded: &str, sent: &str) -> bool {
+    let plain = |text: &str| text.strip_prefix(BEFORE_SLASH).unwrap_or(text).replace('\\', "");
+    plain(recorded) == plain(sent)
 }
 
 /// What a notice says of a message from a program that is no Claude Code.
@@ -209,8 +208,11 @@ fn noticed(words: &str, sent: &str) -> Option<Stage> {
     if let Some(why) = words.strip_prefix("Dropped a peer message from unknown") {
         return Some(Stage::TurnedAway(why.trim_matches([':', ' ', '.']).to_owned()));
     }
-    let length = format!(" {} chars", sent.encode_utf16().count());
-    let is_ours = words.contains(&length) || words.contains(&format!("«{sent}»"));
+    // It shows a short message whole, and gives the length of any other. Each tag that it escapes adds one.
+    let (shortest, tags) = (sent.encode_utf16().count(), sent.matches('<').count());
+    let length = words.rsplit_once(" chars").and_then(|(before, _)| before.rsplit(' ').next()?.parse().ok());
+    let is_ours = length.is_some_and(|length: usize| (shortest..=shortest + tags).contains(&length))
+        || words.contains(&format!("«{sent}»"));
     let (_, why) = words.rsplit_once(" held). ").filter(|_| words.starts_with(HELD) && is_ours)?;
     Some(match why.contains("finishes starting up") {
         true => Stage::Queued { has_queue_moved: false },
