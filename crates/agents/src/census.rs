@@ -8,7 +8,8 @@ use handover_sys::{Error, ErrorKind, Result, Vars, folders};
 use crate::demo;
 use crate::live::{Address, Channel, Live, Source};
 
-const SOURCES: &[&dyn Source] = &[&crate::claude::Records, &demo::Records, &crate::opencode::Interfaces];
+const SOURCES: &[&dyn Source] =
+    &[&crate::claude::Records, &crate::codex::Records, &demo::Records, &crate::opencode::Interfaces];
 
 /// An agent that was found running.
 #[derive(derive_more::Debug)]
