@@ -7,7 +7,7 @@ use handover_display_testkit::installed_tool;
 use serde_json::json;
 
 use super::messages::queue;
-use super::{Stage, answer, assert_setback, configure, set, settle, stage, start, wait};
+use super::{Stage, answer, assert_setback, choose_next, configure, set, settle, stage, start, wait};
 use crate::model::FINISHED;
 use crate::scene::Scene;
 
@@ -35,9 +35,7 @@ fn one_that_a_person_started_holds_a_message_for_them() {
     hold(&stage, pane, "approved", "[[say approved]]", "Deliver this message");
     stage.wait_for_text(pane, HELD);
     assert!(stage.shows(pane, "waiting")["detail"].as_str().unwrap().contains("held"));
-    stage.keys(pane, &["Down"]);
-    stage.wait_for_text(pane, "❯ Deliver this message");
-    answer(&stage, pane, "Enter", HELD);
+    choose_next(&stage, pane, "Deliver this message");
     assert_eq!(wait(&stage, pane, "approved", "[[say approved]]", 0)["reply"], "heard approved");
 
     hold(&stage, pane, "denied", "plain words", "Deliver this message");
@@ -71,21 +69,26 @@ fn one_that_we_launched_takes_our_messages_and_no_others() {
         .unwrap();
     stage.wait_for_text(pane, HELD);
     answer(&stage, pane, "Escape", HELD);
+
+    // Claude Code holds every message while this is misspelt, and does not tell its plugins.
+    configure(&stage, json!({"crossSessionInbound": "Refuse"}));
+    hold(&stage, pane, "misspelt", "[[say no]]", "asks its user");
 }
 
 #[test]
 fn the_users_setting_for_the_inbox_stands_in_one_that_we_launched() {
-    let Some(stage) = bypass_stage() else { return };
-    // The second is misspelt, which holds every message too.
-    for (name, value) in [("a", "hold"), ("b", "Refuse"), ("c", "refuse")] {
-        configure(&stage, json!({"crossSessionInbound": value}));
-        let pane = &start(&stage, name);
-        match value {
-            "refuse" => assert_setback(&wait(&stage, pane, name, "[[say no]]", 1), None, false, &["refuse"]),
-            _ => hold(&stage, pane, name, "[[say no]]", "crossSessionInbound"),
-        }
-        stage.world.tmux(&["kill-pane", "-t", pane]);
-    }
+    let Some(mut stage) = bypass_stage() else { return };
+    configure(&stage, json!({"crossSessionInbound": "refuse"}));
+    let pane = &start(&stage, "a");
+    assert_setback(&wait(&stage, pane, "refused", "[[say no]]", 1), None, false, &["refuse"]);
+
+    // Once this file is gone, only the plugin can know of the setting.
+    configure(&stage, json!({}));
+    let given = stage.world.write("given.json", json!({"crossSessionInbound": "hold"}).to_string());
+    set(&mut stage, "HANDOVER_CLAUDE_ARGS", &format!("{BYPASS} --settings={}", given.display()));
+    let pane = &start(&stage, "b");
+    std::fs::remove_file(given).unwrap();
+    hold(&stage, pane, "held", "[[say no]]", "crossSessionInbound");
 }
 
 #[test]

@@ -23,10 +23,11 @@ fn messages_arrive_whole_and_have_their_true_outcome() {
 
     behind_an_approval(&stage, pane);
     across_a_clear(&stage, pane);
-    while_it_is_suspended(&stage, pane);
     in_turns_that_end_early(&stage, pane);
+    // Last, as its shell leaves the terminal in a mode in which it reads no Esc.
+    while_it_is_suspended(&stage, pane);
 
-    let agent = stage.shows(pane, "limited");
+    let agent = stage.shows(pane, "idle");
     signal(&stage, &agent, "KILL");
     stage.wait_until("it to go", || stage.agents().is_empty());
     let again = ["tell", "--json", "--wait", "--id", "limit", agent["name"].as_str().unwrap(), "[[limit]]"];
@@ -80,9 +81,9 @@ fn across_a_clear(stage: &Stage, pane: &str) {
 
 /// Its inbox takes the message all the same, so that must not pass for a refusal either.
 fn while_it_is_suspended(stage: &Stage, pane: &str) {
-    let agent = stage.shows(pane, "idle");
+    let agent = stage.shows(pane, "limited");
     signal(stage, &agent, "STOP");
-    let told = stage.tell(pane, &["--id", "stopped", "--timeout", "5"], "[[say awake]]").exits(1).json();
+    let told = stage.tell(pane, &["--id", "stopped", "--timeout", "6"], "[[say awake]]").exits(1).json();
     assert_setback(&told, None, true, &[]);
     stage.keys(pane, &["fg", "Enter"]);
     assert_eq!(wait(stage, pane, "stopped", "[[say awake]]", 0)["reply"], "heard awake");

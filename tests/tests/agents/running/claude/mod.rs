@@ -4,6 +4,8 @@ mod bypass;
 mod messages;
 mod states;
 
+use std::sync::LazyLock;
+
 use handover_display_agent_rig::{Agent, Reply, press_until};
 use serde_json::{Value, json};
 
@@ -13,8 +15,8 @@ use crate::model::FINISHED;
 /// The question of an approval. Enter approves, and Escape refuses.
 const APPROVAL: &str = "Do you want to proceed?";
 const MANUAL: [&str; 3] = ["claude", "--permission-mode", "default"];
-/// When the limit of the cue `limit` resets: the start of 2100.
-const RESET: u64 = 4_102_444_800;
+/// When the limit of the cue `limit` resets, in seconds since 1970.
+static RESET: LazyLock<i64> = LazyLock::new(|| jiff::Timestamp::now().as_second() + 7200);
 
 /// The cues are `ask QUESTION`, `limit`, `throttle` and `overload`.
 fn stage() -> Option<Stage> {
@@ -32,7 +34,7 @@ fn stage() -> Option<Stage> {
             "limit" => fail(429, "rate_limit_error")
                 .header("anthropic-ratelimit-unified-status", "rejected")
                 .header("anthropic-ratelimit-unified-representative-claim", "five_hour")
-                .header("anthropic-ratelimit-unified-reset", RESET),
+                .header("anthropic-ratelimit-unified-reset", *RESET),
             "throttle" => fail(429, "rate_limit_error"),
             _ => fail(529, "overloaded_error"),
         }
@@ -79,6 +81,14 @@ fn settle(stage: &Stage, pane: &str, text: &str) {
 #[track_caller]
 fn answer(stage: &Stage, pane: &str, key: &str, dialog: &str) {
     press_until(&stage.world, pane, key, |screen| !screen.contains(dialog));
+}
+
+/// Leaves a dialog by its second option, which starts with `label`.
+#[track_caller]
+fn choose_next(stage: &Stage, pane: &str, label: &str) {
+    let chosen = format!("❯ {label}");
+    press_until(&stage.world, pane, "Down", |screen| screen.contains(&chosen));
+    answer(stage, pane, "Enter", &chosen);
 }
 
 fn signal(stage: &Stage, agent: &Value, name: &str) {

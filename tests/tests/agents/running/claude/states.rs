@@ -3,7 +3,7 @@
 use handover_display_core::shell::join;
 use serde_json::Value;
 
-use super::{APPROVAL, MANUAL, Stage, answer, settle, signal, stage, start};
+use super::{APPROVAL, MANUAL, RESET, Stage, answer, choose_next, settle, signal, stage, start};
 
 #[test]
 fn two_in_one_folder_are_each_followed_through_every_state() {
@@ -76,9 +76,9 @@ fn through_dialogs(stage: &Stage, pane: &str, word: &str) {
     stage.shows(pane, "idle");
 
     stage.prompt(pane, "[[ask 어느 색?]]");
-    stage.wait_for_text(pane, "Enter to select");
+    stage.wait_for_text(pane, "enter to select");
     shows_with(stage, pane, "waiting", "어느 색?");
-    answer(stage, pane, "Enter", "Enter to select");
+    answer(stage, pane, "Enter", "enter to select");
     settle(stage, pane, "a fine choice");
 
     stage.prompt(pane, "/model");
@@ -97,13 +97,9 @@ fn through_errors(stage: &Stage, pane: &str) {
         stage.prompt(pane, cue);
         stage.wait_for_text(pane, words);
         let resets_at = shows_with(stage, pane, state, words)["resets_at"].take();
-        assert_eq!(resets_at.as_str().is_some_and(|time| time.starts_with("2100-01-01T00:00")), state == "limited");
+        let resets_at = resets_at.as_str().map(|time| time.parse::<jiff::Timestamp>().unwrap().as_second());
+        assert_eq!(resets_at, (state == "limited").then_some(*RESET));
     }
-    // It offers ways around a limit that lasts so long.
-    stage.wait_for_text(pane, "Esc to cancel");
-    stage.shows(pane, "limited");
-    answer(stage, pane, "Escape", "Esc to cancel");
-    stage.shows(pane, "limited");
     stage.prompt(pane, "[[say it is back]]");
     settle(stage, pane, "heard it is back");
     stage.shows(pane, "idle");
@@ -124,8 +120,7 @@ fn through_commands(stage: &Stage, pane: &str) {
 fn one_is_seen_before_its_status_file_and_in_a_home_of_its_own_and_a_headless_one_never() {
     let Some(stage) = stage() else { return };
     let open = |words: &[&str]| stage.world.tmux(&["new-window", "-P", "-F", "#{pane_id}", &join(words)]);
-    let project = format!("-c{}", stage.world.project().display());
-    stage.world.tmux(&["new-window", &project, "claude", "mcp", "serve"]);
+    open(&["claude", "mcp", "serve"]);
     open(&["claude", "-p", "[[hold headless]]"]);
     stage.wait_for_model("[[hold headless]]");
     assert_eq!(stage.agents(), Vec::<Value>::new());
@@ -136,7 +131,7 @@ fn one_is_seen_before_its_status_file_and_in_a_home_of_its_own_and_a_headless_on
     stage.wait_for_text(pane, "Trust this folder?");
     let untrusted = stage.shows(pane, "waiting");
     assert_eq!((&untrusted["evidence"], &untrusted["session_id"]), (&"screen".into(), &Value::Null));
-    stage.keys(pane, &["Down", "Enter"]);
+    choose_next(&stage, pane, "Yes, I trust");
     stage.wait_for_idle(pane, "claude");
     stage.wait_until("its records", || stage.shows(pane, "idle")["evidence"] == "agent");
     assert_eq!(stage.tell(pane, &["--wait"], "[[say from afar]]").ok().json()["reply"], "heard from afar");

@@ -63,6 +63,12 @@ async fn the_same_text_from_before_the_mark_is_another_message() {
 }
 
 #[tokio::test]
+async fn a_message_that_is_dropped_has_claude_codes_reason() {
+    let Ok(Fate::Dropped(error)) = fate(&Home::new(), &recorded("dropped.jsonl"), TWO).await else { panic!() };
+    assert!(error.message().ends_with(": identical to the previous message from this sender"), "{error}");
+}
+
+#[tokio::test]
 async fn what_leaves_no_record_is_known_once_claude_code_has_come_to_rest() {
     let home = Home::new();
     let cause =
