@@ -2,5 +2,6 @@
 
 mod claude;
 mod codex;
+mod messages;
 mod opencode;
 mod stage;
