@@ -92,6 +92,12 @@ impl Follower {
         self.member.address().map(drop)
     }
 
+    /// Whether its mode alone would have it [hold](crate::Delivery::Held) a message, which cannot be taken back then.
+    /// `screen` is what its tab shows, if the caller has read that.
+    pub fn would_hold(&self, screen: Option<&str>) -> bool {
+        self.member.found.as_ref().is_some_and(|found| found.live.would_hold(screen))
+    }
+
     /// Whether typed text would land in a dialog: by its state, or by its screen where that state is not known.
     pub async fn is_at_a_dialog(&mut self) -> bool {
         self.member.view.forget_screen();

@@ -41,4 +41,9 @@ pub trait Live: Send {
 
     /// Where a message goes, by the last look. The error says why none can be sent, and the remedy.
     fn address(&self) -> Result<Address>;
+
+    /// Whether its mode alone would have it ask its user about a message. `screen` is what its tab shows, if known.
+    fn would_hold(&self, _screen: Option<&str>) -> bool {
+        false
+    }
 }

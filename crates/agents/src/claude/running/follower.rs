@@ -10,7 +10,7 @@ use handover_sys::{Error, ErrorKind, Result};
 
 use super::status::{Status, age};
 use super::tail::Tail;
-use super::{inbox, journal};
+use super::{inbox, journal, plugin};
 use crate::claude::ABOUT;
 use crate::live::files::Stamp;
 use crate::live::{Activity, Address, Live, Reading, Sight, State};
@@ -153,6 +153,10 @@ impl Live for Follower {
         inbox::socket_of(status)?;
         let (process, session) = (self.process.clone(), status.session_id.clone());
         Ok(Address { agent: ABOUT.name.into(), process, session, home: self.home.clone() })
+    }
+
+    fn would_hold(&self, screen: Option<&str>) -> bool {
+        self.process.process().is_some_and(|process| plugin::is_missed_by(&process, &self.home, screen))
     }
 }
 

@@ -13,7 +13,9 @@ use serde_json::json;
 use tempfile::NamedTempFile;
 
 use crate::agent::Equipment;
+use crate::claude::ABOUT;
 use crate::claude::records::{BEFORE_SLASH, PLUGIN};
+use crate::programs::has_word;
 
 const FLAG: &str = "--plugin-dir=";
 const PASSES: &str = "passes";
@@ -50,10 +52,27 @@ pub(in crate::claude) fn equipment(vars: &Vars) -> Result<Equipment> {
 /// Where passes for `process` go, if it has the plugin and its user has made no choice for its inbox.
 pub(super) fn passes_of(process: &Process, home: &Path) -> Option<PathBuf> {
     let words = process.arguments();
-    let options = &words[..words.iter().position(|word| word == "--").unwrap_or(words.len())];
+    let options = options_among(&words);
     let mut plugins = options.iter().filter_map(|word| word.strip_prefix(FLAG)).map(Path::new);
     let passes = plugins.find(|folder| folder.ends_with(Path::new("claude").join(PLUGIN)))?.with_file_name(PASSES);
     (passes.is_dir() && !mentions_inbox(options, home, &process.directory()?)).then_some(passes)
+}
+
+/// Whether `process` is in bypass mode with neither the plugin nor a choice of its user's for its inbox.
+pub(super) fn is_missed_by(process: &Process, home: &Path, screen: Option<&str>) -> bool {
+    let words = process.arguments();
+    let options = options_among(&words);
+    // A setting or a key can choose the mode too, and then only its footer tells.
+    let mut footer = screen.unwrap_or_default().trim_end().lines().rev().take(3);
+    let is_bypassing = ABOUT.bypass_words.iter().any(|word| has_word(options, word))
+        || footer.any(|line| line.contains("bypass permissions on"));
+    is_bypassing
+        && passes_of(process, home).is_none()
+        && process.directory().is_some_and(|cwd| !mentions_inbox(options, home, &cwd))
+}
+
+fn options_among(words: &[String]) -> &[String] {
+    &words[..words.iter().position(|word| word == "--").unwrap_or(words.len())]
 }
 
 /// The plugin heeds the setting too, but is not shown a misspelt value, with which Claude Code holds every message.
