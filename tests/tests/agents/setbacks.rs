@@ -195,3 +195,26 @@ fn each_is_seen_and_got_over(agent: Agent) {
     walk.a_working_agent_takes_over_after_its_turn(&pane);
     assert!(walk.scene.model.requests().iter().all(|request| !request.body.to_string().contains(DRAFT)));
 }
+
+#[test]
+fn a_claude_in_bypass_mode_gets_a_paste_and_one_that_is_set_to_hold_blocks() {
+    let Some(walk) = Walk::new(Claude, Mood::Obedient) else { return };
+    let scene = &walk.scene;
+    // As root it allows this mode only in a container, which is where tests run as root.
+    scene.world.tmux(&["set-environment", "-g", "IS_SANDBOX", "1"]);
+    let by_setting = scene.world.write("bypass.json", r#"{"permissions": {"defaultMode": "bypassPermissions"}}"#);
+    for words in [["--permission-mode", "bypassPermissions"], ["--settings", by_setting.to_str().unwrap()]] {
+        let pane = scene.open_agent(&[&["claude"], &words[..]].concat());
+        let report = scene.start(0, &["--into", &format!("claude={pane}")]);
+        scene.wait_for_text(&pane, FINISHED);
+        assert_eq!(walk.prompts(&report), (1, 1));
+        scene.world.tmux(&["kill-pane", "-t", &pane]);
+    }
+
+    let pane =
+        scene.open_agent(&["claude", "--permission-mode=default", r#"--settings={"crossSessionInbound":"hold"}"#]);
+    let report = scene.start(5, &["--into", &format!("claude={pane}"), "--no-wait", "--blocked-timeout", "2"]);
+    walk.assert_target(&report, ["blocked", "idle"], "crossSessionInbound");
+    assert_eq!(walk.prompts(&report), (0, 0));
+    assert!(walk.on_run("abort", &report, &[]).ok().stderr.contains("cannot be withdrawn"));
+}

@@ -92,7 +92,11 @@ impl<'a> Delivery<'a> {
         if !self.is_owed {
             return Ok(self.is_just_pasted() && seen.is_at_its_limit());
         }
-        match trail.recipient().filter(|_| !self.must_paste) {
+        // A message that is held takes a person too, and cannot be withdrawn.
+        let may_paste = receiver.shown_in().is_some() && !is_under_way;
+        let is_better_pasted =
+            |agent: &Follower| self.must_paste || may_paste && agent.would_hold(seen.screen.as_deref());
+        match trail.recipient().filter(|agent| !is_better_pasted(agent)) {
             // A first prompt waits its turn in the queue. A second would run even if the first is answered meanwhile.
             Some(agent) if receiver.saved.awaits_paste || is_under_way || has_rested => {
                 self.send(receiver, agent).await
