@@ -98,8 +98,9 @@ async fn follow(
         let patience = options.blocked_timeout.unwrap_or_else(|| Record::of(&site.context, &run).blocked_timeout());
         let is_due = blocked_since.is_some_and(|since: Instant| since.elapsed() >= patience);
         let reads_screens = is_due || poll.remaining().is_zero() || next_screen <= Instant::now();
-        let (seen, has_receiver, is_whole) = look_for_setback(site, &run, &targets, reads_screens, &mut trails).await;
-        if is_whole || seen.as_ref().is_some_and(|seen| seen.is_final) {
+        let Round { worst: seen, has_receiver, reads_screens } =
+            look_for_setback(site, &run, &targets, reads_screens, &mut trails).await;
+        if reads_screens || seen.as_ref().is_some_and(|seen| seen.is_final) {
             next_screen = Instant::now() + patience / 10;
             blocked_since = seen.as_ref().map(|_| blocked_since.unwrap_or_else(Instant::now));
             setback = seen;
@@ -119,15 +120,21 @@ struct Found {
     is_final: bool,
 }
 
-/// What keeps one of `targets` from writing, whether any of them has a receiver to look at, and whether their screens
-/// were read. News in an agent's own records has them read at once.
+/// One look at each target that is waited for.
+struct Round {
+    worst: Option<Found>,
+    has_receiver: bool,
+    reads_screens: bool,
+}
+
+/// What keeps one of `targets` from writing. News in an agent's own records has the screens read at once.
 async fn look_for_setback(
     site: &Site,
     run: &Run,
     targets: &[String],
     mut reads_screens: bool,
     trails: &mut BTreeMap<String, Trail>,
-) -> (Option<Found>, bool, bool) {
+) -> Round {
     let (state, record) = (RunState::of(&site.context, run).ok(), Record::of(&site.context, run));
     let observer = Observer::new(site, state.as_ref(), Some(run));
     let mut looks = Vec::new();
@@ -146,12 +153,14 @@ async fn look_for_setback(
         }
         has_receiver |= seen.standing.presence != Presence::NotLaunched;
         match setback_of(site, run, name, &seen).await {
-            Some(found) if !found.setback.is_blocked => return (Some(found), has_receiver, reads_screens),
+            Some(found) if !found.setback.is_blocked => {
+                return Round { worst: Some(found), has_receiver, reads_screens };
+            }
             Some(found) if worst.as_ref().is_none_or(|worst| found.is_final && !worst.is_final) => worst = Some(found),
             _ => {}
         }
     }
-    (worst, has_receiver, reads_screens)
+    Round { worst, has_receiver, reads_screens }
 }
 
 async fn setback_of(site: &Site, run: &Run, name: &str, seen: &Observation) -> Option<Found> {

@@ -24,6 +24,20 @@ const SEND_TIMEOUT: Duration = Duration::from_secs(60);
 /// An agent's records may be of the turn before for this long after a paste.
 const PASTE_TO_RECORD: Duration = Duration::from_secs(2);
 
+/// Since when every look has shown something.
+#[derive(Default)]
+struct Streak(Option<Instant>);
+
+impl Streak {
+    fn note(&mut self, holds: bool) {
+        self.0 = holds.then(|| self.0.unwrap_or_else(Instant::now));
+    }
+
+    fn is_steady(&self) -> bool {
+        self.0.is_some_and(|since| since.elapsed() >= STEADY)
+    }
+}
+
 /// The prompt that one launch owes one receiver, if it does.
 pub(super) struct Delivery<'a> {
     driving: &'a Driving<'a>,
@@ -33,15 +47,15 @@ pub(super) struct Delivery<'a> {
     is_stuck: bool,
     /// The channel has provably not taken the prompt.
     must_paste: bool,
-    at_rest_since: Option<Instant>,
-    empty_since: Option<Instant>,
+    at_rest: Streak,
+    empty_box: Streak,
     pasted_at: Option<Instant>,
 }
 
 impl<'a> Delivery<'a> {
     pub(super) fn new(driving: &'a Driving<'a>, target: &'a Target, is_owed: bool) -> Self {
-        let (is_stuck, must_paste) = (false, false);
-        Self { driving, target, is_owed, is_stuck, must_paste, at_rest_since: None, empty_since: None, pasted_at: None }
+        let (at_rest, empty_box) = Default::default();
+        Self { driving, target, is_owed, is_stuck: false, must_paste: false, at_rest, empty_box, pasted_at: None }
     }
 
     /// Whether the prompt is not yet on its way.
@@ -70,40 +84,40 @@ impl<'a> Delivery<'a> {
         seen: &Observation,
     ) -> Result<bool> {
         let (standing, post, name) = (seen.standing, seen.recorded.post, self.target.name());
-        let steady = |since: &mut Option<Instant>, holds: bool| {
-            *since = holds.then(|| since.unwrap_or_else(Instant::now));
-            since.is_some_and(|since| since.elapsed() >= STEADY)
-        };
-        let has_rested = steady(&mut self.at_rest_since, standing.is_at_rest);
-        let stays_empty = steady(&mut self.empty_since, standing.takes_a_paste);
-        let is_under_way = receiver.saved.message_under_way().is_some();
+        self.at_rest.note(standing.is_at_rest);
+        self.empty_box.note(standing.takes_a_paste);
         self.is_stuck = post == Post::Stuck;
         let is_alive =
             matches!(post, Post::Queued | Post::Stuck | Post::Suspended) || post == Post::Taken && !standing.is_at_rest;
-        if is_under_way && is_alive {
+        if is_alive && receiver.saved.message_under_way().is_some() {
             return self.note_arrival(receiver).map(|()| true);
         } else if is_alive && std::mem::take(&mut self.is_owed) && !self.is_stuck {
             self.warn(format!("--resend is not used for {name}: its agent still has the last prompt to deal with"));
         }
         // A parked queue takes a person, where a paste does not.
         if self.is_stuck && standing.takes_a_paste && !self.must_paste {
-            return if stays_empty { self.withdraw(receiver).await } else { Ok(true) };
+            return if self.empty_box.is_steady() { self.withdraw(receiver).await } else { Ok(true) };
         }
-        if !self.is_owed {
-            return Ok(self.is_just_pasted() && seen.is_at_its_limit());
+        match self.is_owed {
+            true => self.give(receiver, trail, seen).await,
+            false => Ok(self.is_just_pasted() && seen.is_at_its_limit()),
         }
-        // A message that is held takes a person too, and cannot be withdrawn.
+    }
+
+    async fn give(&mut self, receiver: &mut Receiver, trail: &mut Trail, seen: &Observation) -> Result<bool> {
+        let (standing, is_under_way) = (seen.standing, receiver.saved.message_under_way().is_some());
+        // A message that is held takes a person, and cannot be withdrawn.
         let may_paste = receiver.shown_in().is_some() && !is_under_way;
         let is_better_pasted =
             |agent: &Follower| self.must_paste || may_paste && agent.would_hold(seen.screen.as_deref());
         match trail.recipient().filter(|agent| !is_better_pasted(agent)) {
             // A first prompt waits its turn in the queue. A second would run even if the first is answered meanwhile.
-            Some(agent) if receiver.saved.awaits_paste || is_under_way || has_rested => {
+            Some(agent) if receiver.saved.awaits_paste || is_under_way || self.at_rest.is_steady() => {
                 self.send(receiver, agent).await
             }
             Some(_) if standing.is_at_rest => Ok(true),
             _ if is_under_way => self.forget_if_unsent(receiver),
-            _ if stays_empty => self.paste(receiver).await.map(|()| true),
+            _ if self.empty_box.is_steady() => self.paste(receiver).await.map(|()| true),
             _ => Ok(standing.takes_a_paste),
         }
     }
@@ -164,7 +178,7 @@ impl<'a> Delivery<'a> {
         if receiver.shown_in().is_none() {
             return Err(why);
         }
-        (self.must_paste, self.empty_since) = (true, None);
+        (self.must_paste, self.empty_box) = (true, Streak::default());
         let name = self.target.name();
         self.warn(format!(
             "{name} did not take the prompt as a message, so it is pasted once it is idle: {}",

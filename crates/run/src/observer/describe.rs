@@ -69,6 +69,10 @@ impl Observation {
             (Waiting::Message, _) => {
                 self.recorded.remedy.clone().unwrap_or_else(|| reason(Waiting::Message).to_owned())
             }
+            (Waiting::Idle, _) if self.facts.post == Post::Untold => {
+                "it is idle, and its records do not say whether the prompt that it was sent still runs; look at its tab"
+                    .to_owned()
+            }
             (waiting @ (Waiting::Limit | Waiting::Error), _) => self.why_stopped(waiting),
             (Waiting::Dialog, _) if self.recorded.state == Some(State::Waiting) => {
                 self.with_detail(reason(Waiting::Dialog))

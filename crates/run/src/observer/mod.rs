@@ -133,6 +133,7 @@ impl<'a> Observer<'a> {
         };
         if !seen.standing.is_vacant() {
             let answerer = self.run.filter(|_| seen.receiver.is_none()).and_then(|run| run.answerer(target.name()));
+            trail.has_answered = seen.has_answered();
             seen.recorded = trail.read(self.site, seen.receiver.as_ref(), answerer.map(|it| it.process)).await;
             // Again, as it may have answered and come to rest since.
             let has_answered = self.run.is_some_and(|run| run.has_answered(target.name()));

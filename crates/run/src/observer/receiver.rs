@@ -61,16 +61,8 @@ impl Receiver {
 
     /// Withdraws a prompt that still waits, and closes its tab if we opened it. The user's own terminals are never closed.
     pub(crate) async fn dismiss(&self, site: &Site, target: &str) -> Result<()> {
-        if let Some(message) = &self.saved.message
-            && site.roster().withdraw(&message.id).await != Ok(true)
-            && self.own_tab().is_none()
-            && let Ok(Some(mut tracker)) = site.roster().track(&message.id)
-            && matches!(
-                tracker.fate().await,
-                Ok(Fate::Queued | Fate::Held(_) | Fate::Parked(_) | Fate::Suspended { .. })
-            )
-            && self.saved.agent.as_ref().is_some_and(ProcessId::is_running)
-        {
+        let stays = self.own_tab().is_none() && self.saved.agent.as_ref().is_some_and(ProcessId::is_running);
+        if !self.withdraw_prompt(site).await && stays {
             let warning = "cannot be withdrawn, so its agent may still read it; its answer will be refused";
             site.voice.tell(Event::Warning(format!("the prompt for {target} {warning}")));
         }
@@ -78,6 +70,17 @@ impl Receiver {
             tab.clone()?.close().await?;
         }
         Ok(())
+    }
+
+    /// Whether no message of ours waits any more.
+    async fn withdraw_prompt(&self, site: &Site) -> bool {
+        let (Some(message), roster) = (&self.saved.message, site.roster()) else { return true };
+        let Ok(Some(mut tracker)) = roster.track(&message.id) else { return true };
+        // Asked first, because a withdrawal may start the agent's program.
+        match tracker.fate().await {
+            Ok(Fate::NoTrace | Fate::Taken | Fate::Answered(_) | Fate::Unanswered(_) | Fate::Dropped(_)) => true,
+            _ => roster.withdraw(&message.id).await == Ok(true),
+        }
     }
 
     pub(crate) fn report(&self) -> TargetReport {

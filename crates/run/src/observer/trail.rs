@@ -34,6 +34,8 @@ pub(crate) struct Trail {
     /// The times of the first search and of the latest.
     searched: Option<(Instant, Instant)>,
     latest: Recorded,
+    /// Its prompt is of no more interest.
+    pub(super) has_answered: bool,
 }
 
 impl Trail {
@@ -69,7 +71,8 @@ impl Trail {
         answerer: Option<ProcessId>,
     ) -> Recorded {
         // First: once a message's turn is over, the state is of that turn or a later one.
-        let (post, remedy) = match receiver.and_then(|receiver| receiver.saved.message.as_ref()) {
+        let message = receiver.filter(|_| !self.has_answered).and_then(|receiver| receiver.saved.message.as_ref());
+        let (post, remedy) = match message {
             Some(message) => self.whereabouts(site, message).await,
             None => (Post::Clear, None),
         };
