@@ -70,7 +70,7 @@ fn users_plugin(stage: &Stage, settings: &str) -> PathBuf {
     let loaded = stage.world.path("their-plugin-ran");
     let plugin = format!("export default {{id: 'theirs', tui: async () => void await Bun.write({loaded:?}, '')}}");
     stage.world.write("home/.config/opencode/theirs.js", plugin);
-    stage.world.write(&format!("home/.config/opencode/{settings}"), r#"{"plugin": ["./theirs.js"]}"#);
+    stage.world.write(format!("home/.config/opencode/{settings}"), r#"{"plugin": ["./theirs.js"]}"#);
     loaded
 }
 
