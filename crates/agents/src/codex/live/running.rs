@@ -60,11 +60,18 @@ impl Running {
 
     /// It is at its first dialogs, or has joined a thread that another client or machine has loaded.
     fn without_thread(&mut self) -> Reading {
+        let is_young = self.tui.started.is_some_and(is_recent);
+        if self.threads.lacks_daemon() && (!is_young || self.home.daemon_socket().exists()) {
+            // Its screen looks idle while it tries to connect.
+            let error = Error::new(ErrorKind::Unavailable, "its daemon is not running, or its server is another");
+            return self.unknown(error.with_hint("look at its tab; starting another Codex starts the daemon"));
+        }
         self.reachable = Err(no_thread());
-        let has_joined = self.threads.uses_daemon() && !self.tui.started.is_some_and(is_recent);
-        let activity =
-            if has_joined { Activity::unknown(no_thread().message()) } else { Activity::new(State::Starting) };
-        Reading { activity, sight: Sight::Silent, ..Reading::default() }
+        let (activity, sight) = match self.threads.uses_daemon() && !is_young {
+            true => (Activity::unknown(no_thread().message()), Sight::MissesMenus),
+            false => (Activity::new(State::Starting), Sight::Silent),
+        };
+        Reading { activity, sight, ..Reading::default() }
     }
 
     fn shown_thread(&mut self) -> Result<usize> {

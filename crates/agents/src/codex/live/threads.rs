@@ -78,7 +78,7 @@ impl Threads {
         }
         (self.signs, self.trusted_until, self.shared) = (signs, None, None);
         let mut loaded = held_by(&tui.process)?;
-        if loaded.is_empty() && !tui.launch.shuns_daemon && home.daemon_socket().exists() {
+        if loaded.is_empty() && !tui.launch.shuns_daemon {
             loaded = self.ask_daemon(&tui.process, home).await?;
         }
         self.adopt(loaded, home)?;
@@ -91,6 +91,11 @@ impl Threads {
 
     pub(super) fn uses_daemon(&self) -> bool {
         self.shared.is_some()
+    }
+
+    /// Whether it has got as far as a server for its threads, and no daemon answers.
+    pub(super) fn lacks_daemon(&self) -> bool {
+        !self.ports.is_empty() && self.shared.is_none()
     }
 
     pub(super) fn has_hidden_ones(&self) -> bool {

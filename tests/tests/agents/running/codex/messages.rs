@@ -117,7 +117,7 @@ fn cleared_and_closed(stage: &Stage, pane: &str, daemon: Daemon) {
 }
 
 #[test]
-fn the_daemon_takes_a_first_message_at_once() {
+fn the_daemon_takes_a_first_message_at_once_and_is_never_started_for_one() {
     let Some(stage) = stage(Codex) else { return };
     let pane = blank(&stage, With);
     // Well within the 10 s for which a queue may lie unseen, three times over.
@@ -126,4 +126,10 @@ fn the_daemon_takes_a_first_message_at_once() {
         assert_eq!(told["reply"], format!("heard {word}"));
     }
     stage.wait_for_text(&pane, "heard three");
+
+    let daemon = stage.world.json_file("home/.codex/app-server-daemon/daemon.pid");
+    kill(&stage, &daemon);
+    is_gone(&stage, &daemon);
+    stage.shows(&pane, "unknown");
+    stage.tell(&pane, &[], "anybody?").refused("its daemon is not running");
 }
