@@ -76,7 +76,8 @@ pub(super) fn environment(pid: u32) -> Vec<String> {
 
 /// What `libproc` has no call for.
 fn detail<T: Default>(pid: u32, wanted: ProcessRefreshKind, read: impl FnOnce(&sysinfo::Process) -> T) -> T {
-    let (mut system, pid) = (System::new(), sysinfo::Pid::from_u32(pid));
+    let Ok(mut system) = System::new() else { return T::default() };
+    let pid = sysinfo::Pid::from_u32(pid);
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
     system.process(pid).map(read).unwrap_or_default()
 }
