@@ -11,8 +11,8 @@ const OTHER_COMMANDS: &str = "a app app-server apply archive cloud completion de
     execpolicy features help login logout mcp mcp-server migrate-nfs-db migrate-rollouts plugin queue remote-control \
     responses-api-proxy review sandbox stdio-to-uds unarchive update -h --help -V --version";
 const SHOWING_COMMANDS: &str = "agents fork resume";
-const FLAGS_WITH_VALUES: &str = "-a --ask-for-approval --add-dir -c --config -C --cd --disable --enable --env -i --image \
-    --local-provider -m --model -p --profile --remote --remote-auth-token-env -s --sandbox";
+const FLAGS_WITH_VALUES: &str = "-a --ask-for-approval --add-dir -c --config -C --cd --disable --enable --env -i \
+    --image --local-provider -m --model -p --profile --remote --remote-auth-token-env -s --sandbox";
 
 /// An interactive Codex.
 pub(super) struct Tui {
