@@ -45,26 +45,21 @@ impl<R: Recipient + Send> Call<'_, R> {
                 return self.ended(end, sent, &progress);
             }
             sent.turn.take_if(|_| progress.delivery.is_some());
-            match self.reason_to_stop(&sent.record, &progress, state).await {
-                None => {}
+            let error = match self.reason_to_stop(&sent.record, &progress, state).await {
+                None => continue,
                 Some(Stop::Content) => return self.told(progress.delivery, true, None),
                 Some(Stop::Blocked(error)) => {
                     return self.told(progress.delivery, true, Some(Setback { error, is_blocked: true }));
                 }
-                // If that fails, it may have been taken this moment, so it is looked at once more.
-                Some(Stop::GivenUp(error)) if progress.is_waiting() && std::mem::take(&mut may_withdraw) => {
-                    if sent.channel.withdraw(sent.record.message()).await == Ok(true) {
-                        self.store(sent.record, Stage::Withdrawn);
-                        return self.failed(None, false, ending(error, "the message was withdrawn, and never runs"));
-                    }
-                }
-                Some(Stop::GivenUp(error)) => {
-                    return self.failed(
-                        progress.delivery,
-                        progress.may_still_run(),
-                        ending(error, progress.prospect()),
-                    );
-                }
+                Some(Stop::GivenUp(error)) => error,
+            };
+            if !progress.is_waiting() || !std::mem::take(&mut may_withdraw) {
+                return self.failed(progress.delivery, progress.may_still_run(), ending(error, progress.prospect()));
+            }
+            // If this fails, it may have been taken this moment, so it is looked at once more.
+            if sent.channel.withdraw(sent.record.message()).await == Ok(true) {
+                self.store(sent.record, Stage::Withdrawn);
+                return self.failed(None, false, ending(error, "the message was withdrawn, and never runs"));
             }
         }
     }

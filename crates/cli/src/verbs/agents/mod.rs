@@ -7,9 +7,9 @@ use std::time::SystemTime;
 
 use clap::Subcommand;
 use handover_display_core::{Result, random_token, shell};
-use handover_roster::{Delivery, MAX_MESSAGE_BYTES, Scope, State, Told, Waited};
+use handover_roster::{Delivery, MAX_MESSAGE_BYTES, State, Told, Waited};
 use handover_sys::text::printable_line;
-use table::Table;
+use table::{Table, nobody};
 
 use super::console::Console;
 use super::input::read_text;
@@ -59,13 +59,6 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
             console.progress.if_interrupted(again);
             console.block_on(async { show_told(console, &agents::tell(&console.app, input).await?) })
         }
-    }
-}
-
-fn nobody(scope: Scope) -> &'static str {
-    match scope {
-        Scope::Repository => "no agents are running in this repository; --all shows those of others",
-        Scope::All => "no agents are running",
     }
 }
 

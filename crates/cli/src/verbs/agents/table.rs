@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use console::{Alignment, Term, measure_text_width, pad_str, truncate_str};
 use handover_display_core::Context;
-use handover_roster::{Agent, State};
+use handover_roster::{Agent, Scope, State};
 use handover_sys::text::printable_line;
 
 use crate::verbs::output::{Colour, paint};
@@ -102,6 +102,14 @@ impl Layout {
         ];
         let shown: Vec<_> = cells.into_iter().filter(|(width, _)| *width > 0).map(|(_, cell)| cell).collect();
         shown.join(GAP).trim_end().to_owned()
+    }
+}
+
+/// What stands in place of an empty table.
+pub(super) fn nobody(scope: Scope) -> &'static str {
+    match scope {
+        Scope::Repository => "no agents are running in this repository; --all shows those of others",
+        Scope::All => "no agents are running",
     }
 }
 

@@ -9,7 +9,7 @@ use handover_roster::{Agent, Change, Roster, Scope, State};
 use handover_sys::text::shortened;
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::table::{Table, cut};
+use super::table::{Table, cut, nobody};
 use crate::verbs::console::Console;
 use crate::verbs::output::{self, Exit};
 
@@ -78,8 +78,7 @@ impl Board {
         let (height, width) = Term::stdout().size();
         let (height, width) = (usize::from(height).max(2), usize::from(width));
         let (table, now) = (Table::for_stdout(&console.app.context), SystemTime::now());
-        let mut lines =
-            if agents.is_empty() { vec![cut(super::nobody(scope), width)] } else { table.lines(agents, now) };
+        let mut lines = if agents.is_empty() { vec![cut(nobody(scope), width)] } else { table.lines(agents, now) };
         let mut shown = agents.len();
         while lines.len() > height && shown > 0 {
             shown = shown.min(height) - 1;
