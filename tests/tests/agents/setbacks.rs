@@ -118,9 +118,20 @@ impl Walk {
         report
     }
 
-    fn an_overload_is_no_limit(&self, run: &Value) {
+    /// Claude Code follows a distant reset with a menu, behind which a message waits.
+    fn an_overload_is_no_limit(&self, run: &Value, pane: &str) {
+        const MENU: &str = "What do you want to do?";
+        let resend = || self.scene.launch(5, run, &["--resend", self.agent.name(), "--blocked-timeout", "2"]);
         self.turn(Mood::Overloaded);
-        let report = self.scene.launch(5, run, &["--resend", self.agent.name(), "--blocked-timeout", "2"]);
+        if self.agent == Claude {
+            self.scene.wait_for_text(pane, MENU);
+            self.assert_target(&resend(), ["blocked", "limited"], "dialog");
+            press_until(&self.scene.world, pane, "Escape", |screen| !screen.contains(MENU));
+            self.scene.call(&["wait", "--agent", "claude", "--until", "failed"]).ok();
+        }
+        self.draft(pane);
+        let report =
+            if self.agent == Claude { self.scene.launch(5, run, &["--blocked-timeout", "1"]) } else { resend() };
         self.assert_target(&report, ["blocked", "failed"], "ended in an error");
         assert_eq!(self.prompts(run), (2, 0));
     }
@@ -188,8 +199,7 @@ fn each_is_seen_and_got_over(agent: Agent) {
     let Some(walk) = Walk::new(agent, Mood::Limited) else { return };
     let run = walk.a_limit_blocks_at_once();
     let pane = walk.scene.pane_of(agent.name());
-    walk.draft(&pane);
-    walk.an_overload_is_no_limit(&run);
+    walk.an_overload_is_no_limit(&run, &pane);
     walk.a_dialog_shows_at_once_and_gets_no_key(&run, &pane);
     walk.a_resend_follows_a_refusal(&run, &pane);
     walk.a_working_agent_takes_over_after_its_turn(&pane);

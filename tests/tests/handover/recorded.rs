@@ -11,7 +11,7 @@ use super::*;
 struct Demo<'a> {
     world: &'a World,
     records: PathBuf,
-    pid: String,
+    pid: u32,
 }
 
 /// The target `stray` starts such a demo. So does that script in a tab of the user's.
@@ -30,7 +30,7 @@ impl<'a> Demo<'a> {
             let folder = std::fs::read_dir(world.path(format!("{STATE}/demo"))).ok()?.next()?.ok()?.path();
             world.read(folder.join("status.json")).contains("idle").then_some(folder)
         });
-        let pid = records.file_name().unwrap().to_str().unwrap().split('-').next().unwrap().to_owned();
+        let pid = records.file_name().unwrap().to_str().unwrap().split('-').next().unwrap().parse().unwrap();
         Self { world, records, pid }
     }
 
@@ -215,7 +215,7 @@ fn every_receiver_is_listed_by_its_target_and_prune_leaves_nothing_of_them() {
     // As after a coordinator that was killed while it opened the tab.
     wait_until("the receiver that is here", || world.path(run.path("targets/local/ready.json")).exists());
     world.sh(&format!("cd ../{STATE}; rm runs/*/receiver-adopted.json $(grep -l adopted roster/receivers/*)")).ok();
-    let unnamed = listed(&world).into_iter().find(|agent| agent["pid"].to_string() == demo.pid).unwrap();
+    let unnamed = listed(&world).into_iter().find(|agent| agent["pid"] == demo.pid).unwrap();
     run.launch(&["--into", &format!("stray={}", text(&unnamed["name"]))]).ok();
     let mut names: Vec<_> = listed(&world).iter().map(|agent| text(&agent["name"]).to_owned()).collect();
     names.sort();

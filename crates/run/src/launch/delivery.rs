@@ -87,12 +87,11 @@ impl<'a> Delivery<'a> {
         self.at_rest.note(standing.is_at_rest);
         self.empty_box.note(standing.takes_a_paste);
         self.is_stuck = post == Post::Stuck;
-        let is_alive =
-            matches!(post, Post::Queued | Post::Stuck | Post::Suspended) || post == Post::Taken && !standing.is_at_rest;
-        if is_alive && receiver.saved.message_under_way().is_some() {
+        let still_waits = matches!(post, Post::Queued | Post::Stuck | Post::Suspended);
+        if (still_waits || post == Post::Taken) && receiver.saved.message_under_way().is_some() {
             return self.note_arrival(receiver).map(|()| true);
-        } else if is_alive && std::mem::take(&mut self.is_owed) && !self.is_stuck {
-            self.warn(format!("--resend is not used for {name}: its agent still has the last prompt to deal with"));
+        } else if still_waits && std::mem::take(&mut self.is_owed) && !self.is_stuck {
+            self.warn(format!("--resend is not used for {name}: the last prompt still waits for its turn"));
         }
         // A parked queue takes a person, where a paste does not.
         if self.is_stuck && standing.takes_a_paste && !self.must_paste {

@@ -131,13 +131,19 @@ pub(crate) fn judge(facts: &Facts) -> Standing {
     };
     let may_wait = is_shown && !matches!(presence, Presence::NotLaunched | Presence::Ended);
     let is_in_a_turn = matches!(facts.recorded, Some(State::Working | State::Waiting));
-    let is_free = may_wait && !is_in_a_turn && !matches!(facts.post, Post::Untold | Post::Queued | Post::Suspended);
+    let is_between_turns = facts.recorded.is_some_and(State::is_between_turns);
+    let may_still_run = match facts.post {
+        Post::Untold | Post::Queued | Post::Suspended => true,
+        Post::Taken => !is_between_turns,
+        Post::Clear | Post::Stuck => false,
+    };
+    let is_free = may_wait && !is_in_a_turn && !may_still_run;
     Standing {
         presence,
         is_shown,
         waiting: waiting(facts).filter(|_| may_wait),
         activity: activity(facts, presence),
-        is_at_rest: is_free && facts.post != Post::Stuck && facts.recorded.is_some_and(State::is_between_turns),
+        is_at_rest: is_free && facts.post != Post::Stuck && is_between_turns,
         takes_a_paste: is_free && facts.screen == Some(ScreenState::Idle) && facts.tab != TabFact::Is(Health::Starting),
     }
 }
