@@ -9,7 +9,7 @@ use handover_sys::{Vars, files};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::records::{answer_is_limit, conversation, events};
+use super::records::{answer_is_limit, conversation, events, from_inbox};
 use crate::agent::home_folder;
 use crate::transcript::branch::{self, Link};
 use crate::transcript::records::{children, find, holds_prompt, parse, replay, replay_subagent, text};
@@ -62,7 +62,7 @@ fn read(path: &Path, sink: Sink<'_>) -> io::Result<()> {
 fn opens_with_prompt(lines: &Lines, range: Range<u64>) -> io::Result<bool> {
     let is_turn = |record: &Value| {
         matches!(text(&record["type"]), "user" | "assistant")
-            && record["isMeta"] != true
+            && (record["isMeta"] != true || from_inbox(record).is_some())
             && record["isSidechain"] != true
     };
     let first = lines.forward(range, &mut |line, _| {

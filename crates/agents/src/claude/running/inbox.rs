@@ -91,12 +91,13 @@ impl Inbox {
 
     /// Fails where Claude Code may have a message that its transcript does not show.
     async fn require_up_to_date(&mut self, status: &Status, first_asked: Instant) -> Result<()> {
-        let unsure = |why: &str, remedy: &str| {
-            let error = Error::new(ErrorKind::Timeout, format!("Claude Code may have the message, but {why}"));
-            Err(error.with_hint(format!("{remedy}, then repeat this call with the same id")))
-        };
-        if self.transcript.is_none() && !status.is_at_rest() && status.session_id == self.session {
-            return unsure("has written no transcript yet", "close any menu in its tab");
+        if self.transcript.is_none() && status.session_id == self.session {
+            if !status.is_at_rest() {
+                return Err(unsure(ErrorKind::Timeout, "has written no transcript yet", "close any menu in its tab"));
+            } else if status.has_stirred() {
+                let remedy = "look at its tab, which says so if saving is off";
+                return Err(unsure(ErrorKind::Unavailable, "keeps no transcript that would show it", remedy));
+            }
         }
         if self.has_caught_up || first_asked.elapsed() < STEP_TIME / 4 {
             return Ok(());
@@ -105,7 +106,8 @@ impl Inbox {
         let Ok(mut probe) = self.connect(status).await else { return Ok(()) };
         let closed = async { probe.shutdown().await.and(probe.read(&mut [0]).await) };
         self.has_caught_up = timeout(STEP_TIME, closed).await.is_ok();
-        if self.has_caught_up { Ok(()) } else { unsure("does not read its inbox", "if it is suspended, resume it") }
+        let deaf = || unsure(ErrorKind::Timeout, "does not read its inbox", "if it is suspended, resume it");
+        self.has_caught_up.then_some(()).ok_or_else(deaf)
     }
 
     async fn connect(&self, status: &Status) -> Result<UnixStream> {
@@ -202,6 +204,11 @@ pub(super) fn socket_of(status: &Status) -> Result<&Path> {
 pub(super) fn unreadable(what: &str, why: impl Display) -> Error {
     Error::new(ErrorKind::Unavailable, format!("Claude Code's {what} cannot be read: {why}"))
         .with_hint("look at its tab; a later version may keep its records in another form")
+}
+
+fn unsure(kind: ErrorKind, why: &str, remedy: &str) -> Error {
+    Error::new(kind, format!("Claude Code may have the message, but {why}"))
+        .with_hint(format!("{remedy}; the same id again sends nothing"))
 }
 
 fn has_ended() -> Error {

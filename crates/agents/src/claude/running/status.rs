@@ -15,6 +15,8 @@ pub(super) const FOLDER: &str = "sessions";
 const LONGEST: usize = 1 << 20;
 /// How far a process's age and a file's time may disagree.
 const CLOCK_SLACK: Duration = Duration::from_secs(2);
+/// How soon after it has made the file it gives a status.
+const FIRST_STATUS: Duration = Duration::from_secs(3);
 /// How long a write may leave the file unfinished.
 const WRITE_TIME: Duration = Duration::from_millis(200);
 
@@ -79,6 +81,11 @@ impl Status {
     /// With `shell`, a command still runs in the background.
     pub(super) fn is_at_rest(&self) -> bool {
         matches!(self.status.as_deref(), Some("idle" | "shell"))
+    }
+
+    /// Whether its status has changed since the first that it gave.
+    pub(super) fn has_stirred(&self) -> bool {
+        self.started_at.zip(self.status_updated_at).is_some_and(|(started, changed)| changed > started + FIRST_STATUS)
     }
 
     pub(super) fn is_waiting(&self) -> bool {

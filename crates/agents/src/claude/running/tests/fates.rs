@@ -85,6 +85,7 @@ async fn what_leaves_no_record_is_known_once_claude_code_has_come_to_rest() {
 #[tokio::test]
 async fn records_that_cannot_be_relied_on_never_say_that_there_is_no_trace() {
     let (home, lines) = (Home::new(), recorded("limit.jsonl"));
+    assert!(inbox(&home).fate(TWO).await.unwrap_err().message().contains("keeps no transcript"));
     home.set_status(json!({"status": "waiting"}));
     assert_eq!(inbox(&home).fate(TWO).await.unwrap_err().kind(), ErrorKind::Timeout);
     let beyond = Message { mark: 1 << 30, ..TWO };
