@@ -5,8 +5,10 @@ mod messages;
 mod states;
 
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use handover_display_agent_rig::{Agent, Reply, press_until};
+use handover_display_testkit::holds_within;
 use serde_json::{Value, json};
 
 use super::stage::Stage;
@@ -87,7 +89,11 @@ fn answer(stage: &Stage, pane: &str, key: &str, dialog: &str) {
 #[track_caller]
 fn choose_next(stage: &Stage, pane: &str, label: &str) {
     let chosen = format!("❯ {label}");
-    press_until(&stage.world, pane, "Down", |screen| screen.contains(&chosen));
+    stage.wait_until(label, || {
+        press_until(&stage.world, pane, "Down", |screen| screen.contains(&chosen));
+        // It takes back a key that came in a dialog's first moments.
+        !holds_within(Duration::from_secs(1), || !stage.screen(pane).contains(&chosen))
+    });
     answer(stage, pane, "Enter", &chosen);
 }
 
