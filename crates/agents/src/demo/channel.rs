@@ -11,7 +11,7 @@ use handover_sys::process::ProcessId;
 use handover_sys::{Error, ErrorKind, Result};
 
 use super::folder::{Folder, LONGEST_FILE};
-use crate::live::{Channel, Fate, Habits, Message, Opened};
+use crate::live::{Channel, Fate, Habits, Message, Opened, Turns};
 
 pub(super) struct Inbox {
     pub(super) folder: Folder,
@@ -29,7 +29,7 @@ impl Inbox {
 #[async_trait]
 impl Channel for Inbox {
     fn habits(&self) -> Habits {
-        Habits { shares_turns: false, keeps_queue: false, trace_time: Duration::ZERO }
+        Habits { turns: Turns::Own, keeps_queue: false, has_server: false, trace_time: Duration::ZERO }
     }
 
     async fn open(&mut self) -> Result<Opened> {

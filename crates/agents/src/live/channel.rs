@@ -47,12 +47,25 @@ pub struct Opened {
 /// How an agent treats messages.
 #[derive(Debug, Clone, Copy)]
 pub struct Habits {
-    /// Messages that wait together get one turn, and so one reply.
-    pub shares_turns: bool,
+    /// Which turn a message gets, and so whose reply.
+    pub turns: Turns,
     /// A waiting message outlives the agent, and runs when its session is resumed.
     pub keeps_queue: bool,
+    /// A turn may outlive the agent, because a server runs it.
+    pub has_server: bool,
     /// How long an agent that accepted a message may show [`Fate::NoTrace`] of it.
     pub trace_time: Duration,
+}
+
+/// Which turn a message gets.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Turns {
+    /// One of its own.
+    Own,
+    /// The next, with all other messages that wait.
+    Shared,
+    /// The running one, at its next step.
+    Joined,
 }
 
 /// What the agent's own records say of a message.
@@ -86,11 +99,6 @@ pub enum Fate {
 pub trait Channel: Send {
     /// How this agent treats messages.
     fn habits(&self) -> Habits;
-
-    /// Whether a message joins the running turn at its next step, and so changes that turn's reply.
-    fn joins_turns(&self) -> bool {
-        false
-    }
 
     /// Checks that the session is open and shown, and does all that may be slow or fail. Nothing is sent.
     async fn open(&mut self) -> Result<Opened>;

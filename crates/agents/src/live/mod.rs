@@ -9,6 +9,6 @@ pub(crate) mod files;
 mod source;
 
 pub use activity::{Activity, Reading, Sight, State};
-pub use channel::{Address, Channel, Fate, Habits, Message, Opened};
+pub use channel::{Address, Channel, Fate, Habits, Message, Opened, Turns};
 pub use source::Live;
 pub(crate) use source::Source;

@@ -8,7 +8,7 @@ use handover_sys::{Error, ErrorKind, Result, Vars};
 use super::fate;
 use super::plugin::{Link, Request, Sending};
 use super::records::{Session, View, now};
-use crate::live::{Address, Channel, Fate, Habits, Message, Opened};
+use crate::live::{Address, Channel, Fate, Habits, Message, Opened, Turns};
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -33,11 +33,7 @@ impl Prompts {
 impl Channel for Prompts {
     fn habits(&self) -> Habits {
         // The user's plugins see a message before it is stored.
-        Habits { shares_turns: true, keeps_queue: true, trace_time: Duration::from_secs(10) }
-    }
-
-    fn joins_turns(&self) -> bool {
-        true
+        Habits { turns: Turns::Joined, keeps_queue: true, has_server: false, trace_time: Duration::from_secs(10) }
     }
 
     async fn open(&mut self) -> Result<Opened> {

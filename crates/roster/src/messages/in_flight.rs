@@ -1,7 +1,7 @@
 //! Our latest message to an agent, for whoever must not overtake it.
 
 use handover_agents::census;
-use handover_agents::live::{Channel, Fate};
+use handover_agents::live::{Channel, Fate, Turns};
 use handover_sys::process::ProcessId;
 use handover_sys::{ErrorKind, Result};
 
@@ -40,7 +40,7 @@ impl InFlight {
 
     /// Whether a message that was sent during its turn would change a reply that somebody waits for.
     pub(super) fn needs_whole_turn(&self) -> bool {
-        self.record.is_awaited && self.channel.joins_turns()
+        self.record.is_awaited && self.channel.habits().turns == Turns::Joined
     }
 
     /// `None` once its turn has ended, or where nothing shows that it will have one.

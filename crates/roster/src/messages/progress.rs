@@ -80,7 +80,7 @@ impl Progress {
     }
 
     pub(super) fn may_still_run(&self) -> bool {
-        !self.has_exited || self.is_waiting() && self.habits.keeps_queue
+        !self.has_exited || if self.is_waiting() { self.habits.keeps_queue } else { self.habits.has_server }
     }
 
     /// What becomes of it if it is left as it is.
@@ -88,6 +88,7 @@ impl Progress {
         match (self.may_still_run(), self.is_waiting()) {
             (true, true) if self.has_exited => "the message may still run, when its session is resumed",
             (true, true) => "the message may still run",
+            (true, false) if self.has_exited => "its daemon may still be at work on the message",
             (true, false) => "it is still at work on the message",
             (false, true) => "the message never runs",
             (false, false) => "it had taken the message, and did not answer",
@@ -97,12 +98,14 @@ impl Progress {
 
 #[cfg(test)]
 mod tests {
+    use handover_agents::live::Turns;
+
     use super::*;
 
     const SECOND: Duration = Duration::from_secs(1);
 
     fn progress(keeps_queue: bool) -> Progress {
-        Progress::new(Habits { shares_turns: false, keeps_queue, trace_time: 2 * SECOND })
+        Progress::new(Habits { turns: Turns::Own, keeps_queue, has_server: false, trace_time: 2 * SECOND })
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use handover_agents::census;
-use handover_agents::live::{Address, Channel, Fate, State};
+use handover_agents::live::{Address, Channel, Fate, State, Turns};
 use handover_sys::files::{self, Owner};
 use handover_sys::process::ProcessId;
 use handover_sys::token::{random_bytes, random_token};
@@ -157,12 +157,12 @@ async fn send<R: Recipient + Send>(
     mut channel: Box<dyn Channel>,
 ) -> Result<Result<Sent, Told>> {
     let site = call.site;
-    let turn = match channel.habits().shares_turns {
-        true => match wait_for_turn(call, &record).await? {
+    let turn = match channel.habits().turns {
+        Turns::Shared | Turns::Joined => match wait_for_turn(call, &record).await? {
             Ok(turn) => Some(turn),
             Err(told) => return Ok(Err(told)),
         },
-        false => None,
+        Turns::Own => None,
     };
     let opened = channel.open().await?;
     (record.mark, record.stage) = (opened.mark, Stage::Sending { courier: opened.courier });

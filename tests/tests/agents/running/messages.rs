@@ -17,6 +17,7 @@ const COUNT_VARIABLE: &str = "HANDOVER_TEST_MESSAGES";
 const OPENINGS: [&str; 3] = ["/clear", "!touch typed", "-x"];
 const MOMENTS: [fn(&Subject, usize); 5] =
     [Subject::idle, Subject::with_a_draft, Subject::in_a_model_call, Subject::in_a_tool_call, Subject::at_an_approval];
+const CODEX_APPROVAL: Approval = Approval { cue: "escalate", question: codex::APPROVAL, key: "y" };
 
 #[test]
 fn claude() {
@@ -38,7 +39,15 @@ fn codex_with_the_daemon() {
 fn codex_by_hand(daemon: Daemon) {
     let Some(stage) = Stage::new(&[Agent::Codex], codex::cue) else { return };
     let pane = codex::by_hand(&stage, daemon);
-    Subject::new(stage, pane, Approval { cue: "escalate", question: codex::APPROVAL, key: "y" }).prove();
+    Subject::new(stage, pane, CODEX_APPROVAL).prove();
+}
+
+#[test]
+fn omx() {
+    let Some(stage) = Stage::new(&[Agent::Omx], codex::cue) else { return };
+    let pane = stage.open_agent(&["omx", "--direct", "--no-daemon", "[[say hello]]"]);
+    stage.wait_for_text(&pane, "heard hello");
+    Subject::new(stage, pane, CODEX_APPROVAL).prove();
 }
 
 #[test]

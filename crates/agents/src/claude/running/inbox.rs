@@ -18,7 +18,7 @@ use super::status::Status;
 use super::trail::Trail;
 use super::{journal, plugin};
 use crate::live::files::{Stamp, require_own};
-use crate::live::{Address, Channel, Fate, Habits, Message, Opened};
+use crate::live::{Address, Channel, Fate, Habits, Message, Opened, Turns};
 
 /// How long a Claude Code that runs may take over any one step.
 const STEP_TIME: Duration = Duration::from_secs(2);
@@ -136,7 +136,7 @@ impl Inbox {
 #[async_trait]
 impl Channel for Inbox {
     fn habits(&self) -> Habits {
-        Habits { shares_turns: true, keeps_queue: false, trace_time: 2 * STEP_TIME }
+        Habits { turns: Turns::Shared, keeps_queue: false, has_server: false, trace_time: 2 * STEP_TIME }
     }
 
     async fn open(&mut self) -> Result<Opened> {

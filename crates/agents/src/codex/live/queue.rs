@@ -19,7 +19,7 @@ use super::threads::held_by;
 use super::trace::Trace;
 use super::tui::Tui;
 use super::turn::Turn;
-use crate::live::{Address, Channel, Fate, Habits, Live, Message, Opened};
+use crate::live::{Address, Channel, Fate, Habits, Live, Message, Opened, Turns};
 
 /// A message leaves the queue before its turn's first record is written, usually by a tenth of a second.
 const TRACE_TIME: Duration = Duration::from_secs(5);
@@ -149,7 +149,8 @@ impl Queue {
 #[async_trait]
 impl Channel for Queue {
     fn habits(&self) -> Habits {
-        Habits { shares_turns: false, keeps_queue: true, trace_time: TRACE_TIME }
+        let has_server = self.home.daemon_socket().exists();
+        Habits { turns: Turns::Own, keeps_queue: true, has_server, trace_time: TRACE_TIME }
     }
 
     async fn open(&mut self) -> Result<Opened> {

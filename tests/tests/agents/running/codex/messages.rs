@@ -8,7 +8,7 @@ use handover_display_tests::Ran;
 use serde_json::json;
 
 use super::Daemon::{self, With, Without};
-use super::{Stage, blank, by_us, clear, converse, hold, interrupt, is_gone, kill, open, settle, stage};
+use super::{Stage, blank, by_hand, by_us, clear, converse, hold, interrupt, is_gone, kill, open, settle, stage};
 use crate::scene::cases;
 
 cases!(outcomes_are_true: without_the_daemon(Without), with_the_daemon(With));
@@ -114,6 +114,26 @@ fn cleared_and_closed(stage: &Stage, pane: &str, daemon: Daemon) {
     converse(stage, &pane, "resumed");
     converse(stage, &pane, "done");
     assert_eq!(stage.times_heard(message.1) + stage.times_heard("[[say cleared]]"), 0);
+}
+
+cases!(only_the_daemon_goes_on_with_a_turn: without_it(Without), with_it(With));
+
+fn only_the_daemon_goes_on_with_a_turn(daemon: Daemon) {
+    let Some(stage) = stage(Codex) else { return };
+    let (pane, text) = (by_hand(&stage, daemon), "[[hold orphan]]");
+    queue(&stage, &pane, &[("orphan-first", text)]);
+    stage.release("orphan-first");
+    stage.wait_for_model(text);
+    let agent = stage.shows(&pane, "working");
+    kill(&stage, &agent);
+    is_gone(&stage, &agent);
+    let again =
+        || stage.call(&["tell", "--json", agent["name"].as_str().unwrap(), "--wait", "--id", "orphan-first", text]);
+    assert_eq!(again().refused("has exited").json()["may_still_run"], daemon == With);
+    stage.release("orphan");
+    if daemon == With {
+        stage.wait_until("its reply", || again().json()["reply"] == "heard orphan");
+    }
 }
 
 #[test]
