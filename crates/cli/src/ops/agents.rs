@@ -1,11 +1,11 @@
-//! The running agents: listing them, telling one something, and waiting for one.
+//! The running agents: listing them, telling one something, waiting for one, and keeping typed text from a dialog.
 
 use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use handover_display_core::{Error, ErrorKind, Result};
-use handover_roster::{Agent, Message, Scope, State, Told, WaitOptions, Waited};
+use handover_display_core::{Error, ErrorKind, Result, Tab};
+use handover_roster::{Agent, Config, Message, Roster, Scope, State, Told, WaitOptions, Waited};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -124,4 +124,28 @@ pub(crate) async fn wait(app: &App, input: WaitFor) -> Result<(Agent, Waited, Op
         _ => said(ErrorKind::Timeout, format!("is still {condition} after {:?}", options.timeout), "wait again"),
     };
     Ok((agent, waited, error))
+}
+
+/// A mistake in the config must not stop a verb that needs none of it.
+pub(super) fn roster_for_tabs(app: &App) -> Result<Roster> {
+    let config = Config::from_vars(app.context.vars()).unwrap_or_default();
+    Ok(Roster::with_config(app.context.clone(), app.registry()?, config))
+}
+
+/// Refuses text for an agent at a dialog, which would take the text or its Enter as the answer.
+pub(super) async fn guard_typing(app: &App, tab: &Tab) -> Result<()> {
+    let Ok(Some(mut follower)) = roster_for_tabs(app)?.follow_tab(tab).await else { return Ok(()) };
+    let is_at_a_dialog = follower.is_at_a_dialog().await;
+    let agent = follower.last_seen();
+    if is_at_a_dialog {
+        let question = agent.detail.as_ref().map(|detail| format!(" ({detail})")).unwrap_or_default();
+        let cause = format!("{} is at a dialog{question}, which would take the text as its answer", agent.name);
+        let hint = "nothing was sent; `tell` gives it a message, --key answers the dialog, and --force types anyway";
+        return Err(Error::new(ErrorKind::Refused, cause).with_hint(hint));
+    }
+    if agent.state == State::Working {
+        let risk = "so a dialog may open and take this text; `tell` gives it a message without typing";
+        app.tell(Notice::Warning(format!("{} is working, {risk}", agent.name)));
+    }
+    Ok(())
 }

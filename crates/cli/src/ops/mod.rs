@@ -18,6 +18,7 @@ pub(crate) mod sessions;
 pub(crate) mod steps;
 pub(crate) mod tabs;
 pub(crate) mod values;
+pub(crate) mod which;
 
 pub(crate) use app::{App, Notice};
 pub(crate) use failure::{Failure, redacted};

@@ -8,55 +8,17 @@ use clap::{ArgGroup, Args};
 use handover_agents::launch::Config;
 use handover_display_core::{
     Closed, Closing, Delivery, Error, ErrorKind, Health, Input, Placement, ReadOptions, Result, Screen, Surface,
-    Survivor, Tab, TabRecord, TabSpec,
+    Survivor, TabSpec,
 };
-use handover_roster::{Roster, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::agents::guard_typing;
 use super::values::{Placing, duration, seconds};
+use super::which::Which;
 use super::{App, Notice};
 
 const ALREADY_GONE: &str = "already_gone";
-
-#[derive(Args, Deserialize, JsonSchema)]
-pub(crate) struct Which {
-    /// A handle, the name given to `open`, a title that `list` shows, or a name that `agents` shows
-    #[schemars(description = "The tab's handle, the name given to open_tab, or its title")]
-    surface: String,
-    /// Whether it may be a tab that we did not open. A handle can be made for any.
-    #[arg(skip = true)]
-    #[serde(skip)]
-    may_be_any: bool,
-}
-
-impl Which {
-    pub(crate) async fn find(&self, app: &App) -> Result<Tab> {
-        self.permit(self.find_any(app).await?)
-    }
-
-    /// An agent's name counts where no tab has it.
-    async fn find_any(&self, app: &App) -> Result<Tab> {
-        let unnamed = match app.registry()?.find(&app.context, &self.surface).await {
-            Err(error) if error.kind() == ErrorKind::InvalidInput => error,
-            found => return found,
-        };
-        let is_a_title = TabRecord::all(&app.context)?.iter().any(|record| record.title == self.surface);
-        match roster_for_tabs(app)?.tab_of(&self.surface).await {
-            Ok(Some(tab)) if !is_a_title => Ok(tab),
-            Err(error) if !is_a_title && error.kind() == ErrorKind::InvalidInput => Err(error),
-            _ => Err(unnamed),
-        }
-    }
-
-    fn permit(&self, tab: Tab) -> Result<Tab> {
-        if self.may_be_any || tab.record().is_some() {
-            return Ok(tab);
-        }
-        Err(Error::new(ErrorKind::Refused, "that is not an open tab that handover-display opened")
-            .with_hint("list_tabs shows the tabs that these tools act on"))
-    }
-}
 
 #[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -277,34 +239,10 @@ pub(crate) async fn send(app: &App, typed: Typed) -> Result<Sent> {
     };
     let tab = typed.tab.find(app).await?;
     if matches!(input, Input::Text { .. }) && !typed.force {
-        guard_agent(app, &tab).await?;
+        guard_typing(app, &tab).await?;
     }
     app.tell(Notice::Sending);
     Ok(Sent { delivery: if typed.force { tab.force_send(&input).await? } else { tab.send(&input).await? } })
-}
-
-/// A mistake in the config must not stop a verb that needs none of it.
-fn roster_for_tabs(app: &App) -> Result<Roster> {
-    let config = Config::from_vars(app.context.vars()).unwrap_or_default();
-    Ok(Roster::with_config(app.context.clone(), app.registry()?, config))
-}
-
-/// Refuses text for an agent at a dialog, which would take the text or its Enter as the answer.
-async fn guard_agent(app: &App, tab: &Tab) -> Result<()> {
-    let Ok(Some(mut follower)) = roster_for_tabs(app)?.follow_tab(tab).await else { return Ok(()) };
-    let is_at_a_dialog = follower.is_at_a_dialog().await;
-    let agent = follower.last_seen();
-    if is_at_a_dialog {
-        let question = agent.detail.as_ref().map(|detail| format!(" ({detail})")).unwrap_or_default();
-        let cause = format!("{} is at a dialog{question}, which would take the text as its answer", agent.name);
-        let hint = "nothing was sent; `tell` gives it a message, --key answers the dialog, and --force types anyway";
-        return Err(Error::new(ErrorKind::Refused, cause).with_hint(hint));
-    }
-    if agent.state == State::Working {
-        let risk = "so a dialog may open and take this text; `tell` gives it a message without typing";
-        app.tell(Notice::Warning(format!("{} is working, {risk}", agent.name)));
-    }
-    Ok(())
 }
 
 pub(crate) async fn read(app: &App, Read { tab, lines, styles }: Read) -> Result<Screen> {

@@ -7,7 +7,7 @@ use handover_display_terminal::{Left, NAME, attach, run_if_asked};
 
 use super::console::Console;
 use super::output::{self, Exit};
-use crate::ops::tabs::Which;
+use crate::ops::which::Which;
 use crate::process;
 
 /// Runs a holder or a window's viewer. Neither needs the flags of any verb, and there may be many for a long time.

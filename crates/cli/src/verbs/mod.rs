@@ -24,7 +24,7 @@ use handover_agents::running::sandbox_remedy;
 use handover_display_core::{BackendFactory, Error, ErrorKind, Result};
 use output::Exit;
 
-use crate::ops::tabs::Which;
+use crate::ops::which::Which;
 use crate::{mcp, process};
 
 /// Hand work from one coding agent to another, in visible terminal tabs.

@@ -3,7 +3,7 @@
 use std::process::{Child, Stdio};
 use std::time::Instant;
 
-use handover_display_agent_rig::{Agent, press_until};
+use handover_display_agent_rig::Agent;
 use handover_display_tests::Ran;
 use serde_json::json;
 
@@ -129,7 +129,7 @@ impl Subject {
         self.idle(number);
         stage.wait_for_text(&self.pane, &draft);
         assert_eq!(stage.times_heard(&draft), 0);
-        press_until(&stage.world, &self.pane, "C-u", |screen| !screen.contains(&draft));
+        stage.answer(&self.pane, "C-u", &draft);
     }
 
     fn in_a_model_call(&self, number: usize) {
@@ -153,7 +153,7 @@ impl Subject {
         stage.wait_for_text(&self.pane, question);
         self.behind_a_turn(number, || {
             assert!(stage.screen(&self.pane).contains(question) && !made.exists());
-            press_until(&stage.world, &self.pane, key, |screen| !screen.contains(question));
+            stage.answer(&self.pane, key, question);
         });
         assert!(made.exists());
     }

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::{Duration, Instant};
 
-use handover_display_agent_rig::{Agent, Reply, Request, Trust, Turn};
+use handover_display_agent_rig::{Agent, Reply, Request, Trust, Turn, press_until};
 use handover_display_tests::{PATIENCE, Ran, within};
 use serde_json::Value;
 
@@ -107,6 +107,22 @@ impl Stage {
             found.ok_or(())
         };
         within(PATIENCE, look).unwrap()
+    }
+
+    /// Leaves a dialog with this key.
+    #[track_caller]
+    pub(super) fn answer(&self, pane: &str, key: &str, dialog: &str) {
+        press_until(&self.world, pane, key, |screen| !screen.contains(dialog));
+    }
+
+    pub(super) fn signal(&self, agent: &Value, name: &str) {
+        self.world.run("sh", ["-c", &format!("kill -{name} {}", agent["pid"])]);
+    }
+
+    /// What `tell --wait` reports, which must end with `code`.
+    #[track_caller]
+    pub(super) fn outcome(&self, pane: &str, id: &str, text: &str, code: i32) -> Value {
+        self.tell(pane, &["--wait", "--timeout", "60", "--id", id], text).exits(code).json()
     }
 
     /// Runs `tell --json` for the agent in `pane`.

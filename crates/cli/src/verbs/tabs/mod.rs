@@ -9,8 +9,9 @@ use handover_display_core::{Health, MAX_TEXT_BYTES, Result};
 use super::console::Console;
 use super::input::read_text;
 use super::output::{Exit, example, printable};
-use crate::ops::tabs::{self, Close, Expect, Notify, Open, Read, TabState, Typed, Which};
+use crate::ops::tabs::{self, Close, Expect, Notify, Open, Read, TabState, Typed};
 use crate::ops::values::{Backend, Where};
+use crate::ops::which::Which;
 use crate::{ops, process};
 
 #[derive(Subcommand)]

@@ -7,7 +7,7 @@ use handover_display_testkit::installed_tool;
 use serde_json::json;
 
 use super::messages::queue;
-use super::{Stage, answer, assert_setback, choose_next, configure, set, settle, stage, start, wait};
+use super::{Stage, assert_setback, choose_next, configure, set, settle, stage, start};
 use crate::model::FINISHED;
 use crate::scene::Scene;
 
@@ -36,12 +36,12 @@ fn one_that_a_person_started_holds_a_message_for_them() {
     stage.wait_for_text(pane, HELD);
     assert!(stage.shows(pane, "waiting")["detail"].as_str().unwrap().contains("held"));
     choose_next(&stage, pane, "Deliver this message");
-    assert_eq!(wait(&stage, pane, "approved", "[[say approved]]", 0)["reply"], "heard approved");
+    assert_eq!(stage.outcome(pane, "approved", "[[say approved]]", 0)["reply"], "heard approved");
 
     hold(&stage, pane, "denied", "plain words", "Deliver this message");
     stage.wait_for_text(pane, HELD);
-    answer(&stage, pane, "Escape", HELD);
-    assert_setback(&wait(&stage, pane, "denied", "plain words", 1), None, false, &["denied", "another id"]);
+    stage.answer(pane, "Escape", HELD);
+    assert_setback(&stage.outcome(pane, "denied", "plain words", 1), None, false, &["denied", "another id"]);
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn one_that_we_launched_takes_our_messages_and_no_others() {
     let pane = &start(&stage, "a");
     for (number, opening) in ["/clear", " /clear", "!mkdir typed", "-x @a.txt"].into_iter().enumerate() {
         let text = format!("{opening}\n\t한글 \\ $HOME  \r\n[[say {number}]]\n");
-        assert_eq!(wait(&stage, pane, &format!("whole-{number}"), &text, 0)["reply"], format!("heard {number}"));
+        assert_eq!(stage.outcome(pane, &format!("whole-{number}"), &text, 0)["reply"], format!("heard {number}"));
         assert_eq!(stage.times_heard(&text), 1);
     }
     assert!(!stage.world.project().join("typed").exists());
@@ -59,7 +59,7 @@ fn one_that_we_launched_takes_our_messages_and_no_others() {
     stage.wait_for_model("[[hold busy]]");
     queue(&stage, pane, "later", "Sort the list by date [[say later]]");
     stage.release("busy");
-    assert_eq!(wait(&stage, pane, "later", "Sort the list by date [[say later]]", 0)["reply"], "heard later");
+    assert_eq!(stage.outcome(pane, "later", "Sort the list by date [[say later]]", 0)["reply"], "heard later");
 
     let status = format!("home/.claude/sessions/{}.json", stage.shows(pane, "idle")["pid"]);
     let mut inbox =
@@ -68,7 +68,7 @@ fn one_that_we_launched_takes_our_messages_and_no_others() {
     writeln!(inbox, "{}", json!({"type": "user", "message": {"role": "user", "content": "From another program"}}))
         .unwrap();
     stage.wait_for_text(pane, HELD);
-    answer(&stage, pane, "Escape", HELD);
+    stage.answer(pane, "Escape", HELD);
 
     // Claude Code holds every message while this is misspelt, and does not tell its plugins.
     configure(&stage, json!({"crossSessionInbound": "Refuse"}));
@@ -80,7 +80,7 @@ fn the_users_setting_for_the_inbox_stands_in_one_that_we_launched() {
     let Some(mut stage) = bypass_stage() else { return };
     configure(&stage, json!({"crossSessionInbound": "refuse"}));
     let pane = &start(&stage, "a");
-    assert_setback(&wait(&stage, pane, "refused", "[[say no]]", 1), None, false, &["refuse"]);
+    assert_setback(&stage.outcome(pane, "refused", "[[say no]]", 1), None, false, &["refuse"]);
 
     // Once this file is gone, only the plugin can know of the setting.
     configure(&stage, json!({}));

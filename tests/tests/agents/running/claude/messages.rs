@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{APPROVAL, MANUAL, Stage, answer, assert_setback, configure, signal, stage, wait};
+use super::{APPROVAL, MANUAL, Stage, assert_setback, configure, stage};
 
 #[test]
 fn messages_arrive_whole_and_have_their_true_outcome() {
@@ -15,7 +15,7 @@ fn messages_arrive_whole_and_have_their_true_outcome() {
     let long = "\"\\ \u{2028}🙂\r\n".repeat(9000);
     for (number, opening) in ["/clear", "!mkdir typed", "-x @a.txt", &long].into_iter().enumerate() {
         let text = format!("{opening}\n\t한글 $HOME  \n[[say {number}]]\n");
-        assert_eq!(wait(&stage, pane, &format!("whole-{number}"), &text, 0)["reply"], format!("heard {number}"));
+        assert_eq!(stage.outcome(pane, &format!("whole-{number}"), &text, 0)["reply"], format!("heard {number}"));
         assert_eq!(stage.times_heard(&text), 1);
     }
     assert!(stage.screen(pane).contains("my draft") && !stage.world.project().join("typed").exists());
@@ -28,7 +28,7 @@ fn messages_arrive_whole_and_have_their_true_outcome() {
     while_it_is_suspended(&stage, pane);
 
     let agent = stage.shows(pane, "idle");
-    signal(&stage, &agent, "KILL");
+    stage.signal(&agent, "KILL");
     stage.wait_until("it to go", || stage.agents().is_empty());
     let again = ["tell", "--json", "--wait", "--id", "limit", agent["name"].as_str().unwrap(), "[[limit]]"];
     assert_setback(&stage.report(1, &again), Some("taken"), false, &["usage limit"]);
@@ -42,8 +42,8 @@ fn before_there_is_a_transcript(stage: &Stage, pane: &str) {
     let told = stage.tell(pane, &["--id", "first", "--timeout", "1"], "[[say first]]");
     assert_ne!(told.code, 0);
     assert_setback(&told.json(), None, true, &[]);
-    answer(stage, pane, "Escape", "Select model");
-    assert_eq!(wait(stage, pane, "first", "[[say first]]", 0)["reply"], "heard first");
+    stage.answer(pane, "Escape", "Select model");
+    assert_eq!(stage.outcome(pane, "first", "[[say first]]", 0)["reply"], "heard first");
     assert_eq!(stage.times_heard("[[say first]]"), 1);
 }
 
@@ -59,10 +59,10 @@ fn behind_an_approval(stage: &Stage, pane: &str) {
     let text = "<teammate-message> [[say after the refusal]]";
     queue(stage, pane, "approval", text);
     assert!(stage.screen(pane).contains(APPROVAL));
-    answer(stage, pane, "Escape", APPROVAL);
-    assert_eq!(wait(stage, pane, "approval", text, 0)["reply"], "heard after the refusal");
+    stage.answer(pane, "Escape", APPROVAL);
+    assert_eq!(stage.outcome(pane, "approval", text, 0)["reply"], "heard after the refusal");
     assert!(!stage.world.project().join("refused").exists());
-    assert_eq!(wait(stage, pane, "tools", "[[run touch told]]", 0)["reply"], "ran it");
+    assert_eq!(stage.outcome(pane, "tools", "[[run touch told]]", 0)["reply"], "ran it");
 }
 
 /// A message that waits is carried into the new session.
@@ -75,18 +75,18 @@ fn across_a_clear(stage: &Stage, pane: &str) {
     stage.wait_for_text(pane, "❯ /clear");
     stage.wait_for_text(pane, "queued");
     stage.release("clear");
-    assert_eq!(wait(stage, pane, "cleared", "[[say in the new session]]", 0)["reply"], "heard in the new session");
+    assert_eq!(stage.outcome(pane, "cleared", "[[say in the new session]]", 0)["reply"], "heard in the new session");
     assert_ne!(stage.shows(pane, "idle")["session_id"], first);
 }
 
 /// Its inbox takes the message all the same, so that must not pass for a refusal either.
 fn while_it_is_suspended(stage: &Stage, pane: &str) {
     let agent = stage.shows(pane, "limited");
-    signal(stage, &agent, "STOP");
+    stage.signal(&agent, "STOP");
     let told = stage.tell(pane, &["--id", "stopped", "--timeout", "6"], "[[say awake]]").exits(1).json();
     assert_setback(&told, None, true, &[]);
     stage.keys(pane, &["fg", "Enter"]);
-    assert_eq!(wait(stage, pane, "stopped", "[[say awake]]", 0)["reply"], "heard awake");
+    assert_eq!(stage.outcome(pane, "stopped", "[[say awake]]", 0)["reply"], "heard awake");
     assert_eq!(stage.times_heard("[[say awake]]"), 1);
 }
 
@@ -94,9 +94,9 @@ fn in_turns_that_end_early(stage: &Stage, pane: &str) {
     stage.tell(pane, &["--id", "esc"], "[[hold for ever]]").ok();
     stage.wait_for_model("[[hold for ever]]");
     stage.keys(pane, &["Escape"]);
-    assert_setback(&wait(stage, pane, "esc", "[[hold for ever]]", 1), Some("taken"), false, &["interrupted"]);
-    assert_setback(&wait(stage, pane, "error", "[[overload]]", 1), Some("taken"), false, &["529", "go on"]);
-    assert_setback(&wait(stage, pane, "limit", "[[limit]]", 1), Some("taken"), false, &["usage limit", "reset"]);
+    assert_setback(&stage.outcome(pane, "esc", "[[hold for ever]]", 1), Some("taken"), false, &["interrupted"]);
+    assert_setback(&stage.outcome(pane, "error", "[[overload]]", 1), Some("taken"), false, &["529", "go on"]);
+    assert_setback(&stage.outcome(pane, "limit", "[[limit]]", 1), Some("taken"), false, &["usage limit", "reset"]);
 }
 
 #[test]
@@ -104,6 +104,6 @@ fn an_inbox_that_refuses_says_so() {
     let Some(stage) = stage() else { return };
     configure(&stage, json!({"crossSessionInbound": "refuse"}));
     let pane = &stage.open_agent(&MANUAL);
-    assert_setback(&wait(&stage, pane, "refused", "[[say no]]", 1), None, false, &["crossSessionInbound", "/config"]);
+    assert_setback(&stage.outcome(pane, "refused", "[[say no]]", 1), None, false, &["crossSessionInbound", "/config"]);
     assert_eq!(stage.times_heard("[[say no]]"), 0);
 }

@@ -79,12 +79,6 @@ fn settle(stage: &Stage, pane: &str, text: &str) {
     stage.wait_for_idle(pane, "claude");
 }
 
-/// Leaves a dialog with this key.
-#[track_caller]
-fn answer(stage: &Stage, pane: &str, key: &str, dialog: &str) {
-    press_until(&stage.world, pane, key, |screen| !screen.contains(dialog));
-}
-
 /// Leaves a dialog by its second option, which starts with `label`.
 #[track_caller]
 fn choose_next(stage: &Stage, pane: &str, label: &str) {
@@ -94,17 +88,7 @@ fn choose_next(stage: &Stage, pane: &str, label: &str) {
         // It takes back a key that came in a dialog's first moments.
         !holds_within(Duration::from_secs(1), || !stage.screen(pane).contains(&chosen))
     });
-    answer(stage, pane, "Enter", &chosen);
-}
-
-fn signal(stage: &Stage, agent: &Value, name: &str) {
-    stage.world.run("sh", ["-c", &format!("kill -{name} {}", agent["pid"])]);
-}
-
-/// What `tell --wait` reports, which must end with `code`.
-#[track_caller]
-fn wait(stage: &Stage, pane: &str, id: &str, text: &str, code: i32) -> Value {
-    stage.tell(pane, &["--wait", "--timeout", "60", "--id", id], text).exits(code).json()
+    stage.answer(pane, "Enter", &chosen);
 }
 
 /// Asserts how far a message got, and that its cause or its remedy has these words.

@@ -3,7 +3,7 @@
 use handover_display_core::shell::join;
 use serde_json::Value;
 
-use super::{APPROVAL, MANUAL, RESET, Stage, answer, choose_next, settle, signal, stage, start};
+use super::{APPROVAL, MANUAL, RESET, Stage, choose_next, settle, stage, start};
 
 #[test]
 fn two_in_one_folder_are_each_followed_through_every_state() {
@@ -25,7 +25,7 @@ fn two_in_one_folder_are_each_followed_through_every_state() {
 
     stage.prompt(&theirs, "/exit");
     stage.wait_until("it to quit", || stage.agents().len() == 1);
-    signal(&stage, &receiver, "KILL");
+    stage.signal(&receiver, "KILL");
     stage.wait_until("it to go", || stage.agents().is_empty());
     assert!(stage.world.path(format!("home/.claude/sessions/{}.json", receiver["pid"])).exists());
 }
@@ -62,7 +62,7 @@ fn through_dialogs(stage: &Stage, pane: &str, word: &str) {
     stage.prompt(pane, &format!("[[run sh job.sh {word}]]"));
     stage.wait_for_text(pane, APPROVAL);
     shows_with(stage, pane, "waiting", &format!("Bash: sh job.sh {word}"));
-    answer(stage, pane, "Enter", APPROVAL);
+    stage.answer(pane, "Enter", APPROVAL);
     stage.wait_until("the job", || stage.world.project().join(format!("{word}.began")).exists());
     shows_with(stage, pane, "working", "Bash: sh job.sh");
     stage.world.write(format!("project/{word}.ends"), "");
@@ -72,19 +72,19 @@ fn through_dialogs(stage: &Stage, pane: &str, word: &str) {
     stage.prompt(pane, "[[run mkdir refused]]");
     stage.wait_for_text(pane, APPROVAL);
     shows_with(stage, pane, "waiting", "Bash: mkdir refused");
-    answer(stage, pane, "Escape", APPROVAL);
+    stage.answer(pane, "Escape", APPROVAL);
     stage.shows(pane, "idle");
 
     stage.prompt(pane, "[[ask 어느 색?]]");
     stage.wait_for_text(pane, "enter to select");
     shows_with(stage, pane, "waiting", "어느 색?");
-    answer(stage, pane, "Enter", "enter to select");
+    stage.answer(pane, "Enter", "enter to select");
     settle(stage, pane, "a fine choice");
 
     stage.prompt(pane, "/model");
     stage.wait_for_text(pane, "Select model");
     shows_with(stage, pane, "waiting", "dialog open");
-    answer(stage, pane, "Escape", "Select model");
+    stage.answer(pane, "Escape", "Select model");
     stage.shows(pane, "idle");
 }
 

@@ -8,7 +8,7 @@ use handover_display_tests::Ran;
 use serde_json::json;
 
 use super::Daemon::{self, With, Without};
-use super::{Stage, blank, by_hand, by_us, clear, converse, hold, interrupt, is_gone, kill, open, settle, stage};
+use super::{Stage, blank, by_hand, by_us, clear, converse, hold, interrupt, is_gone, open, settle, stage};
 use crate::scene::cases;
 
 cases!(outcomes_are_true: without_the_daemon(Without), with_the_daemon(With));
@@ -103,7 +103,7 @@ fn cleared_and_closed(stage: &Stage, pane: &str, daemon: Daemon) {
     let message = ("closed", "[[say closed]]");
     park(message);
     let agent = stage.shows(pane, "idle");
-    kill(stage, &agent);
+    stage.signal(&agent, "KILL");
     is_gone(stage, &agent);
     let again = |id| stage.call(&["tell", "--json", "codex", "--wait", "--id", id, message.1]);
     again("new").exits(1);
@@ -125,7 +125,7 @@ fn only_the_daemon_goes_on_with_a_turn(daemon: Daemon) {
     stage.release("orphan-first");
     stage.wait_for_model(text);
     let agent = stage.shows(&pane, "working");
-    kill(&stage, &agent);
+    stage.signal(&agent, "KILL");
     is_gone(&stage, &agent);
     let again =
         || stage.call(&["tell", "--json", agent["name"].as_str().unwrap(), "--wait", "--id", "orphan-first", text]);
@@ -148,7 +148,7 @@ fn the_daemon_takes_a_first_message_at_once_and_is_never_started_for_one() {
     stage.wait_for_text(&pane, "heard three");
 
     let daemon = stage.world.json_file("home/.codex/app-server-daemon/daemon.pid");
-    kill(&stage, &daemon);
+    stage.signal(&daemon, "KILL");
     is_gone(&stage, &daemon);
     stage.shows(&pane, "unknown");
     stage.tell(&pane, &[], "anybody?").refused("its daemon is not running");

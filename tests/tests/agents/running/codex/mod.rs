@@ -4,7 +4,7 @@ mod messages;
 mod states;
 mod threads;
 
-use handover_display_agent_rig::{Agent, Reply, press_until};
+use handover_display_agent_rig::{Agent, Reply};
 use serde_json::{Value, json};
 
 use super::stage::Stage;
@@ -108,16 +108,10 @@ fn hold(stage: &Stage, pane: &str, word: &str) {
     stage.wait_for_model(&cue);
 }
 
-/// Leaves a dialog with this key.
-#[track_caller]
-fn answer(stage: &Stage, pane: &str, key: &str, dialog: &str) {
-    press_until(&stage.world, pane, key, |screen| !screen.contains(dialog));
-}
-
 #[track_caller]
 fn interrupt(stage: &Stage, pane: &str) {
     stage.wait_for_text(pane, "esc to interrupt");
-    answer(stage, pane, "Escape", "esc to interrupt");
+    stage.answer(pane, "Escape", "esc to interrupt");
     stage.wait_for_idle(pane, "codex");
 }
 
@@ -130,10 +124,6 @@ fn clear(stage: &Stage, pane: &str, text: &str) {
     stage.prompt(pane, "/clear");
     stage.wait_until("a new thread", || !stage.screen(pane).contains(text) && shown() > before);
     stage.wait_for_idle(pane, "codex");
-}
-
-fn kill(stage: &Stage, agent: &Value) {
-    stage.world.run("sh", ["-c", &format!("kill -KILL {}", agent["pid"])]);
 }
 
 /// Asserts that `agent` is no longer listed, as soon as its process has ended.

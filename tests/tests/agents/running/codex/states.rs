@@ -3,9 +3,7 @@
 use handover_display_agent_rig::Agent::{Codex, Omx};
 use serde_json::{Value, json};
 
-use super::{
-    APPROVAL, Daemon, Stage, answer, by_hand, by_us, clear, converse, hold, interrupt, is_gone, settle, stage,
-};
+use super::{APPROVAL, Daemon, Stage, by_hand, by_us, clear, converse, hold, interrupt, is_gone, settle, stage};
 
 #[test]
 fn started_by_hand_without_the_daemon() {
@@ -80,14 +78,14 @@ fn approvals(stage: &Stage, pane: &str, evidence: &str) {
     assert_eq!(json!([waiting["detail"], waiting["evidence"]]), json!(["touch refused", evidence]));
     let typed = stage.call(&["send", &stage.surface(pane), "yes, please"]).refused("tell");
     assert!(typed.stderr.contains("--key") && typed.stderr.contains("--force"), "{}", typed.stderr);
-    answer(stage, pane, "Escape", APPROVAL);
+    stage.answer(pane, "Escape", APPROVAL);
     settle(stage, pane, "You canceled the request");
     stage.shows(pane, "idle");
     assert!(!stage.world.project().join("refused").exists());
 
     stage.prompt(pane, &format!("[[escalate {}]]", gate("approved")));
     stage.wait_for_text(pane, APPROVAL);
-    answer(stage, pane, "y", APPROVAL);
+    stage.answer(pane, "y", APPROVAL);
     pass_gate(stage, pane, "approved");
     settle(stage, pane, "after the escalate");
 }
@@ -99,14 +97,14 @@ fn question_and_menu(stage: &Stage, pane: &str) {
     stage.prompt(pane, "[[ask Which colour?]]");
     stage.wait_for_text(pane, "enter to submit");
     assert_eq!(stage.shows(pane, "waiting")["detail"], "Which colour?");
-    answer(stage, pane, "Enter", "enter to submit");
+    stage.answer(pane, "Enter", "enter to submit");
     settle(stage, pane, "after the ask");
     stage.shows(pane, "idle");
 
     stage.prompt(pane, "/model");
     stage.wait_for_text(pane, "enter select");
     assert_eq!(stage.shows(pane, "waiting")["evidence"], "screen");
-    answer(stage, pane, "Escape", "enter select");
+    stage.answer(pane, "Escape", "enter select");
     stage.shows(pane, "idle");
 }
 

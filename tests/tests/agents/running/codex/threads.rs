@@ -3,7 +3,7 @@
 use handover_display_agent_rig::Agent::{Codex, Omx};
 
 use super::Daemon::{self, With, Without};
-use super::{APPROVAL, answer, blank, by_hand, clear, converse, hold, is_gone, kill, open, settle, stage};
+use super::{APPROVAL, blank, by_hand, clear, converse, hold, is_gone, open, settle, stage};
 use crate::scene::cases;
 
 cases!(two_in_one_folder_are_told_apart: without_the_daemon(Without), with_the_daemon(With));
@@ -23,7 +23,7 @@ fn two_in_one_folder_are_told_apart(daemon: Daemon) {
     stage.prompt(&one, "[[delegate escalate touch part]]");
     stage.wait_for_text(&one, APPROVAL);
     stage.shows(&one, "waiting");
-    answer(&stage, &one, "y", APPROVAL);
+    stage.answer(&one, "y", APPROVAL);
     stage.release("part");
     stage.wait_for_idle(&one, "codex");
 
@@ -35,7 +35,7 @@ fn two_in_one_folder_are_told_apart(daemon: Daemon) {
     assert_eq!(stage.shows(&one, "idle")["session_id"], first["session_id"]);
     assert_eq!(stage.shows(&two, "working")["session_id"], second["session_id"]);
 
-    kill(&stage, &second);
+    stage.signal(&second, "KILL");
     is_gone(&stage, &second);
     assert_eq!(stage.agents().len(), 1);
 }
@@ -56,7 +56,7 @@ fn a_turn_that_a_killed_codex_left_open_is_over(daemon: Daemon) {
     stage.tell(&pane, &[], "too early").refused("until its thread has had a prompt");
     hold(&stage, &pane, "never");
     let killed = stage.shows(&pane, "working");
-    kill(&stage, &killed);
+    stage.signal(&killed, "KILL");
     is_gone(&stage, &killed);
 
     let thread = killed["session_id"].as_str().unwrap();

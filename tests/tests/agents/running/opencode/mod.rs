@@ -77,12 +77,6 @@ fn settle(stage: &Stage, pane: &str, text: &str) {
     stage.wait_for_idle(pane, "opencode");
 }
 
-/// Leaves a dialog with this key.
-#[track_caller]
-fn answer(stage: &Stage, pane: &str, key: &str, dialog: &str) {
-    press_until(&stage.world, pane, key, |screen| !screen.contains(dialog));
-}
-
 /// The first Esc only asks for a second.
 #[track_caller]
 fn interrupt(stage: &Stage, pane: &str) {
@@ -96,8 +90,4 @@ fn run_command(stage: &Stage, pane: &str, command: &str, description: &str) {
     stage.keys(pane, &[command]);
     stage.wait_for_text(pane, description);
     stage.keys(pane, &["Enter"]);
-}
-
-fn signal(stage: &Stage, agent: &Value, name: &str) {
-    stage.world.run("sh", ["-c", &format!("kill -{name} {}", agent["pid"])]);
 }

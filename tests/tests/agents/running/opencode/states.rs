@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use handover_display_agent_rig::press_until;
 use serde_json::Value;
 
-use super::{APPROVAL, Stage, answer, interrupt, launch, run_command, settle, signal, stage};
+use super::{APPROVAL, Stage, interrupt, launch, run_command, settle, stage};
 use crate::model::FINISHED;
 use crate::scene::Scene;
 
@@ -40,10 +40,10 @@ fn one_that_we_launched_shows_every_state_and_another_in_its_folder_stays_apart(
     interrupt(&stage, pane);
     stage.shows(pane, "idle");
 
-    signal(&stage, &second, "STOP");
+    stage.signal(&second, "STOP");
     stage.shows(other, "unknown");
     stage.shows(pane, "idle");
-    signal(&stage, &second, "KILL");
+    stage.signal(&second, "KILL");
     stage.wait_until("the killed one to go", || stage.agents().len() == 1);
 
     at_dialogs(&stage, pane, &first["session_id"]);
@@ -85,7 +85,7 @@ fn at_dialogs(stage: &Stage, pane: &str, session: &Value) {
     stage.prompt(pane, "[[run mkdir approved; until test -e go; do sleep 0.1; done]]");
     stage.wait_for_text(pane, APPROVAL);
     shows_with(stage, pane, "waiting", "mkdir approved");
-    answer(stage, pane, "Enter", APPROVAL);
+    stage.answer(pane, "Enter", APPROVAL);
     shows_with(stage, pane, "working", "bash: mkdir approved");
     std::fs::write(stage.world.project().join("go"), "").unwrap();
     settle(stage, pane, "ran it");
@@ -93,29 +93,29 @@ fn at_dialogs(stage: &Stage, pane: &str, session: &Value) {
 
     stage.prompt(pane, "[[run mkdir refused]]");
     stage.wait_for_text(pane, APPROVAL);
-    answer(stage, pane, "Escape", APPROVAL);
+    stage.answer(pane, "Escape", APPROVAL);
     stage.wait_for_idle(pane, "opencode");
     stage.shows(pane, "idle");
 
     stage.prompt(pane, "[[ask Which colour?]]");
     stage.wait_for_text(pane, "esc dismiss");
     shows_with(stage, pane, "waiting", "Which colour?");
-    answer(stage, pane, "Enter", "esc dismiss");
+    stage.answer(pane, "Enter", "esc dismiss");
     settle(stage, pane, "after the ask");
 
     stage.prompt(pane, "[[delegate mkdir delegated]]");
     stage.wait_for_text(pane, APPROVAL);
     assert_eq!(&shows_with(stage, pane, "waiting", "mkdir delegated")["session_id"], session);
-    answer(stage, pane, "Enter", APPROVAL);
+    stage.answer(pane, "Enter", APPROVAL);
     settle(stage, pane, "after the delegate");
     stage.keys(pane, &["C-x", "Down"]);
     stage.wait_for_text(pane, "Parent");
     assert_eq!(&stage.shows(pane, "idle")["session_id"], session);
-    answer(stage, pane, "Up", "Parent");
+    stage.answer(pane, "Up", "Parent");
 
     press_until(&stage.world, pane, "C-p", |screen| screen.contains("Commands"));
     shows_with(stage, pane, "waiting", "menu");
-    answer(stage, pane, "Escape", "Commands");
+    stage.answer(pane, "Escape", "Commands");
     stage.shows(pane, "idle");
 }
 
@@ -172,7 +172,7 @@ fn one_that_was_started_by_hand_is_read_from_its_screen_and_takes_no_message() {
 
     press_until(&stage.world, pane, "C-p", |screen| screen.contains("Commands"));
     stage.shows(pane, "waiting");
-    answer(&stage, pane, "Escape", "Commands");
+    stage.answer(pane, "Escape", "Commands");
     stage.prompt(pane, "[[ask Which colour?]]");
     stage.wait_for_text(pane, "esc dismiss");
     stage.shows(pane, "waiting");
