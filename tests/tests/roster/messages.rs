@@ -19,7 +19,7 @@ fn a_message_arrives_byte_for_byte_and_its_reply_is_safe_to_show() {
 
     let shown = scene.cli(&["tell", "demo", "--wait", "key glpat-0123456789abcdefghij \x1b[2J"]).ok();
     assert_eq!(shown.text(), "demo heard: key [redacted] \\u{1b}[2J");
-    let saved = scene.write("tmp/saved.md", "\u{feff}one\r\ntwo\r\n");
+    let saved = scene.write("tmp/saved.md", "\u{feff}one\r\ntwo\r");
     scene.tell(&["demo", "--wait", "--file", saved.to_str().unwrap()]).ok();
     assert_eq!(scene.taken_by(&agent), [text, "key glpat-0123456789abcdefghij \x1b[2J", "one\ntwo\n"]);
 }

@@ -14,7 +14,7 @@ pub(super) fn read_text(path: &Path, most_bytes: usize) -> Result<String> {
         Some("-") => text::read(io::stdin(), limit),
         _ => File::open(path).and_then(|file| text::read(file, limit)),
     };
-    text.map(|text| text.replace("\r\n", "\n")).map_err(|error| match error.kind() {
+    text.map(|text| text.replace("\r\n", "\n").replace('\r', "\n")).map_err(|error| match error.kind() {
         io::ErrorKind::FileTooLarge => {
             let limit = if most_bytes < 1 << 20 {
                 format!("{} KiB", most_bytes >> 10)
