@@ -1,6 +1,6 @@
 //! Finding the user's running agents, of every kind.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use handover_sys::process::Process;
 use handover_sys::{Error, ErrorKind, Result, Vars, folders};
@@ -48,24 +48,52 @@ impl Census {
                 // A program that another has replaced by `exec` is judged anew.
                 let key = (process.pid(), process.id.started().to_owned(), process.name.clone());
                 present.insert(key.clone());
-                let live = match (self.judged.get(&key), is_recorded) {
-                    (Some(true), _) | (Some(false), false) => continue,
-                    (_, true) => source.follow(&process, vars),
-                    (None, false) => match process.variables() {
-                        // In the middle of an `exec` it has none.
-                        own if own.is_empty() => continue,
-                        own if is_same_home(&own, vars) => source.follow(&process, &own),
-                        _ => None,
-                    },
-                };
-                self.judged.insert(key, live.is_some());
-                let ((agent, target), id_length) = (source.names(), source.id_length());
-                found.extend(live.map(|live| Found { agent, target, id_length, process, live }));
+                if self.judged.get(&key).is_some_and(|was_reported| *was_reported || !is_recorded) {
+                    continue;
+                }
+                if let Some(agent) = judge(*source, process, is_recorded, vars) {
+                    self.judged.insert(key, agent.is_some());
+                    found.extend(agent);
+                }
             }
         }
         self.judged.retain(|key, _| present.contains(key));
         Ok(found)
     }
+}
+
+/// The outermost agent that is `process`, or that it has started in its own terminal. No other process is looked at.
+pub fn at_or_below(process: Process, vars: &Vars) -> Option<Found> {
+    let recorded: Vec<_> = SOURCES.iter().map(|source| source.recorded(vars)).collect();
+    let mut family = VecDeque::from([process]);
+    while let Some(process) = family.pop_front() {
+        let mut sources = SOURCES.iter().zip(recorded.iter().map(|pids| pids.contains(&process.pid())));
+        let found = sources.find_map(|(source, is_recorded)| {
+            let follow = |is_recorded| judge(*source, process.clone(), is_recorded, vars).flatten();
+            is_recorded
+                .then(|| follow(true))
+                .flatten()
+                .or_else(|| source.may_be(&process.name).then(|| follow(false))?)
+        });
+        if found.is_some() {
+            return found;
+        }
+        family.extend(process.children().into_iter().filter(|child| child.tty == process.tty));
+    }
+    None
+}
+
+/// Whether `process` is an agent of `source`. The outer `None` means that it is too early to tell.
+fn judge(source: &dyn Source, process: Process, is_recorded: bool, vars: &Vars) -> Option<Option<Found>> {
+    let live = if is_recorded {
+        source.follow(&process, vars)
+    } else {
+        // In the middle of an `exec` it has none.
+        let own = Some(process.variables()).filter(|own| !own.is_empty())?;
+        is_same_home(&own, vars).then(|| source.follow(&process, &own)).flatten()
+    };
+    let ((agent, target), id_length) = (source.names(), source.id_length());
+    Some(live.map(|live| Found { agent, target, id_length, process, live }))
 }
 
 fn is_same_home(one: &Vars, other: &Vars) -> bool {

@@ -6,8 +6,7 @@ use std::time::SystemTime;
 
 use futures_util::future::join_all;
 use handover_agents::census::Census;
-use handover_agents::running::is_walled_in;
-use handover_sys::{Error, ErrorKind, Result};
+use handover_sys::Result;
 
 use crate::enrolment::{Enrolled, files_of_all};
 use crate::member::{Depth, Member};
@@ -33,7 +32,13 @@ impl Roll {
 
     /// Adds those that have started since the last call. A receiver and its agent are one member.
     pub(crate) async fn call(&mut self, site: &Site) -> Result<()> {
-        self.call_recorded(site)?;
+        site.require_sight()?;
+        for found in self.census.newcomers(site.context.vars())? {
+            match self.members.iter_mut().find(|member| member.awaits(&found)) {
+                Some(member) => member.identify(found),
+                None => self.members.push(Member::of_found(found)),
+            }
+        }
         let files = files_of_all(site);
         self.enrolled.retain(|file, _| files.binary_search(file).is_ok());
         for file in files {
@@ -44,21 +49,6 @@ impl Roll {
             let Some(enrolled) = Enrolled::load(site, file.clone()).await else { continue };
             self.enrolled.insert(file, written);
             self.take_up(enrolled, written);
-        }
-        Ok(())
-    }
-
-    /// The part of a call that finds agents by their own records.
-    pub(crate) fn call_recorded(&mut self, site: &Site) -> Result<()> {
-        if is_walled_in(site.context.vars()) {
-            let error = Error::new(ErrorKind::Denied, "a sandbox hides the running agents from this command");
-            return Err(error.with_hint("run it outside the sandbox"));
-        }
-        for found in self.census.newcomers(site.context.vars())? {
-            match self.members.iter_mut().find(|member| member.awaits(&found)) {
-                Some(member) => member.identify(found),
-                None => self.members.push(Member::of_found(found)),
-            }
         }
         Ok(())
     }

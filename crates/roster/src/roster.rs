@@ -2,19 +2,16 @@
 
 use std::sync::Arc;
 
-use handover_agents::demo;
 use handover_agents::launch::Config;
+use handover_agents::{census, demo};
 use handover_display_core::{Context, Registry, Tab};
 use handover_sys::process::{Life, Process, ProcessId};
 use handover_sys::{Error, Result, Sweep};
 
+use crate::member::Member;
 use crate::roll::Roll;
 use crate::site::Site;
 use crate::{Agent, Enrolment, Follower, Message, Scope, Told, Tracker, Watch, enrolment, messages, naming};
-
-fn is_or_is_below(agent: &Process, process: &ProcessId) -> bool {
-    Process::lineage(agent.pid()).take_while(|above| above.tty == agent.tty).any(|above| above.id == *process)
-}
 
 /// The user's running agents, for one caller. It is cheap to clone.
 ///
@@ -76,18 +73,21 @@ impl Roster {
     /// The agent that is this process, or that this process has started in its own terminal.
     pub async fn follow_process(&self, process: &ProcessId) -> Result<Option<Follower>> {
         let roll = Roll::called(&self.site).await?;
-        let place = roll.members.iter().position(|member| is_or_is_below(&member.process, process));
+        let is_it = |agent: &Process| {
+            Process::lineage(agent.pid()).take_while(|above| above.tty == agent.tty).any(|above| above.id == *process)
+        };
+        let place = roll.members.iter().position(|member| is_it(&member.process));
         Ok(place.map(|place| self.follower(roll, place)))
     }
 
     /// As [`follow_process`](Self::follow_process), for a caller that asks often. It asks no host and looks at no
     /// agent, so it finds only one that keeps records, under its own name. `tab` is the one that shows it, if known.
     pub fn follow_records(&self, process: &ProcessId, tab: Option<&Tab>) -> Result<Option<Follower>> {
-        let mut roll = Roll::default();
-        roll.call_recorded(&self.site)?;
-        let place = roll.members.iter().position(|member| is_or_is_below(&member.process, process));
-        place.zip(tab).into_iter().for_each(|(place, tab)| roll.members[place].view.adopt(tab.clone()));
-        Ok(place.map(|place| self.follower(roll, place)))
+        self.site.require_sight()?;
+        let found = process.process().and_then(|process| census::at_or_below(process, self.site.context.vars()));
+        let Some(mut member) = found.map(Member::of_found) else { return Ok(None) };
+        tab.into_iter().for_each(|tab| member.view.adopt(tab.clone()));
+        Ok(Some(Follower::new(self.site.clone(), member)))
     }
 
     /// Gives the agent that `word` names a message, through its own channel. An error means that this call sent nothing.

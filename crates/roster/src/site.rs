@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use handover_agents::launch::Config;
+use handover_agents::running::is_walled_in;
 use handover_display_core::{Context, Registry};
 use handover_sys::files::{self, Owner, failed};
 use handover_sys::process::ProcessId;
@@ -21,6 +22,15 @@ pub(crate) struct Site {
 }
 
 impl Site {
+    /// Fails where an empty list of agents would be a lie.
+    pub(crate) fn require_sight(&self) -> Result<()> {
+        if is_walled_in(self.context.vars()) {
+            let error = Error::new(ErrorKind::Denied, "a sandbox hides the running agents from this command");
+            return Err(error.with_hint("run it outside the sandbox"));
+        }
+        Ok(())
+    }
+
     /// A folder of the roster's. It may not exist.
     pub(crate) fn folder(&self, name: &str) -> Result<PathBuf> {
         Ok(self.context.state_dir()?.join("roster").join(name))

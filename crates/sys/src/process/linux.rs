@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use procfs::process::Stat;
@@ -39,6 +39,17 @@ pub(super) fn named(is_wanted: &dyn Fn(&str) -> bool) -> io::Result<Vec<Process>
         read.is_ok_and(|length| is_wanted(String::from_utf8_lossy(&name[..length]).trim_end_matches('\n')))
     };
     Ok(pids.filter(has_name).filter_map(|pid| find(pid).ok()?).collect())
+}
+
+pub(super) fn children(pid: u32) -> io::Result<Vec<Process>> {
+    // A kernel may be built without these lists.
+    if !Path::new("/proc/thread-self/children").exists() {
+        return Ok(all()?.into_iter().filter(|process| process.parent == pid).collect());
+    }
+    let threads = std::fs::read_dir(format!("/proc/{pid}/task"))?;
+    let lists: String =
+        threads.filter_map(|it| std::fs::read_to_string(it.ok()?.path().join("children")).ok()).collect();
+    Ok(lists.split_whitespace().filter_map(|pid| find(pid.parse().ok()?).ok()?).collect())
 }
 
 pub(super) fn directory(pid: u32) -> Option<PathBuf> {

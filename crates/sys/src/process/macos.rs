@@ -40,6 +40,10 @@ pub(super) fn named(is_wanted: &dyn Fn(&str) -> bool) -> io::Result<Vec<Process>
     Ok(all()?.into_iter().filter(|process| is_wanted(&process.name)).collect())
 }
 
+pub(super) fn children(ppid: u32) -> io::Result<Vec<Process>> {
+    Ok(pids_by_type(ProcFilter::ByParentProcess { ppid })?.into_iter().filter_map(|pid| find(pid).ok()?).collect())
+}
+
 pub(super) fn directory(pid: u32) -> Option<PathBuf> {
     detail(pid, ProcessRefreshKind::nothing().with_cwd(UpdateKind::Always), |it| it.cwd().map(Path::to_owned))
 }

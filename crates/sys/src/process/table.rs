@@ -34,6 +34,11 @@ impl Process {
         system::named(&is_wanted).map_err(|error| unreadable("list the processes", &error))
     }
 
+    /// The processes that it has started, and that still run. The cost does not grow with the number of others.
+    pub fn children(&self) -> Vec<Self> {
+        system::children(self.pid()).unwrap_or_default()
+    }
+
     /// The process `pid`, then its parent, and so on upwards.
     pub fn lineage(pid: u32) -> impl Iterator<Item = Self> {
         let mut next = pid;
@@ -194,6 +199,7 @@ mod tests {
         assert!(Process::all().unwrap().contains(&found));
         let named = Process::named(|name| name == "sleep").unwrap();
         assert!(named.contains(&found) && named.iter().all(|process| process.name == "sleep"));
+        assert!(Process::of(found.parent).unwrap().children().contains(&found) && found.children().is_empty());
         assert_eq!(found.directory(), Some(sandbox.project()));
     }
 
