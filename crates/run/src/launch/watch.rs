@@ -17,8 +17,6 @@ use crate::{TargetState, attention};
 const LOCAL_CHECKS: (Duration, Duration) = (Duration::from_millis(100), Duration::from_secs(1));
 /// The shortest and the longest pause between two reads of a screen.
 const SCREEN_CHECKS: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(20));
-/// An agent's own records are read this often.
-const RECORD_CHECKS: Duration = Duration::from_millis(400);
 /// A host that cannot be reached for this long fails the targets whose processes cannot be seen either.
 const HOST_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -88,7 +86,7 @@ impl Watch<'_> {
         };
         tokio::pin!(over);
         // A reading is never cut off, as the next one goes on from it.
-        while tokio::time::timeout(RECORD_CHECKS, &mut over).await.is_err()
+        while tokio::time::timeout(self.trail.pause(), &mut over).await.is_err()
             && !self.trail.has_changed(self.driving.site, receiver).await
         {}
     }

@@ -11,7 +11,9 @@ use crate::jobs::Foreground;
 use crate::site::Site;
 use crate::state::{Place, Posted};
 
-/// Records appear as an agent starts, so the pause between searches is a tenth of the time so far, up to this.
+/// An agent's own records are read this often.
+const READING_PAUSE: Duration = Duration::from_millis(400);
+/// Records appear as an agent starts, so the pause between searches is a fifth of the time so far, up to this.
 const LONGEST_SEARCH_PAUSE: Duration = Duration::from_secs(5);
 
 /// One reading. It is empty where the roster knows nothing, or refuses.
@@ -51,11 +53,20 @@ impl Trail {
         self.follower.as_mut().filter(|follower| follower.check_channel().is_ok())
     }
 
+    /// How long it is until the records are worth another reading, or another search.
+    pub(crate) fn pause(&self) -> Duration {
+        self.until_search().max(READING_PAUSE)
+    }
+
+    /// Zero once the records are found.
+    fn until_search(&self) -> Duration {
+        let Some((first, last)) = self.searched.filter(|_| self.follower.is_none()) else { return Duration::ZERO };
+        ((last - first) / 5).min(LONGEST_SEARCH_PAUSE).saturating_sub(last.elapsed())
+    }
+
     /// Whether the records say anything new. It is cheap enough to ask twice a second.
     pub(crate) async fn has_changed(&mut self, site: &Site, receiver: &Receiver) -> bool {
-        let is_due =
-            |(first, last): (Instant, Instant)| last.elapsed() >= ((last - first) / 10).min(LONGEST_SEARCH_PAUSE);
-        if self.follower.is_none() && !self.searched.is_none_or(is_due) {
+        if !self.until_search().is_zero() {
             return false;
         }
         let before = (self.latest.state, self.latest.post);
