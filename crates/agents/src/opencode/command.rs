@@ -2,6 +2,8 @@
 
 use handover_sys::{Vars, var};
 
+use crate::transcript::wording::is_among;
+
 /// The first word of each other use. `attach` is none: it is the interface, on another process's server.
 const SUBCOMMANDS: &str = "acp agent auth completion console db debug export generate github import mcp models plug \
                            plugin pr providers run serve session stats uninstall upgrade web";
@@ -10,14 +12,13 @@ const FLAGS_WITH_VALUE: &str =
 
 /// Whether these words, which begin with the program, start the terminal interface.
 pub(super) fn starts_interface(words: &[String]) -> bool {
-    let is_in = |list: &str, word: &str| list.split_whitespace().any(|listed| listed == word);
     let mut words = words.iter().skip(1).map(String::as_str);
     while let Some(word) = words.next() {
         match word {
             "--help" | "-h" | "--version" | "-v" => return false,
-            _ if is_in(FLAGS_WITH_VALUE, word) => drop(words.next()),
+            _ if is_among(FLAGS_WITH_VALUE, word) => drop(words.next()),
             _ if word.starts_with('-') => {}
-            _ => return !is_in(SUBCOMMANDS, word),
+            _ => return !is_among(SUBCOMMANDS, word),
         }
     }
     true

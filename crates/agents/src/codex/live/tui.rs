@@ -5,6 +5,7 @@ use std::time::SystemTime;
 use handover_sys::process::Process;
 
 use crate::programs::file_name;
+use crate::transcript::wording::is_among;
 
 /// The commands that show no thread, and the first words of its helpers.
 const OTHER_COMMANDS: &str = "a app app-server apply archive cloud completion debug delete doctor e exec exec-server \
@@ -48,7 +49,6 @@ impl Tui {
 impl Launch {
     /// `None` if it is not interactive. A script's first word is its interpreter.
     fn of(words: &[String]) -> Option<Self> {
-        let is_among = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
         let (_, rest) = words.split_first().filter(|(program, _)| is_program(file_name(program)))?;
         let (mut launch, mut has_operand, mut rest) = (Self::default(), false, rest.iter());
         while let Some(word) = rest.next() {
