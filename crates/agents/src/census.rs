@@ -67,16 +67,14 @@ pub fn at_or_below(process: Process, vars: &Vars) -> Option<Found> {
     let recorded: Vec<_> = SOURCES.iter().map(|source| source.recorded(vars)).collect();
     let mut family = VecDeque::from([process]);
     while let Some(process) = family.pop_front() {
-        let mut sources = SOURCES.iter().zip(recorded.iter().map(|pids| pids.contains(&process.pid())));
-        let found = sources.find_map(|(source, is_recorded)| {
-            let follow = |is_recorded| judge(*source, process.clone(), is_recorded, vars).flatten();
-            is_recorded
-                .then(|| follow(true))
-                .flatten()
-                .or_else(|| source.may_be(&process.name).then(|| follow(false))?)
-        });
-        if found.is_some() {
-            return found;
+        for (source, pids) in SOURCES.iter().zip(&recorded) {
+            let by_records = pids.contains(&process.pid()).then_some(true);
+            let by_name = source.may_be(&process.name).then_some(false);
+            for is_recorded in by_records.into_iter().chain(by_name) {
+                if let Some(Some(found)) = judge(*source, process.clone(), is_recorded, vars) {
+                    return Some(found);
+                }
+            }
         }
         family.extend(process.children().into_iter().filter(|child| child.tty == process.tty));
     }
