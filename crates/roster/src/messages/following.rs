@@ -58,7 +58,7 @@ impl<R: Recipient + Send> Call<'_, R> {
             }
             // If this fails, it may have been taken this moment, so it is looked at once more.
             if sent.channel.withdraw(sent.record.message()).await == Ok(true) {
-                self.store(sent.record, Stage::Withdrawn);
+                sent.record.advance(self.site, Stage::Withdrawn);
                 return self.failed(None, false, ending(error, "the message was withdrawn, and never runs"));
             }
         }
@@ -75,11 +75,11 @@ impl<R: Recipient + Send> Call<'_, R> {
         }
     }
 
-    fn ended(&self, end: End, sent: Sent, progress: &Progress) -> Told {
+    fn ended(&self, end: End, mut sent: Sent, progress: &Progress) -> Told {
         match end {
             End::Answered(reply) => {
                 let reply = self.hidden(&reply);
-                self.store(sent.record, Stage::Answered { reply: reply.clone() });
+                sent.record.advance(self.site, Stage::Answered { reply: reply.clone() });
                 self.answered(reply)
             }
             End::Unanswered(_) if !self.message.wait => self.told(Some(Delivery::Taken), false, None),
@@ -88,11 +88,6 @@ impl<R: Recipient + Send> Call<'_, R> {
             End::NoTrace => self.failed(None, false, sent.channel.why_no_trace()),
             End::Unreadable(error) => self.failed(progress.delivery, progress.may_still_run(), error),
         }
-    }
-
-    /// If this fails, a later call asks the agent's records again, and sends nothing either.
-    fn store(&self, record: Record, stage: Stage) {
-        let _ = Record { stage, ..record }.save(self.site);
     }
 
     /// `None` after a pause, if the call goes on.

@@ -1,11 +1,10 @@
 //! Our latest message to an agent, for whoever must not overtake it.
 
-use handover_agents::census;
 use handover_agents::live::{Channel, Fate, Turns};
 use handover_sys::process::ProcessId;
 use handover_sys::{ErrorKind, Result};
 
-use super::record::{Record, Stage};
+use super::record::Record;
 use crate::site::{self, Site};
 
 const LATEST: &str = "latest-message.json";
@@ -34,8 +33,8 @@ impl InFlight {
     pub(crate) fn to(site: &Site, agent: &ProcessId) -> Option<Self> {
         let id: String = site::read(&site.folder_of(agent).ok()?.join(LATEST)).ok()??;
         let record = Record::load(site, &id).ok()??;
-        let channel = census::channel(&record.address, site.context.vars()).ok()?;
-        matches!(record.stage, Stage::Sending { .. } | Stage::Sent).then_some(Self { record, channel, is_over: false })
+        let channel = record.channel(site).ok()?;
+        record.is_open().then_some(Self { record, channel, is_over: false })
     }
 
     /// Whether a message that was sent during its turn would change a reply that somebody waits for.

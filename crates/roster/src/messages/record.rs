@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use handover_agents::live::{self, Address};
+use handover_agents::census;
+use handover_agents::live::{self, Address, Channel};
 use handover_sys::process::{Life, ProcessId};
 use handover_sys::token::short_digest;
 use handover_sys::{Result, files};
@@ -69,6 +70,21 @@ impl Record {
     /// For a message that certainly did not go out, so that its id can be used again.
     pub(super) fn remove(&self, site: &Site) -> Result<()> {
         files::remove_file(&folder(site, &self.id)?.join(FILE))
+    }
+
+    /// Notes how far it has got. If that cannot be saved, a later call learns it from the agent's records.
+    pub(super) fn advance(&mut self, site: &Site, stage: Stage) {
+        self.stage = stage;
+        let _ = self.save(site);
+    }
+
+    /// Whether only the agent's records can tell what has become of it.
+    pub(super) fn is_open(&self) -> bool {
+        matches!(self.stage, Stage::Sending { .. } | Stage::Sent)
+    }
+
+    pub(super) fn channel(&self, site: &Site) -> Result<Box<dyn Channel>> {
+        census::channel(&self.address, site.context.vars())
     }
 
     pub(super) fn message(&self) -> live::Message<'_> {

@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::time::Instant;
 
-use handover_agents::census;
 use handover_agents::live::{Address, Channel, Fate, State, Turns};
 use handover_sys::files::{self, Owner};
 use handover_sys::process::ProcessId;
@@ -66,7 +65,7 @@ async fn begin<R: Recipient + Send>(call: &mut Call<'_, R>, called: &str) -> Res
         is_awaited,
         stage: Stage::Sending { courier: None },
     };
-    let channel = census::channel(&record.address, site.context.vars())?;
+    let channel = record.channel(site)?;
     send(call, record, channel).await
 }
 
@@ -110,7 +109,7 @@ async fn resume<R: Recipient + Send>(call: &mut Call<'_, R>, mut record: Record)
     if call.recipient.is_none() {
         call.name.clone_from(&record.agent);
     }
-    let mut channel = census::channel(&record.address, call.site.context.vars())?;
+    let mut channel = record.channel(call.site)?;
     let Stage::Sending { courier } = record.stage.clone() else { return Ok(Ok(Sent { record, channel, turn: None })) };
     if has_left_no_trace(&record, channel.as_mut(), courier, &call.deadline).await? {
         if !record.address.process.is_running() {
@@ -169,11 +168,7 @@ async fn send<R: Recipient + Send>(
     record.save(site)?;
     InFlight::note(site, &record)?;
     match channel.send(record.message()).await {
-        Ok(()) => {
-            record.stage = Stage::Sent;
-            // Without it, a later call finds the message in the agent's records.
-            let _ = record.save(site);
-        }
+        Ok(()) => record.advance(site, Stage::Sent),
         // The agent's records will tell.
         Err(error) if error.may_have_arrived() => {}
         Err(error) => return record.remove(site).and(Err(error)),

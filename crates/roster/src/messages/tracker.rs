@@ -1,6 +1,5 @@
 //! Asking what has become of a message, for a caller that must send and withdraw nothing.
 
-use handover_agents::census;
 use handover_agents::live::{Channel, Fate};
 use handover_sys::{Error, ErrorKind, Result};
 
@@ -18,7 +17,7 @@ pub struct Tracker {
 impl Tracker {
     pub(crate) fn of(site: &Site, id: &str) -> Result<Option<Self>> {
         let Some(record) = Record::load(site, id)? else { return Ok(None) };
-        Ok(Some(Self { channel: census::channel(&record.address, site.context.vars())?, record }))
+        Ok(Some(Self { channel: record.channel(site)?, record }))
     }
 
     /// What the agent's own records say of it now. A text in that is the agent's, and is not redacted.
