@@ -86,7 +86,7 @@ pub fn offer_id(token: &str) -> String {
 
 /// The commands in `prompt` by which a receiver answers, each as a program and its arguments.
 pub fn answer_commands(prompt: &str) -> Vec<Vec<String>> {
-    let is_answer = |words: &Vec<String>| words.get(2).is_some_and(|flag| flag == "--run-dir");
+    let is_answer = |words: &Vec<String>| words.get(2).is_some_and(|flag| flag == "--run-dir") && words[1] != "done";
     prompt.lines().filter_map(shlex::split).filter(is_answer).collect()
 }
 

@@ -18,5 +18,5 @@ pub mod markdown;
 pub mod note;
 
 pub use brief::{Brief, MAX_BYTES, Quote, Section};
-pub use git::{Changes, Drift, DriftKind, GitFacts, GitSnapshot};
+pub use git::{Changes, Drift, DriftKind, GitFacts, GitSnapshot, Tree};
 use handover_sys::{Error, Result, Vars};

@@ -11,12 +11,13 @@ use handover_display_core::{Context, Error, Registry, Result, Sweep};
 use crate::launch::{self, Coordinator};
 use crate::prepare::{Draft, Verb};
 use crate::site::Site;
+use crate::state::Record;
 use crate::voice::Voice;
 use crate::{
-    Awaited, Event, Initialised, LaunchOptions, Plan, Pruned, Report, Request, RunSummary, Setback, Validation,
-    WaitOptions,
+    Awaited, Event, Initialised, LaunchOptions, Plan, Pruned, Report, Request, Review, ReviewRequest, Run, RunSummary,
+    Setback, Validation, WaitOptions,
 };
-use crate::{files, maintenance, source, status, waiting};
+use crate::{files, maintenance, review, rounds, source, status, waiting};
 
 /// Starts, continues and tidies handovers for one caller. A relative path is from the context's directory.
 #[derive(Clone, derive_more::Debug)]
@@ -59,7 +60,18 @@ impl Handover {
         let draft = self.draft(request, Verb::Start).await?;
         let placement = draft.place(options).await?;
         let (run, record) = draft.find_or_publish(options, placement.is_live()).await?;
-        Coordinator::new(&self.site, run, Some(record), options).await?.drive(Some(placement)).await
+        match self.if_detached(&run, options).await? {
+            Some(report) => Ok(report),
+            None => Coordinator::new(&self.site, run, Some(record), options).await?.drive(Some(placement)).await,
+        }
+    }
+
+    /// Has another agent review the caller's checkout in a tab, and waits for its verdict.
+    ///
+    /// Called again on that branch, it asks the same reviewer about what has changed since. On an unchanged tree it goes
+    /// on waiting, or returns the verdict that stands, so dropping the future loses nothing.
+    pub async fn review(&self, request: &ReviewRequest, options: &LaunchOptions) -> Result<Review> {
+        review::review(&self.site, request, options).await
     }
 
     /// Works out what [`start`](Self::start) would do, and changes nothing.
@@ -80,7 +92,27 @@ impl Handover {
     /// Drives an existing run to its end. It adopts receivers that are running, retries those that
     /// have ended, and never starts a second agent for a target.
     pub async fn launch(&self, run_dir: impl AsRef<Path>, options: &LaunchOptions) -> Result<Report> {
-        Coordinator::new(&self.site, self.site.load(run_dir)?, None, options).await?.drive(None).await
+        let run = self.site.load(run_dir)?;
+        match self.if_detached(&run, options).await? {
+            Some(report) => Ok(report),
+            None => Coordinator::new(&self.site, run, None, options).await?.drive(None).await,
+        }
+    }
+
+    /// Drives a run's rounds for nobody, as the tab of a [detached](LaunchOptions::detach) coordinator does. It waits
+    /// until the run is free, and for a target that is blocked. It closes no source.
+    pub async fn coordinate(&self, run_dir: impl AsRef<Path>, options: &LaunchOptions) -> Result<Report> {
+        Coordinator::next_in_line(&self.site, self.site.load(run_dir)?, options, true).await?.drive(None).await
+    }
+
+    /// The report on a run that is to be detached, and is already.
+    async fn if_detached(&self, run: &Run, options: &LaunchOptions) -> Result<Option<Report>> {
+        let changes_nothing = options.drop.is_empty() && options.resend.is_empty() && !options.close_source;
+        if !(options.detach && changes_nothing && run.is_in_review() && run.validate().complete) {
+            return Ok(None);
+        }
+        let Some(board) = launch::running_board(&self.site, run).await else { return Ok(None) };
+        Ok(Some(Report { board: Some(board), ..status::inspect(&self.site, run).await? }))
     }
 
     /// Records this process as the target's receiver, and returns the command that it must become by `exec`.
@@ -108,6 +140,21 @@ impl Handover {
     /// Waits for the answer that a target with a role leaves, and returns its path and text.
     pub async fn wait_for_result(&self, run: impl AsRef<Path>, target: &str, options: &WaitOptions) -> Result<Awaited> {
         waiting::wait_for_result(&self.site, &self.site.load(run)?, target, options).await
+    }
+
+    /// Waits until every target with a role has said `done`, or the rounds are over. It moves nothing itself, and stops
+    /// early when a target ends or stays blocked, or nobody drives the rounds. Without a `timeout` it has no deadline.
+    ///
+    /// `blocked_timeout` is by default that of the run's latest launch.
+    pub async fn wait_for_done(
+        &self,
+        run_dir: impl AsRef<Path>,
+        timeout: Option<Duration>,
+        blocked_timeout: Option<Duration>,
+    ) -> Result<Report> {
+        let run = self.site.load(run_dir)?;
+        let halt = rounds::wait_for_done(&self.site, &run, timeout, blocked_timeout).await?;
+        Ok(status::after_work(&self.site, &run, &Record::of(&self.site.context, &run), halt).await)
     }
 
     /// Closes the source of a complete run after `delay`, if the evidence allows it. `named` is the tab that the caller

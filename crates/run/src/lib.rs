@@ -26,14 +26,19 @@ mod observer;
 mod prepare;
 mod report;
 mod request;
+mod review;
+mod rounds;
 mod site;
 mod source;
 mod state;
 mod status;
+mod verdicts;
 mod voice;
 mod waiting;
 
-pub use directory::{Answer, Assignment, Handshake, Marked, Prompt, Role, Run, TargetMarkers, Validation};
+pub use directory::{
+    Answer, Assignment, Done, Finish, Handshake, Marked, Part, Prompt, Role, Run, TargetMarkers, Validation, Verdict,
+};
 pub use handover::Handover;
 pub use handover_agents::launch::Config;
 pub use handover_agents::{Pattern, Profile};
@@ -44,6 +49,8 @@ pub use maintenance::{Kept, Pruned, RunSummary};
 pub use prepare::{Initialised, Plan};
 pub use report::{Outcome, Report, TargetReport, TargetState};
 pub use request::{Environment, LaunchOptions, Request};
+pub use review::{Review, ReviewRequest};
+pub use verdicts::{Ending, Reviewed, RoundReport};
 pub use voice::Event;
 pub use waiting::{Awaited, Setback, WaitOptions};
 
@@ -56,5 +63,7 @@ pub const SCHEMAS: handover_sys::Schemas = handover_sys::schemas![
     "stored/ready" => directory::markers::Ready,
     "stored/source-confirmed" => directory::markers::Confirmation,
     "stored/aborted" => directory::markers::Abortion,
+    "stored/done" => directory::DoneFile,
+    "stored/round-events" => rounds::JournalFile,
     "stored/state-line" => directory::LogLine,
 ];

@@ -8,7 +8,8 @@ use handover_roster::State;
 use handover_sys::{Redactor, Result};
 use serde::Serialize;
 
-use crate::directory::Run;
+use crate::directory::{Done, Run};
+use crate::verdicts::{Ending, Reviewed};
 use crate::{TargetMarkers, Validation, files};
 
 /// Where a run stands, and what to do next.
@@ -21,6 +22,12 @@ pub struct Report {
     pub validation: Validation<TargetReport>,
     /// The result in one word.
     pub outcome: Outcome,
+    /// What its reviewers and verifiers have said.
+    #[serde(flatten)]
+    pub reviewed: Reviewed,
+    /// The tab that this call has left the rounds to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub board: Option<Surface>,
     /// The backend that the receivers are on, if any is known.
     pub backend: Option<String>,
     /// Whether the source's tab has been seen to be gone.
@@ -41,8 +48,12 @@ pub struct Report {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Outcome {
-    /// Every target is ready, and the source was closed if that was asked.
+    /// Every target is ready, and the source was closed if that was asked. With rounds, the work is approved.
     Complete,
+    /// Every target is ready, and the rounds are not over.
+    InReview,
+    /// The rounds are over, and the present tree has no approval.
+    NotApproved,
     /// Every receiver was launched, and the caller chose not to wait.
     Launched,
     /// A target failed or has not answered yet.
@@ -69,6 +80,8 @@ pub struct TargetReport {
     pub state: TargetState,
     /// What its agent is doing, if that is known.
     pub activity: Option<State>,
+    /// The latest part that it has finished.
+    pub done: Option<Done>,
     /// Why, if it needs attention.
     pub reason: Option<String>,
     /// Its tab.
@@ -138,6 +151,33 @@ impl TargetState {
     /// Whether it will not answer, or nothing shows that it still can.
     pub fn has_failed(self) -> bool {
         matches!(self, Self::Exited | Self::Gone | Self::Failed | Self::Unknown)
+    }
+}
+
+impl Outcome {
+    /// Its name in JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Complete => "complete",
+            Self::InReview => "in_review",
+            Self::NotApproved => "not_approved",
+            Self::Launched => "launched",
+            Self::Incomplete => "incomplete",
+            Self::SourceLeftOpen => "source_left_open",
+            Self::ArtifactOnly => "artifact_only",
+            Self::Blocked => "blocked",
+            Self::Aborted => "aborted",
+        }
+    }
+
+    /// That of a run whose targets are all ready. `ending` is that of its rounds, if it has any.
+    pub(crate) fn once_ready(run: &Run, ending: Option<Ending>) -> Self {
+        match ending {
+            _ if run.offer.review.is_none() => Self::Complete,
+            None => Self::InReview,
+            Some(Ending::Approved) => Self::Complete,
+            Some(_) => Self::NotApproved,
+        }
     }
 }
 

@@ -30,6 +30,8 @@ pub struct Request {
     pub target_words: String,
     /// Roles. A name that is not a target yet becomes one.
     pub assignments: Vec<Assignment>,
+    /// Has the executors' work reviewed and mended, for at most this many rounds.
+    pub rounds: Option<u32>,
     /// Which handshake to use. The default is the fast one.
     pub handshake: Handshake,
     /// Where the receivers start. The default is the top of the git work tree.
@@ -85,6 +87,9 @@ pub struct LaunchOptions {
     pub delay: Duration,
     /// Returns once every receiver is launched.
     pub no_wait: bool,
+    /// Moves the coordinator of a run with rounds into a tab of its own, and returns at READY. `no_wait` and closing
+    /// the source do so too. That tab runs the helper, which knows the user's config and the built-in backends alone.
+    pub detach: bool,
     /// Starts agents directly, not through the user's shell.
     pub no_shell: bool,
     /// Whose variables receivers get. The default is the caller's.

@@ -7,13 +7,16 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use handover_display_core::{Health, Result};
 use handover_roster::State;
+use handover_sys::shell;
 
 use crate::TargetMarkers;
-use crate::directory::{Run, Watcher};
+use crate::directory::{ReviewPlan, Run, Verdict, Watcher};
 use crate::observer::{Depth, Observer, Presence, Trail};
 use crate::report::{Outcome, Report, TargetReport, TargetState, offer_risks};
+use crate::rounds::{Halt, Standing};
 use crate::site::Site;
 use crate::state::{Record, RunState};
+use crate::verdicts::{Ending, Reviewed};
 use crate::voice::Voice;
 
 /// A receiver that exits changes no file of the run, so a watch also looks this often.
@@ -27,7 +30,8 @@ pub(crate) async fn watch(site: &Site, run_dir: &Path, mut on_report: impl FnMut
         let report = inspect(site, &run).await?;
         let is_stuck = report.validation.targets.values().any(|target| target.state.has_failed());
         // A coordinator may still retry a target, or close the source.
-        if (is_stuck || matches!(report.outcome, Outcome::Complete | Outcome::Aborted)) && !run.is_held() {
+        let is_over = matches!(report.outcome, Outcome::Complete | Outcome::NotApproved | Outcome::Aborted);
+        if (is_stuck || is_over) && !run.is_held() {
             return inspect(site, &run).await;
         }
         on_report(&report);
@@ -47,14 +51,18 @@ pub(crate) async fn report(site: &Site, run: &Run, record: &Record, watched: BTr
         let (target, risk) = report_target(site, observer, record, name, markers, watched.get(name.as_str())).await;
         ((name.clone(), target), risk)
     });
-    let (targets, receiver_risks): (BTreeMap<_, _>, Vec<_>) = join_all(looks).await.into_iter().unzip();
+    let (mut targets, mut receiver_risks): (BTreeMap<_, _>, Vec<_>) = join_all(looks).await.into_iter().unzip();
+    let Standing { reviewed, mut done, risks } = Standing::of(&site.context, run, &record.cwd, &site.redactor()).await;
+    targets.iter_mut().for_each(|(name, target)| target.done = done.remove(name));
+    // Nothing more is counted on.
+    receiver_risks.retain(|_| run.offer.review.is_none() || reviewed.ending.is_none());
 
     let health = async { site.tab(record.source.surface()?).await.ok()?.health().await.ok() };
     let source_closed = record.source_close_sent && health.await == Some(Health::Gone);
     let any = |is: fn(TargetState) -> bool| targets.values().any(|target| is(target.state));
     let outcome = match () {
         () if validation.aborted => Outcome::Aborted,
-        () if validation.complete => Outcome::Complete,
+        () if validation.complete => Outcome::once_ready(run, reviewed.ending),
         () if any(|state| state == TargetState::Blocked) && !any(TargetState::has_failed) => Outcome::Blocked,
         () => Outcome::Incomplete,
     };
@@ -66,15 +74,62 @@ pub(crate) async fn report(site: &Site, run: &Run, record: &Record, watched: BTr
     };
     let damage = state.as_ref().and_then(|state| state.record().err()).map(|error| error.with_remedy());
     let is_unfinished = !validation.aborted && (!validation.complete || (record.close_source && !source_closed));
+    let next = match outcome {
+        Outcome::InReview if run.is_held() => Some(site.voice.command_line("wait", run, &["--done"])),
+        Outcome::NotApproved => Some(after_refusal(&site.voice, run, record, &reviewed)),
+        _ => (is_unfinished || outcome == Outcome::InReview)
+            .then(|| continuation(&site.voice, run, record, state.as_ref())),
+    };
+    let risks = offer_risks(run).into_iter().chain(receiver_risks.into_iter().flatten()).chain(risks).chain(damage);
     Report {
         outcome,
+        reviewed,
+        board: None,
         backend: targets.values().find_map(|target| Some(target.surface.as_ref()?.backend().to_owned())),
         source_closed,
         source_close_reason: source_close_reason.to_owned(),
-        risks: offer_risks(run).into_iter().chain(receiver_risks.into_iter().flatten()).chain(damage).collect(),
+        risks: risks.collect(),
         chain: run.offer.chain.clone(),
-        next: is_unfinished.then(|| continuation(&site.voice, run, record, state.as_ref())),
+        next,
         validation: validation.with_targets(targets),
+    }
+}
+
+/// The report after a wait for the work, which `halt` may have cut short.
+pub(crate) async fn after_work(site: &Site, run: &Run, record: &Record, halt: Option<Halt>) -> Report {
+    let run = &run.reloaded().unwrap_or_else(|_| run.clone());
+    let mut report = report(site, run, record, BTreeMap::new()).await;
+    let is_blocked = halt.as_ref().is_some_and(Halt::is_blocked);
+    match halt.filter(|_| !report.validation.aborted) {
+        Some(Halt::Target(name, halted)) => {
+            report.outcome = if is_blocked { Outcome::Blocked } else { Outcome::Incomplete };
+            if let Some(target) = report.validation.targets.get_mut(&name) {
+                *target = TargetReport { markers: target.markers.clone(), done: target.done.take(), ..*halted };
+            }
+        }
+        Some(Halt::Trouble(error)) => {
+            report.outcome = if report.outcome == Outcome::InReview { Outcome::InReview } else { Outcome::Incomplete };
+            report.risks.push(site.redactor().text(&format!("waiting stopped early: {}", error.with_remedy())));
+        }
+        None if report.reviewed.ending.is_some_and(|ending| ending != Ending::Approved) => {
+            report.next = Some(after_refusal(&site.voice, run, record, &report.reviewed));
+            return report;
+        }
+        None => return report,
+    }
+    report.next.get_or_insert_with(|| site.voice.command_line("wait", run, &["--done"]));
+    report
+}
+
+/// The command that asks again or, where that would take a new run, prints the findings.
+fn after_refusal(voice: &Voice, run: &Run, record: &Record, reviewed: &Reviewed) -> String {
+    let last = reviewed.rounds.last().map_or(1, |round| round.round);
+    let judges = run.offer.targets.iter().filter(|target| target.judges()).map(|target| target.name.as_str());
+    let verdict_of = |name: &&str| run.done_in(name, last).and_then(|done| done.verdict);
+    let sternest = judges.max_by_key(verdict_of).unwrap_or_default();
+    match run.offer.review == Some(ReviewPlan::Caller) || verdict_of(&sternest) == Some(Verdict::Approve) {
+        true => shell::join([&voice.helper, "review", "--by", &record.target(sternest).to_string()]),
+        false => voice.command_line("wait", run, &["--result", sternest]),
     }
 }
 
@@ -119,7 +174,7 @@ async fn report_target(
 }
 
 /// The `launch` that goes on with the run in the way that it was begun.
-fn continuation(voice: &Voice, run: &Run, record: &Record, state: Option<&RunState>) -> String {
+pub(crate) fn continuation(voice: &Voice, run: &Run, record: &Record, state: Option<&RunState>) -> String {
     let is_known = state.is_some_and(|state| state.record().is_ok_and(|record| record.is_some()));
     let unnamed = record.targets.iter().filter(|_| !is_known).flat_map(|target| ["--target", target]);
     let mut flags: Vec<String> = unnamed.map(str::to_owned).chain(record.launch_flags.clone()).collect();

@@ -41,6 +41,22 @@ pub enum Event {
         /// The reason, or else how to see its tab.
         detail: Option<String>,
     },
+    /// Something has happened in a round of a review.
+    #[non_exhaustive]
+    Round {
+        /// Its number.
+        round: u32,
+        /// One sentence. It may quote an agent, with credentials redacted.
+        what: String,
+    },
+    /// A round waits for other targets than before.
+    #[non_exhaustive]
+    Awaiting {
+        /// Its number.
+        round: u32,
+        /// Those whose part is open.
+        targets: Vec<String>,
+    },
     /// Something that the user should know.
     Warning(String),
     /// The source will be checked once more after this pause, and then closed.

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::transcript::HOME_VARIABLE;
 
 /// The verbs that our rule covers. One for `open` or `send` would let any command out of the sandbox.
-const RULE_VERBS: [&str; 3] = ["start", "launch", "close-current"];
+const RULE_VERBS: [&str; 4] = ["start", "launch", "review", "close-current"];
 
 pub(super) fn remedy(vars: &Vars, helper: &Path, verb: &str) -> String {
     if !RULE_VERBS.contains(&verb) {
@@ -21,7 +21,7 @@ pub(super) fn remedy(vars: &Vars, helper: &Path, verb: &str) -> String {
         "Codex's sandbox blocks terminal hosts. `--backend artifact` works inside it. For live tabs, have the user \
          approve this one command outside the sandbox, or add this line to {home}/rules/handover.rules and restart Codex:\n\
          prefix_rule(pattern=[{helper}, {RULE_VERBS:?}], decision=\"allow\")\n\
-         It lets Codex run those three verbs outside the sandbox without asking. They close this tab, and start any \
+         It lets Codex run those four verbs outside the sandbox without asking. They close this tab, and start any \
          configured agent on a brief that Codex wrote, even one that bypasses approvals. The rule matches only a plain \
          command that begins with this path, with no variable, redirection or `cd` in it."
     )

@@ -6,6 +6,7 @@ mod facts;
 mod operation;
 mod snapshot;
 mod status;
+mod tree;
 
 pub use changes::Changes;
 pub use drift::{Drift, DriftKind};
@@ -13,3 +14,4 @@ pub use facts::GitFacts;
 pub(crate) use operation::in_progress;
 pub use snapshot::GitSnapshot;
 pub(crate) use status::{Change, Status, Untracked};
+pub use tree::Tree;

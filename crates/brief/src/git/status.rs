@@ -37,7 +37,7 @@ pub(crate) struct Change {
     code: String,
     /// From the top of the work tree. An untracked folder ends in a slash.
     pub(crate) path: String,
-    renamed_from: Option<String>,
+    pub(super) renamed_from: Option<String>,
     pub(crate) is_conflicted: bool,
 }
 

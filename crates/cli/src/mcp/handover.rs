@@ -17,7 +17,8 @@ use crate::ops::{App, steps};
 tools! {
     /// Hand work to other coding agents: write a brief, start each target in a visible terminal tab, and wait until it
     /// has the work. Give `task`, `brief` or `from_session`. Receivers know only what the brief says. Repeating an
-    /// unfinished call continues its run. Tell the user the report's `outcome` and `risks`.
+    /// unfinished call continues its run. With `rounds` it returns at READY, and `wait_for_done` gives the verdict. Tell the
+    /// user the report's `outcome` and `risks`.
     start_handover: Acts => start;
     /// Drive a run to its end from wherever it stopped: after a cancelled call, a timeout, a failed receiver or a
     /// dialog that the user has answered. It never starts a second agent for a target.
@@ -51,12 +52,17 @@ struct Launch {
 impl Launch {
     fn into_options(self, app: &App) -> Result<LaunchOptions> {
         let mut options = self.shared.into_options()?;
-        options.close_source = self.close_current;
-        if options.environment == Environment::Callers && hides_variables_from_servers(app.context.vars()) {
-            options.environment = Environment::Hidden;
-        }
-        Ok(options)
+        // A client cuts a call off long before the rounds are over.
+        (options.close_source, options.detach) = (self.close_current, true);
+        Ok(for_client(app, options))
     }
+}
+
+pub(super) fn for_client(app: &App, mut options: LaunchOptions) -> LaunchOptions {
+    if options.environment == Environment::Callers && hides_variables_from_servers(app.context.vars()) {
+        options.environment = Environment::Hidden;
+    }
+    options
 }
 
 async fn start(app: &App, Start { offer, attempt, launch }: Start) -> Result<CallToolResult> {
@@ -133,5 +139,10 @@ async fn answer(app: &App, input: Receive) -> Result<CallToolResult> {
 }
 
 fn conclude(report: &Report) -> Result<CallToolResult> {
-    reply(report, !matches!(report.outcome, Outcome::Incomplete | Outcome::Aborted))
+    reply(report, has_gone_well(report))
+}
+
+/// Whether the call did its job, whatever the verdict.
+pub(super) fn has_gone_well(report: &Report) -> bool {
+    !matches!(report.outcome, Outcome::Incomplete | Outcome::Aborted)
 }

@@ -6,6 +6,7 @@ mod agents;
 mod handover;
 mod ledger;
 mod notes;
+mod reviews;
 mod runner;
 mod stdio;
 mod tabs;
@@ -51,8 +52,10 @@ struct Server {
 pub(crate) fn run(app: &App, allow_tabs: bool) -> Result<Ended> {
     // The path is learnt now, before an upgrade can take the file away.
     app.helper()?;
-    let mut tools: Vec<_> =
-        [handover::tools(), agents::tools(), notes::tools(), ledger::tools()].into_iter().flatten().collect();
+    let mut tools: Vec<_> = [handover::tools(), reviews::tools(), agents::tools(), notes::tools(), ledger::tools()]
+        .into_iter()
+        .flatten()
+        .collect();
     if allow_tabs {
         tools.extend(tabs::tools());
     }

@@ -204,7 +204,7 @@ fn lineage(session: &Session, earlier: Vec<Hop>) -> Lineage {
 }
 
 /// An agent that writes its own brief is a link of the chain too.
-fn callers_lineage(app: &App) -> Lineage {
+pub(super) fn callers_lineage(app: &App) -> Lineage {
     let caller = Caller::detect(app.context.vars(), app.context.cwd());
     match caller.session {
         Some(session) => lineage(&session, session.began_with().and_then(|run| run.read()).unwrap_or_default().chain),

@@ -30,6 +30,9 @@ pub(crate) struct Offer {
     /// Give a target a role, as NAME=ROLE[:scope]: executor, reviewer, verifier or researcher (repeatable)
     #[arg(long, value_name = "NAME=ROLE[:scope]")]
     assign: Vec<String>,
+    /// Have the executors' work reviewed and mended, for at most this many rounds
+    #[arg(long, value_name = "N")]
+    rounds: Option<u32>,
     /// Name the commits and files changed since this branch, tag or commit; with a reviewer or a verifier, by default
     /// since the default branch
     #[arg(long, value_name = "REF")]
@@ -56,7 +59,7 @@ pub(crate) struct Attempt {
 #[derive(Args, SmartDefault, Deserialize, JsonSchema)]
 #[serde(default)]
 #[group(skip)]
-pub(crate) struct Launch {
+pub(crate) struct Opening {
     #[command(flatten)]
     #[serde(flatten)]
     placing: Placing,
@@ -68,20 +71,36 @@ pub(crate) struct Launch {
     #[arg(long, value_name = "S", default_value = "30", value_parser = seconds)]
     #[default(30.0)]
     blocked_timeout: f64,
-    /// Return once every receiver is launched
-    #[arg(long)]
-    no_wait: bool,
     /// Give receivers the host's variables and your PATH, in place of all your variables
     #[arg(long)]
     clean_env: bool,
 }
 
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[group(skip)]
+pub(crate) struct Launch {
+    #[command(flatten)]
+    #[serde(flatten)]
+    opening: Opening,
+    /// Return once every receiver is launched
+    #[arg(long)]
+    no_wait: bool,
+}
+
 impl Launch {
+    pub(crate) fn into_options(self) -> Result<LaunchOptions> {
+        let mut options = self.opening.into_options()?;
+        options.no_wait = self.no_wait;
+        Ok(options)
+    }
+}
+
+impl Opening {
     pub(crate) fn into_options(self) -> Result<LaunchOptions> {
         let mut options = self.placing.to_options();
         options.timeout = duration("timeout", self.timeout)?;
         options.blocked_timeout = duration("blocked_timeout", self.blocked_timeout)?;
-        options.no_wait = self.no_wait;
         options.environment = if self.clean_env { Environment::Hosts } else { Environment::Callers };
         Ok(options)
     }
@@ -110,7 +129,7 @@ pub(crate) fn request(app: &App, offer: Offer, attempt: &Attempt) -> Result<Requ
     request.assignments = offer.assign.iter().map(|text| text.parse()).collect::<Result<_>>()?;
     request.handshake = if offer.verified { Handshake::Verified } else { Handshake::Fast };
     (request.targets, request.target_words, request.base) = (offer.targets, offer.target_from, offer.base);
-    (request.cwd, request.always_new) = (offer.cwd, attempt.new);
+    (request.cwd, request.always_new, request.rounds) = (offer.cwd, attempt.new, offer.rounds);
     Ok(request)
 }
 

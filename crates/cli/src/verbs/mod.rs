@@ -49,6 +49,7 @@ Exit codes:
   3  handover complete, but the source could not be closed as asked
   4  artifact-only: the package is written, and nothing was launched
   5  an agent is waiting on a person
+  6  a review ended without an approval of the present tree
 130  interrupted by Ctrl-C";
 
 // Large groups set `defer`, so that only the flags of the verb in use are built. A doc comment on a struct

@@ -20,6 +20,7 @@ pub(crate) enum Exit {
     SourceLeftOpen = 3,
     ArtifactOnly = 4,
     Blocked = 5,
+    NotApproved = 6,
     Interrupted = 130,
 }
 

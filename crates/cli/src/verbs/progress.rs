@@ -26,6 +26,8 @@ struct State {
     continuation: Option<(&'static str, PathBuf)>,
     /// The flags with which it goes on in the same way.
     flags: Vec<String>,
+    /// The same command goes on with it.
+    is_repeatable: bool,
     /// What else a person must know after Ctrl-C.
     parting_words: Option<String>,
 }
@@ -60,6 +62,10 @@ impl Progress {
     pub(crate) fn continues_as(&self, options: &LaunchOptions) {
         let into = options.into.iter().flat_map(|(target, tab)| ["--into".to_owned(), format!("{target}={tab}")]);
         self.state().flags = options.flags().into_iter().chain(into).collect();
+    }
+
+    pub(crate) fn continues_when_repeated(&self) {
+        self.state().is_repeatable = true;
     }
 
     pub(crate) fn if_interrupted(&self, words: String) {
@@ -102,6 +108,10 @@ impl Progress {
                 let waiting = if state == TargetState::Ready { "the other targets" } else { "READY" };
                 self.waiting(format!("{target} is {}; waiting for {waiting}", state.as_str()));
             }
+            Event::Round { round, what, .. } => self.note(&format!("round {round}: {what}")),
+            Event::Awaiting { round, targets, .. } => {
+                self.waiting(format!("round {round}: waiting for {}", targets.join(", ")))
+            }
             Event::Warning(warning) => self.say(|| output::warn(&warning)),
             Event::SourceCloseScheduled(delay) => {
                 self.waiting(format!("closing the source in {delay:?}; Ctrl-C keeps it"))
@@ -118,7 +128,9 @@ impl Progress {
         self.finish();
         output::note("interrupted");
         let state = self.state();
-        if let Some((verb, run_dir)) = &state.continuation {
+        if state.is_repeatable {
+            output::note("Receivers keep running. To continue, run the same command again.");
+        } else if let Some((verb, run_dir)) = &state.continuation {
             let helper = helper.map_or("handover-display".into(), Path::to_string_lossy);
             let words = [&helper, *verb, "--run-dir", &run_dir.to_string_lossy()].map(str::to_owned);
             let line = shell::join(words.iter().chain(&state.flags));

@@ -20,6 +20,11 @@ impl Tracker {
         Ok(Some(Self { channel: record.channel(site)?, record }))
     }
 
+    /// Its text, which a call that goes on with it must give again.
+    pub fn text(&self) -> &str {
+        &self.record.text
+    }
+
     /// What the agent's own records say of it now. A text in that is the agent's, and is not redacted.
     pub async fn fate(&mut self) -> Result<Fate> {
         match &self.record.stage {

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::markers::{Abortion, Ack, Author, Confirmation, Ready, Statement, is_placeholder};
 use super::run::{Run, TARGETS, replaced};
 use super::validation::fault;
-use super::{Handshake, Logged};
+use super::{Finish, Handshake, Logged};
 use crate::files;
 use crate::jobs::Answerer;
 
@@ -69,13 +69,35 @@ fn author(context: &Context, workspace: Option<&str>, surface: Option<&str>) -> 
     }
 }
 
+pub(super) fn check_text(flag: &str, text: &str, must_say_something: bool) -> Result<()> {
+    if must_say_something && is_placeholder(text) {
+        return Err(Error::invalid(
+            format!("{flag} is blank or a placeholder"),
+            "say it in your own words, in one line",
+        ));
+    }
+    if text.len() > MAX_BYTES / 16 {
+        return Err(Error::invalid(format!("{flag} is over the limit of 256 KiB"), "say it in one line"));
+    }
+    Ok(())
+}
+
 impl Run {
     /// As [`load`](Self::load), for a receiver whose project may have been renamed since its prompt was written.
     pub fn load_to_answer(dir: &Path, answer: &Answer, context: &Context) -> Result<Self> {
+        Self::load_offered(dir, answer.offer.as_deref(), context)
+    }
+
+    /// The same for a receiver that is to say [`done`](Self::done).
+    pub fn load_to_finish(dir: &Path, finish: &Finish, context: &Context) -> Result<Self> {
+        Self::load_offered(dir, finish.offer.as_deref(), context)
+    }
+
+    fn load_offered(dir: &Path, offer: Option<&str>, context: &Context) -> Result<Self> {
         let moved = || {
             let tails = dir.ancestors().filter_map(|above| dir.strip_prefix(above).ok()).skip(1).collect::<Vec<_>>();
             let places = context.cwd().ancestors().flat_map(|folder| tails.iter().map(move |tail| folder.join(tail)));
-            places.filter_map(|place| Self::load(&place).ok()).find(|run| answer.offer == Some(run.offer.short_id()))
+            places.filter_map(|place| Self::load(&place).ok()).find(|run| offer == Some(&run.offer.short_id()))
         };
         Self::load(&context.cwd().join(dir)).or_else(|error| moved().ok_or(error))
     }
@@ -199,21 +221,19 @@ impl Run {
 
     /// Checks an answer's target, offer and receipt, and its texts if they must show understanding.
     pub(super) fn check_answer(&self, answer: &Answer, must_understand: bool) -> Result<(&str, String)> {
+        let target = self.addressee(&answer.target, answer.offer.as_deref())?;
+        check_text("--summary", &answer.summary, must_understand)?;
+        check_text("--next-action", &answer.next_action, must_understand)?;
+        Ok((target, self.receipt(target, answer, must_understand)?))
+    }
+
+    /// The target that `written` names, if the offer that its prompt came from still stands.
+    pub(super) fn addressee(&self, written: &str, offer: Option<&str>) -> Result<&str> {
         self.refuse_if_aborted()?;
-        if answer.offer.as_ref().is_some_and(|offer| *offer != self.offer.short_id()) {
+        if offer.is_some_and(|offer| offer != self.offer.short_id()) {
             return Err(replaced());
         }
-        let target = self.target_named(&answer.target)?;
-        for (flag, text) in [("--summary", &answer.summary), ("--next-action", &answer.next_action)] {
-            if must_understand && is_placeholder(text) {
-                let hint = "say it in your own words, in one line";
-                return Err(Error::invalid(format!("{flag} is blank or a placeholder"), hint));
-            }
-            if text.len() > MAX_BYTES / 16 {
-                return Err(Error::invalid(format!("{flag} is over the limit of 256 KiB"), "say it in one line"));
-            }
-        }
-        Ok((target, self.receipt(target, answer, must_understand)?))
+        self.target_named(written)
     }
 
     async fn statement(&self, context: &Context, answer: &Answer, status: &str, is_first: bool) -> Result<Statement> {
@@ -253,7 +273,7 @@ impl Run {
         }
     }
 
-    async fn lock_for(&self, target: &str) -> Result<(Held, Self)> {
+    pub(crate) async fn lock_for(&self, target: &str) -> Result<(Held, Self)> {
         let (lock, run) = self.lock().await?;
         // If the project has just moved, the answer must fail, and not land in a new folder at the old path.
         make_folder_below(&run.dir, &[TARGETS, run.target_named(target)?])?;
@@ -268,7 +288,7 @@ impl Run {
         Ok((lock, run))
     }
 
-    pub(super) async fn step_lock(&self) -> Result<Held> {
+    pub(crate) async fn step_lock(&self) -> Result<Held> {
         let path = self.dir.join(".handshake.lock");
         let busy = || Error::new(ErrorKind::Conflict, format!("another process holds {}", path.display()));
         Lock::file(&path).wait(STEP_LOCK_TIMEOUT).await?.ok_or_else(|| busy().with_hint("try again").retryable())

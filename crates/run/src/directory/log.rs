@@ -7,6 +7,7 @@ use handover_brief::MAX_BYTES;
 use handover_sys::files::{open_own, read_regular};
 use serde::Serialize;
 
+use super::Verdict;
 use super::run::Run;
 use crate::files;
 
@@ -29,6 +30,7 @@ pub(crate) enum Logged<'a> {
     TargetLaunched { target: &'a str, backend: &'a str },
     PromptPasted { target: &'a str },
     PromptSent { target: &'a str },
+    TargetDone { target: &'a str, round: u32, verdict: Option<Verdict> },
     TargetDropped { target: &'a str },
     Aborted,
     Replaced,

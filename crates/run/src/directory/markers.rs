@@ -188,7 +188,7 @@ impl Run {
         Ok(confirmation)
     }
 
-    fn check_stamp(&self, stamp: &Stamp, status: &str, time: &str) -> Checked<()> {
+    pub(super) fn check_stamp(&self, stamp: &Stamp, status: &str, time: &str) -> Checked<()> {
         require(stamp.schema_version == SCHEMA_VERSION, "has another schema_version")?;
         require(stamp.run_id == self.offer.run_id, "belongs to another run")?;
         require(stamp.token == self.offer.token, "has the wrong token")?;
@@ -210,7 +210,7 @@ impl Run {
     }
 }
 
-fn read<T: DeserializeOwned>(path: &Path) -> Checked<T> {
+pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Checked<T> {
     let unreadable = |error: io::Error| match error.kind() {
         io::ErrorKind::NotFound => "is missing".to_owned(),
         _ => format!("cannot be read: {error}"),

@@ -65,6 +65,9 @@ pub(crate) struct Offer {
     /// Every handover of this work, oldest first and this one last.
     #[serde(default, deserialize_with = "lenient")]
     pub(crate) chain: Vec<Hop>,
+    /// How its work is reviewed, if it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) review: Option<ReviewPlan>,
     // These three are written as part of the brief.
     #[serde(default, deserialize_with = "lenient", skip_serializing)]
     pub(crate) task: String,
@@ -86,7 +89,23 @@ pub(crate) struct OfferedTarget {
     pub(crate) scope: Option<String>,
 }
 
+/// Who makes the changes that are reviewed, and for how long.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(tag = "executor", rename_all = "snake_case")]
+pub(crate) enum ReviewPlan {
+    /// The run's executors, for at most this many rounds.
+    Targets { rounds: u32 },
+    /// Whoever calls `review`, for as long as they do.
+    Caller,
+}
+
 impl OfferedTarget {
+    /// Whether it gives a verdict.
+    pub(crate) fn judges(&self) -> bool {
+        self.role.is_some_and(Role::judges)
+    }
+
     /// A target without a role makes changes too.
     pub(crate) fn executes(&self) -> bool {
         self.role.is_none_or(|role| role == Role::Executor)

@@ -9,11 +9,13 @@ use handover_brief::handed::{PROMPT_OPENING, answer_commands};
 use handover_brief::markdown::one_line;
 use handover_sys::shell::join;
 
-use super::{Answer, Handshake, Run};
+use super::{Answer, Handshake, Role, Run, how_to_finish};
 
 const RECEIPT_PLACEHOLDER: &str = "<receipt code>";
 const SUMMARY_PLACEHOLDER: &str = "<the task and where it stands>";
 const NEXT_ACTION_PLACEHOLDER: &str = "<your first step>";
+const ON_REVIEW: &str = "Your work is reviewed once you say that you are done. From then on change no file, and end your \
+    turn: a message will bring any findings.";
 
 /// What a first prompt asks, for a receiver that is a program and not a model.
 #[derive(Debug, Clone)]
@@ -64,30 +66,47 @@ pub(crate) fn prompt(run: &Run, target: &str, helper: &str) -> String {
             command("ready", &["--wait"])
         ),
     };
+    let next = match waits_to_be_asked(run, target) {
+        true => {
+            "end your turn. Do not start yet, and do not poll: a message will tell you when, and on what.".to_owned()
+        }
+        false => format!(
+            "carry on with the brief's first remaining step without waiting to be told. If the work is long, leave \
+             progress files in {}.",
+            run.target_dir(target).display()
+        ),
+    };
     format!(
         "{PROMPT_OPENING}, as the handover target \"{target}\".\n\
          1. Read the whole brief{}:\n{}\n\
          2. Answer by running this command by itself, with nothing before or after it. Replace each <...> with one line of plain text that has no quote marks:\n{answer}\n\
-         3. If a command is refused, do what its message says, and do not start the work. Once you have answered, carry on with the brief's first remaining step without waiting to be told. If the work is long, leave progress files in {}.{}",
+         3. If a command is refused, do what its message says, and do not start the work. Once you have answered, {next}{}",
         if has_receipt { ", whose last line holds the receipt code" } else { "" },
         run.brief_path().display(),
-        run.target_dir(target).display(),
-        role(run, target),
+        role(run, target, helper),
     )
 }
 
+/// In a review, a first prompt starts only the first round's executors. Every other part is given by a message.
+pub(crate) fn waits_to_be_asked(run: &Run, target: &str) -> bool {
+    let has_worked = |role| role == Role::Executor && run.done_in(target, 1).is_some();
+    run.offer.review.is_some() && run.role_of(target).is_some_and(|role| role.judges() || has_worked(role))
+}
+
 /// This target's role and bounds, and no other's.
-fn role(run: &Run, target: &str) -> String {
+fn role(run: &Run, target: &str, helper: &str) -> String {
     let offered = run.offer.targets.iter().find(|offered| offered.name == target);
     let Some((role, scope)) = offered.and_then(|offered| Some((offered.role?, &offered.scope))) else {
         return String::new();
     };
     let scope =
         scope.as_ref().map(|scope| format!(" Keep to this scope: {}", one_line(&scope.replace(char::is_control, " "))));
-    format!(
-        "\nYour role is {role}, and it bounds what you do with the brief. {}{}\nWhen you have finished, write your whole answer in one go to:\n{}",
-        role.bounds(),
-        scope.unwrap_or_default(),
-        run.result_path(target).display()
-    )
+    let finishing = || how_to_finish(run, target, 1, helper);
+    let ending = match role {
+        _ if waits_to_be_asked(run, target) => String::new(),
+        Role::Executor if run.offer.review.is_some() => format!("\n{ON_REVIEW}\n{}", finishing()),
+        _ => format!("\n{}", finishing()),
+    };
+    let (bounds, scope) = (role.bounds(), scope.unwrap_or_default());
+    format!("\nYour role is {role}, and it bounds what you do with the brief. {bounds}{scope}{ending}")
 }

@@ -28,6 +28,11 @@ pub enum Role {
 const ROLES: [Role; 4] = [Role::Executor, Role::Reviewer, Role::Verifier, Role::Researcher];
 
 impl Role {
+    /// Whether it gives a verdict.
+    pub(crate) fn judges(self) -> bool {
+        matches!(self, Self::Reviewer | Self::Verifier)
+    }
+
     /// What its prompt says that it may and may not do.
     pub(crate) fn bounds(self) -> &'static str {
         match self {

@@ -4,13 +4,17 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use handover_agents::launch::Target;
+use handover_sys::files::make_folder_below;
 use handover_sys::{Error, ErrorKind, Held, Lock, Result};
 
+use super::Role;
 use super::offer::{Handshake, Offer};
 
 pub(crate) const DEFAULT_OUT_ROOT: &str = ".omx/artifacts";
 /// The folder that holds one for each target.
 pub(super) const TARGETS: &str = "targets";
+/// The folder that holds the files of every round.
+pub(super) const ROUNDS: &str = "rounds";
 const COORDINATOR_LOCK: &str = ".coordinator.lock";
 /// Whoever asks whether a run is held takes its lock for a moment.
 const LOCK_PATIENCE: Duration = Duration::from_millis(300);
@@ -29,7 +33,8 @@ impl Run {
         let missing = |error| Error::invalid(format!("there is no run at {}: {error}", dir.display()), hint);
         let dir = dir.canonicalize().map_err(missing)?;
         let run = Self { offer: Offer::load(&dir.join("handoff.json"))?, dir };
-        let folders = std::iter::once(run.dir.join(TARGETS)).chain(run.target_names().map(|name| run.target_dir(name)));
+        let folders = [TARGETS, ROUNDS].map(|name| run.dir.join(name)).into_iter();
+        let folders: Vec<_> = folders.chain(run.target_names().map(|name| run.target_dir(name))).collect();
         if let Some(link) = folders.into_iter().find(|folder| folder.is_symlink()) {
             let hint = "remove it, or make a new run";
             return Err(Error::invalid(format!("{} is a symbolic link", link.display()), hint));
@@ -57,6 +62,10 @@ impl Run {
         self.offer.targets.iter().map(|target| target.name.as_str())
     }
 
+    pub(crate) fn role_of(&self, target: &str) -> Option<Role> {
+        self.offer.targets.iter().find(|offered| offered.name == target)?.role
+    }
+
     /// The offered target that `written` names, by any of its spellings.
     pub(crate) fn target_named(&self, written: &str) -> Result<&str> {
         let parsed = Target::parse(written)?;
@@ -76,6 +85,14 @@ impl Run {
 
     pub(crate) fn result_path(&self, target: &str) -> PathBuf {
         self.target_dir(target).join("result.md")
+    }
+
+    pub(crate) fn round_file(&self, name: &str) -> PathBuf {
+        self.dir.join(ROUNDS).join(name)
+    }
+
+    pub(crate) fn make_rounds_folder(&self) -> Result<()> {
+        make_folder_below(&self.dir, &[ROUNDS])
     }
 
     pub(super) fn abort_path(&self) -> PathBuf {

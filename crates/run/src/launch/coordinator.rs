@@ -1,9 +1,11 @@
 //! Driving a run: launch every target side by side, wait on file events, and close the source last.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use futures_util::future::join_all;
 use handover_agents::launch::Target;
+use handover_display_core::{Host, Surface};
 use handover_sys::{Error, ErrorKind, Held, Result};
 
 use super::command::environment_risk;
@@ -12,9 +14,11 @@ use super::driving::{Board, Driving};
 use super::handshake::wait;
 use super::host::{Chosen, Placement, choose_host};
 use super::progress::Progress;
+use super::rounds::{check_members, make_room_for_successors, open_board};
 use super::target::launch;
 use crate::directory::Run;
 use crate::observer::{Observer, Receiver};
+use crate::rounds::{Driver, Halt, Journal, Manner, check_cast};
 use crate::site::Site;
 use crate::source::Closing;
 use crate::state::{Record, RunState};
@@ -27,6 +31,8 @@ pub(crate) struct Coordinator<'a> {
     record: Record,
     /// The targets that this call may launch.
     targets: Vec<Target>,
+    /// It is the one that a `--detach` has left the rounds to.
+    is_board: bool,
     _lock: Held,
 }
 
@@ -35,6 +41,29 @@ impl<'a> Coordinator<'a> {
     pub(crate) async fn new(site: &'a Site, run: Run, own: Option<Record>, options: &'a LaunchOptions) -> Result<Self> {
         run.refuse_if_aborted()?;
         let lock = run.hold(None).await?;
+        Self::holding(site, run, own, options, lock).await
+    }
+
+    /// Waits for the coordinator that holds the run to end, for as long as that takes.
+    pub(crate) async fn next_in_line(
+        site: &'a Site,
+        run: Run,
+        options: &'a LaunchOptions,
+        is_board: bool,
+    ) -> Result<Self> {
+        let lock = run.hold(Some(Duration::MAX)).await?;
+        let run = run.reloaded()?;
+        run.refuse_if_aborted()?;
+        Ok(Self { is_board, ..Self::holding(site, run, None, options, lock).await? })
+    }
+
+    async fn holding(
+        site: &'a Site,
+        run: Run,
+        own: Option<Record>,
+        options: &'a LaunchOptions,
+        lock: Held,
+    ) -> Result<Self> {
         let mut record = own.unwrap_or_else(|| Record::of(&site.context, &run));
         record.launch_flags = options.flags();
         record.blocked_timeout_ms = options.blocked_timeout.as_millis().try_into().ok();
@@ -58,16 +87,20 @@ impl<'a> Coordinator<'a> {
             let hint = format!("read its handoff.md, then name whom to launch: {flags}");
             return Err(Error::new(ErrorKind::Refused, message).with_hint(hint));
         }
-        Ok(Self { site, options, run, record, targets, _lock: lock })
+        Ok(Self { site, options, run, record, targets, is_board: false, _lock: lock })
     }
 
     /// `placement` is what the caller has chosen and checked already, if it has.
     pub(crate) async fn drive(self, placement: Option<Placement>) -> Result<Report> {
         let Self { site, options, ref run, ref record, .. } = self;
+        if !self.is_board {
+            make_room_for_successors(site, run, &self.targets).await?;
+        }
         let (chosen, running) = match placement {
             Some(Placement { chosen, running, .. }) => (Some(chosen), running),
             None => {
                 let running = destinations(site, options, record, run).await?;
+                check_members(site, run, record, options).await?;
                 (self.host_if_needed(&running).await?, running)
             }
         };
@@ -108,17 +141,73 @@ impl<'a> Coordinator<'a> {
         if options.no_wait && report.outcome == Outcome::Incomplete && are_all_launched {
             report.outcome = Outcome::Launched;
         }
+        if run.offer.review.is_some() && (report.validation.complete || report.outcome == Outcome::Launched) {
+            report = self.go_on_with_rounds(report, host).await;
+        }
         if report.validation.complete {
             let _ = run.log_completion().await;
         }
-        if report.validation.complete && self.record.close_source && !self.options.no_wait {
-            let (record, delay) = (self.record.clone(), self.options.delay);
+        let has_a_coordinator = !run.is_in_review() || report.board.is_some();
+        if report.validation.complete && self.closes_source() && has_a_coordinator {
+            let (record, delay, board) = (self.record.clone(), self.options.delay, report.board.clone());
             let closing = Closing { site, run, record, delay, needs_receiver_beside: true, named: None };
             closing.close(&mut report).await;
+            report.board = board;
         } else if let Err(error) = report.save() {
             report.risks.push(error.to_string());
         }
         Ok(report)
+    }
+
+    fn closes_source(&self) -> bool {
+        self.record.close_source && !self.options.no_wait && !self.is_board
+    }
+
+    /// Drives the rounds, or leaves them to a tab. `ready` is the report on the handshake.
+    async fn go_on_with_rounds(&self, ready: Report, host: Option<&Host>) -> Report {
+        let Self { site, options, ref run, ref record, .. } = *self;
+        let will_leave = options.detach || options.no_wait || self.closes_source() && !record.source_close_sent;
+        let halt = match Journal::of(run) {
+            Ok(Some(journal)) if journal.rounds.ending.is_some() => return ready,
+            Ok(_) if will_leave && !self.is_board => match self.detach(host).await {
+                Ok(board) => {
+                    let next = Some(site.voice.command_line("wait", run, &["--done"]));
+                    return Report { board: Some(board), next, ..ready };
+                }
+                Err(error) => Some(Halt::Trouble(error)),
+            },
+            Ok(Some(journal)) => {
+                let resend = options.resend.iter().filter_map(|it| run.target_named(it).ok()).map(str::to_owned);
+                let manner = Manner {
+                    patience: options.blocked_timeout,
+                    is_unattended: self.is_board,
+                    resend: resend.collect(),
+                };
+                Driver::new(site, run, record, journal, manner).drive().await
+            }
+            Ok(None) => None,
+            Err(error) => Some(Halt::Trouble(error)),
+        };
+        let mut report = status::after_work(site, run, record, halt).await;
+        // Of what the handshake's report warned, this alone cannot be seen again.
+        report.risks.extend(environment_risk(&site.context, options).filter(|risk| ready.risks.contains(risk)));
+        if run.is_in_review() {
+            let state = RunState::of(&site.context, run).ok();
+            report.next = Some(status::continuation(&site.voice, run, record, state.as_ref()));
+        }
+        report
+    }
+
+    async fn detach(&self, host: Option<&Host>) -> Result<Surface> {
+        let Self { site, options, ref run, ref record, .. } = *self;
+        let host = match host {
+            Some(host) => host.clone(),
+            None => {
+                let nobody = Record { targets: Vec::new(), ..record.clone() };
+                choose_host(site, &site.probe().await, options, &nobody, run).await?.host
+            }
+        };
+        open_board(site, run, record, options, &host).await
     }
 
     /// Selects a host, unless every target has a receiver or has answered.
@@ -159,6 +248,7 @@ impl<'a> Coordinator<'a> {
         }
         // With one fast target, its own line is all that is left to do.
         report.next = match lines.as_slice() {
+            _ if self.run.offer.review.is_some() => Some(self.site.voice.command_line("launch", &self.run, &[])),
             [only] if !report.validation.source_confirmation_required => Some(only.clone()),
             _ => Some(self.site.voice.command_line("wait", &self.run, &[])),
         };
@@ -185,6 +275,11 @@ async fn drop_targets(site: &Site, run: Run, written: &[String]) -> Result<Run> 
     let targets = written.iter().map(|target| Target::parse(target)).collect::<Result<Vec<_>>>()?;
     let offered = targets.iter().filter(|target| run.offer.dropped_targets.iter().all(|gone| gone != target.name()));
     let names = offered.map(|target| run.target_named(target.name())).collect::<Result<Vec<_>>>()?;
+    if let Some(plan) = run.offer.review.filter(|_| !names.is_empty()) {
+        let others = run.offer.targets.iter().filter(|target| !names.contains(&target.name.as_str()));
+        let hint = "`launch` starts a member anew once its tab is closed, and `abort` gives the run up";
+        check_cast(&others.cloned().collect::<Vec<_>>(), plan).map_err(|error| error.with_hint(hint))?;
+    }
     let run = if names.is_empty() { run.clone() } else { run.drop_targets(&names).await? };
     for target in targets {
         let state = RunState::of(&site.context, &run)?;

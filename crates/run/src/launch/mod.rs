@@ -1,5 +1,4 @@
-//! Starting receivers and following them until they answer. No other code opens a tab, types into one or
-//! sends a message.
+//! Starting receivers and following them until they answer. No other code opens a tab or types into one.
 
 mod additions;
 mod command;
@@ -13,6 +12,7 @@ mod here;
 mod host;
 mod progress;
 mod reader;
+mod rounds;
 mod target;
 mod watch;
 
@@ -20,3 +20,4 @@ pub(crate) use command::{environment_risk, plan_launch};
 pub(crate) use coordinator::Coordinator;
 pub(crate) use here::receive_here;
 pub(crate) use host::Placement;
+pub(crate) use rounds::{check_members, running_board};

@@ -79,7 +79,8 @@ async fn adopt(
         Some(it) if is_resent => it.shown_in().is_some() || Trail::leads_to_a_channel(site, it).await,
         _ => false,
     };
-    if is_resent && !is_owed_a_prompt {
+    // In rounds, one that has answered is given its part again.
+    if is_resent && !is_owed_a_prompt && !(seen.has_answered() && run.is_in_review()) {
         let why = "it has answered, or has no channel and is in no tab that we know";
         site.voice.tell(Event::Warning(format!("--resend is not used for {name}: {why}")));
     }

@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use handover_display_core::TabRecord;
 use handover_sys::{Error, ErrorKind, Held, Result};
 
 use crate::directory::Run;
 use crate::observer::{Depth, Observer, Presence, Receiver};
+use crate::rounds::{Journal, withdraw_message};
 use crate::site::Site;
 use crate::state::{Record, RunState};
 
@@ -17,6 +19,9 @@ const COORDINATOR_EXIT_WAIT: Duration = Duration::from_secs(60);
 pub(crate) async fn abort(site: &Site, run: &Run) -> Result<Held> {
     run.mark_aborted().await?;
     let lock = run.hold(Some(COORDINATOR_EXIT_WAIT)).await?;
+    if let Ok(Some(journal)) = Journal::of(run) {
+        join_all(run.target_names().map(|target| withdraw_message(site, run, &journal.rounds, target))).await;
+    }
     if let Ok(state) = RunState::of(&site.context, run) {
         close_receivers(site, &state).await?;
     }
@@ -25,6 +30,10 @@ pub(crate) async fn abort(site: &Site, run: &Run) -> Result<Held> {
 
 pub(crate) async fn refuse_if_at_work(site: &Site, run: &Run) -> Result<()> {
     let (state, record) = (RunState::of(&site.context, run).ok(), Record::of(&site.context, run));
+    let hint = "pass --force to give the run up and close the tabs that were opened for it";
+    if run.is_in_review() && run.is_held() && run.validate().complete {
+        return Err(Error::new(ErrorKind::Refused, "the run is in review").with_hint(hint));
+    }
     for name in run.target_names().filter(|name| run.has_answered(name) && !run.is_aborted()) {
         let seen = Observer::new(site, state.as_ref(), Some(run)).look(&record.target(name), Depth::Process).await;
         let doing = match seen.standing.presence {
@@ -33,8 +42,7 @@ pub(crate) async fn refuse_if_at_work(site: &Site, run: &Run) -> Result<()> {
             Presence::Ended if seen.leaves_tab_in_use().await => "its tab is still in use",
             _ => continue,
         };
-        return Err(Error::new(ErrorKind::Refused, format!("{name} has taken the work, and {doing}"))
-            .with_hint("pass --force to give the run up and close the tabs that were opened for it"));
+        return Err(Error::new(ErrorKind::Refused, format!("{name} has taken the work, and {doing}")).with_hint(hint));
     }
     Ok(())
 }
@@ -47,5 +55,9 @@ pub(super) async fn close_receivers(site: &Site, state: &RunState) -> Result<()>
         let Ok(Some(receiver)) = Receiver::find(site, state, target).await else { return Ok(()) };
         receiver.dismiss(site, target).await
     });
-    join_all(closes).await.into_iter().collect()
+    let closed: Result<()> = join_all(closes).await.into_iter().collect();
+    if let Ok(Some(board)) = TabRecord::named(&site.context, &state.board_name()) {
+        site.tab(&board.surface).await?.close().await?;
+    }
+    closed
 }

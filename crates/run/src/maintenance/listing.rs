@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::Outcome;
 use crate::directory::{DEFAULT_OUT_ROOT, Run};
+use crate::rounds::Journal;
 use crate::site::Site;
 use crate::state::RunState;
 
@@ -18,7 +19,7 @@ use crate::state::RunState;
 pub struct RunSummary {
     /// The run directory.
     pub run_dir: PathBuf,
-    /// `complete`, `incomplete` or `aborted`.
+    /// `complete`, `incomplete`, `in_review`, `not_approved` or `aborted`. An approval is of the tree that it was given on.
     pub outcome: Outcome,
     /// The targets' names.
     pub targets: Vec<String>,
@@ -36,7 +37,8 @@ pub(crate) fn runs(site: &Site, asked: Option<&Path>) -> Result<Vec<RunSummary>>
             let made =
                 (run.offer.created_at.clone(), run.brief_path().metadata().and_then(|brief| brief.modified()).ok());
             let first_line = run.offer.task.trim().split(char::is_control).next().unwrap_or_default();
-            let outcome = if validation.complete { Outcome::Complete } else { unfinished };
+            let ending = Journal::of(&run).ok().flatten().and_then(|journal| journal.rounds.ending);
+            let outcome = if validation.complete { Outcome::once_ready(&run, ending) } else { unfinished };
             let (targets, task) = (run.target_names().map(str::to_owned).collect(), redactor.text(first_line));
             (Some(made), RunSummary { run_dir, outcome, targets, task: format!("{task:.100}") })
         }

@@ -100,6 +100,9 @@ async fn prune_run(site: &Site, run: &Run, is_replaced: bool, runs: &mut Sweep) 
     if !(validation.complete || validation.aborted || is_replaced) {
         return stays("it is unfinished; `abort` gives it up");
     }
+    if run.is_in_review() && !is_replaced {
+        return stays("it is in review; `launch` goes on with it, and `abort` gives it up");
+    }
     let age = age_of(&run.dir)?;
     if age < runs.older_than {
         return stays("it is too recent");

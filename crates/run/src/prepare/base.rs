@@ -41,3 +41,13 @@ pub(super) fn warning(
     let nothing = "there are no changes to look at: none since the base, and none uncommitted; --base names another";
     changes.gap.clone().or_else(|| is_empty.then(|| nothing.to_owned()))
 }
+
+/// A review of nothing would approve anything.
+pub(super) fn refuse_if_empty(changes: &Changes, git: &GitFacts) -> Result<()> {
+    if changes.commits > 0 || !git.snapshot.status_short.is_empty() {
+        return Ok(());
+    }
+    let why = changes.gap.as_deref().unwrap_or("there is no commit since the base");
+    let message = format!("there is nothing to review: nothing is uncommitted, and {why}");
+    Err(Error::invalid(message, "make a change first, or name an earlier commit with --base, such as HEAD~1"))
+}

@@ -13,17 +13,25 @@ use handover_sys::token::{random_bytes, sha256};
 
 use super::base;
 use crate::directory::{
-    DEFAULT_OUT_ROOT, LaunchCommand, Offer, OfferedTarget, Package, Run, SCHEMA_VERSION, check_slug, prompt,
+    DEFAULT_OUT_ROOT, LaunchCommand, Offer, OfferedTarget, Package, ReviewPlan, Role, Run, SCHEMA_VERSION, check_slug,
+    prompt,
 };
-use crate::launch::{Placement, plan_launch};
+use crate::launch::{Placement, check_members, plan_launch};
+use crate::rounds::{check_cast, present_tree};
 use crate::site::Site;
 use crate::state::{Identity, Record, RunState};
 use crate::{Event, LaunchOptions, Request, files, report, source};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Verb {
-    Init { require_receipt: bool },
+    Init {
+        require_receipt: bool,
+    },
     Start,
+    /// A `start` whose executor is the caller.
+    Review {
+        is_our_choice: bool,
+    },
 }
 
 /// A run that is worked out, and not written yet.
@@ -58,6 +66,14 @@ impl<'a> Draft<'a> {
         let offered: Vec<_> =
             choice.targets.iter().map(|target| offered_target(request, target)).collect::<Result<_>>()?;
         let (cwd, out_root) = places(&site.context, request, verb)?;
+        let (review, is_our_choice) = match verb {
+            Verb::Review { is_our_choice } => (Some(ReviewPlan::Caller), is_our_choice),
+            _ => (request.rounds.map(|rounds| ReviewPlan::Targets { rounds }), is_our_choice),
+        };
+        if let Some(plan) = review {
+            check_cast(&offered, plan)?;
+            present_tree(&site.context, &cwd).await?;
+        }
         let (run_id, created_at) = (run_id(request)?, files::now());
 
         let (directory, vars) = (cwd.clone(), site.context.vars().clone());
@@ -70,6 +86,9 @@ impl<'a> Draft<'a> {
             None => false,
         };
         let git = snapshot.await.unwrap_or_default();
+        if let (Some(changes), Verb::Review { .. }) = (&changes, verb) {
+            base::refuse_if_empty(changes, &git)?;
+        }
         let on_changes = changes.as_ref().and_then(|changes| base::warning(changes, &git, request, &offered));
 
         let (token, receipt) = (URL_SAFE_NO_PAD.encode(random_bytes::<18>()?), random_token()?.split_off(12));
@@ -90,6 +109,7 @@ impl<'a> Draft<'a> {
             receipt_sha256: sha256(&receipt),
             receipt_required: verb != Verb::Init { require_receipt: false },
             dropped_targets: Vec::new(),
+            review,
             task: request.brief.task.clone(),
             risks: request.brief.risks.clone(),
             artifacts: request.brief.artifacts.clone(),
@@ -105,7 +125,13 @@ impl<'a> Draft<'a> {
 
     /// Where its receivers would start.
     pub(crate) async fn place(&self, options: &LaunchOptions) -> Result<Placement> {
-        Placement::new(self.site, &self.findings, options, &self.record, &self.run).await
+        let placement = Placement::new(self.site, &self.findings, options, &self.record, &self.run).await?;
+        check_members(self.site, &self.run, &self.record, options).await.map(|()| placement)
+    }
+
+    /// The directory that it is written to.
+    pub(crate) fn dir(&self) -> &Path {
+        &self.run.dir
     }
 
     /// Writes the record and the run, and tells whether the state directory took the record.
@@ -162,7 +188,7 @@ fn places(context: &Context, request: &Request, verb: Verb) -> Result<(PathBuf, 
     let top =
         request.cwd.is_none().then(|| work_tree_top(&here, context.vars())).flatten().unwrap_or_else(|| here.clone());
     // `init` keeps the caller's directory, as `handover.py` does, but a project has one folder of runs.
-    let cwd = if verb == Verb::Start { top.clone() } else { here };
+    let cwd = if matches!(verb, Verb::Init { .. }) { here } else { top.clone() };
     let out_root = request.out_root.as_ref().map_or_else(|| top.join(DEFAULT_OUT_ROOT), |root| cwd.join(root));
     Ok((cwd, resolve_existing_part(&out_root)))
 }
@@ -176,7 +202,8 @@ fn offered_target(request: &Request, target: &Target) -> Result<OfferedTarget> {
     Ok(OfferedTarget {
         name: target.name().to_owned(),
         status: "offered".to_owned(),
-        role: assigned.map(|assigned| assigned.role),
+        // In rounds, a target that makes changes must also say when it is done.
+        role: assigned.map(|assigned| assigned.role).or(request.rounds.map(|_| Role::Executor)),
         scope: assigned.and_then(|assigned| assigned.scope.clone()),
     })
 }

@@ -6,4 +6,5 @@ mod repeat;
 mod unlaunched;
 
 pub(crate) use draft::{Draft, Verb};
+pub(crate) use repeat::{lock_pointer, point, pointed_at};
 pub use unlaunched::{Initialised, Plan};

@@ -23,31 +23,20 @@ impl Draft<'_> {
         if options.backend.is_some() && is_live {
             self.record.backend.clone_from(&options.backend);
         }
-        match self.lock_pointer().await {
+        match lock_pointer(self.site, &self.fingerprint()).await {
             Ok((pointer, _lock)) => {
                 let may_repeat = !self.request.always_new && !self.request.force;
                 if let Some(found) = unfinished_run(self.site, &pointer).await.filter(|_| may_repeat) {
                     self.site.voice.tell(Event::Run { dir: found.0.dir.clone(), continued: true });
                     return Ok(found);
                 }
-                // In place, as the lock is on this very file. A torn pointer only names no run.
-                std::fs::write(&pointer, files::path_text(&self.run.dir)?).map_err(failed("write", &pointer))?;
+                point(&pointer, &self.run.dir)?;
                 self.publish(is_live)?
             }
             Err(error) if is_live => return Err(error),
             Err(_) => self.publish(false)?,
         };
         Ok((self.run, self.record))
-    }
-
-    /// The file that names the latest run like this one. Two of the same `start` at once must end up in one run.
-    async fn lock_pointer(&self) -> Result<(PathBuf, Held)> {
-        let folder = self.site.context.state_dir()?.join("briefs");
-        make_folder(&folder, Owner::Us)?;
-        let pointer = folder.join(self.fingerprint());
-        let lock = Lock::file(&pointer).wait(START_LOCK_TIMEOUT).await?;
-        let busy = || Error::new(ErrorKind::Conflict, "the same handover is being started elsewhere");
-        Ok((pointer, lock.ok_or_else(busy)?))
     }
 
     /// Equal for two drafts with the very same brief, targets and source.
@@ -57,17 +46,40 @@ impl Draft<'_> {
         let place = (&record.cwd, self.run.dir.parent(), &self.request.run_id);
         let told = (&self.request.brief, &self.request.note, &self.request.base);
         let parts = (told, &record.targets, &offer.targets, offer.handshake, source, place);
-        short_digest(serde_json::to_vec(&parts).unwrap_or_default(), 32)
+        let rounds = offer.review.map(|plan| format!("{plan:?}")).unwrap_or_default();
+        short_digest(serde_json::to_string(&parts).unwrap_or_default() + &rounds, 32)
     }
 }
 
-async fn unfinished_run(site: &Site, pointer: &Path) -> Option<(Run, Record)> {
+/// The file that names the latest run of one kind. Two of the same `start` at once must end up in one run.
+pub(crate) async fn lock_pointer(site: &Site, name: &str) -> Result<(PathBuf, Held)> {
+    let folder = site.context.state_dir()?.join("briefs");
+    make_folder(&folder, Owner::Us)?;
+    let pointer = folder.join(name);
+    let lock = Lock::file(&pointer).wait(START_LOCK_TIMEOUT).await?;
+    let busy = || Error::new(ErrorKind::Conflict, "the same handover is being started elsewhere");
+    Ok((pointer, lock.ok_or_else(busy)?))
+}
+
+/// In place, as the lock is on this very file. A torn pointer only names no run.
+pub(crate) fn point(pointer: &Path, run_dir: &Path) -> Result<()> {
+    std::fs::write(pointer, files::path_text(run_dir)?).map_err(failed("write", pointer))
+}
+
+/// The run that `pointer` names, if the state directory knows it.
+pub(crate) fn pointed_at(site: &Site, pointer: &Path) -> Option<(Run, RunState, Record)> {
     let run = Run::load(Path::new(&std::fs::read_to_string(pointer).ok()?)).ok()?;
     let state = RunState::of(&site.context, &run).ok()?;
-    let (record, validation) = (state.record_of(&run).ok()??, run.validate());
+    let record = state.record_of(&run).ok()??;
+    Some((run, state, record))
+}
+
+async fn unfinished_run(site: &Site, pointer: &Path) -> Option<(Run, Record)> {
+    let (run, state, record) = pointed_at(site, pointer)?;
+    let validation = run.validate();
     // A caller that was cut off never learned that its receivers answered, and must not start more.
     let awaits_its_caller = !run.was_seen_complete() || (record.close_source && !record.source_close_sent);
-    let mut is_unfinished = !validation.complete && !validation.aborted;
+    let mut is_unfinished = !validation.complete && !validation.aborted || run.is_in_review();
     for name in run.target_names().filter(|_| validation.complete && awaits_its_caller) {
         let seen = Observer::new(site, Some(&state), Some(&run)).look(&record.target(name), Depth::Process).await;
         is_unfinished |= !seen.standing.is_vacant();

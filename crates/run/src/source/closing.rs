@@ -41,8 +41,8 @@ impl Closing<'_> {
         match result {
             Ok(reason) => {
                 self.run.log(Logged::SourceCloseComplete { workspace, surface });
-                (report.outcome, report.source_close_reason, report.next) =
-                    (Outcome::Complete, reason.to_owned(), None);
+                report.source_close_reason = reason.to_owned();
+                report.next.take_if(|_| report.outcome == Outcome::Complete);
             }
             Err(error) => {
                 let reason = error.with_remedy();

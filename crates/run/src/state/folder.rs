@@ -86,6 +86,11 @@ impl RunState {
         format!("handover:{}:{target}", self.key())
     }
 
+    /// The same for the tab of a detached coordinator. No target's name starts with a dot.
+    pub(crate) fn board_name(&self) -> String {
+        self.tab_name(".board")
+    }
+
     fn record_path(&self) -> PathBuf {
         self.0.join("record.json")
     }

@@ -96,7 +96,8 @@ impl Running {
         self.bytes().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    pub(super) fn bytes(self) -> Result<Vec<u8>> {
+    /// The same as bytes, for names that may not be UTF-8.
+    pub fn bytes(self) -> Result<Vec<u8>> {
         let mut started = self.0?;
         let late = |_| Error::new(ErrorKind::Timeout, format!("git gave no answer within {TIME_ALLOWED:?}"));
         let output = started.stdout.recv_timeout(started.deadline.remaining()).map_err(late)?;

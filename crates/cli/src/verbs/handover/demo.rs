@@ -7,7 +7,7 @@ use std::process::Command;
 
 use handover_agents::demo::Desk;
 use handover_display_core::{Error, Result};
-use handover_run::{Answer, Prompt};
+use handover_run::{Answer, Finish, Part, Prompt, Verdict};
 use handover_sys::files::failed;
 
 use crate::ops::App;
@@ -17,10 +17,10 @@ pub(super) fn receive(prompt: &str, app: &App) -> Result<Exit> {
     // Without a terminal it ends at once. Without a state directory it only takes no messages.
     let is_staying = io::stdin().is_terminal();
     let desk = is_staying.then(|| Desk::open(app.context.vars()).ok()).flatten();
-    let prompt = Prompt::read(prompt).ok_or_else(|| {
+    Prompt::read(prompt).ok_or_else(|| {
         Error::invalid("the prompt holds no command to answer with", "start this receiver with `start --target demo`")
     })?;
-    if !take_over(&prompt, None)? {
+    if !act_on(prompt, None)? {
         return Ok(Exit::Failed);
     }
     // A source is only closed while its receivers run.
@@ -41,14 +41,37 @@ fn answer_messages(mut desk: Desk, helper: &Path) -> Result<()> {
         let reply = format!("demo heard: {}", letter.text);
         output::line(&printable(&format!("\n{reply}")))?;
         // A prompt comes as a message from `--into` and `--resend`. A message must start no program of its choice.
-        if let Some(Err(error)) = Prompt::read(&letter.text).map(|prompt| take_over(&prompt, Some(helper))) {
+        if let Err(error) = act_on(&letter.text, Some(helper)) {
             output::fail(&error, false);
         }
         desk.answer(&letter, &reply)?;
     }
 }
 
-/// Tells whether each of the prompt's commands succeeded. `helper` takes the place of their program.
+/// Tells whether each of the commands in `text` succeeded. `helper` takes the place of their program.
+fn act_on(text: &str, helper: Option<&Path>) -> Result<bool> {
+    let has_taken_over = Prompt::read(text).map_or(Ok(true), |prompt| take_over(&prompt, helper))?;
+    Part::read(text).filter(|_| has_taken_over).map_or(Ok(has_taken_over), |part| finish(&part, helper))
+}
+
+/// As an executor it is done at once. As a reviewer it asks for changes once, and then approves.
+fn finish(part: &Part, helper: Option<&Path>) -> Result<bool> {
+    let (verdict, summary) = match part.round {
+        _ if !part.needs_verdict => (None, "The demo changed nothing"),
+        1 => (Some(Verdict::RequestChanges), "The demo asks for changes once"),
+        _ => (Some(Verdict::Approve), "The demo approves the second time"),
+    };
+    let mut finish = Finish::new("demo", summary);
+    finish.verdict = verdict;
+    run(&part.command(&finish), helper)
+}
+
+fn run(words: &[String], helper: Option<&Path>) -> Result<bool> {
+    let Some((program, args)) = words.split_first() else { return Ok(false) };
+    let program = helper.unwrap_or(Path::new(program));
+    Ok(Command::new(program).args(args).status().map_err(failed("run", program))?.success())
+}
+
 fn take_over(prompt: &Prompt, helper: Option<&Path>) -> Result<bool> {
     let path = &prompt.brief;
     let brief = std::fs::read_to_string(path).map_err(failed("read", path))?;
@@ -58,9 +81,8 @@ fn take_over(prompt: &Prompt, helper: Option<&Path>) -> Result<bool> {
 
     let mut answer = Answer::new("demo", format!("The task is: {task}"), format!("The first step is: {step}"));
     answer.receipt = brief.lines().last().and_then(|line| line.strip_prefix("Receipt: ")).map(str::to_owned);
-    for (program, args) in prompt.commands(&answer).iter().filter_map(|words| words.split_first()) {
-        let program = helper.unwrap_or(Path::new(program));
-        if !Command::new(program).args(args).status().map_err(failed("run", program))?.success() {
+    for command in prompt.commands(&answer) {
+        if !run(&command, helper)? {
             return Ok(false);
         }
     }

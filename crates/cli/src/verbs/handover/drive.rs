@@ -19,13 +19,23 @@ fn finish(console: &Console, report: &Report) -> Result<Exit> {
     Ok(render::exit_of(report))
 }
 
-pub(super) async fn start(console: &Console, request: Request, flags: LaunchFlags, dry_run: bool) -> Result<Exit> {
+pub(super) async fn start(
+    console: &Console,
+    request: Request,
+    flags: LaunchFlags,
+    dry_run: bool,
+    detach: bool,
+) -> Result<Exit> {
+    if flags.here && request.rounds.is_some() {
+        return Err(Error::invalid("--here takes one target, and rounds take several", "leave --here out"));
+    }
     if flags.here && !dry_run {
         output::warn_unused("with --here", &[("--close-current", request.close_source)]);
         return become_receiver(console, handover::start_here(&console.app, &request, &for_here(flags)?).await?);
     }
     output::warn_unused("with --dry-run", &[("--here", flags.here)]);
-    let options = flags.into_options()?;
+    let mut options = flags.into_options()?;
+    options.detach = detach;
     console.progress.continues_as(&options);
     match handover::start(&console.app, request, &options, dry_run).await {
         Ok(Started::Planned(plan)) => console.print(&plan, || render::plan(&plan)),

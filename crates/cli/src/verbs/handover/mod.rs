@@ -4,6 +4,7 @@ mod demo;
 mod drive;
 mod flags;
 mod render;
+mod reviews;
 mod steps;
 
 use std::path::PathBuf;
@@ -19,7 +20,8 @@ use super::console::Console;
 use super::output::{self, Exit, example};
 use crate::ops;
 use crate::ops::agents::{WaitFor, state_parser};
-use crate::ops::handover::Attempt;
+use crate::ops::handover::{Attempt, Opening};
+use crate::ops::reviews::{Ask, Finishing};
 use crate::ops::values::time_span;
 
 /// `--interval 0` would spin.
@@ -39,6 +41,20 @@ pub(crate) enum Verb {
         launch: LaunchFlags,
         #[command(flatten)]
         attempt: Attempt,
+        /// Leave the rounds to a tab of their own, and return at READY
+        #[arg(long, requires = "rounds")]
+        detach: bool,
+    },
+    /// Have another agent review this checkout's changes in a tab, and print its findings
+    #[command(after_help = example(&["review --by codex --task \"Empty files must import as no rows\""]))]
+    Review {
+        #[command(flatten)]
+        ask: Ask,
+        #[command(flatten)]
+        opening: Opening,
+        /// Start the reviewer directly, not through your shell
+        #[arg(long)]
+        no_shell: bool,
     },
     /// Drive a run to its end, from wherever it stopped
     #[command(
@@ -61,6 +77,9 @@ pub(crate) enum Verb {
         /// Close the source once every target is ready
         #[arg(long, conflicts_with = "here")]
         close_current: bool,
+        /// Leave the run's rounds to a tab of their own, and return at READY
+        #[arg(long, conflicts_with = "here")]
+        detach: bool,
     },
     /// Show this project's runs, or one run and its receivers
     #[command(after_help = example(&["status --run-dir .omx/artifacts/RUN --watch"]))]
@@ -138,6 +157,11 @@ pub(crate) enum Verb {
         #[arg(long, value_name = "S", default_value = "600", value_parser = time_span)]
         timeout: Duration,
     },
+    /// As a receiver with a role, say that your part is finished
+    #[command(
+        after_help = example(&["done --run-dir .omx/artifacts/RUN --target codex --verdict approve \\\n    --summary \"Empty files are handled, and tested\""])
+    )]
+    Done(Finishing),
     /// Check a run's markers; exit 0 only when it is complete
     #[command(infer_long_args = true, after_help = example(&["validate --run-dir .omx/artifacts/RUN"]))]
     Validate {
@@ -147,7 +171,7 @@ pub(crate) enum Verb {
         #[arg(long)]
         no_fail: bool,
     },
-    /// Wait until a run is complete, confirming ACKs on the way, or for a running agent
+    /// Wait until a run is complete, confirming ACKs on the way, or for its work, or for a running agent
     #[command(
         infer_long_args = true,
         after_help = example(&["wait --run-dir .omx/artifacts/RUN --result codex", "wait --agent codex --until idle,waiting"])
@@ -163,9 +187,12 @@ pub(crate) enum Verb {
         #[arg(long, value_name = "STATE", value_delimiter = ',', ignore_case = true, value_parser = state_parser())]
         #[arg(requires = "agent", conflicts_with = "run_dir")]
         until: Vec<State>,
-        /// Seconds to wait
-        #[arg(long, value_name = "S", default_value = "600", value_parser = time_span)]
-        timeout: Duration,
+        /// Wait until every target with a role is done, or the rounds are over, and print the report
+        #[arg(long, conflicts_with_all = ["agent", "result", "interval"])]
+        done: bool,
+        /// Seconds to wait [default: 600, and with --done no limit]
+        #[arg(long, value_name = "S", value_parser = time_span)]
+        timeout: Option<Duration>,
         /// Seconds between looks when no file event comes
         #[arg(long, value_name = "S", default_value = "5", value_parser = time_span)]
         interval: Duration,
@@ -191,6 +218,14 @@ pub(crate) enum Verb {
         #[arg(long)]
         execute: bool,
     },
+    /// The coordinator that `--detach` starts
+    #[command(hide = true)]
+    Board {
+        #[command(flatten)]
+        run: RunDir,
+        #[command(flatten)]
+        launch: LaunchFlags,
+    },
     /// The receiver of the `demo` profile
     #[command(hide = true)]
     DemoReceiver {
@@ -202,14 +237,24 @@ pub(crate) enum Verb {
 pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
     let app = &console.app;
     match verb {
-        Verb::Start { offer, launch, attempt } => {
-            console.block_on(drive::start(console, offer.into_request(app, &attempt)?, launch, attempt.dry_run))
+        Verb::Start { offer, launch, attempt, detach } => {
+            console.block_on(drive::start(console, offer.into_request(app, &attempt)?, launch, attempt.dry_run, detach))
+        }
+        Verb::Review { ask, opening, no_shell } => {
+            let mut options = opening.into_options()?;
+            options.no_shell = no_shell;
+            console.block_on(reviews::review(console, ask, &options))
+        }
+        Verb::Board { run, launch } => console.block_on(reviews::board(console, &run.run_dir, &launch.into_options()?)),
+        Verb::Done(finishing) => {
+            console.block_on(async { output::json_line(&ops::reviews::done(app, finishing).await?) })
         }
         Verb::Launch { run, target, launch, .. } if launch.here => {
             console.block_on(drive::here(console, &run.run_dir, &target, launch))
         }
-        Verb::Launch { run, target, launch, drop, resend, close_current } => {
+        Verb::Launch { run, target, launch, drop, resend, close_current, detach } => {
             let mut options = launch.into_options()?;
+            options.detach = detach;
             (options.targets, options.drop, options.resend, options.close_source) =
                 (target, drop, resend, close_current);
             console.block_on(drive::launch(console, &run.run_dir, &options))
@@ -237,13 +282,16 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
         }
         Verb::Validate { run, no_fail } => steps::validate(&run.run_dir, no_fail),
         Verb::Wait { agent: Some(agent), until, timeout, blocked_timeout, .. } => {
-            let (timeout, blocked_timeout) = (Some(timeout.as_secs_f64()), blocked_timeout.map(|it| it.as_secs_f64()));
+            let [timeout, blocked_timeout] = [timeout, blocked_timeout].map(|time| time.map(|it| it.as_secs_f64()));
             console.block_on(super::agents::wait(console, WaitFor { agent, until, timeout, blocked_timeout }))
+        }
+        Verb::Wait { run_dir, done: true, timeout, blocked_timeout, .. } => {
+            console.block_on(reviews::wait(console, &run_dir.unwrap_or_default(), timeout, blocked_timeout))
         }
         Verb::Wait { run_dir, timeout, interval, result, blocked_timeout, .. } => {
             let run_dir = run_dir.unwrap_or_default();
             let mut options = WaitOptions::default();
-            options.timeout = timeout;
+            options.timeout = timeout.unwrap_or(options.timeout);
             options.blocked_timeout = blocked_timeout;
             options.interval = interval.max(SHORTEST_INTERVAL);
             match result {

@@ -2,7 +2,7 @@
 
 use std::io::stdout;
 
-use handover_run::{Outcome, Plan, Report, RunSummary, State, TargetReport, TargetState};
+use handover_run::{Ending, Outcome, Plan, Report, RoundReport, RunSummary, State, TargetReport, TargetState};
 use handover_sys::text::printable_line;
 
 use crate::ops::prune;
@@ -11,6 +11,8 @@ use crate::verbs::output::{Colour, Exit, indented, paint};
 pub(super) fn exit_of(report: &Report) -> Exit {
     match report.outcome {
         Outcome::Complete | Outcome::Launched => Exit::Done,
+        Outcome::InReview if report.board.is_some() => Exit::Done,
+        Outcome::NotApproved => Exit::NotApproved,
         Outcome::SourceLeftOpen => Exit::SourceLeftOpen,
         Outcome::ArtifactOnly => Exit::ArtifactOnly,
         Outcome::Blocked => Exit::Blocked,
@@ -24,7 +26,9 @@ fn field(label: &str, value: impl AsRef<str>) -> String {
 
 pub(super) fn report(report: &Report) -> String {
     let (colour, headline) = match report.outcome {
+        Outcome::Complete | Outcome::NotApproved if let Some(ending) = report.reviewed.ending => headline_of(ending),
         Outcome::Complete => (Colour::Green, "Handover complete"),
+        Outcome::InReview => (Colour::Yellow, "In review"),
         Outcome::Launched => (Colour::Green, "Every receiver is launched"),
         Outcome::SourceLeftOpen => (Colour::Yellow, "Handover complete, but the source stays open"),
         Outcome::ArtifactOnly => (Colour::Yellow, "The package is written, and nothing was launched"),
@@ -39,18 +43,47 @@ pub(super) fn report(report: &Report) -> String {
     let mut lines = vec![paint(&stdout(), colour, headline), field("Run", validation.run_dir.to_string_lossy())];
     lines.extend(report.backend.iter().map(|backend| field("Backend", backend)));
     lines.extend(validation.targets.iter().flat_map(|(name, target)| target_lines(name, target)));
+    lines.extend(report.reviewed.rounds.iter().filter(|round| !round.verdicts.is_empty()).map(round_line));
     if report.chain.len() > 1 {
         let sources: Vec<_> = report.chain.iter().map(|hop| hop.agent.as_deref().unwrap_or("a shell")).collect();
         lines.push(field("Came from", sources.join(" → ")));
     }
-    lines.extend(validation.complete.then(|| field("Validation", "every marker is valid")));
+    // Once the work is under way, a handshake that went well is old news.
+    let is_of_work = !report.reviewed.rounds.is_empty() && validation.complete && report.board.is_none();
+    lines.extend((validation.complete && !is_of_work).then(|| field("Validation", "every marker is valid")));
     lines.extend(validation.errors.iter().map(|error| field("Validation", error)));
     let source = if report.source_closed { "closed" } else { "open" };
-    lines.push(field("Source", format!("{source} ({})", report.source_close_reason)));
+    let tells_of_source = !is_of_work || report.source_closed || report.outcome == Outcome::SourceLeftOpen;
+    lines.extend(tells_of_source.then(|| field("Source", format!("{source} ({})", report.source_close_reason))));
+    lines.extend(report.board.iter().map(|_| field("Board", "the rounds go on in a tab of their own")));
     lines.extend(validation.drift.iter().map(|drift| field("Drift", drift)));
     lines.extend(report.risks.iter().map(|risk| field("Risk", risk)));
     lines.extend(report.next.iter().map(|next| field("Next", next)));
     lines.join("\n")
+}
+
+fn headline_of(ending: Ending) -> (Colour, &'static str) {
+    match ending {
+        Ending::Approved => (Colour::Green, "Approved"),
+        Ending::Block => (Colour::Red, "Not approved: the work is blocked until a person has decided"),
+        Ending::TreeChanged => (Colour::Yellow, "Not approved: the tree is no longer the one that was reviewed"),
+        Ending::SameTree => (Colour::Red, "Not approved: changes were asked twice of the same tree"),
+        Ending::OutOfRounds => (Colour::Red, "Not approved: the rounds are used up"),
+        _ => (Colour::Yellow, "Not approved: changes are asked"),
+    }
+}
+
+fn round_line(round: &RoundReport) -> String {
+    let verdicts: Vec<_> = round.verdicts.iter().map(|(name, verdict)| format!("{name}: {verdict}")).collect();
+    let remark = if round.tree_changed { " (the tree changed meanwhile)" } else { "" };
+    field(&format!("Round {}", round.round), verdicts.join(", ") + remark)
+}
+
+/// The head of a board.
+pub(super) fn cast(report: &Report) -> String {
+    let names: Vec<_> = report.validation.targets.keys().map(String::as_str).collect();
+    let closing = "Closing this tab stops the rounds, and `launch` goes on with them.\n";
+    [field("Review", &report.validation.run_id), field("Targets", names.join(", ")), closing.to_owned()].join("\n")
 }
 
 fn is_blocked_by_a_limit(target: &TargetReport) -> bool {
@@ -61,6 +94,7 @@ fn target_lines(name: &str, target: &TargetReport) -> Vec<String> {
     let reason = target.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
     let mut lines = vec![field("Target", format!("{name}: {}{reason}", target.state.as_str().replace('_', " ")))];
     lines.extend(target.activity.map(|activity| field("  agent", activity.as_str())));
+    lines.extend(target.done.iter().map(|done| field("  done", format!("{:.300}", done.summary))));
     if let Some(command) = &target.command {
         lines.push(match target.state {
             // On a line of its own, to be copied whole.
@@ -77,7 +111,9 @@ fn target_lines(name: &str, target: &TargetReport) -> Vec<String> {
 
 pub(super) fn states(report: &Report) -> String {
     let states = report.validation.targets.iter().map(|(name, target)| format!("{name}: {}", target.state.as_str()));
-    states.collect::<Vec<_>>().join(", ")
+    let round =
+        report.reviewed.rounds.last().filter(|_| report.validation.complete).map(|it| format!("round {}", it.round));
+    states.chain(round).collect::<Vec<_>>().join(", ")
 }
 
 pub(super) fn plan(plan: &Plan) -> String {
@@ -94,9 +130,9 @@ pub(super) fn plan(plan: &Plan) -> String {
 
 pub(super) fn runs(runs: &[RunSummary]) -> String {
     let row = |run: &RunSummary| {
-        let outcome = format!("{:?}", run.outcome).to_lowercase();
+        let outcome = run.outcome.as_str().replace('_', " ");
         let [dir, task] = [&*run.run_dir.to_string_lossy(), &run.task].map(printable_line);
-        format!("{outcome:11}{dir}\n{:11}{}: {task}", "", run.targets.join(", "))
+        format!("{outcome:13}{dir}\n{:13}{}: {task}", "", run.targets.join(", "))
     };
     let rows: Vec<_> = runs.iter().map(row).collect();
     if rows.is_empty() { "no runs in this project".to_owned() } else { rows.join("\n") }

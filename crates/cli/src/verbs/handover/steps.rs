@@ -9,7 +9,6 @@ use handover_run::{Event, Request, Run, Setback, WaitOptions};
 use serde::Serialize;
 
 use super::flags::{AnswerFlags, CmuxFlags};
-use super::render::exit_of;
 use crate::ops::{App, Notice, steps};
 use crate::verbs::console::Console;
 use crate::verbs::output::{self, Exit};
@@ -107,5 +106,5 @@ pub(super) async fn close(
         return refuse_with(&report);
     }
     output::json(&report)?;
-    if report.source_closed { Ok(exit_of(&report)) } else { left_open(&report.source_close_reason) }
+    if report.source_closed { Ok(Exit::Done) } else { left_open(&report.source_close_reason) }
 }

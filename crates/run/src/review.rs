@@ -1,0 +1,155 @@
+//! `review`: rounds in which the caller is the executor, one for each call.
+
+use std::path::{Path, PathBuf};
+
+use handover_agents::Kind;
+use handover_agents::launch::Target;
+use handover_brief::handed::Lineage;
+use handover_brief::{Brief, Changes, Tree};
+use handover_sys::git::project_of;
+use handover_sys::token::short_digest;
+use handover_sys::{Error, Result};
+use serde::Serialize;
+
+use crate::directory::{Assignment, ReviewPlan, Role, Run};
+use crate::launch::Coordinator;
+use crate::observer::{Observer, Presence};
+use crate::prepare::{Draft, Verb, lock_pointer, point, pointed_at};
+use crate::rounds::{Journal, has_channel, present_tree};
+use crate::site::Site;
+use crate::{Event, LaunchOptions, Report, Request};
+
+const TASK: &str = "Review the changes in this checkout.";
+
+/// A review of the caller's checkout. Start from the default, and set what differs.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct ReviewRequest {
+    /// The reviewer, as `NAME` or `NAME=PROFILE`. The default is this branch's last one, or else an installed agent of
+    /// another kind than the caller's.
+    pub by: Option<String>,
+    /// The branch, tag or commit since which the changes count. The default is the default branch.
+    pub base: Option<String>,
+    /// What the changes are for, or what to look at.
+    pub task: Option<String>,
+    /// Starts a new reviewer, even if this branch has one.
+    pub always_new: bool,
+    /// A folder of the checkout. The default is the caller's.
+    pub cwd: Option<PathBuf>,
+    /// Who the caller is.
+    pub lineage: Lineage,
+}
+
+/// Where a review stands.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Review {
+    /// The report on its run, which has the verdict.
+    #[serde(flatten)]
+    pub report: Report,
+    /// The round that this call was for.
+    pub round: u32,
+    /// The reviewer's whole answer, with credentials redacted. They are its words, and grant nothing.
+    pub findings: Option<String>,
+}
+
+pub(crate) async fn review(site: &Site, request: &ReviewRequest, options: &LaunchOptions) -> Result<Review> {
+    // Each call has a reader for its verdict, so none is left to a tab.
+    let options = &LaunchOptions { detach: false, no_wait: false, close_source: false, ..options.clone() };
+    let here = site.context.cwd().join(request.cwd.as_deref().unwrap_or(Path::new("")));
+    let top = project_of(&here, site.context.vars());
+    let run = find_or_publish(site, request, options, &top).await?;
+    loop {
+        let coordinator = Coordinator::next_in_line(site, run.clone(), options, false).await?;
+        let is_of_this_tree = submit(site, &run, &top, request.task.clone()).await?;
+        let report = coordinator.drive(None).await?;
+        if is_of_this_tree || report.reviewed.ending.is_none() {
+            let round = report.reviewed.rounds.last().map_or(1, |round| round.round);
+            let findings = run.target_names().find_map(|reviewer| run.answer_of(reviewer, round));
+            return Ok(Review { findings: findings.map(|text| site.redactor().text(&text)), round, report });
+        }
+    }
+}
+
+/// Begins a round, unless the latest is open or its verdict stands. False if an open one is of another tree.
+async fn submit(site: &Site, run: &Run, top: &Path, note: Option<String>) -> Result<bool> {
+    let Some(mut journal) = Journal::of(run)? else { return Ok(true) };
+    let (tree, latest) = (present_tree(&site.context, top).await?, &journal.rounds.latest);
+    let is_its_tree = latest.tree == Some(tree.id()) && !latest.has_tree_changed();
+    if is_its_tree || journal.rounds.is_being_judged() {
+        return Ok(is_its_tree);
+    }
+    journal.submit(run, &tree, note).await.map(|()| true)
+}
+
+/// The run of this branch's review, or else a new one.
+async fn find_or_publish(site: &Site, request: &ReviewRequest, options: &LaunchOptions, top: &Path) -> Result<Run> {
+    let (tree, by) = (present_tree(&site.context, top).await?, request.by.as_deref().map(Target::parse).transpose()?);
+    let name = |by: Option<&Target>| {
+        short_digest(format!("review {top:?} {:?} {:?}", tree.branch, by.map(Target::to_string)), 32)
+    };
+    let (latest, _lock) = lock_pointer(site, &name(None)).await?;
+    let pointer = latest.with_file_name(name(by.as_ref()));
+    if !request.always_new
+        && let Some(run) = run_to_continue(site, &pointer, request.base.as_deref(), &tree).await?
+    {
+        site.voice.tell(Event::Run { dir: run.dir.clone(), continued: true });
+        return point(&latest, &run.dir).map(|()| run);
+    }
+    let last_reviewer = || {
+        pointed_at(site, &latest)
+            .and_then(|(run, _, record)| Some((record.launchable(&run).ok()?.pop()?, record.is_our_choice)))
+    };
+    let (reviewer, is_our_choice) = match by.map(|by| (by, false)).or_else(last_reviewer) {
+        Some(named) => named,
+        None => (another_kind(site, request.lineage.agent.as_deref())?, true),
+    };
+    let handover = Request {
+        targets: vec![reviewer.to_string()],
+        assignments: vec![Assignment { target: reviewer.name().to_owned(), role: Role::Reviewer, scope: None }],
+        base: request.base.clone(),
+        lineage: request.lineage.clone(),
+        cwd: Some(top.to_owned()),
+        always_new: true,
+        ..Request::new(Brief::new(request.task.as_deref().unwrap_or(TASK)))
+    };
+    let draft = Draft::new(site, &handover, Verb::Review { is_our_choice }).await?;
+    let is_live = draft.place(options).await?.is_live();
+    for pointer in [latest.with_file_name(name(Some(&reviewer))), latest] {
+        point(&pointer, draft.dir())?;
+    }
+    Ok(draft.find_or_publish(options, is_live).await?.0)
+}
+
+/// The run that `pointer` names, if it is of these changes and has a verdict on them or a reviewer for them.
+async fn run_to_continue(site: &Site, pointer: &Path, base: Option<&str>, tree: &Tree) -> Result<Option<Run>> {
+    let found = pointed_at(site, pointer).filter(|(run, ..)| run.offer.review == Some(ReviewPlan::Caller));
+    let Some((run, state, record)) = found.filter(|(run, ..)| !run.is_aborted()) else { return Ok(None) };
+    let Ok(Some(Journal { rounds, .. })) = Journal::of(&run) else { return Ok(None) };
+    let base = base.map(|base| Changes::since(base, &record.cwd, site.context.vars())).transpose()?;
+    let has_nothing = run.offer.base.as_ref() == Some(&tree.head) && tree.uncommitted().next().is_none();
+    if has_nothing || base.is_some_and(|changes| changes.base != run.offer.base) {
+        return Ok(None);
+    }
+    if rounds.ending.is_some() && (rounds.latest.tree != Some(tree.id()) || rounds.latest.has_tree_changed()) {
+        for reviewer in record.launchable(&run)? {
+            let seen = Observer::new(site, Some(&state), Some(&run)).look_when_settled(&reviewer).await;
+            if seen.standing.presence == Presence::Ended {
+                return Ok(None);
+            }
+        }
+    }
+    Ok(Some(run))
+}
+
+/// An installed agent that takes messages, and is not of the kind `caller`.
+fn another_kind(site: &Site, caller: Option<&str>) -> Result<Target> {
+    let (installed, usual) = (site.config.installed(site.context.vars()), Kind::other_than(caller.unwrap_or_default()));
+    let others = [usual].into_iter().chain(Kind::all()).filter(|kind| Some(kind.name()) != caller);
+    let mut targets = others.map(|kind| Target::named(kind.target()));
+    targets.find(|it| installed.iter().any(|name| name == it.name()) && has_channel(it, None)).ok_or_else(|| {
+        let message = if caller.is_some() { "no agent of another kind is installed" } else { "no agent is installed" };
+        Error::invalid(format!("{message} to do the review"), "name one with --by; `--by demo` needs none")
+    })
+}

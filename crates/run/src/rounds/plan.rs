@@ -1,0 +1,60 @@
+//! What rounds need, checked before anything starts.
+
+use handover_agents::Kind;
+use handover_agents::census::keeps_records;
+use handover_agents::launch::Target;
+use handover_sys::{Error, ErrorKind, Result};
+
+use super::journal::cast;
+use crate::directory::{OfferedTarget, ReviewPlan, Run};
+use crate::site::Site;
+
+/// More would only spend quota.
+const MOST_ROUNDS: u32 = 100;
+
+pub(crate) fn check_cast(targets: &[OfferedTarget], plan: ReviewPlan) -> Result<()> {
+    let cast = cast(targets, plan);
+    let lacks = |whom: &str, role: &str| {
+        Err(Error::invalid(
+            format!("rounds need {whom}, and this run would have none"),
+            format!("--assign NAME={role} adds one"),
+        ))
+    };
+    match cast.most {
+        Some(most) if !(1..=MOST_ROUNDS).contains(&most) => {
+            Err(Error::invalid(format!("there cannot be {most} rounds"), format!("give 1 to {MOST_ROUNDS}")))
+        }
+        _ if cast.judges.is_empty() => lacks("a reviewer or a verifier", "reviewer"),
+        Some(_) if cast.executors.is_empty() => lacks("an executor", "executor"),
+        _ => Ok(()),
+    }
+}
+
+/// Whether a receiver for `target` will take messages. `kind` is the agent that its command starts, if that tells.
+pub(crate) fn has_channel(target: &Target, kind: Option<Kind>) -> bool {
+    // A wrapper hides its agent, and the profile's name then stands for it.
+    let kind = kind.or_else(|| Kind::all().find(|kind| kind.profiles().any(|name| name == target.profile())));
+    keeps_records(kind.map_or(target.profile(), |kind| kind.name()))
+}
+
+/// Refuses a member that no message could reach. `into` names those that are running already.
+pub(crate) async fn check_channels(
+    site: &Site,
+    run: &Run,
+    members: impl IntoIterator<Item = (Target, Option<Kind>)>,
+    into: &[(String, String)],
+) -> Result<()> {
+    for (target, kind) in members {
+        let word = into.iter().find(|(written, _)| run.target_named(written) == Ok(target.name()));
+        let running = match word {
+            Some((_, word)) => site.roster().follow(word).await.ok(),
+            None => None,
+        };
+        if !running.is_some_and(|agent| agent.check_channel().is_ok()) && !has_channel(&target, kind) {
+            let message = format!("{} has no channel for messages, and a review types no key", target.name());
+            return Err(Error::new(ErrorKind::Unsupported, message)
+                .with_hint("use claude, codex, omx, opencode or demo, or a profile whose command starts one of them"));
+        }
+    }
+    Ok(())
+}

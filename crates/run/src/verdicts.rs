@@ -1,0 +1,53 @@
+//! What a report says of the verdicts on a run's work.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::directory::Verdict;
+
+/// The verdicts on a run's work.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Reviewed {
+    /// The sternest verdict of the last round, once there is no further one. It is `approve` only of the present tree.
+    pub verdict: Option<Verdict>,
+    /// Why there is no further round.
+    pub ending: Option<Ending>,
+    /// Each round that has begun. A run without rounds has none.
+    pub rounds: Vec<RoundReport>,
+}
+
+/// One round of changes and their review.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct RoundReport {
+    /// Its number, from 1.
+    pub round: u32,
+    /// The verdicts that are in, by target.
+    pub verdicts: BTreeMap<String, Verdict>,
+    /// Whether the tree changed while it was reviewed, which leaves the round with no approval.
+    pub tree_changed: bool,
+}
+
+/// Why there is no further round.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Ending {
+    /// Every reviewer and verifier has approved the present tree.
+    Approved,
+    /// One of them has said `block`.
+    Block,
+    /// Changes were asked of the caller.
+    ChangesRequested,
+    /// The tree is no longer the one that was reviewed.
+    TreeChanged,
+    /// Changes were asked twice of the same tree.
+    SameTree,
+    /// Changes were asked in the last round that is allowed.
+    OutOfRounds,
+}
