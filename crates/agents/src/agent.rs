@@ -7,6 +7,7 @@ use handover_sys::{Result, Vars, folders, var};
 
 use crate::profile::Profile;
 use crate::programs::runs;
+use crate::resuming::Resuming;
 use crate::screen::Look;
 use crate::settings::Settings;
 use crate::transcript::Transcripts;
@@ -131,6 +132,8 @@ pub(crate) struct About {
     pub(crate) home_variable: Option<&'static str>,
     /// The command that reopens a session, before its id. An agent without one keeps no sessions that we know.
     pub(crate) resume: Option<&'static str>,
+    /// How we do that ourselves, where it takes a prompt then and shows which sessions are open.
+    pub(crate) resuming: Option<Resuming>,
     pub(crate) transcripts: Option<&'static dyn Transcripts>,
     pub(crate) settings: Option<Settings>,
 }
@@ -156,6 +159,7 @@ impl About {
         home: |_| None,
         home_variable: None,
         resume: None,
+        resuming: None,
         transcripts: None,
         settings: None,
     };

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use handover_sys::{Vars, var};
+use handover_sys::{Error, ErrorKind, Result, Vars, var};
 use serde::{Serialize, Serializer};
 
 use crate::agent::{About, Agent};
+use crate::resuming::Resuming;
 use crate::settings::{Hooks, Settings};
 use crate::{claude, codex, gemini, omp, opencode};
 
@@ -88,6 +89,20 @@ impl Kind {
 
     pub(crate) fn about(self) -> &'static About {
         self.0.about()
+    }
+
+    /// Whether we can resume its closed sessions.
+    pub fn can_be_resumed(self) -> bool {
+        self.about().resuming.is_some()
+    }
+
+    pub(crate) fn resuming(self) -> Result<&'static Resuming> {
+        self.about().resuming.as_ref().ok_or_else(|| {
+            let by_hand = self.about().resume.map(|line| format!(" with `{line} ID`")).unwrap_or_default();
+            let why = "it does not show which of its sessions are open, so none is resumed";
+            Error::new(ErrorKind::Unsupported, format!("no running {self} is known to have that session; {why}"))
+                .with_hint(format!("open it yourself{by_hand}, and name its tab with --into"))
+        })
     }
 
     pub(crate) fn keeps_sessions(&self) -> bool {

@@ -12,6 +12,8 @@ use crate::Brief;
 pub const PROMPT_OPENING: &str = "You are taking over work from another agent";
 /// The file of a run that holds the whole note from which its brief was read.
 pub const NOTE_FILE: &str = "note.md";
+/// The heading of the section that tells a session what became of the work that it had handed over.
+pub const MEANWHILE: &str = "What happened meanwhile";
 /// A brief grows when it is escaped and indented. No file of a run is larger than this.
 pub const MAX_RUN_FILE_BYTES: usize = 16 << 20;
 

@@ -13,8 +13,19 @@ use crate::Kind;
 use crate::transcript::wording::is_among;
 
 /// Words of a message that asks for a handover, beside the agents' names.
-const HANDOVER_WORDS: [&str; 10] =
-    ["hand over", "handover", "hand off", "handoff", "hand this", "hand it", "checkpoint", "넘겨", "인수인계", "交接"];
+const HANDOVER_WORDS: [&str; 11] = [
+    "hand over",
+    "hand back",
+    "handover",
+    "hand off",
+    "handoff",
+    "hand this",
+    "hand it",
+    "checkpoint",
+    "넘겨",
+    "인수인계",
+    "交接",
+];
 /// A longer message says more than that.
 const LONGEST_BARE_REQUEST: usize = 120;
 const LEFT_OUT: &str = "[left out]";

@@ -38,6 +38,8 @@ pub(super) struct Digest {
     pub(super) actions: Actions,
     /// The run whose prompt the session was given.
     pub(super) handed: Option<NamedRun>,
+    /// Such a prompt ends all but what the user said before it.
+    pub(super) forgets_at_takeover: bool,
     /// Since that prompt, the agent has done more than answer it.
     pub(super) has_worked: bool,
     /// How many edits had been made when the user last spoke.
@@ -103,9 +105,14 @@ impl Digest {
                 self.remember("Error", text);
                 self.stopped = self.sieve.clip(text, LINE);
             }
-            Event::Cleared => *self = Self::new(self.sieve.clone(), self.directory.take(), self.tail_bytes),
+            Event::Cleared => *self = self.emptied(),
             Event::Unreadable => self.unreadable += 1,
         }
+    }
+
+    fn emptied(&self) -> Self {
+        let empty = Self::new(self.sieve.clone(), self.directory.clone(), self.tail_bytes);
+        Self { forgets_at_takeover: self.forgets_at_takeover, ..empty }
     }
 
     fn prompt(&mut self, text: &str) {
@@ -113,6 +120,9 @@ impl Digest {
             // It was sent again.
             Some(run) if self.handed.as_ref() == Some(&run) => {}
             Some(run) => {
+                if self.forgets_at_takeover {
+                    *self = Self { requests: std::mem::take(&mut self.requests), ..self.emptied() };
+                }
                 self.requests.handed();
                 self.steps.clear();
                 (self.handed, self.has_worked, self.unanswered) = (Some(run), false, false);

@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use handover_brief::handed::MEANWHILE;
 use handover_brief::markdown::bullets;
 use handover_brief::{Brief, Section};
 
@@ -26,6 +27,7 @@ pub(super) fn carry(brief: &mut Brief, mut earlier: Brief, has_worked: bool) {
         earlier.completed_steps.drain(..earlier.completed_steps.len().saturating_sub(COMPLETED));
         earlier.current_state.clear();
         earlier.quotes.clear();
+        earlier.other_sections.retain(|section| section.heading != MEANWHILE);
         set_steps_aside(brief, &mut earlier);
     } else {
         earlier.artifacts.retain(|artifact| !artifact.starts_with(POINTER));

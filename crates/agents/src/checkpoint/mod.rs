@@ -39,6 +39,10 @@ pub struct CheckpointOptions {
     pub keep_recent_tokens: usize,
     /// The task, in place of the one that is read.
     pub task: Option<String>,
+    /// A request that leads the task, which stays below it.
+    pub request: Option<String>,
+    /// Leaves out what the session did before its last handover's prompt, for a reader who knows that.
+    pub since_takeover: bool,
 }
 
 /// What a session's transcript says about its work, with credentials redacted.
@@ -65,6 +69,7 @@ impl Checkpoint {
         let redactor = Redactor::new(vars);
         let mut digest =
             Digest::new(Sieve::new(&options.focus, redactor.clone()), session.directory.clone(), tail_bytes);
+        digest.forgets_at_takeover = options.since_takeover;
         session.store.read(session, &mut |event| digest.take(event))?;
 
         let mut handed = handed_to(&digest, options)?;
@@ -79,7 +84,7 @@ impl Checkpoint {
         let mut brief = Brief::default();
         brief.title = compose::title(session.agent);
         let earlier = handed.as_ref().map(|handed| &handed.brief);
-        task::fill(&mut brief, &digest, earlier, options.task.as_deref(), &clean);
+        task::fill(&mut brief, &digest, earlier, options.task.as_deref(), options.request.as_deref(), &clean);
         if brief.task.is_empty() {
             let why = format!("{} holds no message from the user", session.transcript.display());
             let hint = "name another session, or write the brief yourself with `note save`";

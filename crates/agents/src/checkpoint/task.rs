@@ -17,17 +17,26 @@ const BEFORE_ANSWER: &str = "What the user saw before their last answer: ";
 
 /// Gives `brief` its task, its decisions and what the requests point at.
 ///
-/// `earlier` is the brief that the session was handed, and `given` a task that replaces what was read.
-pub(super) fn fill(brief: &mut Brief, digest: &Digest, earlier: Option<&Brief>, given: Option<&str>, clean: Clean<'_>) {
+/// `earlier` is the brief that the session was handed, `given` a task that replaces what was read, and `asked` a
+/// request that comes after all of the session's.
+pub(super) fn fill(
+    brief: &mut Brief,
+    digest: &Digest,
+    earlier: Option<&Brief>,
+    given: Option<&str>,
+    asked: Option<&str>,
+    clean: Clean<'_>,
+) {
     let requests = &digest.requests;
     let own_opening = requests.opening.as_ref().map_or_else(|| stand_in(digest, clean), |it| stated(it, clean));
     let so_far = earlier.map_or(own_opening.as_str(), |earlier| &earlier.task);
     let (earlier_lead, opening) = so_far.split_once(BEGAN_WITH).map_or((None, so_far), |(lead, it)| (Some(lead), it));
-    let latest = requests.latest.as_ref().filter(|_| given.is_none());
+    let is_as_read = given.or(asked).is_none();
+    let latest = requests.latest.as_ref().filter(|_| is_as_read);
     // The task that was handed over stays word for word, so an answer is only added to one of this session's own.
-    let answer = requests.answer.as_ref().filter(|_| given.is_none() && (latest.is_some() || earlier.is_none()));
+    let answer = requests.answer.as_ref().filter(|_| is_as_read && (latest.is_some() || earlier.is_none()));
 
-    let lead = latest.map(|latest| stated(latest, clean));
+    let lead = asked.map(str::to_owned).or(latest.map(|latest| stated(latest, clean)));
     let since = answer.map(|answer| format!("\n\nSince then: {}", line(&requests.as_decision(answer), clean)));
     brief.task = match (given, lead) {
         (Some(given), _) => given.to_owned(),

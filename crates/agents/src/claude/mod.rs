@@ -17,6 +17,7 @@ pub use status_line::StatusLine;
 
 use crate::agent::{About, Agent, Equipment};
 use crate::profile::Profile;
+use crate::resuming::Resuming;
 use crate::screen::Look;
 use crate::settings::{Hooks, ServerForm, Settings};
 use crate::trial::Trial;
@@ -48,6 +49,7 @@ static ABOUT: About = About {
     home: transcript::home,
     home_variable: Some(transcript::HOME_VARIABLE),
     resume: Some("claude --resume"),
+    resuming: Some(Resuming { arguments: |id, _| vec![format!("--resume={id}")], occupancy: running::occupancy }),
     transcripts: Some(&transcript::FORMAT),
     settings: Some(SETTINGS),
     ..About::NOTHING

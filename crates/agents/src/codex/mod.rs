@@ -18,6 +18,7 @@ pub(crate) use live::Records;
 use crate::agent::{About, Agent};
 use crate::profile::Profile;
 use crate::programs::{runs, starts};
+use crate::resuming::Resuming;
 use crate::screen::Look;
 use crate::settings::{Hooks, ServerForm, Settings};
 use crate::trial::Trial;
@@ -56,6 +57,11 @@ static ABOUT: About = About {
     home: transcript::home,
     home_variable: Some(transcript::HOME_VARIABLE),
     resume: Some("codex resume"),
+    resuming: Some(Resuming {
+        // Away from the thread's own directory, it would ask which of the two to work in.
+        arguments: |id, directory| ["resume", "-C", directory, id].map(str::to_owned).into(),
+        occupancy: live::occupancy,
+    }),
     transcripts: Some(&transcript::FORMAT),
     settings: Some(SETTINGS),
     ..About::NOTHING

@@ -86,6 +86,23 @@ impl Config {
     ///
     /// Fails for a target that has neither a profile nor a `HANDOVER_<T>_COMMAND`: see [`Config::knows`].
     pub fn launch(&self, request: &LaunchRequest<'_>) -> Result<Launch, Error> {
+        self.launch_with(request, &[])
+    }
+
+    /// The same for a receiver that goes on in `agent`'s session `id`. Nothing here looks whether that is
+    /// [closed](crate::sessions::Session::occupancy).
+    pub fn resume(&self, request: &LaunchRequest<'_>, agent: Kind, id: &str) -> Result<Launch, Error> {
+        let target = self.target_for(request.target, agent, request.vars)?;
+        // It comes from a file, and must not pass for a flag.
+        if !id.starts_with(|c: char| c.is_ascii_alphanumeric()) {
+            return Err(Error::invalid(format!("{id:.80?} is not the id of a session"), "`sessions` lists them"));
+        }
+        let arguments = (agent.resuming()?.arguments)(id, text(request.cwd)?);
+        self.launch_with(&LaunchRequest { target: &target, ..*request }, &arguments)
+    }
+
+    /// `resuming` stands between the command and its prompt.
+    fn launch_with(&self, request: &LaunchRequest<'_>, resuming: &[String]) -> Result<Launch, Error> {
         let LaunchRequest { vars, target, .. } = *request;
         if !self.knows(target, vars) {
             let (installed, name) = (self.installed_sentence(vars), target.profile());
@@ -99,7 +116,7 @@ impl Config {
         // Split first, so that a `{run_dir}` inside the prompt stays text.
         let with_prompt =
             |word: &String| word.split(PROMPT).map(|part| places.fill(part)).collect::<Vec<_>>().join(request.prompt);
-        let prompt: Vec<String> = profile.prompt.iter().map(with_prompt).collect();
+        let prompt: Vec<String> = resuming.iter().cloned().chain(profile.prompt.iter().map(with_prompt)).collect();
 
         let (command, words, shown) = match setting(vars, target, "COMMAND")? {
             Some(Setting { line, words }) => {
@@ -119,6 +136,7 @@ impl Config {
                 (Command::Argv([words.as_slice(), &prompt].concat()), words, shown)
             }
         };
+        let shown = resuming.iter().fold(shown, |shown, word| format!("{shown} {}", shell::quote(word)));
 
         let mut set: BTreeMap<_, _> =
             profile.env.iter().map(|(name, value)| (name.clone(), places.fill(value))).collect();
@@ -184,7 +202,7 @@ impl Places<'_> {
     }
 }
 
-fn expand_home(word: &str, vars: &Vars) -> String {
+pub(super) fn expand_home(word: &str, vars: &Vars) -> String {
     match (word.strip_prefix("~/"), var(vars, "HOME")) {
         (Some(rest), Some(home)) => Path::new(home).join(rest).to_string_lossy().into_owned(),
         _ => word.to_owned(),
@@ -217,7 +235,7 @@ fn profile_words(profile: &Resolved, request: &LaunchRequest<'_>, places: &Place
 }
 
 /// Later words do not count: `ssh box claude` starts no agent in this tab.
-fn agent_of(words: &[String]) -> Option<Kind> {
+pub(super) fn agent_of(words: &[String]) -> Option<Kind> {
     let is_assignment = |word: &&String| word.split_once('=').is_some_and(|(name, _)| is_variable_name(name));
     let program = file_name(words.iter().find(|word| !is_assignment(word))?);
     Kind::all().find(|kind| kind.about().programs.contains(&program))

@@ -52,9 +52,10 @@ impl Default for Config {
     fn default() -> Self {
         let demo = Profile::new().command(["{helper}", "demo-receiver"]).prompt(["--", "{prompt}"]);
         let of_agents = Kind::all().flat_map(|kind| kind.about().profiles.iter().map(move |own| (own, kind.about())));
-        let of_agents = of_agents.map(|((name, make), about)| (*name, make(), about.look.as_ref()));
-        let profiles = of_agents.chain([("demo", demo, None)]).filter_map(|(name, profile, look)| {
-            Some((name.to_owned(), profile.apply(Resolved { look, ..Resolved::default() }).ok()?))
+        let of_agents = of_agents.map(|((name, make), about)| (*name, make(), Some(about)));
+        let profiles = of_agents.chain([("demo", demo, None)]).filter_map(|(name, profile, about)| {
+            let (agent, look) = (about.map(|about| about.name), about.and_then(|about| about.look.as_ref()));
+            Some((name.to_owned(), profile.apply(Resolved { agent, look, ..Resolved::default() }).ok()?))
         });
         Self {
             backend: None,

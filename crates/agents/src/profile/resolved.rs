@@ -19,6 +19,8 @@ pub(crate) struct Resolved {
     pub(crate) bypasses_approvals: Option<bool>,
     pub(crate) env: BTreeMap<String, String>,
     pub(crate) unset: Vec<String>,
+    /// The name of the agent whose built-in profile it is or extends.
+    pub(crate) agent: Option<&'static str>,
     /// The screens of the built-in agent that it is or extends. The three lists are the user's own.
     pub(crate) look: Option<&'static Look>,
     pub(crate) dialog: Vec<Pattern>,

@@ -34,7 +34,7 @@ pub struct Caller {
     /// The agent's own id for the session, which may have no transcript yet.
     pub(super) own_id: Option<String>,
     /// Some agent runs this process, even if it is not known which.
-    pub(super) is_agent: bool,
+    pub is_agent: bool,
 }
 
 /// The id of the session whose tool call runs this process. `None` from a shell, or where it cannot be learnt.

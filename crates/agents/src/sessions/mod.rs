@@ -3,8 +3,11 @@
 mod caller;
 mod listing;
 mod named;
+mod receivers;
+mod reopening;
 mod session;
 
 pub use caller::{Caller, own_session_id};
 pub use listing::{Listed, list};
+pub use named::refusal;
 pub use session::Session;

@@ -33,27 +33,34 @@ impl Session {
         if name == "last" {
             return Self::last(vars, directory);
         }
-        let (root, agents): (_, Vec<_>) = (project_of(directory, vars), Kind::all().collect());
         let is_called = |agent: &Kind| agent.profiles().chain([agent.name()]).any(|it| it.eq_ignore_ascii_case(name));
         if let Some(agent) = Kind::all().find(is_called) {
+            let root = project_of(directory, vars);
             let none = || Error::invalid(format!("found no {agent} session in {}", root.display()), GO_THERE);
             return Ok((Self::in_project(&[agent], vars, &root).next().ok_or_else(none)?, true));
         }
+        Ok((Self::by_id(vars, directory, name)?.ok_or_else(unknown)?, false))
+    }
+
+    /// The session that has this id, or else the one whose id starts so. Those of the project that holds `directory` are
+    /// tried before the others. If several match, the error lists them.
+    pub fn by_id(vars: &Vars, directory: &Path, name: &str) -> Result<Option<Self>> {
         let exact = Kind::all().filter_map(|agent| Self::with_id(agent, vars, name));
         if let Some(session) = exact.max_by_key(|session| session.updated) {
-            return Ok((session, false));
+            return Ok(Some(session));
         }
+        let (root, agents): (_, Vec<_>) = (project_of(directory, vars), Kind::all().collect());
         for scope in [Some(root.as_path()), None] {
             let sessions = Self::with_openings(&agents, vars, scope).map(|(session, _)| session);
             let mut found: Vec<_> = sessions.filter(|session| session.id.starts_with(name)).collect();
             if found.len() > 1 {
                 return Err(refusal(&format!("the ids of several sessions start with {name:?}"), &found, vars));
             }
-            if let Some(session) = found.pop() {
-                return Ok((session, false));
+            if !found.is_empty() {
+                return Ok(found.pop());
             }
         }
-        Err(unknown())
+        Ok(None)
     }
 
     /// The session that `last` stands for in `directory`, and whether its time chose it, since nothing named it.
@@ -96,7 +103,8 @@ fn newest(vars: &Vars, root: &Path) -> Result<Session> {
     Err(refusal("another session has stopped at a usage limit since the newest began", &rivals, vars))
 }
 
-fn refusal(cause: &str, sessions: &[Session], vars: &Vars) -> Error {
+/// The error for a name that may mean any of `sessions`, which it lists after `cause`.
+pub fn refusal(cause: &str, sessions: &[Session], vars: &Vars) -> Error {
     let redactor = Redactor::new(vars);
     let line = |session: &Session| {
         let limit = if session.store.stopped_at_limit(session).is_some() { ", stopped at a limit" } else { "" };

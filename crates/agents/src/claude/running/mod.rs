@@ -3,6 +3,7 @@
 mod follower;
 mod inbox;
 mod journal;
+mod occupancy;
 mod plugin;
 mod program;
 mod status;
@@ -15,6 +16,7 @@ use std::path::PathBuf;
 
 use handover_sys::process::Process;
 use handover_sys::{Vars, folders, var};
+pub(super) use occupancy::occupancy;
 pub(super) use plugin::equipment;
 pub(super) use status::Status;
 

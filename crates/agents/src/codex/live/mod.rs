@@ -4,6 +4,7 @@
 
 mod daemon;
 mod home;
+mod occupancy;
 mod queue;
 mod rollout;
 mod running;
@@ -20,6 +21,7 @@ use handover_sys::Vars;
 use handover_sys::process::Process;
 
 use self::home::Home;
+pub(super) use self::occupancy::occupancy;
 use crate::live::{Address, Channel, Live, Source};
 
 const NAME: &str = "codex";
