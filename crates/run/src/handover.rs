@@ -13,10 +13,10 @@ use crate::prepare::{Draft, Verb};
 use crate::site::Site;
 use crate::voice::Voice;
 use crate::{
-    Awaited, Event, Initialised, LaunchOptions, Plan, Pruned, Report, Request, RunSummary, Setback, Validation,
+    Awaited, Back, Event, Initialised, LaunchOptions, Plan, Pruned, Report, Request, RunSummary, Setback, Validation,
     WaitOptions,
 };
-use crate::{files, maintenance, source, status, waiting};
+use crate::{back, files, maintenance, source, status, waiting};
 
 /// Starts, continues and tidies handovers for one caller. A relative path is from the context's directory.
 #[derive(Clone, derive_more::Debug)]
@@ -56,10 +56,18 @@ impl Handover {
     ///
     /// An error means that nothing was launched. Whatever goes wrong later is in the report.
     pub async fn start(&self, request: &Request, options: &LaunchOptions) -> Result<Report> {
-        let draft = self.draft(request, Verb::Start).await?;
+        let mut draft = self.draft(request, Verb::Start).await?;
         let placement = draft.place(options).await?;
         let (run, record) = draft.find_or_publish(options, placement.is_live()).await?;
         Coordinator::new(&self.site, run, Some(record), options).await?.drive(Some(placement)).await
+    }
+
+    /// The request that hands work back to the session that it came from, for [`start`](Self::start) or
+    /// [`plan`](Self::plan). Its brief keeps the task, and says what has happened since the work was taken over.
+    ///
+    /// It blocks while it reads transcripts and asks git. It is an error if no agent's session handed the work over.
+    pub fn request_back(&self, back: &Back) -> Result<Request> {
+        back::request(&self.site, back)
     }
 
     /// Works out what [`start`](Self::start) would do, and changes nothing.

@@ -16,6 +16,7 @@
 //! ```
 
 mod attention;
+mod back;
 mod directory;
 mod files;
 mod handover;
@@ -33,6 +34,7 @@ mod status;
 mod voice;
 mod waiting;
 
+pub use back::Back;
 pub use directory::{Answer, Assignment, Handshake, Marked, Prompt, Role, Run, TargetMarkers, Validation};
 pub use handover::Handover;
 pub use handover_agents::launch::Config;

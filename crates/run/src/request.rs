@@ -52,6 +52,9 @@ pub struct Request {
     pub source_session: Option<String>,
     /// The session whose transcript the brief was made from. A source that holds any other stays open.
     pub briefed_session: Option<String>,
+    /// The id of the session in which the first target goes on, as if [`LaunchOptions::into`] named it.
+    /// [`Handover::request_back`](crate::Handover::request_back) sets it.
+    pub back_to: Option<String>,
 }
 
 impl Request {
@@ -97,8 +100,9 @@ pub struct LaunchOptions {
     pub drop: Vec<String>,
     /// Targets that get their prompt again, once their agent's turn is over.
     pub resend: Vec<String>,
-    /// Targets that are agents already running, each with its tab's handle, name or full id, or a word that names it
-    /// in the [roster](handover_roster::Roster).
+    /// Targets that go on in a session that exists, each with its tab's handle, name or full id, a word that names its
+    /// agent in the [roster](handover_roster::Roster), or its id or the start of that. One that is open gets the prompt
+    /// as a message. One that is named by its id and is seen to be closed is resumed in a new tab.
     pub into: Vec<(String, String)>,
     /// Closes the source even if the run did not ask for it.
     pub close_source: bool,

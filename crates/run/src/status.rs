@@ -71,7 +71,12 @@ pub(crate) async fn report(site: &Site, run: &Run, record: &Record, watched: BTr
         backend: targets.values().find_map(|target| Some(target.surface.as_ref()?.backend().to_owned())),
         source_closed,
         source_close_reason: source_close_reason.to_owned(),
-        risks: offer_risks(run).into_iter().chain(receiver_risks.into_iter().flatten()).chain(damage).collect(),
+        risks: offer_risks(run)
+            .into_iter()
+            .chain(receiver_risks.into_iter().flatten())
+            .chain(damage)
+            .chain(record.session_risks())
+            .collect(),
         chain: run.offer.chain.clone(),
         next: is_unfinished.then(|| continuation(&site.voice, run, record, state.as_ref())),
         validation: validation.with_targets(targets),
@@ -123,7 +128,7 @@ fn continuation(voice: &Voice, run: &Run, record: &Record, state: Option<&RunSta
     let is_known = state.is_some_and(|state| state.record().is_ok_and(|record| record.is_some()));
     let unnamed = record.targets.iter().filter(|_| !is_known).flat_map(|target| ["--target", target]);
     let mut flags: Vec<String> = unnamed.map(str::to_owned).chain(record.launch_flags.clone()).collect();
-    for name in run.target_names().filter(|name| !run.has_answered(name)) {
+    for name in run.target_names().filter(|name| !run.has_answered(name) && !record.sessions.contains_key(*name)) {
         if let Some(word) = state.and_then(|state| state.receiver(name).ok()??.place.word_for_into()) {
             flags.extend(["--into".to_owned(), format!("{name}={word}")]);
         }

@@ -9,6 +9,7 @@ use rmcp::model::CallToolResult;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::reach;
 use super::tool::{reply, tools};
 use crate::ops::handover::{self, Attempt, Offer, Started};
 use crate::ops::values::duration;
@@ -16,7 +17,8 @@ use crate::ops::{App, steps};
 
 tools! {
     /// Hand work to other coding agents: write a brief, start each target in a visible terminal tab, and wait until it
-    /// has the work. Give `task`, `brief` or `from_session`. Receivers know only what the brief says. Repeating an
+    /// has the work. Give `task`, `brief` or `from_session`, or `back` to return work to the session that it came from.
+    /// Receivers know only what the brief says. Repeating an
     /// unfinished call continues its run. Tell the user the report's `outcome` and `risks`.
     start_handover: Acts => start;
     /// Drive a run to its end from wherever it stopped: after a cancelled call, a timeout, a failed receiver or a
@@ -35,6 +37,10 @@ struct Start {
     offer: Offer,
     #[serde(flatten)]
     attempt: Attempt,
+    /// Targets that go on in a session that exists, each as TARGET=SESSION: its id, its running agent or its tab. An open
+    /// one gets a message, and a closed one is resumed. It needs a server that was started with --allow-tabs
+    #[serde(default)]
+    into: Vec<String>,
     #[serde(flatten)]
     launch: Launch,
 }
@@ -59,10 +65,14 @@ impl Launch {
     }
 }
 
-async fn start(app: &App, Start { offer, attempt, launch }: Start) -> Result<CallToolResult> {
-    offer.brief.check_sources()?;
-    let (options, dry_run) = (launch.into_options(app)?, attempt.dry_run);
-    let mut request = app.blocking(move |app| handover::request(app, offer, &attempt)).await?;
+async fn start(app: &App, Start { offer, attempt, into, launch }: Start) -> Result<CallToolResult> {
+    if !attempt.back {
+        offer.brief.check_sources()?;
+    }
+    let (mut options, dry_run) = (launch.into_options(app)?, attempt.dry_run);
+    options.into = reach::named(app, &into, attempt.back)?;
+    let read = move |app: &App| handover::request(app, offer, &attempt).and_then(|it| reach::check_back(app, it));
+    let mut request = app.blocking(read).await?;
     request.close_source = options.close_source;
     match handover::start(app, request, &options, dry_run).await? {
         Started::Planned(plan) => reply(&plan, true),

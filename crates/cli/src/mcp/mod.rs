@@ -6,6 +6,7 @@ mod agents;
 mod handover;
 mod ledger;
 mod notes;
+mod reach;
 mod runner;
 mod stdio;
 mod tabs;
@@ -57,7 +58,7 @@ pub(crate) fn run(app: &App, allow_tabs: bool) -> Result<Ended> {
         tools.extend(tabs::tools());
     }
     let calls = Arc::new(RwLock::new(()));
-    let server = Server { app: app.clone(), tools, calls: calls.clone() };
+    let server = Server { app: App { is_confined: !allow_tabs, ..app.clone() }, tools, calls: calls.clone() };
     let runtime = runtime(&app.context)?;
     let result = runtime.block_on(async {
         let result = serve(server).await;

@@ -30,6 +30,8 @@ pub(crate) enum Notice {
 pub(crate) struct App {
     pub(crate) context: Context,
     pub(crate) added: Vec<Arc<dyn BackendFactory>>,
+    /// The caller is an MCP client that may not reach the user's other agents and tabs.
+    pub(crate) is_confined: bool,
     pub(crate) on_notice: Arc<dyn Fn(Notice) + Send + Sync>,
 }
 

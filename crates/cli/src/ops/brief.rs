@@ -10,7 +10,7 @@ use handover_brief::Brief;
 use handover_brief::handed::{Hop, Lineage};
 use handover_brief::note::{Document, Note, STATUSES};
 use handover_display_core::{Error, Result};
-use handover_run::Request;
+use handover_run::{Back, Request};
 use handover_sys::Redactor;
 use handover_sys::text::printable_line;
 
@@ -111,6 +111,22 @@ impl BriefArgs {
         Ok(request)
     }
 
+    /// The same for work that goes back to the session that it came from.
+    pub(super) fn into_request_back(mut self, app: &App, cwd: Option<&Path>, dry_run: bool) -> Result<Request> {
+        if self.brief.is_some() {
+            return Err(Error::invalid("`back` and `brief` exclude each other", "name the file in `artifact`"));
+        }
+        let mut back = Back::default();
+        (back.task, back.from_session) = (self.task.take().map(without_final_return), self.from_session.take());
+        (back.cwd, back.dry_run) = (cwd.map(Path::to_owned), dry_run);
+        let mut request = app.handover()?.request_back(&back)?;
+        if let Some((from, to)) = request.briefed_session.as_ref().zip(request.back_to.as_ref()) {
+            app.tell(Notice::Note(printable_line(&format!("The work goes back from the session {from} to {to}"))));
+        }
+        self.add_to(&mut request.brief);
+        Ok(request)
+    }
+
     /// A note, which keeps the facts of the note that it starts from.
     pub(super) fn into_note(self, app: &App, cwd: Option<&Path>) -> Result<Note> {
         let mut note = match &self.brief {
@@ -207,7 +223,7 @@ fn lineage(session: &Session, earlier: Vec<Hop>) -> Lineage {
 fn callers_lineage(app: &App) -> Lineage {
     let caller = Caller::detect(app.context.vars(), app.context.cwd());
     match caller.session {
-        Some(session) => lineage(&session, session.began_with().and_then(|run| run.read()).unwrap_or_default().chain),
+        Some(session) => lineage(&session, session.last_handed().and_then(|run| run.read()).unwrap_or_default().chain),
         None => {
             let agent = caller.agent.map(|agent| agent.name().to_owned());
             Lineage { agent, session_id: caller.id, earlier: Vec::new() }

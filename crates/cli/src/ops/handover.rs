@@ -44,7 +44,12 @@ pub(crate) struct Offer {
 
 #[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default)]
+#[command(mut_arg("task", |task| task.required_unless_present("back")))]
 pub(crate) struct Attempt {
+    /// Hand the work back to the session that it came from, with a brief of what has happened since. A task is then
+    /// optional, and leads the one that the work began with
+    #[arg(long, conflicts_with_all = ["brief", "into", "here"])]
+    pub(crate) back: bool,
     /// Make a new run even if an unfinished one has the same brief, targets and source
     #[arg(long)]
     new: bool,
@@ -106,10 +111,14 @@ fn who_takes_over() -> String {
 
 /// Reads the brief, which may wait for a file or for git.
 pub(crate) fn request(app: &App, offer: Offer, attempt: &Attempt) -> Result<Request> {
-    let mut request = offer.brief.into_request(app, offer.cwd.as_deref(), attempt.dry_run)?;
+    let read = if attempt.back { BriefArgs::into_request_back } else { BriefArgs::into_request };
+    let mut request = read(offer.brief, app, offer.cwd.as_deref(), attempt.dry_run)?;
     request.assignments = offer.assign.iter().map(|text| text.parse()).collect::<Result<_>>()?;
     request.handshake = if offer.verified { Handshake::Verified } else { Handshake::Fast };
-    (request.targets, request.target_words, request.base) = (offer.targets, offer.target_from, offer.base);
+    if !offer.targets.is_empty() {
+        request.targets = offer.targets;
+    }
+    (request.target_words, request.base) = (offer.target_from, offer.base);
     (request.cwd, request.always_new) = (offer.cwd, attempt.new);
     Ok(request)
 }

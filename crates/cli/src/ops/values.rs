@@ -77,3 +77,9 @@ pub(crate) fn duration(name: &str, seconds: f64) -> Result<Duration> {
     Duration::try_from_secs_f64(seconds)
         .map_err(|_| Error::invalid(format!("`{name}` is not a number of seconds"), "give one such as 30 or 0.5"))
 }
+
+/// A value of `--into`.
+pub(crate) fn target_and_session(text: &str) -> Result<(String, String), String> {
+    let (target, word) = text.split_once('=').ok_or("expected TARGET=SESSION, TARGET=AGENT or TARGET=SURFACE")?;
+    Ok((target.to_owned(), word.to_owned()))
+}

@@ -21,7 +21,11 @@ impl Console {
     pub(super) fn new(context: Context, json: bool, added: Vec<Arc<dyn BackendFactory>>) -> Self {
         let progress = Progress::default();
         let shown = progress.clone();
-        Self { app: App { context, added, on_notice: Arc::new(move |notice| shown.show(notice)) }, json, progress }
+        Self {
+            app: App { context, added, is_confined: false, on_notice: Arc::new(move |notice| shown.show(notice)) },
+            json,
+            progress,
+        }
     }
 
     /// Prints `value` as JSON if that was asked for, and otherwise `text`.

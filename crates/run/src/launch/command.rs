@@ -5,7 +5,7 @@ use std::path::Path;
 use handover_agents::Kind;
 use handover_agents::launch::{Command, Launch, LaunchRequest, Target};
 use handover_agents::running::is_under_shared_daemon;
-use handover_display_core::{Context, Result, TabSpec};
+use handover_display_core::{Context, Error, Result, TabSpec};
 
 use crate::directory::{Run, prompt};
 use crate::site::Site;
@@ -27,7 +27,9 @@ pub(crate) fn plan_launch(site: &Site, run: &Run, target: &Target, record: &Reco
         is_our_choice: record.is_our_choice
             || run.offer.target_source == "default" && !site.config.is_default_target(target),
     };
-    site.config.launch(&request)
+    let Some(kept) = record.sessions.get(target.name()) else { return site.config.launch(&request) };
+    let unknown = || Error::invalid(format!("{:.80?} is no agent that we know", kept.agent), "update this program");
+    site.config.resume(&request, Kind::named(&kept.agent).ok_or_else(unknown)?, &kept.id)
 }
 
 /// Shows the command, and turns it into a tab's spec.

@@ -62,15 +62,17 @@ impl<'a> Coordinator<'a> {
     }
 
     /// `placement` is what the caller has chosen and checked already, if it has.
-    pub(crate) async fn drive(self, placement: Option<Placement>) -> Result<Report> {
-        let Self { site, options, ref run, ref record, .. } = self;
+    pub(crate) async fn drive(mut self, placement: Option<Placement>) -> Result<Report> {
         let (chosen, running) = match placement {
             Some(Placement { chosen, running, .. }) => (Some(chosen), running),
             None => {
-                let running = destinations(site, options, record, run).await?;
+                let running = destinations(self.site, &self.options.into, &mut self.record, &self.run).await?;
+                // A session may have given its target a profile.
+                self.targets.iter_mut().for_each(|target| *target = self.record.target(target.name()));
                 (self.host_if_needed(&running).await?, running)
             }
         };
+        let Self { site, options, ref run, ref record, .. } = self;
         let host = chosen.as_ref().map(|chosen| &chosen.host);
         if let Some(chosen) = chosen.as_ref().filter(|chosen| !chosen.shows_tabs() && running.is_empty()) {
             return self.artifact_report(chosen).await;

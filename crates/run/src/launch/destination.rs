@@ -1,106 +1,162 @@
-//! The running agents that `--into` names, by their tabs or by their words in the roster.
+//! The targets that need no new tab, by what `--into` names and by the sessions that a run has recorded.
 
 use std::collections::BTreeMap;
 
-use handover_display_core::{Error, ErrorKind, Finding, Result, Surface, Tab};
-use handover_roster::{Evidence, Follower, State};
-use handover_sys::process::{Process, ProcessId};
+use handover_agents::sessions::{Session, own_session_id};
+use handover_display_core::{Error, ErrorKind, Finding, Result};
+use handover_sys::git::project_of;
+use handover_sys::process::Process;
 
+use super::named::{Named, find};
+use super::occupant::Occupant;
 use super::reader::reader_of;
-use crate::LaunchOptions;
+use super::session::{Whereabouts, locate, recorded};
 use crate::directory::Run;
-use crate::observer::Receiver;
+use crate::observer::Observer;
 use crate::site::Site;
-use crate::state::{Place, ReceiverRecord, Record, RunState};
+use crate::state::{KeptSession, Record, RunState};
 
-/// An agent that `--into` named.
-pub(super) struct Destination {
-    place: Place,
-    tab: Option<Tab>,
-    agent: Option<ProcessId>,
+/// Where a target's prompt goes, if not into a new tab.
+pub(super) enum Destination {
+    Running(Box<Occupant>),
+    /// Its session, once the agent that is resuming it has come up.
+    Opening,
 }
 
 /// Those of a run, by target.
 pub(super) type Destinations = BTreeMap<String, Destination>;
 
 impl Destination {
-    fn in_tab(tab: Tab, agent: Option<ProcessId>) -> Self {
-        Self { place: Place::Pasted { surface: tab.surface().clone() }, tab: Some(tab), agent }
+    pub(super) fn occupant(&self) -> Option<&Occupant> {
+        if let Self::Running(occupant) = self { Some(occupant) } else { None }
     }
 
-    /// Whether it is the one in this tab, or with this process.
-    pub(super) fn is(&self, surface: Option<&Surface>, agent: Option<&ProcessId>) -> bool {
-        surface.is_some() && surface == self.place.surface() || agent.is_some() && agent == self.agent.as_ref()
-    }
-
-    /// Makes it the target's receiver, which is still to get its prompt. It takes the place of `earlier`.
-    pub(super) fn record(&self, state: &RunState, target: &str, earlier: Option<&Receiver>) -> Result<Receiver> {
-        let (agent, messages) = (self.agent.clone(), earlier.map_or(0, |earlier| earlier.saved.messages));
-        let saved =
-            ReceiverRecord { agent, messages, awaits_paste: true, ..ReceiverRecord::new(self.place.clone(), None) };
-        state.save_receiver(target, &saved)?;
-        Ok(Receiver { saved, tab: self.tab.clone().map(Ok) })
+    pub(super) fn describe(&self) -> String {
+        match self.occupant().map(|occupant| &occupant.agent) {
+            Some(Some(agent)) => format!("the running agent with the process {} gets the prompt", agent.pid()),
+            Some(None) => "the agent in the tab that was named gets the prompt".to_owned(),
+            None => "its session is being resumed already, and gets the prompt once it is open".to_owned(),
+        }
     }
 }
 
-/// The agents that `--into` names, by target. One that can get no prompt is refused.
+/// The destinations of the targets that `into` names, each with its word, and of those that have a session in `record`.
+/// A session that is named goes into `record`, and has no destination while it is closed. What can get no prompt is
+/// refused.
 pub(super) async fn destinations(
     site: &Site,
-    options: &LaunchOptions,
-    record: &Record,
+    into: &[(String, String)],
+    record: &mut Record,
     run: &Run,
 ) -> Result<Destinations> {
-    let mut destinations = Destinations::new();
-    if options.into.is_empty() {
-        return Ok(destinations);
+    if into.is_empty() && record.sessions.is_empty() {
+        return Ok(Destinations::new());
     }
-    let findings = site.probe().await;
-    let sources: Vec<_> = findings.iter().filter_map(Finding::own_tab).chain(record.source.surface()).collect();
-    for (written, word) in &options.into {
+    let mut unnamed = record.sessions.clone();
+    let mut search = Search { site, findings: site.probe().await, record, run, found: Destinations::new() };
+    for (written, word) in into {
         let name = run.target_named(written)?;
-        let mut named = find(site, &findings, word).await?;
-        let is_source = sources.iter().any(|source| named.is(Some(source), None))
-            || Process::lineage(site.context.pid()).any(|above| named.is(None, Some(&above.id)));
-        if is_source || destinations.values().any(|other| named.is(other.place.surface(), other.agent.as_ref())) {
+        unnamed.remove(name);
+        search.add_named(name, word).await?;
+    }
+    for (name, kept) in unnamed.iter().filter(|(name, _)| run.target_named(name).is_ok()) {
+        search.add_recorded(name, kept).await?;
+    }
+    Ok(search.found)
+}
+
+struct Search<'a> {
+    site: &'a Site,
+    findings: Vec<Finding>,
+    record: &'a mut Record,
+    run: &'a Run,
+    found: Destinations,
+}
+
+impl Search<'_> {
+    async fn add_named(&mut self, name: &str, word: &str) -> Result<()> {
+        let occupant = match find(self.site, &self.findings, &self.record.target(name), word).await? {
+            Named::Session(session) => return self.add_session(name, &session).await,
+            Named::Tab(tab) => Occupant::in_tab(tab, None),
+            Named::Agent(mut follower) => Occupant::of(&mut follower).await?,
+        };
+        if self.record.sessions.contains_key(name) && !self.has_receiver(name).await {
+            self.record.sessions.remove(name);
+        }
+        self.add_running(name, occupant).await
+    }
+
+    async fn add_session(&mut self, name: &str, session: &Session) -> Result<()> {
+        let (site, vars) = (self.site, self.site.context.vars());
+        let target = site.config.target_for(&self.record.target(name), session.agent, vars)?;
+        let is_anothers = self.record.sessions.iter().any(|(other, kept)| other != name && kept.id == session.id);
+        if is_anothers || own_session_id(vars, site.context.cwd()).as_ref() == Some(&session.id) {
+            let whose = if is_anothers { "another target's" } else { "the one that runs this command" };
+            return Err(Error::invalid(format!("{} is {whose}", session.name()), "name the one that is to take over"));
+        }
+        let has_receiver = self.has_receiver(name).await;
+        if has_receiver && self.record.sessions.get(name).is_some_and(|kept| kept.id == session.id) {
+            return Ok(());
+        }
+        let whereabouts = locate(site, &target, session).await?;
+        if has_receiver && !matches!(whereabouts, Whereabouts::Open(_)) {
+            let error = Error::new(ErrorKind::Conflict, format!("{name} has a receiver already"));
+            return Err(error.with_hint("close its tab first, or start a new handover"));
+        }
+        if !has_receiver && session.agent.can_be_resumed() {
+            let is_away = |it: &&std::path::PathBuf| project_of(it, vars) != project_of(&self.record.cwd, vars);
+            let began_in = session.directory.as_ref().filter(is_away).cloned();
+            let kept = KeptSession { agent: session.agent.name().to_owned(), id: session.id.clone(), began_in };
+            self.record.admit(self.run, &target.to_string())?;
+            self.record.sessions.insert(name.to_owned(), kept);
+        }
+        self.add(name, whereabouts).await
+    }
+
+    /// What keeps it from being found fails that target alone, when its turn comes.
+    async fn add_recorded(&mut self, name: &str, kept: &KeptSession) -> Result<()> {
+        if self.has_receiver(name).await {
+            return Ok(());
+        }
+        let (site, target) = (self.site, self.record.target(name));
+        match async { locate(site, &target, &recorded(site, &target, &kept.id)?).await }.await {
+            Ok(whereabouts) => self.add(name, whereabouts).await,
+            Err(_) => Ok(()),
+        }
+    }
+
+    async fn add(&mut self, name: &str, whereabouts: Whereabouts) -> Result<()> {
+        match whereabouts {
+            Whereabouts::Open(mut follower) => self.add_running(name, Occupant::of(&mut follower).await?).await?,
+            Whereabouts::Opening(_) => drop(self.found.insert(name.to_owned(), Destination::Opening)),
+            Whereabouts::Closed => {}
+        }
+        Ok(())
+    }
+
+    async fn add_running(&mut self, name: &str, mut named: Occupant) -> Result<()> {
+        let mut sources = self.findings.iter().filter_map(Finding::own_tab).chain(self.record.source.surface());
+        let is_source = sources.any(|source| named.is(Some(source), None))
+            || Process::lineage(self.site.context.pid()).any(|above| named.is(None, Some(&above.id)));
+        let mut others = self.found.values().filter_map(Destination::occupant);
+        if is_source || others.any(|other| named.is(other.place.surface(), other.agent.as_ref())) {
             let what = if named.tab.is_some() { "tab" } else { "agent" };
             let hint = "name the agent that is to take over, or its tab";
             return Err(Error::invalid(format!("the {what} for {name} is the source, or another target's"), hint));
         }
-        if let Some(tab) = named.tab.as_ref().filter(|_| named.agent.is_none() && !run.has_answered(name)) {
-            named.agent = reader_of(site, tab, &record.target(name)).await?;
+        if let Some(tab) = named.tab.as_ref().filter(|_| named.agent.is_none() && !self.run.has_answered(name)) {
+            named.agent = reader_of(self.site, tab, &self.record.target(name)).await?;
         }
-        destinations.insert(name.to_owned(), named);
+        self.found.insert(name.to_owned(), Destination::Running(Box::new(named)));
+        Ok(())
     }
-    Ok(destinations)
-}
 
-/// A tab has the first claim to a word.
-async fn find(site: &Site, findings: &[Finding], word: &str) -> Result<Destination> {
-    let no_tab = match site.find_tab(findings, word).await {
-        Ok(tab) => return Ok(Destination::in_tab(tab, None)),
-        Err(error) => error,
-    };
-    match site.roster().follow(word).await {
-        Ok(follower) => of_agent(follower).await,
-        Err(no_agent) if [no_tab.kind(), no_agent.kind()] == [ErrorKind::InvalidInput; 2] => {
-            let hint = no_agent.hint().map(|hint| format!("{hint}; a tab goes by its handle, name or full id"));
-            Err(hint.into_iter().fold(no_agent, Error::with_hint))
-        }
-        Err(_) => Err(no_tab),
+    /// Whether it has answered, or an agent has its prompt or may. A run that is not written yet has none, whatever
+    /// the run that it replaces has.
+    async fn has_receiver(&self, name: &str) -> bool {
+        let Ok(run) = self.run.reloaded() else { return false };
+        let state = RunState::of(&self.site.context, &run).ok();
+        let observer = Observer::new(self.site, state.as_ref(), Some(&run));
+        run.has_answered(name) || !observer.look_to_launch(&self.record.target(name)).await.is_open_to_launch()
     }
-}
-
-async fn of_agent(mut follower: Follower) -> Result<Destination> {
-    let (agent, tab) = (follower.look().await.clone(), follower.tab().await);
-    let has_records = agent.evidence == Evidence::Agent || follower.check_channel().is_ok();
-    let process = ProcessId::of(agent.pid).filter(|_| agent.state != State::Exited).ok_or_else(|| {
-        Error::new(ErrorKind::Gone, format!("{} has exited", agent.name)).with_hint("`agents` lists those that run")
-    })?;
-    if let Some(tab) = tab {
-        return Ok(Destination::in_tab(tab, has_records.then_some(process)));
-    }
-    follower.check_channel()?;
-    // Its name is about to change.
-    let word = agent.session_id.unwrap_or(agent.name);
-    Ok(Destination { place: Place::Elsewhere { word }, tab: None, agent: Some(process) })
 }

@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use handover_agents::launch::Target;
 use handover_display_core::process::ProcessId;
 use handover_display_core::{Error, ErrorKind, Finding, Result};
 use handover_sys::Held;
@@ -9,6 +10,7 @@ use handover_sys::Held;
 use super::additions::equip;
 use super::command::{announce, plan_launch};
 use super::enrolling::enrol;
+use super::session::{Whereabouts, locate, recorded, take_turn};
 use super::target::make_room;
 use crate::LaunchOptions;
 use crate::directory::{Logged, Run};
@@ -38,6 +40,10 @@ pub(crate) async fn receive_here(site: &Site, run: &Run, target: &str, options: 
     } else if !seen.is_open_to_launch() {
         return taken(&format!("may have a receiver: {}", seen.why_not_at_work().unwrap_or_default()));
     }
+    let _turn = match record.sessions.get(name) {
+        Some(kept) => Some(require_closed(site, &target, &kept.id).await?),
+        None => None,
+    };
     equip(site, name, &mut launch, &record.cwd).await;
     let command = site.registry.local_command(&site.context, announce(site, name, &launch, &record.cwd, options))?;
     make_room(site, run, name, &seen).await?;
@@ -52,6 +58,17 @@ pub(crate) async fn receive_here(site: &Site, run: &Run, target: &str, options: 
         run.log(Logged::TargetLaunched { target: name, backend: "here" });
     }
     Ok(command)
+}
+
+/// Nobody else resumes it until the result is dropped.
+async fn require_closed(site: &Site, target: &Target, id: &str) -> Result<Held> {
+    let (turn, session) = (take_turn(site).await?, recorded(site, target, id)?);
+    match locate(site, target, &session).await? {
+        Whereabouts::Closed => Ok(turn),
+        Whereabouts::Opening(error) => Err(error),
+        Whereabouts::Open(_) => Err(Error::new(ErrorKind::Conflict, format!("{} is open", session.name()))
+            .with_hint("`launch` without --here gives it the prompt")),
+    }
 }
 
 async fn lock(site: &Site, run: &Run, target: &str) -> Result<(RunState, [Held; 2])> {

@@ -1,5 +1,7 @@
 //! The host on which a run's receivers start.
 
+use std::collections::BTreeMap;
+
 use handover_display_core::{Context, Error, Finding, Host, Preference, Probe, Result, Selection, Tier, select};
 
 use super::command::plan_launch;
@@ -18,16 +20,22 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
+    /// The sessions that `options` name go into `record`.
     pub(crate) async fn new(
         site: &Site,
         findings: &[Finding],
         options: &LaunchOptions,
-        record: &Record,
+        record: &mut Record,
         run: &Run,
     ) -> Result<Self> {
-        let running = destinations(site, options, record, run).await?;
+        let running = destinations(site, &options.into, record, run).await?;
         let to_open = record.without(&running);
         Ok(Self { chosen: choose_host(site, findings, options, &to_open, run).await?, to_open, running })
+    }
+
+    /// What becomes of each target that needs no new tab.
+    pub(crate) fn without_a_tab(&self) -> BTreeMap<String, String> {
+        self.running.iter().map(|(name, destination)| (name.clone(), destination.describe())).collect()
     }
 
     /// Whether any target will get a receiver.

@@ -11,8 +11,11 @@ mod enrolling;
 mod handshake;
 mod here;
 mod host;
+mod named;
+mod occupant;
 mod progress;
 mod reader;
+mod session;
 mod target;
 mod watch;
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use handover_agents::launch::Target;
-use handover_display_core::{Error, ErrorKind, Host, Result, TabSpec};
+use handover_display_core::{Error, ErrorKind, Host, Poll, Result, TabSpec};
 
 use super::additions::{add_hosts_arguments, equip};
 use super::command::{announce, plan_launch};
@@ -11,6 +11,8 @@ use super::destination::Destination;
 use super::driving::Driving;
 use super::enrolling::enrol;
 use super::host::named_backend;
+use super::occupant::Occupant;
+use super::session::{Whereabouts, locate, recorded, take_turn};
 use crate::Event;
 use crate::directory::{Logged, Run};
 use crate::observer::{Observation, Presence, Receiver, Trail};
@@ -21,6 +23,8 @@ use crate::state::{Place, ReceiverRecord};
 const RELAUNCHES: usize = 2;
 /// Long enough for an ordinary shell to say that a program is missing. A slower one is watched.
 const SHELL_WAIT: Duration = Duration::from_secs(2);
+/// A session that another is resuming is looked at this often.
+const OPENING_CHECKS: Duration = Duration::from_millis(250);
 
 pub(super) struct Launched {
     /// Absent for an agent that somebody started by hand.
@@ -36,6 +40,7 @@ pub(super) async fn launch(
     into: Option<&Destination>,
 ) -> Result<Option<Launched>> {
     let (name, &Driving { site, run, state, .. }) = (target.name(), driving);
+    let into = into.and_then(Destination::occupant);
     let _lock = state.lock_target(name).await?;
     let seen = driving.observer().look_to_launch(target).await;
     if !seen.is_open_to_launch() {
@@ -46,12 +51,41 @@ pub(super) async fn launch(
         return Ok(None);
     }
     make_room(site, run, name, &seen).await?;
-    let receiver = match into {
-        Some(into) => into.record(state, name, seen.receiver.as_ref())?,
-        None => open(driving, target, host).await?,
+    let receiver = match (into, driving.record.sessions.get(name)) {
+        (Some(into), _) => into.record(state, name, seen.receiver.as_ref())?,
+        (None, Some(kept)) => enter(driving, target, host, &kept.id, seen.receiver.as_ref()).await?,
+        (None, None) => open(driving, target, host).await?,
     };
     driving.board.update(name, |report| *report = receiver.report());
-    Ok(Some(Launched { receiver: Some(receiver), is_owed_a_prompt: into.is_some() }))
+    Ok(Some(Launched { is_owed_a_prompt: receiver.saved.awaits_paste, receiver: Some(receiver) }))
+}
+
+/// Resumes the session `id`, unless it has been opened since the last look, or is being.
+async fn enter(
+    driving: &Driving<'_>,
+    target: &Target,
+    host: Option<&Host>,
+    id: &str,
+    earlier: Option<&Receiver>,
+) -> Result<Receiver> {
+    let &Driving { site, run, state, options, .. } = driving;
+    let poll = Poll::within(options.blocked_timeout.min(options.timeout));
+    loop {
+        run.refuse_if_aborted()?;
+        let turn = take_turn(site).await?;
+        let in_the_way = match locate(site, target, &recorded(site, target, id)?).await? {
+            Whereabouts::Closed => return open(driving, target, host).await,
+            Whereabouts::Open(mut agent) => {
+                return Occupant::of(&mut agent).await?.record(state, target.name(), earlier);
+            }
+            Whereabouts::Opening(error) => error,
+        };
+        drop(turn);
+        if poll.remaining().is_zero() {
+            return Err(in_the_way);
+        }
+        tokio::time::sleep(OPENING_CHECKS).await;
+    }
 }
 
 /// Goes on with a receiver that is there, or may be.
@@ -59,11 +93,11 @@ async fn adopt(
     driving: &Driving<'_>,
     target: &Target,
     seen: &Observation,
-    into: Option<&Destination>,
+    into: Option<&Occupant>,
 ) -> Result<Option<Launched>> {
     let (name, &Driving { site, run, record, state, .. }) = (target.name(), driving);
     let (mut receiver, is_running) = (seen.receiver.clone(), seen.standing.presence == Presence::Running);
-    let is_it = |into: &Destination| receiver.as_ref().is_some_and(|it| into.is(it.surface(), it.saved.agent.as_ref()));
+    let is_it = |into: &Occupant| receiver.as_ref().is_some_and(|it| into.is(it.surface(), it.saved.agent.as_ref()));
     if is_running && !seen.has_answered() && !into.is_none_or(is_it) {
         return Err(Error::new(ErrorKind::Conflict, "it has a running receiver in another tab")
             .with_hint("close that tab first"));

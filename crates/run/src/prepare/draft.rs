@@ -104,8 +104,13 @@ impl<'a> Draft<'a> {
     }
 
     /// Where its receivers would start.
-    pub(crate) async fn place(&self, options: &LaunchOptions) -> Result<Placement> {
-        Placement::new(self.site, &self.findings, options, &self.record, &self.run).await
+    pub(crate) async fn place(&mut self, options: &LaunchOptions) -> Result<Placement> {
+        let (mut options, first) = (options.clone(), self.run.target_names().next().map(str::to_owned));
+        options.into.extend(first.zip(self.request.back_to.clone()));
+        let placement = Placement::new(self.site, &self.findings, &options, &mut self.record, &self.run).await?;
+        // A session may have given its target a profile.
+        self.targets.iter_mut().for_each(|target| *target = self.record.target(target.name()));
+        Ok(placement)
     }
 
     /// Writes the record and the run, and tells whether the state directory took the record.

@@ -57,7 +57,9 @@ impl Draft<'_> {
         let place = (&record.cwd, self.run.dir.parent(), &self.request.run_id);
         let told = (&self.request.brief, &self.request.note, &self.request.base);
         let parts = (told, &record.targets, &offer.targets, offer.handshake, source, place);
-        short_digest(serde_json::to_vec(&parts).unwrap_or_default(), 32)
+        let mut text = serde_json::to_vec(&parts).unwrap_or_default();
+        text.extend(record.sessions.iter().flat_map(|(name, kept)| format!("{name}={}", kept.id).into_bytes()));
+        short_digest(text, 32)
     }
 }
 

@@ -48,8 +48,10 @@ pub struct Plan {
     pub cwd: PathBuf,
     /// The handshake.
     pub handshake: Handshake,
-    /// Each target's command.
+    /// The command of each target that would be started.
     pub commands: BTreeMap<String, String>,
+    /// For each other target, where its prompt would go.
+    pub into: BTreeMap<String, String>,
     /// What would become of the source.
     pub source: String,
     /// What may be a mistake.
@@ -73,11 +75,13 @@ impl Draft<'_> {
         })
     }
 
-    pub(crate) async fn plan(&self, options: &LaunchOptions) -> Result<Plan> {
+    pub(crate) async fn plan(&mut self, options: &LaunchOptions) -> Result<Plan> {
         let Self { site, request, .. } = *self;
-        let Placement { chosen, to_open, .. } = self.place(options).await?;
+        let placement = self.place(options).await?;
+        let (into, Placement { chosen, to_open, .. }) = (placement.without_a_tab(), placement);
+        let started = self.launch_commands()?.into_iter().filter(|(target, _)| !into.contains_key(target));
         let mut warnings = report::warnings(&self.run);
-        warnings.extend(chosen.why_no_tab);
+        warnings.extend(chosen.why_no_tab.into_iter().chain(self.record.session_risks()));
         for target in to_open.launchable(&self.run)? {
             warnings.extend(self.launch_warnings(&target));
         }
@@ -89,7 +93,8 @@ impl Draft<'_> {
             tier: chosen.tier,
             cwd: self.record.cwd.clone(),
             handshake: request.handshake,
-            commands: self.launch_commands()?.into_iter().map(|(target, launch)| (target, launch.command)).collect(),
+            commands: started.map(|(target, launch)| (target, launch.command)).collect(),
+            into,
             source: match (&self.record.source, request.close_source) {
                 (_, false) => "stays open: closing it was not asked for".to_owned(),
                 (Source::Unproven { reason }, true) => format!("stays open: {reason}"),

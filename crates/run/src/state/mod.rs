@@ -5,4 +5,6 @@ mod records;
 mod targets;
 
 pub(crate) use folder::RunState;
-pub(crate) use records::{DEFAULT_BLOCKED_TIMEOUT, Identity, Place, Posted, ReceiverRecord, Record, Source};
+pub(crate) use records::{
+    DEFAULT_BLOCKED_TIMEOUT, Identity, KeptSession, Place, Posted, ReceiverRecord, Record, Source,
+};

@@ -1,10 +1,12 @@
 //! The files of a run's folder in the state directory.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use handover_display_core::Surface;
 use handover_sys::process::ProcessId;
+use handover_sys::text::printable_line;
 use serde::{Deserialize, Serialize};
 
 pub(crate) const RECORD_VERSION: u32 = 1;
@@ -22,6 +24,9 @@ pub(crate) struct Record {
     pub(crate) cwd: PathBuf,
     /// The targets that may be launched, each as `NAME` or `NAME=PROFILE`.
     pub(crate) targets: Vec<String>,
+    /// The sessions in which targets go on, by their names. Such a target never starts afresh.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) sessions: BTreeMap<String, KeptSession>,
     /// Nobody named the targets, so we chose.
     #[serde(default)]
     pub(crate) is_our_choice: bool,
@@ -49,6 +54,15 @@ impl Record {
         self.blocked_timeout_ms.map_or(DEFAULT_BLOCKED_TIMEOUT, Duration::from_millis)
     }
 
+    /// One for each session that is of another project or worktree than the work.
+    pub(crate) fn session_risks(&self) -> impl Iterator<Item = String> {
+        self.sessions.iter().filter_map(|(name, kept)| {
+            let (there, here) = (printable_line(&kept.began_in.as_ref()?.to_string_lossy()), self.cwd.display());
+            let what = "a resume moves it there, and an open one stays where it is";
+            Some(format!("the session of {name} began in {there}, and the work is in {here}: {what}"))
+        })
+    }
+
     /// Follows a run that is now in `run_dir`. The receivers' directory moves with it, if both were in what moved.
     pub(super) fn move_to(&mut self, run_dir: &Path) {
         let moved_with_it = |(old, new): (&Path, &Path)| {
@@ -60,6 +74,16 @@ impl Record {
         }
         self.run_dir = run_dir.to_owned();
     }
+}
+
+/// A session that `--into` or `--back` named.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct KeptSession {
+    /// The name of its kind.
+    pub(crate) agent: String,
+    pub(crate) id: String,
+    /// Its directory, if that is not in the work tree where receivers start.
+    pub(crate) began_in: Option<PathBuf>,
 }
 
 /// A run directory, wherever it is. A copy has the token, and another inode.

@@ -9,7 +9,7 @@ use handover_run::{Answer, LaunchOptions, Request};
 
 use crate::ops::App;
 use crate::ops::handover::{self, Attempt, Launch, Offer};
-use crate::ops::values::time_span;
+use crate::ops::values::{target_and_session, time_span};
 
 #[derive(Args)]
 pub(crate) struct RunDir {
@@ -82,14 +82,10 @@ pub(crate) struct LaunchFlags {
     /// Make this terminal the receiver of the one target
     #[arg(long, conflicts_with_all = ["into", "no_wait"])]
     pub(super) here: bool,
-    /// Give the prompt to an agent that is already running, named by its tab or as for `tell` (repeatable)
-    #[arg(long, value_name = "T=AGENT", value_parser = target_and_agent)]
+    /// Go on in a session that exists, named by its tab, as for `tell`, or by its id. An open one gets a message, and a
+    /// closed one is resumed in a new tab (repeatable)
+    #[arg(long, value_name = "T=SESSION", value_parser = target_and_session)]
     into: Vec<(String, String)>,
-}
-
-fn target_and_agent(text: &str) -> Result<(String, String), String> {
-    let (target, agent) = text.split_once('=').ok_or("expected TARGET=AGENT or TARGET=SURFACE")?;
-    Ok((target.to_owned(), agent.to_owned()))
 }
 
 impl LaunchFlags {

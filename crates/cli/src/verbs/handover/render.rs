@@ -86,7 +86,9 @@ pub(super) fn plan(plan: &Plan) -> String {
         field("Backend", &plan.backend),
         field("Directory", plan.cwd.to_string_lossy()),
     ];
-    lines.extend(plan.commands.iter().map(|(target, command)| field("Target", format!("{target}: {command}"))));
+    lines.extend(
+        plan.commands.iter().chain(&plan.into).map(|(target, command)| field("Target", format!("{target}: {command}"))),
+    );
     lines.push(field("Source", &plan.source));
     lines.extend(plan.risks.iter().map(|risk| field("Risk", risk)));
     lines.join("\n")
