@@ -5,6 +5,7 @@ mod rules;
 mod running;
 mod status_line;
 mod transcript;
+mod words;
 
 use std::path::{Path, PathBuf};
 
@@ -24,7 +25,7 @@ use crate::trial::Trial;
 use crate::usage::has_fewer;
 
 static ABOUT: About = About {
-    name: "claude-code",
+    name: words::NAME,
     title: "Claude Code",
     // The rules also cover a run outside its directory. --add-dir would stop it at a trust dialog.
     profiles: &[("claude", || Profile::new().command(["claude"]).prompt(["--", "{prompt}"]).allow_rules(true))],
@@ -37,7 +38,7 @@ static ABOUT: About = About {
     ],
     programs: &["claude"],
     look: Some(LOOK),
-    bypass_words: &["--dangerously-skip-permissions", "bypassPermissions"],
+    bypass_words: words::BYPASS_WORDS,
     session_variables: "CLAUDECODE CLAUDE_CODE_CHILD_NOTES_DIR CLAUDE_CODE_CHILD_SESSION CLAUDE_CODE_ENTRYPOINT \
         CLAUDE_CODE_EXECPATH CLAUDE_CODE_MESSAGING_SOCKET CLAUDE_CODE_MESSAGING_TOKEN CLAUDE_CODE_SESSION_ATTENDED \
         CLAUDE_CODE_SESSION_ID CLAUDE_CODE_SSE_PORT CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS CLAUDE_EFFORT \

@@ -11,7 +11,7 @@ use handover_sys::{Error, ErrorKind, Result};
 use super::status::{Status, age};
 use super::tail::Tail;
 use super::{inbox, journal, plugin};
-use crate::claude::ABOUT;
+use crate::claude::words::NAME;
 use crate::live::files::Stamp;
 use crate::live::{Activity, Address, Live, Reading, Sight, State};
 
@@ -152,7 +152,7 @@ impl Live for Follower {
         })?;
         inbox::socket_of(status)?;
         let (process, session) = (self.process.clone(), status.session_id.clone());
-        Ok(Address { agent: ABOUT.name.into(), process, session, home: self.home.clone() })
+        Ok(Address { agent: NAME.into(), process, session, home: self.home.clone() })
     }
 
     fn would_hold(&self, screen: Option<&str>) -> bool {

@@ -20,7 +20,8 @@ pub(super) use occupancy::occupancy;
 pub(super) use plugin::equipment;
 pub(super) use status::Status;
 
-use super::{ABOUT, transcript};
+use super::transcript;
+use super::words::NAME;
 use crate::live::{Address, Channel, Live, Source};
 use crate::transcript::records::children;
 
@@ -28,7 +29,7 @@ pub(crate) struct Records;
 
 impl Source for Records {
     fn names(&self) -> (&'static str, &'static str) {
-        (ABOUT.name, "claude")
+        (NAME, "claude")
     }
 
     fn id_length(&self) -> usize {

@@ -13,8 +13,8 @@ use serde_json::json;
 use tempfile::NamedTempFile;
 
 use crate::agent::Equipment;
-use crate::claude::ABOUT;
 use crate::claude::records::{BEFORE_SLASH, PLUGIN};
+use crate::claude::words::BYPASS_WORDS;
 use crate::programs::has_word;
 
 const FLAG: &str = "--plugin-dir=";
@@ -64,7 +64,7 @@ pub(super) fn is_missed_by(process: &Process, home: &Path, screen: Option<&str>)
     let options = options_among(&words);
     // A setting or a key can choose the mode too, and then only its footer tells.
     let mut footer = screen.unwrap_or_default().trim_end().lines().rev().take(3);
-    let is_bypassing = ABOUT.bypass_words.iter().any(|word| has_word(options, word))
+    let is_bypassing = BYPASS_WORDS.iter().any(|word| has_word(options, word))
         || footer.any(|line| line.contains("bypass permissions on"));
     is_bypassing
         && passes_of(process, home).is_none()
