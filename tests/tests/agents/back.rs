@@ -181,3 +181,21 @@ fn a_thread_that_the_daemon_keeps_without_a_tab_is_not_resumed() {
     ended(into(&scene, "unseen", &session, &[])).refused("is open in its daemon");
     assert_eq!((scene.world.runs().len(), scene.world.panes().len()), (1, 1));
 }
+
+#[test]
+fn a_prompt_that_a_killed_codex_left_in_its_queue_does_not_run_beside_that_of_the_resume() {
+    let Some(scene) = Scene::new(&[Codex]) else { return };
+    let (pane, id) = with_history(&scene, &["codex", "--no-daemon"], "codex");
+    let pid = at_rest(&scene, "codex")["pid"].clone();
+    scene.world.sh(&format!("kill -STOP {pid}")).ok();
+    let queued = ended(into(&scene, "queued", &format!("codex={id}"), &["--no-wait"])).json();
+    assert!(scene.world.read("project/.omx/artifacts/queued/state.jsonl").contains("prompt_sent"), "{queued:#}");
+    scene.world.sh(&format!("kill -KILL {pid}")).ok();
+    close(&scene, &pane);
+
+    scene.launch(0, &queued, &[]);
+    assert!(remembers(&taken_over(&scene, "queued"), HISTORY));
+    // The queue runs in order, so what was left in it has had its turn by now.
+    scene.report(0, &["tell", "--json", "--wait", "codex", "Is that all?"]);
+    assert_eq!(scene.model.requests().iter().map(prompts).max(), Some(1));
+}

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod agreement;
+mod back;
 mod bad_input;
 mod base;
 mod closing;
@@ -17,6 +18,7 @@ mod predecessor;
 mod recorded;
 mod recovery;
 mod roles;
+mod sessions;
 mod shell;
 mod splits;
 mod tabs;

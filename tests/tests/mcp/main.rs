@@ -8,6 +8,7 @@ mod handover;
 mod notes;
 mod protocol;
 mod roster;
+mod sessions;
 mod tabs;
 
 use handover_display_tests::{World, world};
