@@ -16,6 +16,7 @@
 //! ```
 
 mod attention;
+mod back;
 mod directory;
 mod files;
 mod handover;
@@ -36,6 +37,7 @@ mod verdicts;
 mod voice;
 mod waiting;
 
+pub use back::Back;
 pub use directory::{
     Answer, Assignment, Done, Finish, Handshake, Marked, Part, Prompt, Role, Run, TargetMarkers, Validation, Verdict,
 };

@@ -114,7 +114,7 @@ async fn find_or_publish(site: &Site, request: &ReviewRequest, options: &LaunchO
         always_new: true,
         ..Request::new(Brief::new(request.task.as_deref().unwrap_or(TASK)))
     };
-    let draft = Draft::new(site, &handover, Verb::Review { is_our_choice }).await?;
+    let mut draft = Draft::new(site, &handover, Verb::Review { is_our_choice }).await?;
     let is_live = draft.place(options).await?.is_live();
     for pointer in [latest.with_file_name(name(Some(&reviewer))), latest] {
         point(&pointer, draft.dir())?;

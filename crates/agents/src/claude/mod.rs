@@ -5,6 +5,7 @@ mod rules;
 mod running;
 mod status_line;
 mod transcript;
+mod words;
 
 use std::path::{Path, PathBuf};
 
@@ -17,13 +18,14 @@ pub use status_line::StatusLine;
 
 use crate::agent::{About, Agent, Equipment};
 use crate::profile::Profile;
+use crate::resuming::Resuming;
 use crate::screen::Look;
 use crate::settings::{Hooks, ServerForm, Settings};
 use crate::trial::Trial;
 use crate::usage::has_fewer;
 
 static ABOUT: About = About {
-    name: "claude-code",
+    name: words::NAME,
     title: "Claude Code",
     // The rules also cover a run outside its directory. --add-dir would stop it at a trust dialog.
     profiles: &[("claude", || Profile::new().command(["claude"]).prompt(["--", "{prompt}"]).allow_rules(true))],
@@ -36,7 +38,7 @@ static ABOUT: About = About {
     ],
     programs: &["claude"],
     look: Some(LOOK),
-    bypass_words: &["--dangerously-skip-permissions", "bypassPermissions"],
+    bypass_words: words::BYPASS_WORDS,
     session_variables: "CLAUDECODE CLAUDE_CODE_CHILD_NOTES_DIR CLAUDE_CODE_CHILD_SESSION CLAUDE_CODE_ENTRYPOINT \
         CLAUDE_CODE_EXECPATH CLAUDE_CODE_MESSAGING_SOCKET CLAUDE_CODE_MESSAGING_TOKEN CLAUDE_CODE_SESSION_ATTENDED \
         CLAUDE_CODE_SESSION_ID CLAUDE_CODE_SSE_PORT CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS CLAUDE_EFFORT \
@@ -48,6 +50,7 @@ static ABOUT: About = About {
     home: transcript::home,
     home_variable: Some(transcript::HOME_VARIABLE),
     resume: Some("claude --resume"),
+    resuming: Some(Resuming { arguments: |id, _| vec![format!("--resume={id}")], occupancy: running::occupancy }),
     transcripts: Some(&transcript::FORMAT),
     settings: Some(SETTINGS),
     ..About::NOTHING

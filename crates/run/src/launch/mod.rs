@@ -10,9 +10,12 @@ mod enrolling;
 mod handshake;
 mod here;
 mod host;
+mod named;
+mod occupant;
 mod progress;
 mod reader;
 mod rounds;
+mod session;
 mod target;
 mod watch;
 

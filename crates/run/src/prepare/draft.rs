@@ -124,9 +124,13 @@ impl<'a> Draft<'a> {
     }
 
     /// Where its receivers would start.
-    pub(crate) async fn place(&self, options: &LaunchOptions) -> Result<Placement> {
-        let placement = Placement::new(self.site, &self.findings, options, &self.record, &self.run).await?;
-        check_members(self.site, &self.run, &self.record, options).await.map(|()| placement)
+    pub(crate) async fn place(&mut self, options: &LaunchOptions) -> Result<Placement> {
+        let (mut options, first) = (options.clone(), self.run.target_names().next().map(str::to_owned));
+        options.into.extend(first.zip(self.request.back_to.clone()));
+        let placement = Placement::new(self.site, &self.findings, &options, &mut self.record, &self.run).await?;
+        // A session may have given its target a profile.
+        self.targets.iter_mut().for_each(|target| *target = self.record.target(target.name()));
+        check_members(self.site, &self.run, &self.record, &options).await.map(|()| placement)
     }
 
     /// The directory that it is written to.
