@@ -7,13 +7,14 @@ use handover_agents::launch::Target;
 use handover_brief::handed::Lineage;
 use handover_brief::{Brief, Changes, Tree};
 use handover_sys::git::project_of;
+use handover_sys::process::Process;
 use handover_sys::token::short_digest;
 use handover_sys::{Error, Result};
 use serde::Serialize;
 
 use crate::directory::{Assignment, ReviewPlan, Role, Run};
 use crate::launch::Coordinator;
-use crate::observer::{Observer, Presence};
+use crate::observer::{Depth, Observer, Presence};
 use crate::prepare::{Draft, Verb, lock_pointer, point, pointed_at};
 use crate::rounds::{Journal, has_channel, present_tree};
 use crate::site::Site;
@@ -97,12 +98,12 @@ async fn find_or_publish(site: &Site, request: &ReviewRequest, options: &LaunchO
         site.voice.tell(Event::Run { dir: run.dir.clone(), continued: true });
         return point(&latest, &run.dir).map(|()| run);
     }
-    let last_reviewer = || {
-        pointed_at(site, &latest)
-            .and_then(|(run, _, record)| Some((record.launchable(&run).ok()?.pop()?, record.is_our_choice)))
+    let named_before = || {
+        let (run, _, record) = pointed_at(site, &latest).filter(|(_, _, record)| !record.is_our_choice)?;
+        record.launchable(&run).ok()?.pop()
     };
-    let (reviewer, is_our_choice) = match by.map(|by| (by, false)).or_else(last_reviewer) {
-        Some(named) => named,
+    let (reviewer, is_our_choice) = match by.or_else(named_before) {
+        Some(named) => (named, false),
         None => (another_kind(site, request.lineage.agent.as_deref())?, true),
     };
     let handover = Request {
@@ -132,12 +133,18 @@ async fn run_to_continue(site: &Site, pointer: &Path, base: Option<&str>, tree: 
     if has_nothing || base.is_some_and(|changes| changes.base != run.offer.base) {
         return Ok(None);
     }
-    if rounds.ending.is_some() && (rounds.latest.tree != Some(tree.id()) || rounds.latest.has_tree_changed()) {
-        for reviewer in record.launchable(&run)? {
-            let seen = Observer::new(site, Some(&state), Some(&run)).look_when_settled(&reviewer).await;
-            if seen.standing.presence == Presence::Ended {
-                return Ok(None);
-            }
+    let needs_a_round =
+        rounds.ending.is_some() && (rounds.latest.tree != Some(tree.id()) || rounds.latest.has_tree_changed());
+    for reviewer in record.launchable(&run)? {
+        let seen = Observer::new(site, Some(&state), Some(&run)).look(&reviewer, Depth::Process).await;
+        let own = seen.receiver.as_ref().and_then(|it| it.saved.agent.clone());
+        let own = own.or(run.answerer(reviewer.name()).map(|answerer| answerer.process));
+        if Process::lineage(site.context.pid()).any(|above| Some(above.id) == own) {
+            let hint = "review the changes yourself, and end with the `done` command that you were given";
+            return Err(Error::invalid("you are the reviewer of this branch, and would wait for yourself", hint));
+        }
+        if needs_a_round && seen.standing.presence == Presence::Ended {
+            return Ok(None);
         }
     }
     Ok(Some(run))

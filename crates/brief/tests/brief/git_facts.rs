@@ -10,14 +10,14 @@ fn facts(sandbox: &Sandbox) -> GitFacts {
     GitFacts::take(&sandbox.project(), &sandbox.vars())
 }
 
-fn repository() -> Sandbox {
+pub(crate) fn repository() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("home/.gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n");
     sandbox.init_repository();
     sandbox
 }
 
-fn commit(sandbox: &Sandbox, file: &str, content: &str) {
+pub(crate) fn commit(sandbox: &Sandbox, file: &str, content: &str) {
     sandbox.write(format!("project/{file}"), content);
     sandbox.git(&["add", "-A"]);
     sandbox.git(&["commit", "-qm", "More"]);

@@ -11,3 +11,4 @@ mod read;
 mod read_goal;
 mod read_marks;
 mod read_sections;
+mod tree;
