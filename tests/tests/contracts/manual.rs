@@ -45,7 +45,9 @@ fn every_command_in_the_manual_works() {
         }
         let mut world = world!();
         world.init_repository();
-        ["claude", "codex", "omx"].iter().for_each(|agent| world.receiver(agent, "answer; exec cat"));
+        world.write("project/import.rs", "A change to review");
+        let demo = r#"exec handover-display demo-receiver -- "$prompt""#;
+        ["claude", "codex", "omx"].iter().for_each(|agent| world.receiver(agent, demo));
         world.tmux(&["new-session", "-d", "-s", "handover", "cat"]);
         handover_display_tests::recorded_session(&world);
         world.cli(&["note", "save", "--task", "Fix", "--remaining", "Test"]).ok();
@@ -56,8 +58,13 @@ fn every_command_in_the_manual_works() {
         for command in commands {
             let line =
                 command.replace("/RUN", "/run").replace("ho-3f9a1c0d22b7e4", sent["handoff_id"].as_str().unwrap());
-            // Run from outside any tab, so there is no source to close.
-            let expected = if line.contains("--close-current") { 3 } else { 0 };
+            let expected = match () {
+                // Run from outside any tab, so there is no source to close.
+                () if line.contains("--close-current") => 3,
+                // The demo asks for changes once.
+                () if line.starts_with("handover-display review") => 6,
+                () => 0,
+            };
             // A watch ends only when its reader does.
             let ran = world.sh(&if line.contains(" --watch") { until_first_line(&line) } else { line.clone() });
             assert_eq!(ran.code, expected, "{}: {line}\n{ran:#?}", page.display());

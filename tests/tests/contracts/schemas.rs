@@ -133,6 +133,9 @@ impl Checker {
 const STORED_BY_PLACE: &[(&str, &str)] = &[
     ("/report.json", "output/report"),
     ("/state.jsonl", "stored/state-line"),
+    ("/rounds/events.json", "stored/round-events"),
+    ("/rounds/tree-", ""),
+    ("/rounds/", "stored/done"),
     ("/surfaces/", "stored/surface-line"),
     ("/ledger/current.json", "stored/ledger-current-run"),
     ("/ledger/", "stored/ledger-line"),
@@ -199,6 +202,14 @@ fn real_output_and_stored_files_match_their_schemas() {
     output("report", &format!("close-current {dir} --execute --delay 0"));
     checker.stored(&world);
     output("report", &format!("abort {dir} --force"));
+    world.write("project/import.rs", "A change to review");
+    let review = output("review", "review --by critic=demo");
+    output(
+        "done",
+        &format!("done --run-dir {} --target critic --verdict request_changes --summary Again", review["run_dir"]),
+    );
+    output("report", "start --task Fix --target a=demo,b=demo --assign b=reviewer --rounds 2 --run-id loop --detach");
+    output("report", "wait --run-dir .omx/artifacts/loop --done");
     output("status-list", "status");
     output("prune", "prune --dry-run");
 

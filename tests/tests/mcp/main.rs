@@ -7,6 +7,7 @@ mod client;
 mod handover;
 mod notes;
 mod protocol;
+mod reviews;
 mod roster;
 mod sessions;
 mod tabs;

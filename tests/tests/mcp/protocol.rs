@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use crate::client::Client;
 use crate::project;
 
-const ALWAYS: &str = "start_handover continue_handover inspect_handover answer_handover list_agents \
+const ALWAYS: &str = "start_handover continue_handover inspect_handover answer_handover request_review \
+    finish_part wait_for_done list_agents \
     wait_for_agent save_note resume_note ledger_send ledger_list ledger_feedback";
 const WITH_TABS: &str = "open_tab send_to_tab read_tab expect_in_tab notify_tab close_tab list_tabs tell_agent";
 

@@ -12,9 +12,10 @@ fn every_command_in_the_skills_runs() {
     let mut world = world!();
     world.init_repository();
     recorded_session(&world);
+    world.write("project/import.rs", "A change to review");
     // Stand-ins, which answer a handover and stay. These profiles put `--` before the prompt.
     for target in ["claude", "codex"] {
-        world.receiver(target, "prompt=$2; answer; cat");
+        world.receiver(target, r#"exec handover-display demo-receiver -- "$2""#);
     }
     // A server that the command starts would not have the stand-ins' variables for the source's tab.
     world.tmux(&["new-session", "-d", "cat"]);
@@ -42,7 +43,8 @@ fn every_command_in_the_skills_runs() {
             continue;
         }
         let earlier = world.runs();
-        world.run("sh", ["-c", &line]);
+        // The demo asks for changes once.
+        world.sh(&line).exits(if line.contains(" review ") { 6 } else { 0 });
         if let Some(run) = world.runs().into_iter().find(|run| !earlier.contains(run)) {
             run_dir = run.to_str().unwrap().to_owned();
         }
@@ -51,7 +53,7 @@ fn every_command_in_the_skills_runs() {
         }
     }
     assert_eq!(json_of(&world, &["ledger", "list", "--open"])["handoffs"], json!([]));
-    assert_eq!((world.starts("claude"), world.starts("codex")), (3, 3));
+    assert_eq!((world.starts("claude"), world.starts("codex")), (3, 4));
 }
 
 /// `call` is how a user asks for a skill by name; without one, the model loads it with a tool.

@@ -121,7 +121,7 @@ impl World {
             }
             Happening::Done(who, verdict) => self.say_done(NAMES[who], verdict),
             Happening::Becomes(who, condition) => {
-                drop(self.conditions.insert(NAMES[who].into(), (condition, self.now)))
+                self.conditions.insert(NAMES[who].into(), (condition, self.now));
             }
             Happening::Edit(tree) => self.tree = tree,
             Happening::Pass(seconds) => self.now += seconds,
