@@ -35,7 +35,7 @@ fn tab_tools_exist_only_when_allowed() {
     assert_eq!(names(&allowed, |_| true), format!("{ALWAYS} {WITH_TABS}"));
     assert_eq!(
         names(&allowed, |tool| tool["annotations"]["destructiveHint"] == true),
-        "start_handover continue_handover open_tab send_to_tab close_tab tell_agent"
+        "start_handover continue_handover request_review open_tab send_to_tab close_tab tell_agent"
     );
     assert_eq!(allowed.ok("list_tabs", json!({})), json!({"tabs": []}));
 

@@ -190,8 +190,8 @@ pub(crate) enum Verb {
         /// Wait until every target with a role is done, or the rounds are over, and print the report
         #[arg(long, conflicts_with_all = ["agent", "result", "interval"])]
         done: bool,
-        /// Seconds to wait [default: 600, and with --done no limit]
-        #[arg(long, value_name = "S", value_parser = time_span)]
+        /// Seconds to wait; with --done there is no limit unless this is given
+        #[arg(long, value_name = "S", default_value = "600", default_value_if("done", "true", None), value_parser = time_span)]
         timeout: Option<Duration>,
         /// Seconds between looks when no file event comes
         #[arg(long, value_name = "S", default_value = "5", value_parser = time_span)]
