@@ -120,7 +120,7 @@ impl Handover {
             return Ok(None);
         }
         let Some(board) = launch::running_board(&self.site, run).await else { return Ok(None) };
-        Ok(Some(Report { board: Some(board), ..status::inspect(&self.site, run).await? }))
+        Ok(Some(Report { board: Some(board.surface().clone()), ..status::inspect(&self.site, run).await? }))
     }
 
     /// Records this process as the target's receiver, and returns the command that it must become by `exec`.

@@ -23,6 +23,7 @@ mod handover;
 mod jobs;
 mod launch;
 mod maintenance;
+mod next;
 mod observer;
 mod prepare;
 mod report;

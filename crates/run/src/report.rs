@@ -8,7 +8,7 @@ use handover_roster::State;
 use handover_sys::{Redactor, Result};
 use serde::Serialize;
 
-use crate::directory::{Done, Run};
+use crate::directory::{Done, Role, Run};
 use crate::verdicts::{Ending, Reviewed};
 use crate::{TargetMarkers, Validation, files};
 
@@ -80,6 +80,8 @@ pub struct TargetReport {
     pub state: TargetState,
     /// What its agent is doing, if that is known.
     pub activity: Option<State>,
+    /// Its role, if it has one.
+    pub role: Option<Role>,
     /// The latest part that it has finished.
     pub done: Option<Done>,
     /// Why, if it needs attention.

@@ -7,17 +7,15 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use handover_display_core::{Health, Result};
 use handover_roster::State;
-use handover_sys::shell;
 
-use crate::TargetMarkers;
-use crate::directory::{ReviewPlan, Run, Verdict, Watcher};
+use crate::directory::{Run, Watcher};
 use crate::observer::{Depth, Observer, Presence, Trail};
 use crate::report::{Outcome, Report, TargetReport, TargetState, offer_risks};
 use crate::rounds::{Halt, Standing};
 use crate::site::Site;
 use crate::state::{Record, RunState};
-use crate::verdicts::{Ending, Reviewed};
-use crate::voice::Voice;
+use crate::verdicts::Ending;
+use crate::{TargetMarkers, next};
 
 /// A receiver that exits changes no file of the run, so a watch also looks this often.
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);
@@ -53,7 +51,7 @@ pub(crate) async fn report(site: &Site, run: &Run, record: &Record, watched: BTr
     });
     let (mut targets, mut receiver_risks): (BTreeMap<_, _>, Vec<_>) = join_all(looks).await.into_iter().unzip();
     let Standing { reviewed, mut done, risks } = Standing::of(&site.context, run, &record.cwd, &site.redactor()).await;
-    targets.iter_mut().for_each(|(name, target)| target.done = done.remove(name));
+    targets.iter_mut().for_each(|(name, target)| (target.role, target.done) = (run.role_of(name), done.remove(name)));
     // Nothing more is counted on.
     receiver_risks.retain(|_| run.offer.review.is_none() || reviewed.ending.is_none());
 
@@ -75,10 +73,9 @@ pub(crate) async fn report(site: &Site, run: &Run, record: &Record, watched: BTr
     let damage = state.as_ref().and_then(|state| state.record().err()).map(|error| error.with_remedy());
     let is_unfinished = !validation.aborted && (!validation.complete || (record.close_source && !source_closed));
     let next = match outcome {
-        Outcome::InReview if run.is_held() => Some(site.voice.command_line("wait", run, &["--done"])),
-        Outcome::NotApproved => Some(after_refusal(&site.voice, run, record, &reviewed)),
-        _ => (is_unfinished || outcome == Outcome::InReview)
-            .then(|| continuation(&site.voice, run, record, state.as_ref())),
+        Outcome::InReview if run.is_held() => Some(next::wait_for_done(site, run)),
+        Outcome::NotApproved => Some(next::without_approval(site, run, record, &reviewed)),
+        _ => (is_unfinished || outcome == Outcome::InReview).then(|| next::go_on(site, run, record)),
     };
     let risks = offer_risks(run).into_iter().chain(receiver_risks.into_iter().flatten()).chain(risks).chain(damage);
     Report {
@@ -104,7 +101,8 @@ pub(crate) async fn after_work(site: &Site, run: &Run, record: &Record, halt: Op
         Some(Halt::Target(name, halted)) => {
             report.outcome = if is_blocked { Outcome::Blocked } else { Outcome::Incomplete };
             if let Some(target) = report.validation.targets.get_mut(&name) {
-                *target = TargetReport { markers: target.markers.clone(), done: target.done.take(), ..*halted };
+                let TargetReport { markers, role, done, .. } = std::mem::take(target);
+                *target = TargetReport { markers, role, done, ..*halted };
             }
         }
         Some(Halt::Trouble(error)) => {
@@ -112,25 +110,13 @@ pub(crate) async fn after_work(site: &Site, run: &Run, record: &Record, halt: Op
             report.risks.push(site.redactor().text(&format!("waiting stopped early: {}", error.with_remedy())));
         }
         None if report.reviewed.ending.is_some_and(|ending| ending != Ending::Approved) => {
-            report.next = Some(after_refusal(&site.voice, run, record, &report.reviewed));
+            report.next = Some(next::without_approval(site, run, record, &report.reviewed));
             return report;
         }
         None => return report,
     }
-    report.next.get_or_insert_with(|| site.voice.command_line("wait", run, &["--done"]));
+    report.next.get_or_insert_with(|| next::wait_for_done(site, run));
     report
-}
-
-/// The command that asks again or, where that would take a new run, prints the findings.
-fn after_refusal(voice: &Voice, run: &Run, record: &Record, reviewed: &Reviewed) -> String {
-    let last = reviewed.rounds.last().map_or(1, |round| round.round);
-    let judges = run.offer.targets.iter().filter(|target| target.judges()).map(|target| target.name.as_str());
-    let verdict_of = |name: &&str| run.done_in(name, last).and_then(|done| done.verdict);
-    let sternest = judges.max_by_key(verdict_of).unwrap_or_default();
-    match run.offer.review == Some(ReviewPlan::Caller) || verdict_of(&sternest) == Some(Verdict::Approve) {
-        true => shell::join([&voice.helper, "review", "--by", &record.target(sternest).to_string()]),
-        false => voice.command_line("wait", run, &["--result", sternest]),
-    }
 }
 
 /// A target's report, and the risk if it has answered and cannot be counted on.
@@ -171,17 +157,4 @@ async fn report_target(
     target.markers = markers.clone();
     target.follow(markers);
     (target, risk)
-}
-
-/// The `launch` that goes on with the run in the way that it was begun.
-pub(crate) fn continuation(voice: &Voice, run: &Run, record: &Record, state: Option<&RunState>) -> String {
-    let is_known = state.is_some_and(|state| state.record().is_ok_and(|record| record.is_some()));
-    let unnamed = record.targets.iter().filter(|_| !is_known).flat_map(|target| ["--target", target]);
-    let mut flags: Vec<String> = unnamed.map(str::to_owned).chain(record.launch_flags.clone()).collect();
-    for name in run.target_names().filter(|name| !run.has_answered(name) && !record.sessions.contains_key(*name)) {
-        if let Some(word) = state.and_then(|state| state.receiver(name).ok()??.place.word_for_into()) {
-            flags.extend(["--into".to_owned(), format!("{name}={word}")]);
-        }
-    }
-    voice.command_line("launch", run, &flags.iter().map(String::as_str).collect::<Vec<_>>())
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use handover_display_core::Result;
+use handover_run::Outcome;
 use rmcp::model::CallToolResult;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -55,5 +56,5 @@ async fn wait(app: &App, input: Wait) -> Result<CallToolResult> {
     let timeout = input.timeout.map(|seconds| duration("timeout", seconds)).transpose()?;
     let blocked_timeout = input.blocked_timeout.map(|seconds| duration("blocked_timeout", seconds)).transpose()?;
     let report = app.handover()?.wait_for_done(&input.run_dir, timeout, blocked_timeout).await?;
-    reply(&report, has_gone_well(&report))
+    reply(&report, has_gone_well(&report) && report.outcome != Outcome::InReview)
 }

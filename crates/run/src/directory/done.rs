@@ -105,7 +105,8 @@ impl Run {
     /// A target's whole answer in that round, or else its summary.
     pub(crate) fn answer_of(&self, target: &str, round: u32) -> Option<String> {
         let summary = self.done_in(target, round)?.summary;
-        Some(read_regular(&self.answer_path(target, round), MAX_BYTES).unwrap_or(summary))
+        let answer = read_regular(&self.answer_path(target, round), MAX_BYTES).unwrap_or(summary);
+        Some(answer.replace("\r\n", "\n").replace('\r', "\n"))
     }
 
     /// Clears `result.md` as the target's part of `round` begins, so that an earlier answer cannot pass for that one.
@@ -114,7 +115,7 @@ impl Run {
             return Ok(());
         };
         let result = self.result_path(target);
-        if read_regular(&result, MAX_BYTES).ok() == self.answer_of(target, earlier) {
+        if read_regular(&result, MAX_BYTES).ok() == read_regular(&self.answer_path(target, earlier), MAX_BYTES).ok() {
             return remove_file(&result);
         }
         // It was written to after its `done`.

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use handover_agents::launch::Target;
-use handover_display_core::{Host, Surface};
 use handover_sys::{Error, ErrorKind, Held, Result};
 
 use super::command::environment_risk;
@@ -13,16 +12,17 @@ use super::destination::{Destinations, destinations};
 use super::driving::{Board, Driving};
 use super::handshake::wait;
 use super::host::{Chosen, Placement, choose_host};
+use super::members::{check_members, make_room_for_successors};
 use super::progress::Progress;
-use super::rounds::{check_members, make_room_for_successors, open_board};
+use super::rounds::{Attendance, Work};
 use super::target::launch;
 use crate::directory::Run;
 use crate::observer::{Observer, Receiver};
-use crate::rounds::{Driver, Halt, Journal, Manner, check_cast};
+use crate::rounds::check_cast;
 use crate::site::Site;
 use crate::source::Closing;
 use crate::state::{Record, RunState};
-use crate::{LaunchOptions, Outcome, Report, TargetReport, TargetState, status};
+use crate::{LaunchOptions, Outcome, Report, TargetReport, TargetState, next, status};
 
 pub(crate) struct Coordinator<'a> {
     site: &'a Site,
@@ -144,7 +144,7 @@ impl<'a> Coordinator<'a> {
             report.outcome = Outcome::Launched;
         }
         if run.offer.review.is_some() && (report.validation.complete || report.outcome == Outcome::Launched) {
-            report = self.go_on_with_rounds(report, host).await;
+            report = Work { site, run, record, options, attendance: self.attendance() }.go_on(report, host).await;
         }
         if report.validation.complete {
             let _ = run.log_completion().await;
@@ -165,51 +165,13 @@ impl<'a> Coordinator<'a> {
         self.record.close_source && !self.options.no_wait && !self.is_board
     }
 
-    /// Drives the rounds, or leaves them to a tab. `ready` is the report on the handshake.
-    async fn go_on_with_rounds(&self, ready: Report, host: Option<&Host>) -> Report {
-        let Self { site, options, ref run, ref record, .. } = *self;
-        let will_leave = options.detach || options.no_wait || self.closes_source() && !record.source_close_sent;
-        let halt = match Journal::of(run) {
-            Ok(Some(journal)) if journal.rounds.ending.is_some() => return ready,
-            Ok(_) if will_leave && !self.is_board => match self.detach(host).await {
-                Ok(board) => {
-                    let next = Some(site.voice.command_line("wait", run, &["--done"]));
-                    return Report { board: Some(board), next, ..ready };
-                }
-                Err(error) => Some(Halt::Trouble(error)),
-            },
-            Ok(Some(journal)) => {
-                let resend = options.resend.iter().filter_map(|it| run.target_named(it).ok()).map(str::to_owned);
-                let manner = Manner {
-                    patience: options.blocked_timeout,
-                    is_unattended: self.is_board,
-                    resend: resend.collect(),
-                };
-                Driver::new(site, run, record, journal, manner).drive().await
-            }
-            Ok(None) => None,
-            Err(error) => Some(Halt::Trouble(error)),
-        };
-        let mut report = status::after_work(site, run, record, halt).await;
-        // Of what the handshake's report warned, this alone cannot be seen again.
-        report.risks.extend(environment_risk(&site.context, options).filter(|risk| ready.risks.contains(risk)));
-        if run.is_in_review() {
-            let state = RunState::of(&site.context, run).ok();
-            report.next = Some(status::continuation(&site.voice, run, record, state.as_ref()));
+    fn attendance(&self) -> Attendance {
+        let will_be_closed = self.closes_source() && !self.record.source_close_sent;
+        match () {
+            () if self.is_board => Attendance::Board,
+            () if self.options.detach || self.options.no_wait || will_be_closed => Attendance::Leaves,
+            () => Attendance::Caller,
         }
-        report
-    }
-
-    async fn detach(&self, host: Option<&Host>) -> Result<Surface> {
-        let Self { site, options, ref run, ref record, .. } = *self;
-        let host = match host {
-            Some(host) => host.clone(),
-            None => {
-                let nobody = Record { targets: Vec::new(), ..record.clone() };
-                choose_host(site, &site.probe().await, options, &nobody, run).await?.host
-            }
-        };
-        open_board(site, run, record, options, &host).await
     }
 
     /// Selects a host, unless every target has a receiver or has answered.
@@ -250,7 +212,7 @@ impl<'a> Coordinator<'a> {
         }
         // With one fast target, its own line is all that is left to do.
         report.next = match lines.as_slice() {
-            _ if self.run.offer.review.is_some() => Some(self.site.voice.command_line("launch", &self.run, &[])),
+            _ if self.run.offer.review.is_some() => Some(next::go_on(self.site, &self.run, &self.record)),
             [only] if !report.validation.source_confirmation_required => Some(only.clone()),
             _ => Some(self.site.voice.command_line("wait", &self.run, &[])),
         };

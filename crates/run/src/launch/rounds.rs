@@ -1,78 +1,102 @@
-//! What a launch does for a run whose work is reviewed in rounds.
+//! After READY: driving a run's rounds, or leaving them to a board, which is a coordinator in a tab of its own.
 
 use handover_agents::launch::Target;
-use handover_display_core::{Error, ErrorKind, Host, Result, Surface, TabRecord, TabSpec};
+use handover_display_core::{Error, ErrorKind, Host, Result, Surface, Tab, TabRecord, TabSpec};
 
-use super::command::plan_launch;
-use super::target::make_room;
-use crate::LaunchOptions;
-use crate::directory::{Role, Run, waits_to_be_asked};
-use crate::observer::{Observer, Presence};
-use crate::rounds::{Journal, check_channels, withdraw_message};
+use super::command::{environment_risk, plan_launch};
+use super::host::choose_host;
+use crate::directory::Run;
+use crate::rounds::{Driver, Halt, Journal, Manner};
 use crate::site::Site;
 use crate::state::{Record, RunState};
+use crate::{LaunchOptions, Report, attention, next, status};
 
-/// Refuses a member that is yet to start, and that no message could reach.
-pub(crate) async fn check_members(site: &Site, run: &Run, record: &Record, options: &LaunchOptions) -> Result<()> {
-    let members = run.target_names().filter(|name| is_member(run, name) && !run.has_answered(name)).map(|name| {
-        let target = record.target(name);
-        let kind = plan_launch(site, run, &target, record).ok().and_then(|launch| launch.agent);
-        (target, kind)
-    });
-    check_channels(site, run, members.collect::<Vec<_>>(), &options.into).await
+/// Who sees the rounds through.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Attendance {
+    Caller,
+    /// The caller leaves them to a board.
+    Leaves,
+    /// The caller is that board.
+    Board,
 }
 
-/// Clears away each member that has ended after its READY, so that a new session takes its part.
-pub(super) async fn make_room_for_successors(site: &Site, run: &Run, targets: &[Target]) -> Result<()> {
-    let Some(mut journal) = Journal::of(run)?.filter(|journal| journal.rounds.ending.is_none()) else { return Ok(()) };
-    let state = RunState::of(&site.context, run)?;
-    for target in targets.iter().filter(|it| run.has_answered(it.name()) && is_member(run, it.name())) {
-        let (name, seen) =
-            (target.name(), Observer::new(site, Some(&state), Some(run)).look_when_settled(target).await);
-        // One that has done its part may never be needed again.
-        let is_needed =
-            journal.rounds.needed().any(|it| it == name) && run.done_in(name, journal.rounds.latest.number).is_none();
-        if seen.standing.presence == Presence::Ended && is_needed {
-            withdraw_message(site, run, &journal.rounds, name).await;
-            journal.restart(run, name, !waits_to_be_asked(run, name)).await?;
-            make_room(site, run, name, &seen).await?;
+/// The rounds of a run that is held.
+pub(super) struct Work<'a> {
+    pub(super) site: &'a Site,
+    pub(super) run: &'a Run,
+    pub(super) record: &'a Record,
+    pub(super) options: &'a LaunchOptions,
+    pub(super) attendance: Attendance,
+}
+
+impl Work<'_> {
+    /// `ready` is the report on the handshake, and `host` the one that was chosen for it, if any was.
+    pub(super) async fn go_on(&self, ready: Report, host: Option<&Host>) -> Report {
+        let Self { site, run, record, options, attendance } = *self;
+        let halt = match Journal::of(run) {
+            Ok(Some(journal)) if journal.rounds.ending.is_none() => match attendance {
+                Attendance::Leaves => match self.open_board(host).await {
+                    Ok(board) => {
+                        return Report { board: Some(board), next: Some(next::wait_for_done(site, run)), ..ready };
+                    }
+                    Err(error) => Some(Halt::Trouble(error)),
+                },
+                _ => Driver::new(site, run, record, journal, self.manner()).drive().await,
+            },
+            Ok(_) => return ready,
+            Err(error) => Some(Halt::Trouble(error)),
+        };
+        let mut report = status::after_work(site, run, record, halt).await;
+        // Of what the handshake's report warned, this alone cannot be seen again.
+        report.risks.extend(environment_risk(&site.context, options).filter(|risk| ready.risks.contains(risk)));
+        if run.is_in_review() {
+            report.next = Some(next::go_on(site, run, record));
         }
+        if let Some(tab) = running_board(site, run).await.filter(|_| attendance == Attendance::Board) {
+            let outcome = report.outcome.as_str().replace('_', " ");
+            attention::notify(&tab, &format!("The review has ended: {outcome}"), &site.redactor()).await;
+        }
+        report
     }
-    Ok(())
-}
 
-fn is_member(run: &Run, target: &str) -> bool {
-    run.offer.review.is_some() && run.role_of(target) != Some(Role::Researcher)
-}
-
-/// Starts the run's next coordinator in a tab of its own. It takes over once the caller lets go of the run.
-pub(super) async fn open_board(
-    site: &Site,
-    run: &Run,
-    record: &Record,
-    options: &LaunchOptions,
-    host: &Host,
-) -> Result<Surface> {
-    if !host.info().capabilities.shows_tabs {
-        return Err(Error::new(ErrorKind::Unavailable, "no host that shows tabs is selected")
-            .with_hint("run `launch` without --detach, and leave it running"));
+    fn manner(&self) -> Manner {
+        let resend = self.options.resend.iter().filter_map(|it| self.run.target_named(it).ok()).map(str::to_owned);
+        let is_unattended = self.attendance == Attendance::Board;
+        Manner { patience: self.options.blocked_timeout, is_unattended, resend: resend.collect() }
     }
-    let seconds = [options.timeout, options.blocked_timeout].map(|time| time.as_secs_f64().to_string());
-    let own = [&site.voice.helper, "board", "--run-dir", &run.dir.to_string_lossy()].map(str::to_owned);
-    let timeouts = ["--timeout", &seconds[0], "--blocked-timeout", &seconds[1]].map(str::to_owned);
-    let spec = TabSpec::command(own.into_iter().chain(timeouts).chain(options.flags()));
-    // It must find our state and the agents' records, and is no part of the caller's session.
-    let like_a_receiver = plan_launch(site, run, &Target::named("demo"), record)?;
-    let spec =
-        like_a_receiver.remove.iter().fold(spec.inherit_env(&like_a_receiver.not_inherited), TabSpec::env_remove);
-    let name = RunState::of(&site.context, run)?.board_name();
-    let spec = spec.cwd(&record.cwd).through_shell(false).title(run.offer.title_of("board")).name(name);
-    Ok(host.open(spec).await?.surface().clone())
+
+    /// The board takes over once the caller lets go of the run.
+    async fn open_board(&self, host: Option<&Host>) -> Result<Surface> {
+        let Self { site, run, record, options, .. } = *self;
+        let host = match host {
+            Some(host) => host.clone(),
+            None => {
+                let nobody = Record { targets: Vec::new(), ..record.clone() };
+                choose_host(site, &site.probe().await, options, &nobody, run).await?.host
+            }
+        };
+        if !host.info().capabilities.shows_tabs {
+            return Err(Error::new(ErrorKind::Unavailable, "no host that shows tabs is selected")
+                .with_hint("run `launch` without --detach, and leave it running"));
+        }
+        let seconds = [options.timeout, options.blocked_timeout].map(|time| time.as_secs_f64().to_string());
+        let own = [&site.voice.helper, "board", "--run-dir", &run.dir.to_string_lossy()].map(str::to_owned);
+        let timeouts = ["--timeout", &seconds[0], "--blocked-timeout", &seconds[1]].map(str::to_owned);
+        let spec = TabSpec::command(own.into_iter().chain(timeouts).chain(options.flags()));
+        // It must find our state and the agents' records, and is no part of the caller's session.
+        let like_a_receiver = plan_launch(site, run, &Target::named("demo"), record)?;
+        let spec =
+            like_a_receiver.remove.iter().fold(spec.inherit_env(&like_a_receiver.not_inherited), TabSpec::env_remove);
+        let name = RunState::of(&site.context, run)?.board_name();
+        let spec = spec.cwd(&record.cwd).through_shell(false).title(run.offer.title_of("board")).name(name);
+        Ok(host.open(spec).await?.surface().clone())
+    }
 }
 
-/// The tab of the run's detached coordinator, if that is at work.
-pub(crate) async fn running_board(site: &Site, run: &Run) -> Option<Surface> {
+/// The run's board, if it has one that is at work.
+pub(crate) async fn running_board(site: &Site, run: &Run) -> Option<Tab> {
     let name = RunState::of(&site.context, run).ok()?.board_name();
-    let surface = TabRecord::named(&site.context, &name).ok()??.surface;
-    (!site.tab(&surface).await.ok()?.health().await.ok()?.has_ended()).then_some(surface)
+    let tab = site.tab(&TabRecord::named(&site.context, &name).ok()??.surface).await.ok()?;
+    (!tab.health().await.ok()?.has_ended()).then_some(tab)
 }

@@ -101,7 +101,7 @@ impl Writer<'_> {
 
 /// Every line gets the mark, so that none can pass for ours.
 fn quoted(text: &str, characters: usize, redactor: &Redactor) -> String {
-    let text = shortened(redactor.clean(text).trim(), characters);
+    let text = shortened(redactor.clean(text).trim_end(), characters);
     let lines = text.lines().map(|line| format!("> {}", printable_line(&line.replace('\t', "    "))));
     lines.collect::<Vec<_>>().join("\n")
 }

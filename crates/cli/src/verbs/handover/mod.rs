@@ -20,8 +20,7 @@ use super::console::Console;
 use super::output::{self, Exit, example};
 use crate::ops;
 use crate::ops::agents::{WaitFor, state_parser};
-use crate::ops::handover::{Attempt, Opening};
-use crate::ops::reviews::{Ask, Finishing};
+use crate::ops::handover::Attempt;
 use crate::ops::values::time_span;
 
 /// `--interval 0` would spin.
@@ -45,17 +44,8 @@ pub(crate) enum Verb {
         #[arg(long, requires = "rounds")]
         detach: bool,
     },
-    /// Have another agent review this checkout's changes in a tab, and print its findings
-    #[command(after_help = example(&["review --by codex --task \"Empty files must import as no rows\""]))]
-    Review {
-        #[command(flatten)]
-        ask: Ask,
-        #[command(flatten)]
-        opening: Opening,
-        /// Start the reviewer directly, not through your shell
-        #[arg(long)]
-        no_shell: bool,
-    },
+    #[command(flatten)]
+    Reviews(reviews::Verb),
     /// Drive a run to its end, from wherever it stopped
     #[command(
         after_help = example(&["launch --run-dir .omx/artifacts/RUN", "launch --run-dir .omx/artifacts/RUN --here --target claude"])
@@ -157,11 +147,6 @@ pub(crate) enum Verb {
         #[arg(long, value_name = "S", default_value = "600", value_parser = time_span)]
         timeout: Duration,
     },
-    /// As a receiver with a role, say that your part is finished
-    #[command(
-        after_help = example(&["done --run-dir .omx/artifacts/RUN --target codex --verdict approve \\\n    --summary \"Empty files are handled, and tested\""])
-    )]
-    Done(Finishing),
     /// Check a run's markers; exit 0 only when it is complete
     #[command(infer_long_args = true, after_help = example(&["validate --run-dir .omx/artifacts/RUN"]))]
     Validate {
@@ -218,14 +203,6 @@ pub(crate) enum Verb {
         #[arg(long)]
         execute: bool,
     },
-    /// The coordinator that `--detach` starts
-    #[command(hide = true)]
-    Board {
-        #[command(flatten)]
-        run: RunDir,
-        #[command(flatten)]
-        launch: LaunchFlags,
-    },
     /// The receiver of the `demo` profile
     #[command(hide = true)]
     DemoReceiver {
@@ -240,15 +217,7 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
         Verb::Start { offer, launch, attempt, detach } => {
             console.block_on(drive::start(console, offer.into_request(app, &attempt)?, launch, attempt.dry_run, detach))
         }
-        Verb::Review { ask, opening, no_shell } => {
-            let mut options = opening.into_options()?;
-            options.no_shell = no_shell;
-            console.block_on(reviews::review(console, ask, &options))
-        }
-        Verb::Board { run, launch } => console.block_on(reviews::board(console, &run.run_dir, &launch.into_options()?)),
-        Verb::Done(finishing) => {
-            console.block_on(async { output::json_line(&ops::reviews::done(app, finishing).await?) })
-        }
+        Verb::Reviews(verb) => reviews::run(verb, console),
         Verb::Launch { run, target, launch, .. } if launch.here => {
             console.block_on(drive::here(console, &run.run_dir, &target, launch))
         }

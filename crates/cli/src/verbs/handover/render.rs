@@ -81,7 +81,8 @@ fn round_line(round: &RoundReport) -> String {
 
 /// The head of a board.
 pub(super) fn cast(report: &Report) -> String {
-    let names: Vec<_> = report.validation.targets.keys().map(String::as_str).collect();
+    let with_role = |(name, target): (_, &TargetReport)| Some(format!("{name} ({})", target.role?));
+    let names: Vec<_> = report.validation.targets.iter().filter_map(with_role).collect();
     let closing = "Closing this tab stops the rounds, and `launch` goes on with them.\n";
     [field("Review", &report.validation.run_id), field("Targets", names.join(", ")), closing.to_owned()].join("\n")
 }
