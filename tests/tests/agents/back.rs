@@ -156,7 +156,7 @@ fn a_closed_session_is_resumed_where_the_work_is(agent: Agent, words: &[&str], k
     let elsewhere = scene.world.path("worktree");
     scene.world.git(&["worktree", "add", "-q", elsewhere.to_str().unwrap()]);
     let session = format!("{}={}", agent.name(), &id[..13]);
-    let report = ended(into(&scene, "moved", &session, &["--cwd", elsewhere.to_str().unwrap()])).ok().json();
+    let report = ended(into(&scene, "moved", &session, &["--cwd", elsewhere.to_str().unwrap(), "--out-root", "../runs"])).ok().json();
     assert!(report["risks"].to_string().contains("began in"), "{report:#}");
     scene.wait_until("the first step", || elsewhere.join("moved").exists());
     assert!(scene.model.requests().iter().any(|request| prompts(request) == 1 && remembers(request, HISTORY)));
