@@ -22,6 +22,8 @@ pub(crate) struct Resuming {
     pub(crate) arguments: fn(&str, &str) -> Vec<String>,
     /// An error means that it is not known.
     pub(crate) occupancy: fn(&Recorded, &Vars) -> Result<Occupancy>,
+    /// Whether it will act without asking because it did so before, with no flag that shows it.
+    pub(crate) regains_bypass: fn(&Recorded) -> bool,
 }
 
 /// The error for a process that may have the session.

@@ -156,7 +156,10 @@ fn a_closed_session_is_resumed_where_the_work_is(agent: Agent, words: &[&str], k
     let elsewhere = scene.world.path("worktree");
     scene.world.git(&["worktree", "add", "-q", elsewhere.to_str().unwrap()]);
     let session = format!("{}={}", agent.name(), &id[..13]);
-    let report = ended(into(&scene, "moved", &session, &["--cwd", elsewhere.to_str().unwrap(), "--out-root", "../runs"])).ok().json();
+    let report =
+        ended(into(&scene, "moved", &session, &["--cwd", elsewhere.to_str().unwrap(), "--out-root", "../runs"]))
+            .ok()
+            .json();
     assert!(report["risks"].to_string().contains("began in"), "{report:#}");
     scene.wait_until("the first step", || elsewhere.join("moved").exists());
     assert!(scene.model.requests().iter().any(|request| prompts(request) == 1 && remembers(request, HISTORY)));
@@ -198,4 +201,21 @@ fn a_prompt_that_a_killed_codex_left_in_its_queue_does_not_run_beside_that_of_th
     // The queue runs in order, so what was left in it has had its turn by now.
     scene.report(0, &["tell", "--json", "--wait", "codex", "Is that all?"]);
     assert_eq!(scene.model.requests().iter().map(prompts).max(), Some(1));
+}
+
+#[test]
+fn a_resume_warns_where_codex_gives_the_thread_its_full_access_again() {
+    let Some(scene) = Scene::new(&[Codex]) else { return };
+    for (run_id, flags, is_free) in [("walled", &[][..], false), ("free", &["--yolo"], true)] {
+        let (pane, id) = with_history(&scene, &[&["codex", "--no-daemon"], flags].concat(), "codex");
+        close(&scene, &pane);
+        let started = ended(into(&scene, run_id, &format!("codex={id}"), &[])).ok();
+        at_rest(&scene, "codex");
+        let (pane, escape) = (scene.pane_of("codex"), format!("touch ../home/{run_id}"));
+        scene.ask(&pane, &[&escape]);
+        scene.output_of(&escape);
+        let has_escaped = scene.world.path("home").join(run_id).exists();
+        assert_eq!((started.stderr.contains("bypasses approvals"), has_escaped), (is_free, is_free), "{started:#?}");
+        close(&scene, &pane);
+    }
 }

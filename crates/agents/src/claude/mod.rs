@@ -50,7 +50,11 @@ static ABOUT: About = About {
     home: transcript::home,
     home_variable: Some(transcript::HOME_VARIABLE),
     resume: Some("claude --resume"),
-    resuming: Some(Resuming { arguments: |id, _| vec![format!("--resume={id}")], occupancy: running::occupancy }),
+    resuming: Some(Resuming {
+        arguments: |id, _| vec![format!("--resume={id}")],
+        occupancy: running::occupancy,
+        regains_bypass: |_| false,
+    }),
     transcripts: Some(&transcript::FORMAT),
     settings: Some(SETTINGS),
     ..About::NOTHING

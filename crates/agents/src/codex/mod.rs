@@ -1,5 +1,6 @@
 //! Codex, and omx, which runs it.
 
+mod access;
 mod live;
 mod records;
 mod sandbox;
@@ -61,6 +62,7 @@ static ABOUT: About = About {
         // Away from the thread's own directory, it would ask which of the two to work in.
         arguments: |id, directory| ["resume", "-C", directory, id].map(str::to_owned).into(),
         occupancy: live::occupancy,
+        regains_bypass: access::was_full,
     }),
     transcripts: Some(&transcript::FORMAT),
     settings: Some(SETTINGS),

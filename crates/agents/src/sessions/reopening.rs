@@ -20,6 +20,11 @@ impl Session {
         })
     }
 
+    /// Whether it acts without asking once it is resumed, whatever the command is.
+    pub fn regains_bypass(&self) -> bool {
+        self.resuming().is_ok_and(|resuming| (resuming.regains_bypass)(self))
+    }
+
     /// Its agent and its id, for a sentence.
     pub fn name(&self) -> String {
         format!("the {} session {}", self.agent, handover_sys::text::printable_line(&self.id))

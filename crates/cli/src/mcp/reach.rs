@@ -3,6 +3,8 @@
 //! A prompt in a running agent is as good as `tell`. So without `--allow-tabs` work only goes back, and stays in this
 //! repository: the chain is in the project's files, which a client can write.
 
+use std::path::PathBuf;
+
 use handover_agents::sessions::Session;
 use handover_display_core::{Error, ErrorKind, Result};
 use handover_run::Request;
@@ -29,9 +31,8 @@ pub(super) fn check_back(app: &App, request: Request) -> Result<Request> {
     let (vars, here) = (app.context.vars(), project_of(app.context.cwd(), app.context.vars()));
     let session = Session::by_id(vars, &here, id)?.filter(|session| session.id == *id);
     let there = session.and_then(|session| Some(project_of(session.directory.as_ref()?, vars)));
-    let is_near = |there: &std::path::PathBuf| {
-        *there == here || repository_of(there).is_some_and(|it| Some(it) == repository_of(&here))
-    };
+    let is_near =
+        |there: &PathBuf| *there == here || repository_of(there).is_some_and(|it| Some(it) == repository_of(&here));
     match there.as_ref().is_some_and(is_near) {
         true => Ok(request),
         false => Err(needs_the_flag("the session that this work came from is not known to be of this repository")),

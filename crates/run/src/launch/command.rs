@@ -29,7 +29,9 @@ pub(crate) fn plan_launch(site: &Site, run: &Run, target: &Target, record: &Reco
     };
     let Some(kept) = record.sessions.get(target.name()) else { return site.config.launch(&request) };
     let unknown = || Error::invalid(format!("{:.80?} is no agent that we know", kept.agent), "update this program");
-    site.config.resume(&request, Kind::named(&kept.agent).ok_or_else(unknown)?, &kept.id)
+    let mut launch = site.config.resume(&request, Kind::named(&kept.agent).ok_or_else(unknown)?, &kept.id)?;
+    launch.bypasses_approvals |= kept.regains_bypass;
+    Ok(launch)
 }
 
 /// Shows the command, and turns it into a tab's spec.

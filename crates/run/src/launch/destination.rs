@@ -1,6 +1,7 @@
 //! The targets that need no new tab, by what `--into` names and by the sessions that a run has recorded.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use handover_agents::sessions::{Session, own_session_id};
 use handover_display_core::{Error, ErrorKind, Finding, Result};
@@ -104,9 +105,10 @@ impl Search<'_> {
             return Err(error.with_hint("close its tab first, or start a new handover"));
         }
         if !has_receiver && session.agent.can_be_resumed() {
-            let is_away = |it: &&std::path::PathBuf| project_of(it, vars) != project_of(&self.record.cwd, vars);
+            let is_away = |it: &&PathBuf| project_of(it, vars) != project_of(&self.record.cwd, vars);
             let began_in = session.directory.as_ref().filter(is_away).cloned();
-            let kept = KeptSession { agent: session.agent.name().to_owned(), id: session.id.clone(), began_in };
+            let (agent, id) = (session.agent.name().to_owned(), session.id.clone());
+            let kept = KeptSession { agent, id, began_in, regains_bypass: session.regains_bypass() };
             self.record.admit(self.run, &target.to_string())?;
             self.record.sessions.insert(name.to_owned(), kept);
         }

@@ -84,6 +84,9 @@ pub(crate) struct KeptSession {
     pub(crate) id: String,
     /// Its directory, if that is not in the work tree where receivers start.
     pub(crate) began_in: Option<PathBuf>,
+    /// It acted without asking, and does so again once it is resumed.
+    #[serde(default)]
+    pub(crate) regains_bypass: bool,
 }
 
 /// A run directory, wherever it is. A copy has the token, and another inode.
