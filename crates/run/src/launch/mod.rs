@@ -1,5 +1,4 @@
-//! Starting receivers and following them until they answer. No other code opens a tab, types into one or
-//! sends a message.
+//! Starting receivers and following them until they answer. No other code opens a tab or types into one.
 
 mod additions;
 mod command;
@@ -15,6 +14,7 @@ mod named;
 mod occupant;
 mod progress;
 mod reader;
+mod rounds;
 mod session;
 mod target;
 mod watch;
@@ -23,3 +23,4 @@ pub(crate) use command::{environment_risk, plan_launch};
 pub(crate) use coordinator::Coordinator;
 pub(crate) use here::receive_here;
 pub(crate) use host::Placement;
+pub(crate) use rounds::{check_members, running_board};
