@@ -22,6 +22,7 @@ mod files;
 mod handover;
 mod jobs;
 mod launch;
+mod machine;
 mod maintenance;
 mod next;
 mod observer;
@@ -40,7 +41,7 @@ mod waiting;
 
 pub use back::Back;
 pub use directory::{
-    Answer, Assignment, Done, Finish, Handshake, Marked, Part, Prompt, Role, Run, TargetMarkers, Validation, Verdict,
+    Answer, Assignment, Done, Finish, Handshake, Marked, Part, Prompt, Role, Run, TargetMarkers, Validation,
 };
 pub use handover::Handover;
 pub use handover_agents::launch::Config;
@@ -53,7 +54,7 @@ pub use prepare::{Initialised, Plan};
 pub use report::{Outcome, Report, TargetReport, TargetState};
 pub use request::{Environment, LaunchOptions, Request};
 pub use review::{Review, ReviewRequest};
-pub use verdicts::{Ending, Reviewed, RoundReport};
+pub use verdicts::{Ending, Reviewed, RoundReport, Verdict};
 pub use voice::Event;
 pub use waiting::{Awaited, Setback, WaitOptions};
 
@@ -67,6 +68,6 @@ pub const SCHEMAS: handover_sys::Schemas = handover_sys::schemas![
     "stored/source-confirmed" => directory::markers::Confirmation,
     "stored/aborted" => directory::markers::Abortion,
     "stored/done" => directory::DoneFile,
-    "stored/round-events" => rounds::JournalFile,
+    "stored/round-events" => directory::JournalFile,
     "stored/state-line" => directory::LogLine,
 ];

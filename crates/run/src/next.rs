@@ -2,10 +2,10 @@
 
 use handover_sys::shell;
 
-use crate::directory::{ReviewPlan, Run, Verdict};
+use crate::directory::{ReviewPlan, Run};
 use crate::site::Site;
 use crate::state::{Record, RunState};
-use crate::verdicts::Reviewed;
+use crate::verdicts::{Reviewed, Verdict};
 
 /// The command that goes on with the run in the way that it was begun.
 pub(crate) fn go_on(site: &Site, run: &Run, record: &Record) -> String {

@@ -12,11 +12,11 @@ use handover_sys::token::short_digest;
 use handover_sys::{Error, Result};
 use serde::Serialize;
 
-use crate::directory::{Assignment, ReviewPlan, Role, Run};
+use crate::directory::{Assignment, Journal, ReviewPlan, Role, Run, present_tree};
 use crate::launch::Coordinator;
 use crate::observer::{Depth, Observer, Presence};
 use crate::prepare::{Draft, Verb, lock_pointer, point, pointed_at};
-use crate::rounds::{Journal, has_channel, present_tree};
+use crate::rounds::has_channel;
 use crate::site::Site;
 use crate::{Event, LaunchOptions, Report, Request};
 

@@ -1,10 +1,37 @@
-//! What a report says of the verdicts on a run's work.
+//! Verdicts, and what a report says of them.
 
 use std::collections::BTreeMap;
+use std::str::FromStr;
 
-use serde::Serialize;
+use handover_sys::{Error, Result};
+use serde::{Deserialize, Serialize};
 
-use crate::directory::Verdict;
+/// What a reviewer or a verifier makes of the work, mildest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, derive_more::Display)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ReviewVerdict", inline))]
+#[serde(rename_all = "snake_case")]
+#[display(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Nothing must change.
+    Approve,
+    /// The findings must be mended.
+    RequestChanges,
+    /// The work must not go on until a person has decided.
+    Block,
+}
+
+impl FromStr for Verdict {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let word = text.trim().to_lowercase().replace(['-', ' '], "_");
+        let known = [Self::Approve, Self::RequestChanges, Self::Block].into_iter().find(|it| it.to_string() == word);
+        known.ok_or_else(|| {
+            Error::invalid(format!("{text:.80?} is no verdict"), "give approve, request_changes or block")
+        })
+    }
+}
 
 /// The verdicts on a run's work.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]

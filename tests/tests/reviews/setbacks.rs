@@ -13,7 +13,7 @@ fn one_that_ends_its_turn_is_reminded_once_and_is_then_blocked() {
     assert_has(&report["targets"]["writer"]["reason"], "without saying `done`");
     assert_has(&report["next"], " launch --run-dir ");
     scene.verb("launch", &["--blocked-timeout", "1"]).exits(5);
-    assert_has(&scene.heard("writer")[1..].concat(), "the only reminder");
+    assert_has(scene.heard("writer")[1..].concat(), "the only reminder");
     assert_eq!(scene.heard("writer").len(), 2);
 
     let coordinator = scene.spawn_verb("launch", &["--resend", "writer"]);

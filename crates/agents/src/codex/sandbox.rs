@@ -18,11 +18,12 @@ pub(super) fn remedy(vars: &Vars, helper: &Path, verb: &str) -> String {
     }
     let (helper, home) = (json!(helper.to_string_lossy()), var(vars, HOME_VARIABLE).unwrap_or("~/.codex"));
     format!(
-        "Codex's sandbox blocks terminal hosts. `--backend artifact` works inside it. For live tabs, have the user \
+        "Codex's sandbox blocks terminal hosts. A new handover with `--backend artifact` works inside it. For live tabs, have the user \
          approve this one command outside the sandbox, or add this line to {home}/rules/handover.rules and restart Codex:\n\
          prefix_rule(pattern=[{helper}, {RULE_VERBS:?}], decision=\"allow\")\n\
-         It lets Codex run those four verbs outside the sandbox without asking. They close this tab, and start any \
-         configured agent on a brief that Codex wrote, even one that bypasses approvals. The rule matches only a plain \
+         It lets Codex run those four verbs outside the sandbox without asking. They close this tab, start any \
+         configured agent on a brief that Codex wrote, even one that bypasses approvals, and give such a brief to any \
+         of the user's sessions. The rule matches only a plain \
          command that begins with this path, with no variable, redirection or `cd` in it."
     )
 }

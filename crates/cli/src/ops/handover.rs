@@ -113,7 +113,7 @@ impl Opening {
 
 pub(crate) enum Started {
     Planned(Plan),
-    Driven(Report),
+    Driven(Box<Report>),
 }
 
 /// What `status` prints without `--run-dir`.
@@ -148,7 +148,7 @@ pub(crate) async fn start(app: &App, mut request: Request, options: &LaunchOptio
     }
     match dry_run {
         true => app.handover()?.plan(&request, options).await.map(Started::Planned),
-        false => app.handover()?.start(&request, options).await.map(Started::Driven),
+        false => app.handover()?.start(&request, options).await.map(Box::new).map(Started::Driven),
     }
 }
 

@@ -1,7 +1,6 @@
 //! `done`: a target's word that its part of a round is finished.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use handover_brief::MAX_BYTES;
 use handover_sys::files::{Owner, failed, if_present, read_regular, remove_file, replace};
@@ -12,33 +11,7 @@ use super::handshake::check_text;
 use super::markers::{Stamp, read};
 use super::{Logged, Marked, Run};
 use crate::files;
-
-/// What a reviewer or a verifier makes of the work, mildest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, derive_more::Display)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ReviewVerdict", inline))]
-#[serde(rename_all = "snake_case")]
-#[display(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Verdict {
-    /// Nothing must change.
-    Approve,
-    /// The findings must be mended.
-    RequestChanges,
-    /// The work must not go on until a person has decided.
-    Block,
-}
-
-impl FromStr for Verdict {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let word = text.trim().to_lowercase().replace(['-', ' '], "_");
-        let known = [Self::Approve, Self::RequestChanges, Self::Block].into_iter().find(|it| it.to_string() == word);
-        known.ok_or_else(|| {
-            Error::invalid(format!("{text:.80?} is no verdict"), "give approve, request_changes or block")
-        })
-    }
-}
+use crate::verdicts::Verdict;
 
 /// What a target says when it has finished its part.
 #[derive(Debug, Clone, Default)]

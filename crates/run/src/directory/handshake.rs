@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::markers::{Abortion, Ack, Author, Confirmation, Ready, Statement, is_placeholder};
 use super::run::{Run, TARGETS, replaced};
 use super::validation::fault;
-use super::{Finish, Handshake, Logged};
+use super::{Handshake, Logged};
 use crate::files;
 use crate::jobs::Answerer;
 
@@ -88,12 +88,7 @@ impl Run {
         Self::load_offered(dir, answer.offer.as_deref(), context)
     }
 
-    /// The same for a receiver that is to say [`done`](Self::done).
-    pub fn load_to_finish(dir: &Path, finish: &Finish, context: &Context) -> Result<Self> {
-        Self::load_offered(dir, finish.offer.as_deref(), context)
-    }
-
-    fn load_offered(dir: &Path, offer: Option<&str>, context: &Context) -> Result<Self> {
+    pub(super) fn load_offered(dir: &Path, offer: Option<&str>, context: &Context) -> Result<Self> {
         let moved = || {
             let tails = dir.ancestors().filter_map(|above| dir.strip_prefix(above).ok()).skip(1).collect::<Vec<_>>();
             let places = context.cwd().ancestors().flat_map(|folder| tails.iter().map(move |tail| folder.join(tail)));

@@ -7,9 +7,9 @@ use handover_brief::MAX_BYTES;
 use handover_sys::files::{open_own, read_regular};
 use serde::Serialize;
 
-use super::Verdict;
 use super::run::Run;
 use crate::files;
+use crate::verdicts::Verdict;
 
 /// A line of `state.jsonl`, less its time.
 #[derive(Serialize)]

@@ -3,6 +3,7 @@
 
 mod done;
 mod handshake;
+mod journal;
 mod log;
 pub(crate) mod markers;
 mod offer;
@@ -11,14 +12,18 @@ mod part;
 mod prompt;
 mod role;
 mod run;
+mod turn;
 mod validation;
 mod wait;
 mod watcher;
 
 #[cfg(feature = "schema")]
 pub(crate) use done::DoneFile;
-pub use done::{Done, Finish, Verdict};
+pub use done::{Done, Finish};
 pub use handshake::{Answer, Marked};
+#[cfg(feature = "schema")]
+pub(crate) use journal::JournalFile;
+pub(crate) use journal::{Journal, cast, present_tree, stored_tree};
 #[cfg(feature = "schema")]
 pub(crate) use log::LogLine;
 pub(crate) use log::Logged;

@@ -6,9 +6,9 @@ use handover_display_core::Result;
 use super::command::plan_launch;
 use super::target::make_room;
 use crate::LaunchOptions;
-use crate::directory::{Role, Run, waits_to_be_asked};
+use crate::directory::{Journal, Role, Run, waits_to_be_asked};
 use crate::observer::{Observer, Presence};
-use crate::rounds::{Journal, check_channels, withdraw_message};
+use crate::rounds::{check_channels, withdraw_message};
 use crate::site::Site;
 use crate::state::{Record, RunState};
 

@@ -5,8 +5,8 @@ use handover_display_core::{Error, ErrorKind, Host, Result, Surface, Tab, TabRec
 
 use super::command::{environment_risk, plan_launch};
 use super::host::choose_host;
-use crate::directory::Run;
-use crate::rounds::{Driver, Halt, Journal, Manner};
+use crate::directory::{Journal, Run};
+use crate::rounds::{Driver, Halt, Manner};
 use crate::site::Site;
 use crate::state::{Record, RunState};
 use crate::{LaunchOptions, Report, attention, next, status};

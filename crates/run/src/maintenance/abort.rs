@@ -6,9 +6,9 @@ use futures_util::future::join_all;
 use handover_display_core::TabRecord;
 use handover_sys::{Error, ErrorKind, Held, Result};
 
-use crate::directory::Run;
+use crate::directory::{Journal, Run};
 use crate::observer::{Depth, Observer, Presence, Receiver};
-use crate::rounds::{Journal, withdraw_message};
+use crate::rounds::withdraw_message;
 use crate::site::Site;
 use crate::state::{Record, RunState};
 

@@ -7,8 +7,7 @@ use handover_sys::{Result, files};
 use serde::Serialize;
 
 use crate::Outcome;
-use crate::directory::{DEFAULT_OUT_ROOT, Run};
-use crate::rounds::Journal;
+use crate::directory::{DEFAULT_OUT_ROOT, Journal, Run};
 use crate::site::Site;
 use crate::state::RunState;
 

@@ -14,10 +14,10 @@ use handover_sys::token::{random_bytes, sha256};
 use super::base;
 use crate::directory::{
     DEFAULT_OUT_ROOT, LaunchCommand, Offer, OfferedTarget, Package, ReviewPlan, Role, Run, SCHEMA_VERSION, check_slug,
-    prompt,
+    present_tree, prompt,
 };
 use crate::launch::{Placement, check_members, plan_launch};
-use crate::rounds::{check_cast, present_tree};
+use crate::rounds::check_cast;
 use crate::site::Site;
 use crate::state::{Identity, Record, RunState};
 use crate::{Event, LaunchOptions, Request, files, report, source};

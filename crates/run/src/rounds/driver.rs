@@ -6,14 +6,12 @@ use std::time::{Duration, SystemTime};
 use handover_roster::Message;
 use handover_sys::{Error, ErrorKind, Result};
 
-use super::Journal;
 use super::halting::Halt;
 use super::letters::Writer;
-use super::machine::{Condition, Event, Facts, Post, Rounds, Step};
 use super::member::{Members, message_id, seconds};
 use super::narrator::Narrator;
-use super::standing::present_tree;
-use crate::directory::{Run, Watcher};
+use crate::directory::{Journal, Run, Watcher, present_tree};
+use crate::machine::{Condition, Event, Facts, Post, Rounds, Step};
 use crate::site::Site;
 use crate::state::{Record, RunState};
 

@@ -2,8 +2,8 @@
 
 use handover_sys::{Error, Redactor};
 
-use super::machine::Why;
 use super::member::Member;
+use crate::machine::Why;
 use crate::{TargetReport, TargetState};
 
 /// What keeps the work from going on.

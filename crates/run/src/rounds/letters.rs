@@ -6,10 +6,10 @@ use handover_brief::Tree;
 use handover_sys::Redactor;
 use handover_sys::text::{printable_line, shortened};
 
-use super::journal::stored_tree;
-use super::machine::{Letter, Round, Rounds};
-use crate::directory::{Role, Run, Verdict, how_to_finish};
+use crate::directory::{Role, Run, how_to_finish, stored_tree};
+use crate::machine::{Letter, Round, Rounds};
 use crate::site::Site;
+use crate::verdicts::Verdict;
 
 /// The most characters that one message quotes. At up to eight bytes each they stay below a message's limit.
 const QUOTED_CHARACTERS: usize = 12_000;

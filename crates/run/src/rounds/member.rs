@@ -7,8 +7,8 @@ use handover_agents::launch::Target;
 use handover_roster::{Fate, Follower, State, Tracker};
 use handover_sys::process::{Life, ProcessId};
 
-use super::machine::{Condition, Seen};
 use crate::directory::Run;
+use crate::machine::{Condition, Seen};
 use crate::observer::{Depth, Observation, Observer, Presence, Trail, Waiting};
 use crate::site::Site;
 use crate::state::{Record, RunState};

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::Journal;
 use super::halting::Halt;
-use super::machine::{Condition, Event as Stored, Letter, Rounds};
 use super::member::{Member, Members};
-use crate::directory::Run;
+use crate::directory::{Journal, Run};
+use crate::machine::{Condition, Event as Stored, Letter, Rounds};
 use crate::observer::Receiver;
 use crate::site::Site;
 use crate::{Event, attention};

@@ -5,8 +5,7 @@ use handover_agents::census::keeps_records;
 use handover_agents::launch::Target;
 use handover_sys::{Error, ErrorKind, Result};
 
-use super::journal::cast;
-use crate::directory::{OfferedTarget, ReviewPlan, Run};
+use crate::directory::{OfferedTarget, ReviewPlan, Run, cast};
 use crate::site::Site;
 
 /// More would only spend quota.
@@ -50,7 +49,7 @@ pub(crate) async fn check_channels(
             Some((_, word)) => site.roster().follow(word).await.ok(),
             None => None,
         };
-        if !running.is_some_and(|agent| agent.check_channel().is_ok()) && !has_channel(&target, kind) {
+        if running.is_none_or(|agent| agent.check_channel().is_err()) && !has_channel(&target, kind) {
             let message = format!("{} has no channel for messages, and a review types no key", target.name());
             return Err(Error::new(ErrorKind::Unsupported, message)
                 .with_hint("use claude, codex, omx, opencode or demo, or a profile whose command starts one of them"));

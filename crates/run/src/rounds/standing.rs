@@ -7,10 +7,9 @@ use handover_brief::Tree;
 use handover_display_core::Context;
 use handover_sys::{Error, Redactor, Result};
 
-use super::Journal;
-use super::machine::{Round, Rounds};
-use crate::directory::{Done, Run, Verdict};
-use crate::verdicts::{Ending, Reviewed, RoundReport};
+use crate::directory::{Done, Journal, Run, present_tree};
+use crate::machine::{Round, Rounds};
+use crate::verdicts::{Ending, Reviewed, RoundReport, Verdict};
 
 /// All that a report takes from the rounds' files.
 #[derive(Default)]
@@ -19,12 +18,6 @@ pub(crate) struct Standing {
     /// Each target's latest.
     pub(crate) done: BTreeMap<String, Done>,
     pub(crate) risks: Vec<String>,
-}
-
-pub(crate) async fn present_tree(context: &Context, cwd: &Path) -> Result<Tree> {
-    let (cwd, vars) = (cwd.to_owned(), context.vars().clone());
-    let asked = tokio::task::spawn_blocking(move || Tree::of(&cwd, &vars));
-    asked.await.map_err(|error| Error::io("ask git for the tree", &error.into()))?
 }
 
 impl Standing {

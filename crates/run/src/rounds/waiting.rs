@@ -4,13 +4,12 @@ use std::time::{Duration, Instant};
 
 use handover_sys::{Error, ErrorKind, Poll, Result};
 
-use super::Journal;
 use super::driver::facts;
 use super::halting::Halt;
-use super::machine::{Step, Why, why_stuck};
 use super::member::Members;
 use super::narrator::Narrator;
-use crate::directory::{Run, Watcher};
+use crate::directory::{Journal, Run, Watcher};
+use crate::machine::{Step, Why, why_stuck};
 use crate::site::Site;
 use crate::state::Record;
 

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::directory::Verdict;
-use crate::verdicts::Ending;
+use crate::verdicts::{Ending, Verdict};
 
 /// Who takes part.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::state::{Event, Letter, Post, Rounds, Told};
-use crate::directory::Verdict;
+use crate::verdicts::Verdict;
 
 /// An agent is idle for a moment between two turns, so one such look is not enough.
 const STEADY: Duration = Duration::from_secs(1);

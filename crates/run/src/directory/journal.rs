@@ -1,14 +1,17 @@
 //! `rounds/events.json`, and the trees that it names. Only the coordinator writes them.
 
+use std::path::Path;
+
 use handover_brief::Tree;
 use handover_brief::handed::MAX_RUN_FILE_BYTES;
+use handover_display_core::Context;
 use handover_sys::files::{failed, if_present, read_regular};
 use handover_sys::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::machine::{Cast, Event, Rounds};
-use crate::directory::{OfferedTarget, ReviewPlan, Run};
+use super::{OfferedTarget, ReviewPlan, Run};
 use crate::files;
+use crate::machine::{Cast, Event, Rounds};
 
 const FILE: &str = "events.json";
 const VERSION: u32 = 1;
@@ -47,12 +50,12 @@ impl Journal {
         Ok(Some(Self { rounds: Rounds::after(cast(&run.offer.targets, plan), &file.events), file }))
     }
 
-    pub(super) fn events(&self) -> &[Event] {
+    pub(crate) fn events(&self) -> &[Event] {
         &self.file.events
     }
 
     /// Stores an event. The step lock keeps a `done` from landing in a round that this ends.
-    pub(super) async fn record(&mut self, run: &Run, event: Event) -> Result<()> {
+    pub(crate) async fn record(&mut self, run: &Run, event: Event) -> Result<()> {
         let _lock = run.step_lock().await?;
         run.make_rounds_folder()?;
         self.rounds.apply(&event);
@@ -76,8 +79,14 @@ impl Journal {
     }
 }
 
+pub(crate) async fn present_tree(context: &Context, cwd: &Path) -> Result<Tree> {
+    let (cwd, vars) = (cwd.to_owned(), context.vars().clone());
+    let asked = tokio::task::spawn_blocking(move || Tree::of(&cwd, &vars));
+    asked.await.map_err(|error| Error::io("ask git for the tree", &error.into()))?
+}
+
 /// A tree that was submitted.
-pub(super) fn stored_tree(run: &Run, id: &str) -> Option<Tree> {
+pub(crate) fn stored_tree(run: &Run, id: &str) -> Option<Tree> {
     let text = read_regular(&run.round_file(&tree_file(id)), MAX_RUN_FILE_BYTES).ok()?;
     serde_json::from_str(&text).ok().filter(|tree: &Tree| tree.id() == id)
 }
@@ -86,7 +95,7 @@ fn tree_file(id: &str) -> String {
     format!("tree-{id}.json")
 }
 
-pub(super) fn cast(targets: &[OfferedTarget], plan: ReviewPlan) -> Cast {
+pub(crate) fn cast(targets: &[OfferedTarget], plan: ReviewPlan) -> Cast {
     let names = |is: fn(&OfferedTarget) -> bool| targets.iter().filter(|it| is(it)).map(|it| it.name.clone()).collect();
     let most = if let ReviewPlan::Targets { rounds } = plan { Some(rounds) } else { None };
     Cast { executors: names(OfferedTarget::executes), judges: names(OfferedTarget::judges), most }

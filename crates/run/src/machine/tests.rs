@@ -6,8 +6,8 @@ use std::time::Duration;
 use proptest::prelude::*;
 
 use super::*;
-use crate::directory::Verdict::{self, Approve, Block, RequestChanges};
 use crate::verdicts::Ending;
+use crate::verdicts::Verdict::{self, Approve, Block, RequestChanges};
 
 const NAMES: [&str; 4] = ["writer", "second-writer", "reviewer", "verifier"];
 const PATIENCE: Duration = Duration::from_secs(30);

@@ -1,14 +1,21 @@
 //! The step `done`, for which the rounds say whose turn it is.
 
+use std::path::Path;
+
 use handover_display_core::Context;
 use handover_sys::{Error, ErrorKind, Result};
 
-use super::Journal;
-use super::machine::Rounds;
-use super::standing::present_tree;
-use crate::directory::{Finish, Marked, Role, Run};
+use super::journal::present_tree;
+use super::{Finish, Journal, Marked, Role, Run};
+use crate::jobs::Answerer;
+use crate::machine::Rounds;
 
 impl Run {
+    /// As [`load_to_answer`](Self::load_to_answer), for a receiver that is to say [`done`](Self::done).
+    pub fn load_to_finish(dir: &Path, finish: &Finish, context: &Context) -> Result<Self> {
+        Self::load_offered(dir, finish.offer.as_deref(), context)
+    }
+
     /// Records that a target with a role has finished its part. Saying the same again changes nothing.
     ///
     /// It is refused for a round that is past, and for a part that has not been given yet.
@@ -43,7 +50,7 @@ impl Run {
 
     /// Our allow rule lets an executor run `done` unasked, so it must not serve to approve its own work.
     fn refuse_another_target(&self, context: &Context, target: &str) -> Result<()> {
-        let Some(caller) = crate::jobs::Answerer::of_caller(context).filter(|caller| caller.is_agent) else {
+        let Some(caller) = Answerer::of_caller(context).filter(|caller| caller.is_agent) else {
             return Ok(());
         };
         let is_caller = |name: &str| self.answerer(name).is_some_and(|it| it.process == caller.process);
