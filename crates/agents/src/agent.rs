@@ -1,6 +1,7 @@
 //! What the folder of one agent says of it.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use handover_sys::process::Process;
 use handover_sys::{Result, Vars, folders, var};
@@ -131,6 +132,8 @@ pub(crate) struct About {
     pub(crate) home_variable: Option<&'static str>,
     /// The command that reopens a session, before its id. An agent without one keeps no sessions that we know.
     pub(crate) resume: Option<&'static str>,
+    /// How long after a usage limit's reset it may take to go on with its task by itself, if it does.
+    pub(crate) goes_on_within: Option<Duration>,
     pub(crate) transcripts: Option<&'static dyn Transcripts>,
     pub(crate) settings: Option<Settings>,
 }
@@ -156,6 +159,7 @@ impl About {
         home: |_| None,
         home_variable: None,
         resume: None,
+        goes_on_within: None,
         transcripts: None,
         settings: None,
     };

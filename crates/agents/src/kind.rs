@@ -1,6 +1,7 @@
 //! The list of agents.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use handover_sys::{Vars, var};
 use serde::{Serialize, Serializer};
@@ -75,6 +76,11 @@ impl Kind {
     /// Its command hooks, if it has any.
     pub fn hooks(self) -> Option<&'static Hooks> {
         self.settings()?.hooks.as_ref()
+    }
+
+    /// How long after a usage limit's reset it may take to go on with its task by itself, if it does.
+    pub fn goes_on_within(self) -> Option<Duration> {
+        self.about().goes_on_within
     }
 
     /// Its own process, as it names it to a tool call with these variables.

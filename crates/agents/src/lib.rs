@@ -13,6 +13,7 @@ pub mod demo;
 mod gemini;
 mod kind;
 pub mod launch;
+pub mod limit;
 pub mod live;
 mod omp;
 mod opencode;

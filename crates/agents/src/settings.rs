@@ -35,6 +35,19 @@ pub struct Hooks {
     pub usage: Option<fn(&Path) -> Usage>,
     /// Whether a transcript is seen to have fewer replies than this.
     pub has_fewer_replies: fn(&Path, usize) -> bool,
+    /// Who a prompt is from. A hook is given only its words.
+    pub prompter: fn(&str) -> Prompter,
+}
+
+/// Who a prompt is from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Prompter {
+    /// A person, or a program with a message.
+    Somebody,
+    /// The agent, which takes its task up again after a usage limit.
+    Continuation,
+    /// The agent, with other news such as the end of a background command.
+    Agent,
 }
 
 /// How an agent's settings describe an MCP server.

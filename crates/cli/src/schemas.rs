@@ -29,6 +29,7 @@ const OUTPUT: Schemas = schemas![
     "output/wait-result" => ops::steps::TargetResult,
     "output/agents" => ops::agents::Agents,
     "output/agent" => handover_roster::Agent,
+    "output/on-limit" => handover_run::Deed,
     "output/tell" => handover_roster::Told,
     "output/detect" => ops::hosts::Detected,
     "output/open" => ops::tabs::Opened,

@@ -39,5 +39,5 @@ pub use handover_agents::launch::Config;
 pub use handover_agents::live::{Fate, State};
 pub use messages::{Delivery, MAX_MESSAGE_BYTES, Message, Setback, Told, Tracker};
 pub use roster::Roster;
-pub use scope::Scope;
+pub use scope::{Repository, Scope};
 pub use watch::{Change, Watch};

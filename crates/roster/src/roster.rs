@@ -70,6 +70,13 @@ impl Roster {
         Ok(naming::in_tab(&self.site, &mut roll.members, tab).await.map(|place| self.follower(roll, place)))
     }
 
+    /// The agent that has exactly this session open.
+    pub async fn follow_session(&self, id: &str) -> Result<Option<Follower>> {
+        let roll = Roll::called(&self.site).await?;
+        let place = roll.members.iter().position(|member| member.seen.session_id.as_deref() == Some(id));
+        Ok(place.map(|place| self.follower(roll, place)))
+    }
+
     /// The agent that is this process, or that this process has started in its own terminal.
     pub async fn follow_process(&self, process: &ProcessId) -> Result<Option<Follower>> {
         let roll = Roll::called(&self.site).await?;

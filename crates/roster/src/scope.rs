@@ -17,9 +17,9 @@ pub enum Scope {
     All,
 }
 
-/// The caller's repository.
+/// The caller's repository, as [`Scope::Repository`] means it.
 #[derive(Debug)]
-pub(crate) struct Repository {
+pub struct Repository {
     context: Context,
     top: PathBuf,
     shared: Option<PathBuf>,
@@ -28,12 +28,14 @@ pub(crate) struct Repository {
 }
 
 impl Repository {
-    pub(crate) fn of(context: &Context) -> Self {
+    /// That of the context's directory.
+    pub fn of(context: &Context) -> Self {
         let top = project_of(context.cwd(), context.vars());
         Self { context: context.clone(), shared: repository_of(&top), top, verdicts: HashMap::new() }
     }
 
-    pub(crate) fn holds(&mut self, directory: Option<&Path>) -> bool {
+    /// Whether an agent that works in `directory` is one of its own. Each answer is remembered.
+    pub fn holds(&mut self, directory: Option<&Path>) -> bool {
         let Some(directory) = directory else { return false };
         *self.verdicts.entry(directory.to_owned()).or_insert_with(|| {
             directory.starts_with(&self.top) || {

@@ -158,6 +158,10 @@ impl Handover {
         maintenance::prune(&self.site, out_root, sweep).await
     }
 
+    pub(crate) fn site(&self) -> &Site {
+        &self.site
+    }
+
     async fn draft<'a>(&'a self, request: &'a Request, verb: Verb) -> Result<Draft<'a>> {
         Draft::new(&self.site, request, verb).await
     }

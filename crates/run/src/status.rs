@@ -13,7 +13,7 @@ use crate::directory::{Run, Watcher};
 use crate::observer::{Depth, Observer, Presence, Trail};
 use crate::report::{Outcome, Report, TargetReport, TargetState, offer_risks};
 use crate::site::Site;
-use crate::state::{Record, RunState};
+use crate::state::{Moved, Record, RunState};
 use crate::voice::Voice;
 
 /// A receiver that exits changes no file of the run, so a watch also looks this often.
@@ -65,13 +65,15 @@ pub(crate) async fn report(site: &Site, run: &Run, record: &Record, watched: BTr
         () => "nobody has closed it yet",
     };
     let damage = state.as_ref().and_then(|state| state.record().err()).map(|error| error.with_remedy());
+    let of_source = Moved::by(run, site.context.vars()).and_then(Moved::standing_risk);
+    let others = receiver_risks.into_iter().flatten().chain(damage).chain(of_source);
     let is_unfinished = !validation.aborted && (!validation.complete || (record.close_source && !source_closed));
     Report {
         outcome,
         backend: targets.values().find_map(|target| Some(target.surface.as_ref()?.backend().to_owned())),
         source_closed,
         source_close_reason: source_close_reason.to_owned(),
-        risks: offer_risks(run).into_iter().chain(receiver_risks.into_iter().flatten()).chain(damage).collect(),
+        risks: offer_risks(run).into_iter().chain(others).collect(),
         chain: run.offer.chain.clone(),
         next: is_unfinished.then(|| continuation(&site.voice, run, record, state.as_ref())),
         validation: validation.with_targets(targets),

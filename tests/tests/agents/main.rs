@@ -5,6 +5,7 @@
 mod accounts;
 mod chain;
 mod dialogs;
+mod limits;
 mod model;
 mod receivers;
 mod running;

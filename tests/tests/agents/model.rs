@@ -36,7 +36,9 @@ fn take_over(request: &Request, prompt: &str, outputs: &[&str]) -> Option<Reply>
         return Some(read_file(request, prompt.lines().find(|line| line.ends_with("/handoff.md"))?));
     };
     let receipt = brief.rsplit_once("Receipt: ")?.1.split(|c: char| !c.is_ascii_alphanumeric()).next()?;
-    let step = brief.split_once("## Remaining")?.1.split_once(STEP)?.1.lines().next()?.strip_suffix('.')?;
+    // In a checkpoint it may be the user's own request.
+    let asked = brief.split_once("## Remaining")?.1.split_once(STEP).or_else(|| brief.split_once(STEP));
+    let step = asked?.1.lines().next()?.strip_suffix('.')?;
     let commands: Vec<_> = prompt.lines().filter(|line| line.contains(" --run-dir ")).collect();
     if let Some(command) = commands.get(answers.len()) {
         let texts = [receipt, "The importer is half done", "Do the first remaining step"];

@@ -8,6 +8,7 @@ use super::actions::Actions;
 use super::ceremony::{makes_a_brief, takes_over};
 use super::keep::{Kept, LINE, MESSAGE, REQUEST, Sieve};
 use super::requests::Requests;
+use crate::limit::is_notice;
 use crate::transcript::{Ending, Event, Step, TYPED};
 
 /// In bytes.
@@ -69,6 +70,7 @@ impl Digest {
         match event {
             Prompt(text) | Reply(text) | Event::Proposal { text, .. } | Summary(text) | Stopped(text)
                 if text.trim().is_empty() => {}
+            Prompt(text) if is_notice(text) => {}
             Prompt(text) => self.prompt(text.trim()),
             Reply(text) => {
                 self.agent_acted("Agent", text);

@@ -7,6 +7,7 @@ mod status_line;
 mod transcript;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use handover_sys::process::Process;
 use handover_sys::{Result, Vars, var};
@@ -18,7 +19,7 @@ pub use status_line::StatusLine;
 use crate::agent::{About, Agent, Equipment};
 use crate::profile::Profile;
 use crate::screen::Look;
-use crate::settings::{Hooks, ServerForm, Settings};
+use crate::settings::{Hooks, Prompter, ServerForm, Settings};
 use crate::trial::Trial;
 use crate::usage::has_fewer;
 
@@ -48,6 +49,8 @@ static ABOUT: About = About {
     home: transcript::home,
     home_variable: Some(transcript::HOME_VARIABLE),
     resume: Some("claude --resume"),
+    // It waits for a random time, which was seen to be about a minute.
+    goes_on_within: Some(Duration::from_secs(120)),
     transcripts: Some(&transcript::FORMAT),
     settings: Some(SETTINGS),
     ..About::NOTHING
@@ -82,6 +85,7 @@ const SETTINGS: Settings = Settings {
         may_have_sent: |_, _| true,
         usage: None,
         has_fewer_replies: |path, count| has_fewer(path, count, "\"assistant\"", |it| it["type"] == "assistant"),
+        prompter,
     }),
     server_files,
     server_key: "mcpServers",
@@ -99,6 +103,20 @@ const TRIAL: Trial = Trial {
     verdict: |line| line.contains("@inline\"").then_some(true),
     refusal: "Claude Code does not take a plugin from the command line, which managed settings may forbid",
 };
+
+/// How its own prompts after a usage limit start: at the reset, and when there is quota again before that.
+const CONTINUATIONS: [&str; 2] = [
+    "Your claude.ai usage limit has reset. Continue the task you were working on",
+    "Your claude.ai usage is available again before the usage-limit reset. Continue the task you were working on",
+];
+
+fn prompter(prompt: &str) -> Prompter {
+    match prompt.trim_start() {
+        words if CONTINUATIONS.iter().any(|start| words.starts_with(start)) => Prompter::Continuation,
+        words if words.starts_with("<task-notification>") => Prompter::Agent,
+        _ => Prompter::Somebody,
+    }
+}
 
 fn server_files(home: &Path, vars: &Vars) -> Vec<PathBuf> {
     let is_moved = var(vars, transcript::HOME_VARIABLE).is_some();

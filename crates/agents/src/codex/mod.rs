@@ -19,7 +19,7 @@ use crate::agent::{About, Agent};
 use crate::profile::Profile;
 use crate::programs::{runs, starts};
 use crate::screen::Look;
-use crate::settings::{Hooks, ServerForm, Settings};
+use crate::settings::{Hooks, Prompter, ServerForm, Settings};
 use crate::trial::Trial;
 
 pub(crate) const OMX: &str = "omx";
@@ -98,6 +98,7 @@ const SETTINGS: Settings = Settings {
         may_have_sent: |path, has_turn| has_turn || path.is_some_and(|path| files::name(path).starts_with("rollout-")),
         usage: Some(usage::in_rollout),
         has_fewer_replies: usage::has_fewer_replies,
+        prompter: |_| Prompter::Somebody,
     }),
     server_files: |home, _| vec![home.join("config.toml")],
     server_key: "mcp_servers",

@@ -33,6 +33,8 @@ static ABOUT: About = About {
     home: |vars| Some(folders::named_or(vars, "XDG_CONFIG_HOME", ".config")?.join("opencode")),
     resume: Some("opencode -s"),
     #[cfg(feature = "sqlite")]
+    // It retries its request at the reset.
+    goes_on_within: Some(std::time::Duration::from_secs(120)),
     transcripts: Some(&transcript::Database),
     settings: Some(SETTINGS),
     ..About::NOTHING

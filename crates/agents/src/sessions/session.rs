@@ -60,7 +60,7 @@ impl Session {
         found.ok_or_else(|| Error::invalid(format!("{} holds no session that can be used here", path.display()), hint))
     }
 
-    pub(super) fn with_id(agent: Kind, vars: &Vars, id: &str) -> Option<Self> {
+    pub(crate) fn with_id(agent: Kind, vars: &Vars, id: &str) -> Option<Self> {
         let store = agent.about().transcripts?;
         Some(Self { agent, store, recorded: store.with_id(vars, id)? })
     }

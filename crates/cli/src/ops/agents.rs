@@ -6,6 +6,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use handover_display_core::{Error, ErrorKind, Result, Tab};
 use handover_roster::{Agent, Config, Message, Roster, Scope, State, Told, WaitOptions, Waited};
+use handover_run::{LaunchOptions, Relief};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -84,6 +85,12 @@ pub(crate) struct Agents {
 
 pub(crate) async fn list(app: &App, whose: &Whose) -> Result<Agents> {
     Ok(Agents { agents: app.roster()?.agents(whose.scope()).await? })
+}
+
+/// What acts on usage limits, once its targets are checked. Its handovers report no progress, as a watch has the screen.
+pub(crate) async fn relief(app: &App, substitutes: &[String]) -> Result<(Relief, Vec<String>)> {
+    let relief = Relief::new(app.handover()?.on_event(drop), substitutes, LaunchOptions::default())?;
+    relief.risks().await.map(|risks| (relief, risks))
 }
 
 pub(crate) async fn tell(app: &App, input: Tell) -> Result<Told> {

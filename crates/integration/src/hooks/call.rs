@@ -31,6 +31,7 @@ pub(super) struct Input {
     pub(super) transcript_path: Option<PathBuf>,
     pub(super) cwd: Option<PathBuf>,
     pub(super) source: Option<String>,
+    pub(super) prompt: Option<String>,
     turn_id: Option<String>,
     pub(super) agent_id: Option<String>,
     pub(super) agent_type: Option<String>,
@@ -44,6 +45,7 @@ pub(super) struct Hook<'a> {
     pub(super) vars: &'a Vars,
     pub(super) warnings: Vec<String>,
     context: Vec<String>,
+    why_blocked: Option<String>,
 }
 
 impl<'a> Hook<'a> {
@@ -51,7 +53,8 @@ impl<'a> Hook<'a> {
     pub(super) fn parse(input: &[u8], agent: Option<Kind>, vars: &'a Vars) -> Option<Self> {
         let input = serde_json::from_slice::<Input>(input).ok().filter(|input| is_safe_id(&input.session_id))?;
         let agent = agent.or_else(|| Kind::of_event(input.transcript_path.as_deref(), input.turn_id.is_some()))?;
-        Some(Self { input, agent, habits: agent.hooks()?, vars, warnings: Vec::new(), context: Vec::new() })
+        let (habits, warnings, context) = (agent.hooks()?, Vec::new(), Vec::new());
+        Some(Self { input, agent, habits, vars, warnings, context, why_blocked: None })
     }
 
     /// The session's working directory.
@@ -69,8 +72,16 @@ impl<'a> Hook<'a> {
         self.context.push(printable(&text));
     }
 
-    /// The JSON for standard output, if there is anything to tell the model.
+    /// Keeps the prompt from the model, and tells the user why.
+    pub(super) fn block(&mut self, reason: String) {
+        self.why_blocked = Some(printable(&reason));
+    }
+
+    /// The JSON for standard output, if there is anything to say.
     pub(super) fn output(&self) -> Option<String> {
+        if let Some(reason) = &self.why_blocked {
+            return Some(json!({"decision": "block", "reason": reason}).to_string());
+        }
         let said = json!({"hookEventName": self.input.hook_event_name, "additionalContext": self.context.join("\n\n")});
         (!self.context.is_empty()).then(|| json!({"hookSpecificOutput": said}).to_string())
     }

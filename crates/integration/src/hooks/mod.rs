@@ -7,6 +7,7 @@ mod cache;
 mod call;
 pub(crate) mod continuation;
 mod ledger;
+mod moved;
 mod nudge;
 pub(crate) mod statusline;
 
@@ -21,7 +22,7 @@ pub use statusline::keep_figures;
 /// What a hook has to say.
 #[derive(Debug, Default)]
 pub struct Answer {
-    /// The JSON for standard output, if there is anything to tell the model.
+    /// The JSON for standard output, if there is anything to tell the model, or the prompt is blocked.
     pub output: Option<String>,
     /// Lines for standard error.
     pub warnings: Vec<String>,
@@ -37,10 +38,12 @@ pub fn answer(input: &[u8], agent: Option<Kind>, vars: &Vars, parent: u32) -> An
         // A subagent's events carry its parent's session id.
         _ if hook.input.agent_id.is_some() => {}
         (HookEvent::UserPromptSubmit, _) => {
-            if !hook.habits.announces_compaction {
-                hook.hand_back();
+            if !hook.stop_moved_work() {
+                if !hook.habits.announces_compaction {
+                    hook.hand_back();
+                }
+                hook.nudge();
             }
-            hook.nudge();
         }
         (HookEvent::PreCompact, _) => hook.save_checkpoint(),
         (HookEvent::SessionStart, Some("compact")) => {

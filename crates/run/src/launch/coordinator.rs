@@ -16,7 +16,7 @@ use super::target::launch;
 use crate::directory::Run;
 use crate::observer::{Observer, Receiver};
 use crate::site::Site;
-use crate::source::Closing;
+use crate::source::{Closing, hold_if_limited, settle_limited};
 use crate::state::{Record, RunState};
 use crate::{LaunchOptions, Outcome, Report, TargetReport, TargetState, status};
 
@@ -78,6 +78,7 @@ impl<'a> Coordinator<'a> {
         let state = RunState::of(&site.context, run)?;
         let _kept = state.keep().await?;
         state.save(&self.record)?;
+        hold_if_limited(site, run).await;
 
         let driving = Driving { site, options, run, record, state: &state, board: Board::new(site) };
         let launches = self.targets.iter().map(|target| async {
@@ -118,6 +119,7 @@ impl<'a> Coordinator<'a> {
         } else if let Err(error) = report.save() {
             report.risks.push(error.to_string());
         }
+        settle_limited(site, run, &mut report).await;
         Ok(report)
     }
 

@@ -10,11 +10,12 @@ use super::additions::equip;
 use super::command::{announce, plan_launch};
 use super::enrolling::enrol;
 use super::target::make_room;
-use crate::LaunchOptions;
 use crate::directory::{Logged, Run};
 use crate::observer::{Observer, Presence};
 use crate::site::Site;
+use crate::source::{hold_if_limited, tell_limited};
 use crate::state::{Place, ReceiverRecord, Record, RunState};
+use crate::{Event, LaunchOptions};
 
 pub(crate) async fn receive_here(site: &Site, run: &Run, target: &str, options: &LaunchOptions) -> Result<Command> {
     run.refuse_if_aborted()?;
@@ -51,6 +52,8 @@ pub(crate) async fn receive_here(site: &Site, run: &Run, target: &str, options: 
         state.save_receiver(name, &saved)?;
         run.log(Logged::TargetLaunched { target: name, backend: "here" });
     }
+    hold_if_limited(site, run).await;
+    tell_limited(site, run).await.into_iter().for_each(|risk| site.voice.tell(Event::Warning(risk)));
     Ok(command)
 }
 

@@ -8,7 +8,7 @@ use handover_sys::{Error, ErrorKind, Held, Result};
 use crate::directory::Run;
 use crate::observer::{Depth, Observer, Presence, Receiver};
 use crate::site::Site;
-use crate::state::{Record, RunState};
+use crate::state::{Moved, Record, RunState};
 
 /// A coordinator sees the abort at once, but may be in the middle of opening a tab.
 const COORDINATOR_EXIT_WAIT: Duration = Duration::from_secs(60);
@@ -20,6 +20,7 @@ pub(crate) async fn abort(site: &Site, run: &Run) -> Result<Held> {
     if let Ok(state) = RunState::of(&site.context, run) {
         close_receivers(site, &state).await?;
     }
+    Moved::undo(run, site.context.vars())?;
     Ok(lock)
 }
 

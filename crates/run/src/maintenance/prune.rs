@@ -16,7 +16,7 @@ use super::listing::{is_run, out_root};
 use crate::directory::{REPLACED_PREFIX, Run, STAGING_PREFIX, holds_only_run_files};
 use crate::observer::{Observer, Presence};
 use crate::site::Site;
-use crate::state::{Record, RunState};
+use crate::state::{Record, RunState, limits};
 
 /// A run that `prune` has begun to remove.
 const REMOVED_PREFIX: &str = ".pruned-run-";
@@ -72,7 +72,8 @@ pub(crate) async fn prune(site: &Site, asked: Option<&Path>, sweep: &mut Sweep) 
         let of_tabs = site.registry.prune_tabs(&site.context, sweep).await;
         // After the tabs, whose records keep their receivers enrolled.
         let of_agents = site.roster().prune(sweep);
-        let failures = [of_runs, of_tabs, of_agents].into_iter().filter_map(Result::err);
+        let of_limits = limits::prune(site.context.vars(), sweep);
+        let failures = [of_runs, of_tabs, of_agents, of_limits].into_iter().filter_map(Result::err);
         failures.for_each(|error| sweep.keep(&state_dir, error.with_remedy()));
     }
     let kept = runs.kept.into_iter().map(|(run_dir, reason)| Kept { run_dir, reason });

@@ -1,8 +1,10 @@
 //! What the user's state directory knows of a run. Unlike the run directory, it is trusted. No host is asked here.
 
 mod folder;
+pub(crate) mod limits;
 mod records;
 mod targets;
 
 pub(crate) use folder::RunState;
+pub(crate) use limits::{Attempt, Case, Limit, Moved};
 pub(crate) use records::{DEFAULT_BLOCKED_TIMEOUT, Identity, Place, Posted, ReceiverRecord, Record, Source};

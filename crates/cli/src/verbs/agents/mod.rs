@@ -1,5 +1,6 @@
 //! The verbs for running agents.
 
+mod board;
 mod table;
 mod watch;
 
@@ -20,7 +21,7 @@ use crate::ops::agents::{self, Tell, WaitFor, Whose};
 #[command(defer = true)]
 pub(crate) enum Verb {
     /// Show the running agents and their states, with those who need you first
-    #[command(after_help = example(&["agents", "agents --all --watch --notify"]))]
+    #[command(after_help = example(&["agents", "agents --all --watch --notify", "agents --watch --on-limit codex,claude"]))]
     Agents {
         #[command(flatten)]
         whose: Whose,
@@ -30,6 +31,10 @@ pub(crate) enum Verb {
         /// Tell you when one comes to need a person, or finishes
         #[arg(long, requires = "watch")]
         notify: bool,
+        /// When one of this repository's meets its usage limit, hand its session to the first T that is of another kind
+        /// and not limited; the T `wait` has the same session go on after the reset
+        #[arg(long, value_name = "T[,T…]", requires = "watch")]
+        on_limit: Vec<String>,
     },
     /// Give a running agent a message through its own channel, without typing
     #[command(
@@ -41,7 +46,9 @@ pub(crate) enum Verb {
 
 pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
     match verb {
-        Verb::Agents { whose, watch: true, notify } => console.block_on(watch::run(console, whose.scope(), notify)),
+        Verb::Agents { whose, watch: true, notify, on_limit } => {
+            console.block_on(watch::run(console, whose.scope(), notify, &on_limit))
+        }
         Verb::Agents { whose, .. } => console.block_on(async {
             let listed = agents::list(&console.app, &whose).await?;
             console.print(&listed, || match listed.agents.as_slice() {
