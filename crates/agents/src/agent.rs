@@ -8,6 +8,7 @@ use handover_sys::{Result, Vars, folders, var};
 
 use crate::profile::Profile;
 use crate::programs::runs;
+use crate::resuming::Resuming;
 use crate::screen::Look;
 use crate::settings::Settings;
 use crate::transcript::Transcripts;
@@ -132,6 +133,8 @@ pub(crate) struct About {
     pub(crate) home_variable: Option<&'static str>,
     /// The command that reopens a session, before its id. An agent without one keeps no sessions that we know.
     pub(crate) resume: Option<&'static str>,
+    /// How we do that ourselves, where it takes a prompt then and shows which sessions are open.
+    pub(crate) resuming: Option<Resuming>,
     /// How long after a usage limit's reset it may take to go on with its task by itself, if it does.
     pub(crate) goes_on_within: Option<Duration>,
     pub(crate) transcripts: Option<&'static dyn Transcripts>,
@@ -159,6 +162,7 @@ impl About {
         home: |_| None,
         home_variable: None,
         resume: None,
+        resuming: None,
         goes_on_within: None,
         transcripts: None,
         settings: None,

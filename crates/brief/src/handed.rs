@@ -12,6 +12,8 @@ use crate::Brief;
 pub const PROMPT_OPENING: &str = "You are taking over work from another agent";
 /// The file of a run that holds the whole note from which its brief was read.
 pub const NOTE_FILE: &str = "note.md";
+/// The heading of the section that tells a session what became of the work that it had handed over.
+pub const MEANWHILE: &str = "What happened meanwhile";
 /// A brief grows when it is escaped and indented. No file of a run is larger than this.
 pub const MAX_RUN_FILE_BYTES: usize = 16 << 20;
 
@@ -86,7 +88,7 @@ pub fn offer_id(token: &str) -> String {
 
 /// The commands in `prompt` by which a receiver answers, each as a program and its arguments.
 pub fn answer_commands(prompt: &str) -> Vec<Vec<String>> {
-    let is_answer = |words: &Vec<String>| words.get(2).is_some_and(|flag| flag == "--run-dir");
+    let is_answer = |words: &Vec<String>| words.get(2).is_some_and(|flag| flag == "--run-dir") && words[1] != "done";
     prompt.lines().filter_map(shlex::split).filter(is_answer).collect()
 }
 

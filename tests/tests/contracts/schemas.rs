@@ -145,6 +145,16 @@ fn checker() -> Checker {
     Checker { schemas: generated(), used: RefCell::default() }
 }
 
+/// What a watcher says of the `demo` that runs, once that one's status file shows a limit.
+fn deed_at_a_limit(world: &World) -> Value {
+    world.sh(r#"cd ~/.local/state/handover-display/demo/* && sed s/idle/limited/ status.json >new && mv new status.json"#).ok();
+    let mut watcher = world.spawn(&["agents", "--watch", "--json", "--on-limit", "demo"]);
+    let lines = serde_json::Deserializer::from_reader(watcher.stdout.as_mut().unwrap()).into_iter::<Value>();
+    let deed = lines.flatten().find(|line| line["on_limit"].is_string());
+    watcher.kill().and_then(|()| watcher.wait()).unwrap();
+    deed.unwrap()
+}
+
 #[test]
 fn a_wrong_document_is_refused() {
     let checker = checker();
@@ -196,6 +206,7 @@ fn real_output_and_stored_files_match_their_schemas() {
     output("agent", "wait --agent demo");
     output("tell", "tell demo --wait hello");
     assert_eq!(output("agents", "agents")["agents"][0]["name"], "demo");
+    checker.check("output/on-limit", &deed_at_a_limit(&world));
     output("report", &format!("close-current {dir} --execute --delay 0"));
     checker.stored(&world);
     output("report", &format!("abort {dir} --force"));

@@ -9,6 +9,7 @@ use rmcp::model::CallToolResult;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::reach;
 use super::tool::{reply, tools};
 use crate::ops::handover::{self, Attempt, Offer, Started};
 use crate::ops::values::duration;
@@ -16,8 +17,9 @@ use crate::ops::{App, steps};
 
 tools! {
     /// Hand work to other coding agents: write a brief, start each target in a visible terminal tab, and wait until it
-    /// has the work. Give `task`, `brief` or `from_session`. Receivers know only what the brief says. Repeating an
-    /// unfinished call continues its run. Tell the user the report's `outcome` and `risks`.
+    /// has the work. Give `task`, `brief` or `from_session`, or `back` to return work to the session that it came from.
+    /// Receivers know only what the brief says. Repeating an unfinished call continues its run. With `rounds` it returns
+    /// at READY, and `wait_for_done` gives the verdict. Tell the user the report's `outcome` and `risks`.
     start_handover: Acts => start;
     /// Drive a run to its end from wherever it stopped: after a cancelled call, a timeout, a failed receiver or a
     /// dialog that the user has answered. It never starts a second agent for a target.
@@ -35,6 +37,10 @@ struct Start {
     offer: Offer,
     #[serde(flatten)]
     attempt: Attempt,
+    /// Targets that go on in a session that exists, each as TARGET=SESSION: its id, its running agent or its tab. An open
+    /// one gets a message, and a closed one is resumed. It needs a server that was started with --allow-tabs
+    #[serde(default)]
+    into: Vec<String>,
     #[serde(flatten)]
     launch: Launch,
 }
@@ -51,18 +57,27 @@ struct Launch {
 impl Launch {
     fn into_options(self, app: &App) -> Result<LaunchOptions> {
         let mut options = self.shared.into_options()?;
-        options.close_source = self.close_current;
-        if options.environment == Environment::Callers && hides_variables_from_servers(app.context.vars()) {
-            options.environment = Environment::Hidden;
-        }
-        Ok(options)
+        // A client cuts a call off long before the rounds are over.
+        (options.close_source, options.detach) = (self.close_current, true);
+        Ok(for_client(app, options))
     }
 }
 
-async fn start(app: &App, Start { offer, attempt, launch }: Start) -> Result<CallToolResult> {
-    offer.brief.check_sources()?;
-    let (options, dry_run) = (launch.into_options(app)?, attempt.dry_run);
-    let mut request = app.blocking(move |app| handover::request(app, offer, &attempt)).await?;
+pub(super) fn for_client(app: &App, mut options: LaunchOptions) -> LaunchOptions {
+    if options.environment == Environment::Callers && hides_variables_from_servers(app.context.vars()) {
+        options.environment = Environment::Hidden;
+    }
+    options
+}
+
+async fn start(app: &App, Start { offer, attempt, into, launch }: Start) -> Result<CallToolResult> {
+    if !attempt.back {
+        offer.brief.check_sources()?;
+    }
+    let (mut options, dry_run) = (launch.into_options(app)?, attempt.dry_run);
+    options.into = reach::named(app, &into, attempt.back)?;
+    let read = move |app: &App| handover::request(app, offer, &attempt).and_then(|it| reach::check_back(app, it));
+    let mut request = app.blocking(read).await?;
     request.close_source = options.close_source;
     match handover::start(app, request, &options, dry_run).await? {
         Started::Planned(plan) => reply(&plan, true),
@@ -133,5 +148,10 @@ async fn answer(app: &App, input: Receive) -> Result<CallToolResult> {
 }
 
 fn conclude(report: &Report) -> Result<CallToolResult> {
-    reply(report, !matches!(report.outcome, Outcome::Incomplete | Outcome::Aborted))
+    reply(report, has_gone_well(report))
+}
+
+/// Whether the call did its job, whatever the verdict.
+pub(super) fn has_gone_well(report: &Report) -> bool {
+    !matches!(report.outcome, Outcome::Incomplete | Outcome::Aborted)
 }

@@ -6,6 +6,8 @@ mod agents;
 mod handover;
 mod ledger;
 mod notes;
+mod reach;
+mod reviews;
 mod runner;
 mod stdio;
 mod tabs;
@@ -51,13 +53,15 @@ struct Server {
 pub(crate) fn run(app: &App, allow_tabs: bool) -> Result<Ended> {
     // The path is learnt now, before an upgrade can take the file away.
     app.helper()?;
-    let mut tools: Vec<_> =
-        [handover::tools(), agents::tools(), notes::tools(), ledger::tools()].into_iter().flatten().collect();
+    let mut tools: Vec<_> = [handover::tools(), reviews::tools(), agents::tools(), notes::tools(), ledger::tools()]
+        .into_iter()
+        .flatten()
+        .collect();
     if allow_tabs {
         tools.extend(tabs::tools());
     }
     let calls = Arc::new(RwLock::new(()));
-    let server = Server { app: app.clone(), tools, calls: calls.clone() };
+    let server = Server { app: App { is_confined: !allow_tabs, ..app.clone() }, tools, calls: calls.clone() };
     let runtime = runtime(&app.context)?;
     let result = runtime.block_on(async {
         let result = serve(server).await;

@@ -19,6 +19,9 @@ pub(super) fn on(handover: &Handover, case: &Case, agent: Option<&Agent>) -> Res
     let opening = Session::of_agent(&limit.agent, &limit.session, vars).and_then(|it| Some(it.began_with()?.dir));
     let enrolled = agent.and_then(|agent| agent.run_dir.as_ref());
     let Some(run) = enrolled.or(opening.as_ref()).and_then(|dir| Run::load(dir).ok()) else { return Ok(Claim::Nobody) };
+    if run.is_in_review() {
+        return Ok(Claim::Review);
+    }
     let is_for_this_run = opening.as_ref() == Some(&run.dir);
     let name = agent.filter(|_| enrolled.is_some()).map(|agent| &agent.name);
     let may_be = || run.offer.targets.iter().filter(|target| name.is_none_or(|name| *name == target.name));

@@ -7,4 +7,6 @@ mod targets;
 
 pub(crate) use folder::RunState;
 pub(crate) use limits::{Attempt, Case, Limit, Moved};
-pub(crate) use records::{DEFAULT_BLOCKED_TIMEOUT, Identity, Place, Posted, ReceiverRecord, Record, Source};
+pub(crate) use records::{
+    DEFAULT_BLOCKED_TIMEOUT, Identity, KeptSession, Place, Posted, ReceiverRecord, Record, Source,
+};

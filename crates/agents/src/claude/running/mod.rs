@@ -3,6 +3,7 @@
 mod follower;
 mod inbox;
 mod journal;
+mod occupancy;
 mod plugin;
 mod program;
 mod status;
@@ -15,10 +16,12 @@ use std::path::PathBuf;
 
 use handover_sys::process::Process;
 use handover_sys::{Vars, folders, var};
+pub(super) use occupancy::occupancy;
 pub(super) use plugin::equipment;
 pub(super) use status::Status;
 
-use super::{ABOUT, transcript};
+use super::transcript;
+use super::words::NAME;
 use crate::live::{Address, Channel, Live, Source};
 use crate::transcript::records::children;
 
@@ -26,7 +29,7 @@ pub(crate) struct Records;
 
 impl Source for Records {
     fn names(&self) -> (&'static str, &'static str) {
-        (ABOUT.name, "claude")
+        (NAME, "claude")
     }
 
     fn id_length(&self) -> usize {
