@@ -96,7 +96,7 @@ pub enum Fate {
 
 /// The way to one session. Every call ends within a few seconds, and none types or writes to the agent's files.
 #[async_trait]
-pub trait Channel: Send {
+pub trait Channel: Send + Sync {
     /// How this agent treats messages.
     fn habits(&self) -> Habits;
 

@@ -34,7 +34,7 @@ pub(crate) trait Source: Sync {
 
 /// One running agent.
 #[async_trait]
-pub trait Live: Send {
+pub trait Live: Send + Sync {
     /// Reads its records. A watch asks twice a second, so a look at records that have not changed costs only a few
     /// system calls. It ends within a second.
     async fn look(&mut self) -> Reading;
