@@ -59,17 +59,32 @@ fn the_table_has_the_warnings_and_the_deeds_below_it_and_leaves_them_behind() {
 }
 
 #[test]
-fn a_reviewer_is_left_as_it_is_and_prune_clears_the_limit_of_an_agent_that_has_ended() {
+fn reviewers_and_members_of_a_review_are_left_as_they_are() {
     let Some(mut scene) = Scene::new() else { return };
-    scene.receiver("slow", "answer; exec cat");
-    let roles = ["--assign", "critic=reviewer", "--assign", "slow=executor", "--rounds", "1", "--detach"];
-    let (agent, mut watcher) =
-        (scene.demo("critic", &roles), Lines::of(scene.spawn(&["agents", "--watch", "--json", "--on-limit", "slow"])));
+    scene.receiver("free", "answer; exec cat");
+    // Its reviewer is never launched, so the review stays open.
+    let roles = ["--assign", "member=executor", "--assign", "absent=reviewer", "--rounds", "1"];
+    let start = ["start", "--json", "--task", "Fix", "--backend", "artifact", "--target", "member=demo,absent=demo"];
+    let run_dir = scene.cli(&[&start[..], &roles].concat()).json()["run_dir"].take();
+    scene.cli(&["launch", "--backend", "tmux", "--target", "member", "--run-dir", run_dir.as_str().unwrap()]).exits(1);
+    let (member, critic) = (scene.until("member", "idle"), scene.demo("critic", &["--assign", "critic=reviewer"]));
+
+    let mut watcher = Lines::of(scene.spawn(&["agents", "--watch", "--json", "--on-limit", "free"]));
+    for (agent, words) in [(member, "coordinator of its review"), (critic, "its role")] {
+        show_limit(&scene, &agent);
+        let deed = next_deed(&mut watcher);
+        assert_eq!(json!([deed["on_limit"], deed["name"]]), json!(["left", agent["name"]]), "{deed}");
+        assert!(deed["detail"].as_str().unwrap().contains(words), "{deed}");
+    }
+}
+
+#[test]
+fn prune_clears_a_limit_once_it_is_over_and_its_agent_has_ended() {
+    let Some(scene) = Scene::new() else { return };
+    let agent = scene.demo("spent", &[]);
     show_limit(&scene, &agent);
-    let deed = next_deed(&mut watcher);
-    assert_eq!(json!([deed["on_limit"], deed["name"]]), json!(["left", "critic"]));
-    assert!(deed["detail"].as_str().unwrap().contains("review"), "{deed}");
-    drop(watcher);
+    let deed = next_deed(&mut Lines::of(scene.spawn(&["agents", "--watch", "--json", "--on-limit", "demo,wait"])));
+    assert_eq!(deed["on_limit"], "no_target");
 
     let folder = handover_agents::limit::folder_of(agent["session_id"].as_str().unwrap(), &scene.vars()).unwrap();
     let mut case = scene.json_file(folder.join("case.json"));

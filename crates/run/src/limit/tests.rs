@@ -1,7 +1,7 @@
 use std::time::{Duration, SystemTime};
 
 use handover_agents::launch::Target;
-use handover_agents::limit::Progress;
+use handover_agents::sessions::Progress;
 
 use super::decision::Decision::{Close, Continue, HandOver, Leave, Nothing, Notify, TellToGoOn, Wait};
 use super::decision::{Claim, Decision, Facts, Standing, Substitute, decide};

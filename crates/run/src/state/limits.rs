@@ -6,7 +6,8 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use handover_agents::limit::{self, Hold, Progress};
+use handover_agents::limit::{self, Hold};
+use handover_agents::sessions::Progress;
 use handover_sys::files::{self, Owner, failed};
 use handover_sys::process::{Life, ProcessId};
 use handover_sys::token::short_digest;

@@ -52,7 +52,8 @@ fn nobody_is_free(scene: &Scene, source: &Seat<'_>) {
 /// Each pair of watchers gets a little further than the one before.
 fn killed_again_and_again(scene: &Scene, source: &Seat<'_>) {
     let pair = || [(); 2].map(|()| Watcher::start(scene, &scene.world.project(), "demo"));
-    for lifetime in (0..30).map(|round| Duration::from_millis(10 * round)) {
+    let lifetimes = (0..80).map(|round| Duration::from_millis(20).mul_f64(1.07_f64.powi(round)));
+    for lifetime in lifetimes.take_while(|_| heard(scene, "file", MOVED).is_empty()) {
         let _watchers = pair();
         std::thread::sleep(lifetime);
     }

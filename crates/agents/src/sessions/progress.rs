@@ -5,9 +5,9 @@ use std::time::SystemTime;
 use handover_sys::{Result, Vars};
 use serde::{Deserialize, Serialize};
 
-use super::words::is_notice;
+use super::Session;
 use crate::Kind;
-use crate::sessions::Session;
+use crate::limit::is_notice;
 use crate::transcript::{Event, TYPED};
 
 /// How far a session has got. Two of them are only of use to see whether anything has happened in between.
