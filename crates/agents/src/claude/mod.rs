@@ -51,7 +51,11 @@ static ABOUT: About = About {
     home: transcript::home,
     home_variable: Some(transcript::HOME_VARIABLE),
     resume: Some("claude --resume"),
-    resuming: Some(Resuming { arguments: |id, _| vec![format!("--resume={id}")], occupancy: running::occupancy }),
+    resuming: Some(Resuming {
+        arguments: |id, _| vec![format!("--resume={id}")],
+        occupancy: running::occupancy,
+        regains_bypass: |_| false,
+    }),
     // It waits for a random time, which was seen to be about a minute.
     goes_on_within: Some(Duration::from_secs(120)),
     transcripts: Some(&transcript::FORMAT),
