@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use handover_display_agent_rig::{Agent, Model, Reply, Trust, Turn, stop_agents};
 use handover_display_testkit::{PATIENCE, Sandbox, eventually};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::stage::{Stage, job, peer};
 
@@ -15,6 +15,9 @@ use crate::stage::{Stage, job, peer};
 pub(crate) const MARK: &str = "mark-";
 /// A prompt that the model never answers.
 pub(crate) const ENDLESS: &str = "Think for ever";
+
+/// Begins a prompt that meets a usage limit, which ends in an hour.
+pub(crate) const SPENT: &str = "Run out of quota";
 
 type Heard = (Mutex<HashMap<String, SystemTime>>, Condvar);
 
@@ -40,7 +43,7 @@ impl Crew {
                 }
             }
             noted.1.notify_all();
-            Reply::say("Noted")
+            if request.prompt_with(SPENT).is_some() { usage_limit(now) } else { Reply::say("Noted") }
         });
         let mut sandbox = Sandbox::new();
         for agent in [Agent::Claude, Agent::Codex] {
@@ -83,6 +86,18 @@ impl Crew {
         let heard = changed.wait_timeout_while(heard.lock().unwrap(), PATIENCE, |it| !it.contains_key(mark)).unwrap().0;
         heard.get(mark).unwrap_or_else(|| panic!("the model never heard {mark}")).duration_since(since).unwrap()
     }
+}
+
+/// The refusal, as both agents' servers word it.
+fn usage_limit(now: SystemTime) -> Reply {
+    let reset = now.duration_since(SystemTime::UNIX_EPOCH).unwrap().as_secs() + 3600;
+    Reply::fail(429, json!({"type": "error", "error": {"type": "usage_limit_reached", "message": "Spent"}}))
+        .header("anthropic-ratelimit-unified-status", "rejected")
+        .header("anthropic-ratelimit-unified-representative-claim", "five_hour")
+        .header("anthropic-ratelimit-unified-reset", reset)
+        .header("x-codex-primary-used-percent", 100)
+        .header("x-codex-primary-window-minutes", 300)
+        .header("x-codex-primary-reset-at", reset)
 }
 
 impl Deref for Crew {

@@ -7,6 +7,7 @@
 //! its answer. After `attach` it goes on with the terminal's bytes and [`Event`]s.
 
 use std::io;
+use std::num::NonZeroU16;
 
 use handover_display_core::process::ProcessId;
 use handover_display_core::{Error, Input, MAX_REPLY_BYTES};
@@ -134,6 +135,23 @@ pub(crate) struct Viewer {
 pub(crate) struct Size {
     pub(crate) rows: u16,
     pub(crate) columns: u16,
+}
+
+impl Size {
+    /// That of a tab that nobody has viewed.
+    pub(crate) const DETACHED: Self = Self { rows: 40, columns: 120 };
+
+    /// A terminal that does not know its size says 0. Each cell takes memory, so there is a limit.
+    pub(crate) fn usable(self) -> Self {
+        if self.rows == 0 || self.columns == 0 {
+            return Self::DETACHED;
+        }
+        Self { rows: self.rows.clamp(2, 500), columns: self.columns.clamp(2, 1000) }
+    }
+
+    pub(crate) fn cells(self) -> (NonZeroU16, NonZeroU16) {
+        [self.rows, self.columns].map(|count| NonZeroU16::new(count).unwrap_or(NonZeroU16::MIN)).into()
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! What the folder of one agent says of it.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use handover_sys::process::Process;
 use handover_sys::{Result, Vars, folders, var};
@@ -134,6 +135,8 @@ pub(crate) struct About {
     pub(crate) resume: Option<&'static str>,
     /// How we do that ourselves, where it takes a prompt then and shows which sessions are open.
     pub(crate) resuming: Option<Resuming>,
+    /// How long after a usage limit's reset it may take to go on with its task by itself, if it does.
+    pub(crate) goes_on_within: Option<Duration>,
     pub(crate) transcripts: Option<&'static dyn Transcripts>,
     pub(crate) settings: Option<Settings>,
 }
@@ -160,6 +163,7 @@ impl About {
         home_variable: None,
         resume: None,
         resuming: None,
+        goes_on_within: None,
         transcripts: None,
         settings: None,
     };

@@ -13,7 +13,7 @@ use crate::observer::{Depth, Observer, Presence, Trail};
 use crate::report::{Outcome, Report, TargetReport, TargetState, offer_risks};
 use crate::rounds::{Halt, Standing};
 use crate::site::Site;
-use crate::state::{Record, RunState};
+use crate::state::{Moved, Record, RunState};
 use crate::verdicts::Ending;
 use crate::{TargetMarkers, next};
 
@@ -71,6 +71,7 @@ pub(crate) async fn report(site: &Site, run: &Run, record: &Record, watched: BTr
         () => "nobody has closed it yet",
     };
     let damage = state.as_ref().and_then(|state| state.record().err()).map(|error| error.with_remedy());
+    let of_source = Moved::by(run, site.context.vars()).and_then(Moved::standing_risk);
     let is_unfinished = !validation.aborted && (!validation.complete || (record.close_source && !source_closed));
     let next = match outcome {
         Outcome::InReview if run.is_held() => Some(next::wait_for_done(site, run)),
@@ -85,7 +86,7 @@ pub(crate) async fn report(site: &Site, run: &Run, record: &Record, watched: BTr
         backend: targets.values().find_map(|target| Some(target.surface.as_ref()?.backend().to_owned())),
         source_closed,
         source_close_reason: source_close_reason.to_owned(),
-        risks: risks.chain(record.session_risks()).collect(),
+        risks: risks.chain(record.session_risks()).chain(of_source).collect(),
         chain: run.offer.chain.clone(),
         next,
         validation: validation.with_targets(targets),

@@ -6,6 +6,7 @@ mod accounts;
 mod back;
 mod chain;
 mod dialogs;
+mod limits;
 mod model;
 mod receivers;
 mod running;

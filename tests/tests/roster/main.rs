@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod limits;
 mod listing;
 mod messages;
 mod scene;

@@ -5,7 +5,6 @@ mod pieces;
 #[cfg(test)]
 mod tests;
 
-use std::num::NonZeroU16;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use handover_display_core::{Input, Key};
@@ -28,23 +27,6 @@ const RESPELT: [(&[u8], &[u8]); 7] = [
     ("\u{fe0f}".as_bytes(), b""),
     ("\u{fffd}".as_bytes(), b"?"),
 ];
-
-impl Size {
-    /// That of a tab that nobody has viewed.
-    pub(crate) const DETACHED: Self = Self { rows: 40, columns: 120 };
-
-    /// A terminal that does not know its size says 0. Each cell takes memory, so there is a limit.
-    pub(crate) fn usable(self) -> Self {
-        if self.rows == 0 || self.columns == 0 {
-            return Self::DETACHED;
-        }
-        Self { rows: self.rows.clamp(2, 500), columns: self.columns.clamp(2, 1000) }
-    }
-
-    fn cells(self) -> (NonZeroU16, NonZeroU16) {
-        [self.rows, self.columns].map(|count| NonZeroU16::new(count).unwrap_or(NonZeroU16::MIN)).into()
-    }
-}
 
 pub(crate) struct Emulator {
     parser: vt100::Parser<Modes>,

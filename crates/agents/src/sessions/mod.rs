@@ -3,6 +3,7 @@
 mod caller;
 mod listing;
 mod named;
+mod progress;
 mod receivers;
 mod reopening;
 mod session;
@@ -10,4 +11,5 @@ mod session;
 pub use caller::{Caller, own_session_id};
 pub use listing::{Listed, list};
 pub use named::refusal;
+pub use progress::Progress;
 pub use session::Session;

@@ -20,7 +20,7 @@ use crate::directory::Run;
 use crate::observer::{Observer, Receiver};
 use crate::rounds::check_cast;
 use crate::site::Site;
-use crate::source::Closing;
+use crate::source::{Closing, hold_if_limited, settle_limited};
 use crate::state::{Record, RunState};
 use crate::{LaunchOptions, Outcome, Report, TargetReport, TargetState, next, status};
 
@@ -113,6 +113,7 @@ impl<'a> Coordinator<'a> {
         let state = RunState::of(&site.context, run)?;
         let _kept = state.keep().await?;
         state.save(&self.record)?;
+        hold_if_limited(site, run).await;
 
         let driving = Driving { site, options, run, record, state: &state, board: Board::new(site) };
         let launches = self.targets.iter().map(|target| async {
@@ -143,6 +144,9 @@ impl<'a> Coordinator<'a> {
         if options.no_wait && report.outcome == Outcome::Incomplete && are_all_launched {
             report.outcome = Outcome::Launched;
         }
+        if !self.closes_source() {
+            settle_limited(site, run, &mut report).await;
+        }
         if run.offer.review.is_some() && (report.validation.complete || report.outcome == Outcome::Launched) {
             report = Work { site, run, record, options, attendance: self.attendance() }.go_on(report, host).await;
         }
@@ -157,6 +161,9 @@ impl<'a> Coordinator<'a> {
             report.board = board;
         } else if let Err(error) = report.save() {
             report.risks.push(error.to_string());
+        }
+        if self.closes_source() {
+            settle_limited(site, run, &mut report).await;
         }
         Ok(report)
     }

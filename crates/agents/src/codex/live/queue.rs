@@ -10,14 +10,13 @@ use handover_sys::process::Process;
 use handover_sys::{Error, ErrorKind, Poll, Result, Vars, programs};
 use serde_json::{Value, json};
 
-use super::NAME;
 use super::home::Home;
 use super::rollout::Rollout;
 use super::running::{Running, unreadable};
 use super::server::{Server, not_understood};
 use super::threads::held_by;
 use super::trace::Trace;
-use super::tui::Tui;
+use super::tui::{NAME, Tui};
 use super::turn::Turn;
 use crate::live::{Address, Channel, Fate, Habits, Live, Message, Opened, Turns};
 

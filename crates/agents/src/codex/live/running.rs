@@ -5,14 +5,14 @@ use std::time::{Duration, SystemTime};
 use async_trait::async_trait;
 use handover_sys::{Error, ErrorKind, Result};
 
+use super::daemon;
 use super::home::{Home, OPENING_TIME};
 use super::rollout::Rollout;
 use super::server::{Server, too_slow};
 use super::shown::{Candidate, Span, shown};
 use super::threads::Threads;
-use super::tui::Tui;
+use super::tui::{NAME, Tui};
 use super::turn::Turn;
-use super::{NAME, daemon};
 use crate::live::{Activity, Address, Live, Reading, Sight, State};
 
 const LOOK_TIME: Duration = Duration::from_millis(950);

@@ -7,6 +7,8 @@ use handover_sys::process::Process;
 use crate::programs::file_name;
 use crate::transcript::wording::is_among;
 
+pub(super) const NAME: &str = "codex";
+
 /// The commands that show no thread, and the first words of its helpers.
 const OTHER_COMMANDS: &str = "a app app-server apply archive cloud completion debug delete doctor e exec exec-server \
     execpolicy features help login logout mcp mcp-server migrate-nfs-db migrate-rollouts plugin queue remote-control \
