@@ -42,6 +42,11 @@ fn every_command_in_the_skills_runs() {
             wait_until("the source to close itself", || !world.panes().contains(&pane));
             continue;
         }
+        if line.contains(" --back ") {
+            // It needs a session that was handed work, which the tests of real agents have.
+            world.sh(&line).refused("nothing to go back to");
+            continue;
+        }
         let earlier = world.runs();
         // The demo asks for changes once.
         world.sh(&line).exits(if line.contains(" review ") { 6 } else { 0 });
