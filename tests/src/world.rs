@@ -55,6 +55,16 @@ impl World {
         self.command("/bin/sh").args(["-c", line]).output().unwrap().into()
     }
 
+    /// Runs a line of the manual or a skill. A watch never ends, so it succeeds if it prints something.
+    pub fn example(&self, line: &str) -> Ran {
+        if !line.contains(" --watch") {
+            return self.sh(line);
+        }
+        let command = line.split(" #").next().unwrap();
+        let first = "read -r first <shown && rm shown && kill $! 2>/dev/null; [ -n \"$first\" ]";
+        self.sh(&format!("mkfifo shown; {command} >shown & {first}"))
+    }
+
     /// Reads a JSON file that must exist.
     #[track_caller]
     pub fn json_file(&self, path: impl AsRef<Path>) -> Value {

@@ -26,14 +26,6 @@ fn commands_in(page: &str) -> Vec<String> {
         .collect()
 }
 
-/// A script that succeeds if `line` prints something, and then ends it.
-fn until_first_line(line: &str) -> String {
-    let command = line.split(" #").next().unwrap();
-    format!(
-        "mkfifo shown; {command} >shown & read -r first <shown && rm shown && kill $! 2>/dev/null; [ -n \"$first\" ]"
-    )
-}
-
 #[test]
 fn every_command_in_the_manual_works() {
     let Some(_) = system_tool("tmux") else { return };
@@ -65,8 +57,7 @@ fn every_command_in_the_manual_works() {
                 () if line.starts_with("handover-display review") => 6,
                 () => 0,
             };
-            // A watch ends only when its reader does.
-            let ran = world.sh(&if line.contains(" --watch") { until_first_line(&line) } else { line.clone() });
+            let ran = world.example(&line);
             assert_eq!(ran.code, expected, "{}: {line}\n{ran:#?}", page.display());
             count += 1;
         }
