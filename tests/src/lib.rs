@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 pub mod closing;
+pub mod hearing;
 pub mod holders;
 mod outcome;
 mod world;

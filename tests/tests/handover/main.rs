@@ -18,6 +18,8 @@ mod predecessor;
 mod recorded;
 mod recovery;
 mod roles;
+mod round_kills;
+mod round_moments;
 mod sessions;
 mod shell;
 mod splits;
