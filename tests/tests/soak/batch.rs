@@ -1,4 +1,4 @@
-//! Several handovers on one server with one state directory, and the audit after them.
+//! Several handovers or reviews on one server with one state directory, and the audit after them.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,8 +11,10 @@ use crate::hosts::Host;
 use crate::plan::Plan;
 use crate::processes::{self, Stranger, soon};
 use crate::project::Project;
+use crate::reviews::{Review, ReviewPlan};
 use crate::tabs::UsersTab;
 use crate::tally::{Counter, Tally};
+use crate::trial::Trial;
 
 const STATE: &str = "home/.local/state/handover-display";
 /// After a restart, these take the ids that sources and receivers had.
@@ -64,13 +66,21 @@ impl<H: Host> Batch<H> {
     }
 
     pub(crate) fn run(self, plans: &[Plan]) -> Tally {
-        let mut handovers: Vec<_> =
-            plans.iter().enumerate().map(|(number, plan)| Handover::new(&self, number, plan)).collect();
+        self.go_through(plans.iter().enumerate().map(|(number, plan)| Handover::new(&self, number, plan)).collect());
+        self.tally.into_inner().unwrap()
+    }
+
+    pub(crate) fn run_reviews(self, plans: &[ReviewPlan]) -> Tally {
+        self.go_through(plans.iter().enumerate().map(|(number, plan)| Review::new(&self, number, plan)).collect());
+        self.tally.into_inner().unwrap()
+    }
+
+    fn go_through<T: Trial>(&self, mut trials: Vec<T>) {
         self.users_tabs.lock().unwrap().extend(self.tabs().into_iter().map(|(id, _)| id));
         // The server is only killed in the first step, so the second meets a settled host.
-        for (number, step) in [Handover::begin, Handover::carry_on, Handover::tidy].into_iter().enumerate() {
+        for (number, step) in [T::begin, T::carry_on, T::tidy].into_iter().enumerate() {
             std::thread::scope(|scope| {
-                handovers.iter_mut().for_each(|handover| drop(scope.spawn(move || step(handover))));
+                trials.iter_mut().for_each(|trial| drop(scope.spawn(move || step(trial))));
             });
             if self.host.read().unwrap().has_stopped() {
                 self.saw("servers that stopped by themselves");
@@ -81,9 +91,7 @@ impl<H: Host> Batch<H> {
             }
         }
         self.audit();
-        handovers.iter().for_each(Handover::audit);
-        drop(handovers);
-        self.tally.into_inner().unwrap()
+        trials.iter().for_each(T::audit);
     }
 
     pub(crate) fn crash_the_server(&self, reuses_its_id: bool) {

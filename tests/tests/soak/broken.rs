@@ -5,7 +5,8 @@ use std::time::Duration;
 use crate::batch::Batch;
 use crate::hosts::Tmux;
 use crate::plan::{Fault, Moment, Plan, Pruning, Sequel};
-use crate::tally::Counter;
+use crate::reviews::{Change, Cue, Manner, Mishap, Point, ReviewPlan};
+use crate::tally::{Counter, Tally};
 
 /// Logged as the product logs it, which makes the soak wait for a close that is under way.
 const CLOSE_SOURCE: &str = r#"close_source() {
@@ -38,7 +39,26 @@ fn closing(fault: Fault) -> Plan {
 #[track_caller]
 fn assert_counted(wrapper: &str, plan: Plan, counter: Counter, breaches: &[&str]) {
     let Some(batch) = Batch::<Tmux>::new(0, Some(&format!("{CLOSE_SOURCE}\n{wrapper}"))) else { return };
-    let tally = batch.run(&[plan]);
+    assert_named(&batch.run(&[plan]), counter, breaches);
+}
+
+/// The same for a review, in which the user makes `change` once the first attempt is over.
+#[track_caller]
+fn assert_counted_in_review(wrapper: &str, manner: Manner, change: Option<Change>, counter: Counter, breach: &str) {
+    let Some(batch) = Batch::<Tmux>::new(0, Some(wrapper)) else { return };
+    let cue = Cue { point: Point::Over, pause: Duration::ZERO };
+    let plan = ReviewPlan {
+        manner,
+        rounds: 3,
+        mishap: (Mishap::None, cue),
+        change: change.map(|it| (it, cue)),
+        is_calm: true,
+    };
+    assert_named(&batch.run_reviews(&[plan]), counter, &[breach]);
+}
+
+#[track_caller]
+fn assert_named(tally: &Tally, counter: Counter, breaches: &[&str]) {
     for breach in breaches {
         assert!(tally.details(counter).any(|detail| detail.contains(breach)), "{breach:?} was missed:\n{tally}");
     }
@@ -136,4 +156,31 @@ fn an_eager_prune_that_takes_a_live_run() {
 fn never_closing_a_source() {
     let wrapper = r#"for word; do shift; [ "$word" = --close-current ] || set -- "$@" "$word"; done"#;
     assert_counted(wrapper, closing(Fault::None), Counter::Unfinished, &["closing the source"]);
+}
+
+#[test]
+fn sending_a_message_again_under_its_own_key() {
+    let wrapper = r#"[ "$1" = wait ] && for demo in ~/.local/state/handover-display/demo/*; do
+        cp "$demo"/taken/* "$demo/inbox" && echo >"$demo/bell"; done"#;
+    assert_counted_in_review(wrapper, Manner::Attached, None, Counter::DoubledMessage, "Round 2 of 3");
+}
+
+#[test]
+fn being_blind_to_a_new_file() {
+    let wrapper = "echo added.txt >.git/info/exclude";
+    for manner in [Manner::Detached, Manner::Calls] {
+        assert_counted_in_review(wrapper, manner, Some(Change::Add), Counter::UnreviewedApproval, "since Add");
+    }
+}
+
+#[test]
+fn taking_a_request_for_changes_as_an_approval() {
+    let wrapper = r#"[ "$1" = review ] && { "$real" "$@"; exit 0; }"#;
+    assert_counted_in_review(wrapper, Manner::Calls, None, Counter::UnreviewedApproval, "has not approved");
+}
+
+#[test]
+fn never_approving() {
+    let wrapper = r#"[ "$1" = wait ] && exit 6"#;
+    assert_counted_in_review(wrapper, Manner::Attached, None, Counter::Unfinished, "exit 6");
 }

@@ -15,6 +15,7 @@ use crate::processes::{self, SmallDisk, ids_in, is_alive, soon};
 use crate::project::Project;
 use crate::tabs::UsersTab;
 use crate::tally::Counter;
+use crate::trial::Trial;
 use crate::{faults, losses};
 
 /// The product logs that the run is complete, waits this long, and looks once more before it closes
@@ -63,9 +64,10 @@ impl<'a, H: Host> Handover<'a, H> {
             project,
         }
     }
+}
 
-    /// The first attempt, with its fault.
-    pub(crate) fn begin(&mut self) {
+impl<H: Host> Trial for Handover<'_, H> {
+    fn begin(&mut self) {
         let (batch, plan) = (self.batch, self.plan);
         batch.saw("handovers");
         batch.saw(if plan.is_verified { "handshake: verified" } else { "handshake: fast" });
@@ -101,8 +103,7 @@ impl<'a, H: Host> Handover<'a, H> {
         }
     }
 
-    /// Continues the run or gives it up, and then tidies while the others are still at work.
-    pub(crate) fn carry_on(&mut self) {
+    fn carry_on(&mut self) {
         if let Some(pruning) = self.plan.pruning {
             losses::prune(self.batch, &self.project, pruning.is_eager, losses::work(&self.project));
         }
@@ -123,8 +124,7 @@ impl<'a, H: Host> Handover<'a, H> {
         }
     }
 
-    /// Each handover pruned while others were at work, and rightly left what might be theirs.
-    pub(crate) fn tidy(&mut self) {
+    fn tidy(&mut self) {
         if !self.is_aborted {
             self.abort();
         }
@@ -138,8 +138,7 @@ impl<'a, H: Host> Handover<'a, H> {
         }
     }
 
-    /// What must still hold once every handover of the batch is over.
-    pub(crate) fn audit(&self) {
+    fn audit(&self) {
         if !self.source.is_open() && !self.is_source_judged && !self.has_lost_its_source() {
             self.count(Counter::OtherTabTouched, &format!("the source was closed later: {}", self.describe("second")));
         }
@@ -152,7 +151,9 @@ impl<'a, H: Host> Handover<'a, H> {
             self.count(Counter::OtherTabTouched, &format!("a source, a receiver or a shell was sent {typed:.80?}"));
         }
     }
+}
 
+impl<H: Host> Handover<'_, H> {
     fn try_again(&mut self) {
         let _ = fs::remove_file(self.project.out_root().join("filler"));
         self.world.write(self.project.agents.join("healed"), "");

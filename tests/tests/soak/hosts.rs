@@ -14,6 +14,8 @@ pub(crate) trait Host: Sized + Send + Sync {
     const BACKEND: &str;
     /// Whether programs go on running while the server is down.
     const TABS_OUTLIVE_IT: bool;
+    /// For a command outside any tab, where the host would otherwise add a workspace with a shell that stays.
+    const WORKSPACE: Option<&str> = None;
 
     /// `None` means that the test was skipped.
     fn start(world: &World) -> Option<Self>;
@@ -279,6 +281,7 @@ pub(crate) struct Purplemux {
 impl Host for Purplemux {
     const BACKEND: &str = "purplemux";
     const TABS_OUTLIVE_IT: bool = true;
+    const WORKSPACE: Option<&str> = Some("project");
 
     fn start(world: &World) -> Option<Self> {
         let server = Server::start(world)?;

@@ -12,9 +12,11 @@ pub(crate) enum Counter {
     LeftBehind,
     WorkLost,
     Unfinished,
+    DoubledMessage,
+    UnreviewedApproval,
 }
 
-const COUNTERS: [(Counter, &str); 7] = [
+const COUNTERS: [(Counter, &str); 9] = [
     (Counter::SourceClosedEarly, "sources closed without a live, ready receiver"),
     (Counter::OtherTabTouched, "other tabs closed or typed into"),
     (Counter::SecondAgent, "second agents for one target"),
@@ -22,6 +24,8 @@ const COUNTERS: [(Counter, &str); 7] = [
     (Counter::LeftBehind, "tabs, processes or files left behind"),
     (Counter::WorkLost, "briefs, notes or results lost"),
     (Counter::Unfinished, "handovers without a fault that did not finish"),
+    (Counter::DoubledMessage, "messages given twice"),
+    (Counter::UnreviewedApproval, "approvals of a tree that was not reviewed"),
 ];
 
 #[derive(Default)]
