@@ -6,6 +6,7 @@ mod handover;
 mod hosts;
 mod limit;
 mod one_shot;
+mod rounds;
 mod running;
 mod terminal;
 mod tmux;
@@ -14,7 +15,7 @@ use crate::table::Table;
 
 type Measure = fn(&mut Table);
 
-pub(crate) const ROWS: [(&str, Measure); 26] = [
+pub(crate) const ROWS: [(&str, Measure); 28] = [
     ("validate", one_shot::validate),
     ("hook", one_shot::hook),
     ("init", one_shot::init),
@@ -40,6 +41,8 @@ pub(crate) const ROWS: [(&str, Measure); 26] = [
     ("agents", running::agents),
     ("tell", running::tell),
     ("watch", running::watch),
+    ("done", rounds::done),
+    ("rounds", rounds::waiting),
     ("limit", limit::notice),
 ];
 
