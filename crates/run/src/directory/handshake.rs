@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use handover_agents::running::source_session;
 use handover_brief::handed::MAX_RUN_FILE_BYTES;
 use handover_brief::{GitFacts, MAX_BYTES};
 use handover_display_core::{Context, Error, ErrorKind, Result};
@@ -250,6 +251,7 @@ impl Run {
             summary: answer.summary.clone(),
             next_action: answer.next_action.clone(),
             receipt,
+            answered_in: source_session(context.vars()).filter(|_| answered_by.is_none()).map(str::to_owned),
             answered_by,
             author: author(context, answer.workspace.as_deref(), answer.surface.as_deref()),
         })

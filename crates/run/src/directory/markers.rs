@@ -56,6 +56,9 @@ pub(crate) struct Statement {
     pub(super) receipt: String,
     #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Option::is_none")]
     pub(super) answered_by: Option<Answerer>,
+    /// The session that answered, where its process is hidden.
+    #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Option::is_none")]
+    pub(super) answered_in: Option<String>,
     #[serde(flatten, skip_deserializing)]
     pub(super) author: Author,
 }

@@ -130,6 +130,11 @@ impl Run {
         latest.ok()?.answered_by.filter(Answerer::is_in_this_table)
     }
 
+    /// The session that said READY for the target, if its process could not be learnt.
+    pub(crate) fn answering_session(&self, target: &str) -> Option<String> {
+        self.read_ready(target).ok()?.statement.answered_in
+    }
+
     /// Whether the target has done its part, even if another's new ACK awaits confirmation.
     pub(crate) fn has_answered(&self, target: &str) -> bool {
         self.read_ready(target).is_ok_and(|ready| {

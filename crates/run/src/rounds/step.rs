@@ -1,5 +1,6 @@
 //! The step `done`, for which the rounds say whose turn it is.
 
+use handover_agents::running::source_session;
 use handover_display_core::Context;
 use handover_sys::{Error, ErrorKind, Result};
 
@@ -43,10 +44,12 @@ impl Run {
 
     /// Our allow rule lets an executor run `done` unasked, so it must not serve to approve its own work.
     fn refuse_another_target(&self, context: &Context, target: &str) -> Result<()> {
-        let Some(caller) = crate::jobs::Answerer::of_caller(context).filter(|caller| caller.is_agent) else {
-            return Ok(());
+        let caller = crate::jobs::Answerer::of_caller(context).filter(|caller| caller.is_agent);
+        let is_caller = |name: &str| match &caller {
+            Some(caller) => self.answerer(name).is_some_and(|it| it.process == caller.process),
+            // A sandbox hides the process, and not the session.
+            None => self.answering_session(name).is_some_and(|it| source_session(context.vars()) == Some(&it)),
         };
-        let is_caller = |name: &str| self.answerer(name).is_some_and(|it| it.process == caller.process);
         match self.target_names().find(|name| is_caller(name)).filter(|_| !is_caller(target)) {
             Some(own) => Err(Error::new(ErrorKind::Refused, format!("{own} cannot say that {target} is done"))
                 .with_hint("use the command that you were given")),
