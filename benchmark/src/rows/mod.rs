@@ -4,6 +4,7 @@ pub(crate) mod detect;
 mod growth;
 mod handover;
 mod hosts;
+mod limit;
 mod one_shot;
 mod running;
 mod terminal;
@@ -13,7 +14,7 @@ use crate::table::Table;
 
 type Measure = fn(&mut Table);
 
-pub(crate) const ROWS: [(&str, Measure); 25] = [
+pub(crate) const ROWS: [(&str, Measure); 26] = [
     ("validate", one_shot::validate),
     ("hook", one_shot::hook),
     ("init", one_shot::init),
@@ -39,6 +40,7 @@ pub(crate) const ROWS: [(&str, Measure); 25] = [
     ("agents", running::agents),
     ("tell", running::tell),
     ("watch", running::watch),
+    ("limit", limit::notice),
 ];
 
 /// A program that fills its screen, prints "ready" and stays.

@@ -11,8 +11,8 @@ use crate::stage::{built, cli_job, job};
 use crate::table::{Table, Target};
 use crate::transcripts;
 
-const CLAUDE: [&str; 3] = ["claude", "--permission-mode", "default"];
-const CODEX: [&str; 2] = ["codex", "--no-daemon"];
+pub(super) const CLAUDE: [&str; 3] = ["claude", "--permission-mode", "default"];
+pub(super) const CODEX: [&str; 2] = ["codex", "--no-daemon"];
 
 pub(super) fn agents(table: &mut Table) {
     let crew = Crew::new();
@@ -69,10 +69,11 @@ pub(super) fn watch(table: &mut Table) {
             false => crew.start(words, "idle"),
         };
     }
-    let script = r#""$0" agents --watch >/dev/tty & sleep 60; tmux capture-pane -p -t "$TMUX_PANE"; kill $!; wait $!"#;
+    let script = r#""$0" agents --watch --on-limit codex,claude >/dev/tty & sleep 60
+        tmux capture-pane -p -t "$TMUX_PANE"; kill $!; wait $!"#;
     let ran = crew.run_job(&job("sh", &["-c", script, &built("handover-display")]));
     let shown = [" working ", " idle "].map(|state| ran.stdout.matches(state).count());
     assert_eq!((ran.code, shown), (Some(0), [6, 14]), "{ran:#?}");
     let share = 100.0 * ran.processor_time.div_duration_f64(ran.elapsed);
-    table.resource("Share of one core, `agents --watch` on 20 agents", share, 1.0, "%");
+    table.resource("Share of one core, `agents --watch --on-limit` on 20 agents", share, 1.0, "%");
 }

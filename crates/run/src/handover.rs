@@ -120,7 +120,7 @@ impl Handover {
             return Ok(None);
         }
         let Some(board) = launch::running_board(&self.site, run).await else { return Ok(None) };
-        Ok(Some(Report { board: Some(board), ..status::inspect(&self.site, run).await? }))
+        Ok(Some(Report { board: Some(board.surface().clone()), ..status::inspect(&self.site, run).await? }))
     }
 
     /// Records this process as the target's receiver, and returns the command that it must become by `exec`.
@@ -211,6 +211,10 @@ impl Handover {
     /// clears of runs, tabs and agents in the state directory goes into `sweep`.
     pub async fn prune(&self, out_root: Option<&Path>, sweep: &mut Sweep) -> Result<Pruned> {
         maintenance::prune(&self.site, out_root, sweep).await
+    }
+
+    pub(crate) fn site(&self) -> &Site {
+        &self.site
     }
 
     async fn draft<'a>(&'a self, request: &'a Request, verb: Verb) -> Result<Draft<'a>> {

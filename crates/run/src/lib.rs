@@ -22,7 +22,10 @@ mod files;
 mod handover;
 mod jobs;
 mod launch;
+mod limit;
+mod machine;
 mod maintenance;
+mod next;
 mod observer;
 mod prepare;
 mod report;
@@ -39,7 +42,7 @@ mod waiting;
 
 pub use back::Back;
 pub use directory::{
-    Answer, Assignment, Done, Finish, Handshake, Marked, Part, Prompt, Role, Run, TargetMarkers, Validation, Verdict,
+    Answer, Assignment, Done, Finish, Handshake, Marked, Part, Prompt, Role, Run, TargetMarkers, Validation,
 };
 pub use handover::Handover;
 pub use handover_agents::launch::Config;
@@ -47,12 +50,13 @@ pub use handover_agents::{Pattern, Profile};
 pub use handover_brief::Brief;
 pub use handover_brief::handed::{Hop, Lineage};
 pub use handover_roster::State;
+pub use limit::{Deed, DeedKind, Relief};
 pub use maintenance::{Kept, Pruned, RunSummary};
 pub use prepare::{Initialised, Plan};
 pub use report::{Outcome, Report, TargetReport, TargetState};
 pub use request::{Environment, LaunchOptions, Request};
 pub use review::{Review, ReviewRequest};
-pub use verdicts::{Ending, Reviewed, RoundReport};
+pub use verdicts::{Ending, Reviewed, RoundReport, Verdict};
 pub use voice::Event;
 pub use waiting::{Awaited, Setback, WaitOptions};
 
@@ -66,6 +70,6 @@ pub const SCHEMAS: handover_sys::Schemas = handover_sys::schemas![
     "stored/source-confirmed" => directory::markers::Confirmation,
     "stored/aborted" => directory::markers::Abortion,
     "stored/done" => directory::DoneFile,
-    "stored/round-events" => rounds::JournalFile,
+    "stored/round-events" => directory::JournalFile,
     "stored/state-line" => directory::LogLine,
 ];

@@ -1,7 +1,6 @@
 //! `done`: a target's word that its part of a round is finished.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use handover_brief::MAX_BYTES;
 use handover_sys::files::{Owner, failed, if_present, read_regular, remove_file, replace};
@@ -12,33 +11,7 @@ use super::handshake::check_text;
 use super::markers::{Stamp, read};
 use super::{Logged, Marked, Run};
 use crate::files;
-
-/// What a reviewer or a verifier makes of the work, mildest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, derive_more::Display)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ReviewVerdict", inline))]
-#[serde(rename_all = "snake_case")]
-#[display(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Verdict {
-    /// Nothing must change.
-    Approve,
-    /// The findings must be mended.
-    RequestChanges,
-    /// The work must not go on until a person has decided.
-    Block,
-}
-
-impl FromStr for Verdict {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let word = text.trim().to_lowercase().replace(['-', ' '], "_");
-        let known = [Self::Approve, Self::RequestChanges, Self::Block].into_iter().find(|it| it.to_string() == word);
-        known.ok_or_else(|| {
-            Error::invalid(format!("{text:.80?} is no verdict"), "give approve, request_changes or block")
-        })
-    }
-}
+use crate::verdicts::Verdict;
 
 /// What a target says when it has finished its part.
 #[derive(Debug, Clone, Default)]
@@ -105,7 +78,8 @@ impl Run {
     /// A target's whole answer in that round, or else its summary.
     pub(crate) fn answer_of(&self, target: &str, round: u32) -> Option<String> {
         let summary = self.done_in(target, round)?.summary;
-        Some(read_regular(&self.answer_path(target, round), MAX_BYTES).unwrap_or(summary))
+        let answer = read_regular(&self.answer_path(target, round), MAX_BYTES).unwrap_or(summary);
+        Some(answer.replace("\r\n", "\n").replace('\r', "\n"))
     }
 
     /// Clears `result.md` as the target's part of `round` begins, so that an earlier answer cannot pass for that one.
@@ -114,7 +88,7 @@ impl Run {
             return Ok(());
         };
         let result = self.result_path(target);
-        if read_regular(&result, MAX_BYTES).ok() == self.answer_of(target, earlier) {
+        if read_regular(&result, MAX_BYTES).ok() == read_regular(&self.answer_path(target, earlier), MAX_BYTES).ok() {
             return remove_file(&result);
         }
         // It was written to after its `done`.

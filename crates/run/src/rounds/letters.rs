@@ -6,10 +6,10 @@ use handover_brief::Tree;
 use handover_sys::Redactor;
 use handover_sys::text::{printable_line, shortened};
 
-use super::journal::stored_tree;
-use super::machine::{Letter, Round, Rounds};
-use crate::directory::{Role, Run, Verdict, how_to_finish};
+use crate::directory::{Role, Run, how_to_finish, stored_tree};
+use crate::machine::{Letter, Round, Rounds};
 use crate::site::Site;
+use crate::verdicts::Verdict;
 
 /// The most characters that one message quotes. At up to eight bytes each they stay below a message's limit.
 const QUOTED_CHARACTERS: usize = 12_000;
@@ -101,7 +101,7 @@ impl Writer<'_> {
 
 /// Every line gets the mark, so that none can pass for ours.
 fn quoted(text: &str, characters: usize, redactor: &Redactor) -> String {
-    let text = shortened(redactor.clean(text).trim(), characters);
+    let text = shortened(redactor.clean(text).trim_end(), characters);
     let lines = text.lines().map(|line| format!("> {}", printable_line(&line.replace('\t', "    "))));
     lines.collect::<Vec<_>>().join("\n")
 }

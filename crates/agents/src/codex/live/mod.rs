@@ -22,9 +22,8 @@ use handover_sys::process::Process;
 
 use self::home::Home;
 pub(super) use self::occupancy::occupancy;
+use self::tui::NAME;
 use crate::live::{Address, Channel, Live, Source};
-
-const NAME: &str = "codex";
 
 pub(crate) struct Records;
 
