@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::fs;
-use std::io::Read;
+use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::Path;
 
 use handover_sys::files::open_regular;
@@ -40,7 +40,8 @@ impl Tree {
 
     fn ask(git: &Git) -> Result<Self> {
         let Status { commit: head, branch, changes, .. } = Status::take(git, Untracked::ByName)?;
-        let paths = changes.into_iter().flat_map(|change| change.renamed_from.into_iter().chain([change.path]));
+        let changes = changes.into_iter().filter(|it| !(it.is_untracked() && is_mount_point(git, &it.path)));
+        let paths = changes.flat_map(|change| change.renamed_from.into_iter().chain([change.path]));
         let mut files: BTreeMap<_, _> =
             paths.map(|path| Ok((path.clone(), digest(git, &path)?))).collect::<Result<_>>()?;
         // A name that is not UTF-8 has been mangled, and leads to no file.
@@ -90,6 +91,17 @@ fn open<'a>(directory: &Path, vars: &'a Vars) -> Result<Git<'a>> {
         let message = format!("{} is in no git repository, so nothing tells what has changed", directory.display());
         Error::invalid(message, "run this in a checkout, or `git init` first")
     })
+}
+
+/// While a command runs in it, Claude Code's sandbox on Linux keeps an empty, read-only file at each path that it guards,
+/// such as `.bashrc`. From inside, those are devices.
+fn is_mount_point(git: &Git, path: &str) -> bool {
+    let is_placeholder = |file: &fs::Metadata| file.is_file() && file.len() == 0 && file.permissions().readonly();
+    match git.top().join(path).symlink_metadata() {
+        Ok(file) => is_placeholder(&file) || file.file_type().is_char_device(),
+        // The command has ended since git looked.
+        Err(error) => error.kind() == io::ErrorKind::NotFound && !path.contains(char::REPLACEMENT_CHARACTER),
+    }
 }
 
 /// A folder among the changes is a submodule, or a repository of its own.

@@ -28,6 +28,8 @@ fn every_change_that_git_does_not_ignore_makes_another_tree() {
         "git mv a b",
         "mkdir -p new/deep && echo one >'new/deep/한 글'",
         "echo two >'new/deep/한 글'",
+        "touch empty",
+        "echo one >fixed && chmod 444 fixed",
         "ln -s b link",
         "ln -sf new link",
         "git init -q inner && echo one >inner/c",
@@ -73,4 +75,11 @@ fn the_files_that_changed_since_leave_out_what_was_only_committed() {
     );
     let changed = tree(&sandbox).changed_since(&earlier, &sandbox.project(), &sandbox.vars()).unwrap();
     assert_eq!(Vec::from_iter(changed), ["added", "edited", "undone"]);
+}
+
+#[test]
+fn the_mount_points_of_a_sandbox_leave_it_as_it_is() {
+    let sandbox = repository();
+    let before = after(&sandbox, "echo one >a");
+    assert_eq!(after(&sandbox, "mkdir .claude && umask 222 && touch .bashrc .claude/agents"), before);
 }
