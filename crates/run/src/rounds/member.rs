@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
+use handover_agents::Kind;
 use handover_agents::launch::Target;
 use handover_roster::{Fate, Follower, State, Tracker};
 use handover_sys::process::{Life, ProcessId};
@@ -24,6 +25,10 @@ pub(super) fn seconds(time: SystemTime) -> u64 {
     time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
 }
 
+pub(super) fn has_come(time: &SystemTime) -> bool {
+    *time <= SystemTime::now()
+}
+
 /// The id of a message, which the roster sends once.
 pub(super) fn message_id(state: Option<&RunState>, run: &Run, serial: usize) -> String {
     format!("handover:{}:{}:round-event:{serial}", state.map(RunState::key).unwrap_or_default(), run.offer.short_id())
@@ -39,6 +44,8 @@ pub(super) struct Member {
     /// What its latest message waits for, if that is a person.
     pub(super) remedy: Option<String>,
     stalled_since: Option<Instant>,
+    /// The reset of the usage limit that ended its latest turn.
+    pub(super) reset: Option<SystemTime>,
     condition: Condition,
     since: Instant,
 }
@@ -90,7 +97,8 @@ impl<'a> Members<'a> {
 impl Member {
     fn new(target: Target) -> Self {
         let (trail, condition, since) = (Trail::default(), Condition::Busy, Instant::now());
-        Self { target, trail, observed: None, tracker: None, remedy: None, stalled_since: None, condition, since }
+        let (observed, tracker, remedy, stalled_since, reset) = Default::default();
+        Self { target, trail, observed, tracker, remedy, stalled_since, reset, condition, since }
     }
 
     pub(super) fn seen(&self) -> Seen {
@@ -113,7 +121,7 @@ impl Member {
 
     /// What was seen before a message says nothing of its turn.
     pub(super) fn forget(&mut self) {
-        (self.condition, self.since, self.stalled_since) = (Condition::Busy, Instant::now(), None);
+        (self.condition, self.since, self.stalled_since, self.reset) = (Condition::Busy, Instant::now(), None, None);
     }
 
     async fn fate(&mut self, site: &Site, id: Option<String>) -> Option<Fate> {
@@ -140,12 +148,26 @@ impl Member {
     }
 
     fn conclude(&mut self, fate: Option<Fate>, is_driven: bool) {
-        let takes_messages = self.trail.recipient().is_some();
+        let agent = self.trail.recipient().map(|agent| agent.last_seen());
+        let (takes_messages, since) = (agent.is_some(), agent.and_then(|agent| agent.since));
+        // A message of ours would not keep it from doing so, and it would have a turn too many.
+        let goes_on_within = agent.and_then(|agent| Kind::named(&agent.agent)?.goes_on_within()).unwrap_or_default();
+        let has_slept_past = |reset: &SystemTime| has_come(reset) && since.is_some_and(|since| since < *reset);
         let Some((seen, _)) = &self.observed else { return };
         let state = seen.standing.activity;
         let is_pending = matches!(fate, Some(Fate::Queued | Fate::Taken | Fate::Suspended { .. }));
         let is_resting = matches!(state, Some(State::Idle | State::Failed));
         self.stalled_since = (is_pending && is_resting).then(|| self.stalled_since.unwrap_or_else(Instant::now));
+        self.reset = match (seen.recorded.state, &fate) {
+            _ if is_pending => None,
+            (Some(State::Limited), _) => seen.recorded.resets_at,
+            // Claude Code is idle from the moment of the reset, though it has not gone on.
+            (Some(State::Idle), Some(Fate::Unanswered(end))) => self.reset.or(end.resets_at).filter(has_slept_past),
+            (Some(State::Idle), _) => self.reset.filter(has_slept_past),
+            _ => None,
+        };
+        // What it then shows has the words of a dialog. Its own records would have a real one.
+        let is_at_a_dialog = seen.standing.waiting == Some(Waiting::Dialog) && seen.recorded.state != Some(State::Idle);
         self.remedy = match fate {
             Some(Fate::Held(remedy) | Fate::Parked(remedy)) => Some(format!("our message waits on a person; {remedy}")),
             _ if self.stalled_since.is_some_and(|since| since.elapsed() >= STALL) => {
@@ -157,10 +179,10 @@ impl Member {
         let condition = match () {
             // Until it has answered, a coordinator may start it again.
             () if has_ended && (seen.has_answered() || !is_driven) => Condition::Exited,
-            () if state == Some(State::Limited) => {
-                Condition::Limited { resets_at: seen.recorded.resets_at.filter(|_| !is_pending).map(seconds) }
+            () if state == Some(State::Limited) || self.reset.is_some() => {
+                Condition::Limited { resets_at: self.reset.map(|reset| seconds(reset) + goes_on_within.as_secs()) }
             }
-            () if self.remedy.is_some() || seen.standing.waiting == Some(Waiting::Dialog) => Condition::OnAPerson,
+            () if self.remedy.is_some() || is_at_a_dialog => Condition::OnAPerson,
             () if is_resting && !is_pending => Condition::Resting,
             () if seen.has_answered() && !takes_messages => Condition::Unreachable,
             () => Condition::Busy,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::halting::Halt;
-use super::member::{Member, Members};
+use super::member::{Member, Members, has_come};
 use crate::directory::{Journal, Run};
 use crate::machine::{Condition, Event as Stored, Letter, Rounds};
 use crate::observer::Receiver;
@@ -91,8 +91,10 @@ impl<'a> Narrator<'a> {
 fn need_of(name: &str, member: &Member, halt: Option<&Halt>) -> Option<String> {
     let seen = member.observation()?;
     match (member.seen().condition, halt) {
+        // Its records show the limit until it comes to our message.
+        (Condition::Limited { resets_at: None }, _) if seen.recorded.resets_at.is_some_and(|it| has_come(&it)) => None,
         (Condition::Limited { .. }, _) => {
-            let reset = seen.recorded.resets_at.and_then(|time| jiff::Timestamp::try_from(time).ok());
+            let reset = member.reset.or(seen.recorded.resets_at).and_then(|time| jiff::Timestamp::try_from(time).ok());
             let when = reset.map_or("it names no reset, so tell it when to go on".to_owned(), |time| {
                 format!("it goes on after {time:.0}")
             });
