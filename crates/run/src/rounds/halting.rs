@@ -4,6 +4,7 @@ use handover_sys::{Error, Redactor};
 
 use super::member::Member;
 use crate::machine::Why;
+use crate::observer::Observation;
 use crate::{TargetReport, TargetState};
 
 /// What keeps the work from going on.
@@ -28,11 +29,7 @@ impl Halt {
                 (TargetState::Unknown, format!("no message can reach it: {reason}"))
             }
             Why::OnAPerson => (TargetState::Blocked, member.remedy.clone().or(seen.why_waiting()).unwrap_or_default()),
-            Why::Silent => {
-                let error = seen.recorded.detail.as_ref().map(|detail| format!(" ({detail})")).unwrap_or_default();
-                let remedy = "look at its tab, and tell it to go on";
-                (TargetState::Blocked, format!("it has ended its turn{error} without saying `done`; {remedy}"))
-            }
+            Why::Silent => (TargetState::Blocked, silence_of(seen)),
         };
         let screen = report.screen.take().or(seen.screen.clone());
         report.set(state, Some(&reason), screen.as_deref(), redactor);
@@ -60,4 +57,10 @@ impl Halt {
     pub(crate) fn is_blocked(&self) -> bool {
         matches!(self, Self::Target(_, report) if report.state == TargetState::Blocked)
     }
+}
+
+/// The reason and the remedy for a target that has been reminded in vain.
+pub(super) fn silence_of(seen: &Observation) -> String {
+    let error = seen.recorded.detail.as_ref().map(|detail| format!(" ({detail})")).unwrap_or_default();
+    format!("it has ended its turn{error} without saying `done`; look at its tab, and tell it to go on")
 }

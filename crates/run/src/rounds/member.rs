@@ -54,7 +54,7 @@ pub(super) struct Member {
 pub(super) struct Members<'a> {
     site: &'a Site,
     pub(super) state: Option<RunState>,
-    patience: Duration,
+    pub(super) patience: Duration,
     pub(super) by_name: BTreeMap<String, Member>,
     looked: Option<Instant>,
 }

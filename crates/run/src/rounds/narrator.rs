@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::halting::Halt;
+use super::halting::{Halt, silence_of};
 use super::member::{Member, Members, has_come};
 use crate::directory::{Journal, Run};
-use crate::machine::{Condition, Event as Stored, Letter, Rounds};
+use crate::machine::{Condition, Event as Stored, Letter, Rounds, why_stuck};
 use crate::observer::Receiver;
 use crate::site::Site;
 use crate::{Event, attention};
@@ -64,7 +64,10 @@ impl<'a> Narrator<'a> {
     pub(super) async fn tell_wait(&mut self, rounds: &Rounds, members: &Members<'_>, halt: Option<&Halt>) {
         let awaited: Vec<_> = rounds.awaited().cloned().collect();
         for (name, member) in members.by_name.iter().filter(|(name, _)| awaited.contains(name)) {
-            let Some(need) = need_of(name, member, halt) else {
+            // The halt names one target, and others may be stuck too.
+            let is_reminded = rounds.latest.told.get(name).is_some_and(|told| told.is_reminded);
+            let is_given_up = is_reminded && why_stuck(member.seen(), members.patience).is_some();
+            let Some(need) = need_of(name, member, halt, is_given_up) else {
                 self.needs.remove(name);
                 continue;
             };
@@ -88,7 +91,7 @@ impl<'a> Narrator<'a> {
     }
 }
 
-fn need_of(name: &str, member: &Member, halt: Option<&Halt>) -> Option<String> {
+fn need_of(name: &str, member: &Member, halt: Option<&Halt>, is_given_up: bool) -> Option<String> {
     let seen = member.observation()?;
     match (member.seen().condition, halt) {
         // Its records show the limit until it comes to our message.
@@ -103,6 +106,7 @@ fn need_of(name: &str, member: &Member, halt: Option<&Halt>) -> Option<String> {
         (Condition::OnAPerson, _) => {
             Some(format!("{name} is waiting for you: {}", member.remedy.clone().or(seen.why_waiting())?))
         }
+        (Condition::Resting, _) if is_given_up => Some(format!("{name} is waiting for you: {}", silence_of(seen))),
         (_, Some(halt @ Halt::Target(target, report))) if target == name && halt.is_blocked() => {
             Some(format!("{name} is waiting for you: {}", report.reason.as_ref()?))
         }
