@@ -9,6 +9,7 @@ mod dialogs;
 mod limits;
 mod model;
 mod receivers;
+mod reviews;
 mod running;
 mod scene;
 mod setbacks;

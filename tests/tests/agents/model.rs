@@ -50,13 +50,13 @@ fn take_over(request: &Request, prompt: &str, outputs: &[&str]) -> Option<Reply>
     Some(if answers.len() == commands.len() { Reply::run(step) } else { Reply::say(FINISHED) })
 }
 
-fn fill_blank(command: String, text: &&str) -> String {
+pub(crate) fn fill_blank(command: String, text: &&str) -> String {
     let parts = command.split_once('<').and_then(|(before, rest)| Some((before, rest.split_once('>')?.1)));
     parts.map_or_else(|| command.clone(), |(before, after)| format!("{before}{text}{after}"))
 }
 
 /// With the agent's own tool for that, as a real model would.
-fn read_file(request: &Request, path: &str) -> Reply {
+pub(crate) fn read_file(request: &Request, path: &str) -> Reply {
     let parameter = |tool: &serde_json::Value| {
         ["file_path", "filePath", "path"].into_iter().find(|name| !tool["input_schema"]["properties"][name].is_null())
     };
