@@ -19,6 +19,7 @@ mod recorded;
 mod recovery;
 mod roles;
 mod round_kills;
+mod round_members;
 mod round_moments;
 mod sessions;
 mod shell;

@@ -6,15 +6,19 @@ use std::collections::BTreeMap;
 use std::process::Child;
 use std::sync::Mutex;
 
-use handover_display_tests::hearing::{has_heard_all, heard, logging_demo, sessions};
+use handover_display_tests::hearing::{has_heard_all, heard, sessions};
+use handover_display_tests::{PATIENCE, holds_within};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use super::round_moments::{HANDSHAKE, NO_RUN, Stages, UNNOTED, UNRECORDED, UNSENT, events, phase};
+use super::round_members::Member;
+use super::round_moments::{HANDSHAKE, IN_DOUBT, NO_RUN, Stages, UNNOTED, UNRECORDED, UNSENT, events, phase};
 use super::*;
 
 const LOOP: &str = "start --json --task Fix --target a=demo,b=demo --assign a=executor --assign b=reviewer --rounds 3";
 const REVIEW: &str = "review --json --by b=demo";
+/// Either of the phases in which a message is sent, and has no event for that.
+const SENT: &str = ": sent, ";
 const LANES: u64 = 2;
 /// A busy machine may need more kills than were asked for before one falls into each phase.
 const SPARE_KILLS: usize = 400;
@@ -31,6 +35,8 @@ enum Victim {
 struct Trial {
     world: World,
     victim: Victim,
+    /// The executor and the reviewer.
+    members: [Member; 2],
     /// The number of events from before this coordinator.
     earlier: usize,
     /// Absent for a board that has ended before it was found.
@@ -45,10 +51,7 @@ fn words(line: &str) -> Vec<&str> {
 impl Trial {
     fn begin(victim: Victim) -> Option<Self> {
         let mut world = with_tmux()?;
-        for name in ["a", "b"] {
-            let demo = logging_demo(&world, &format!("demo-{name}"), &world.path(name));
-            world.set(&format!("HANDOVER_{}_COMMAND", name.to_uppercase()), demo);
-        }
+        let members = ["a", "b"].map(|name| Member::define(&mut world, name));
         world.write("project/a.txt", "changed\n");
         if victim == Victim::SecondReview {
             world.cli(&words(REVIEW)).exits(6);
@@ -58,7 +61,7 @@ impl Trial {
         let child =
             (victim != Victim::Board).then(|| world.spawn(&words(if victim == Victim::Start { LOOP } else { REVIEW })));
         let coordinator = child.as_ref().map_or_else(|| open_board(&world), |child| ProcessId::of(child.id()));
-        Some(Self { world, victim, earlier, coordinator, child })
+        Some(Self { world, victim, members, earlier, coordinator, child })
     }
 
     /// Kills the coordinator, and tells where it was. `None` if it had ended.
@@ -74,13 +77,28 @@ impl Trial {
     /// Goes on as its user would, and compares the end with that of rounds which nobody disturbed.
     fn finish(mut self, detaches: bool, context: &str) {
         self.child.iter_mut().for_each(|child| drop(child.wait()));
+        let (world, stored) = (&self.world, events(&self.world));
+        let report = std::thread::scope(|scope| {
+            scope.spawn(|| {
+                // Members stay held until the next coordinator has dealt with a message that was on its way.
+                let is_on_its_way = stored.last().is_some_and(|event| event == "posted");
+                holds_within(PATIENCE, || !is_on_its_way || events(world).len() > stored.len());
+                self.members.iter().for_each(|member| drop(member.log()));
+            });
+            self.go_on(detaches, context)
+        });
+        self.check(&report, context);
+    }
+
+    /// Returns the last report.
+    fn go_on(&self, detaches: bool, context: &str) -> Value {
         let world = &self.world;
         let run = |line: &str, code: i32| {
             let ran = world.cli(&words(line));
             assert_eq!(ran.code, code, "{context}: `{line}` after {:?}: {ran:#?}", events(world));
             ran.json()
         };
-        let report = match (self.victim, world.runs().first().map(|dir| dir.display())) {
+        match (self.victim, world.runs().first().map(|dir| dir.display())) {
             (Victim::Start | Victim::Board, None) => run(LOOP, 0),
             (Victim::Board, Some(dir)) if detaches => {
                 run(&format!("launch --json --detach --run-dir {dir}"), 0);
@@ -93,18 +111,22 @@ impl Trial {
                 run(REVIEW, 0)
             }
             (Victim::SecondReview, _) => run(REVIEW, 0),
-        };
+        }
+    }
+
+    fn check(&self, report: &Value, context: &str) {
+        let world = &self.world;
         let rounds: Vec<_> = report["rounds"].as_array().unwrap().iter().map(|round| &round["verdicts"]).collect();
         let expected = json!(["complete", "approve", [{ "b": "request_changes" }, { "b": "approve" }]]);
         assert_eq!(json!([report["outcome"], report["verdict"], rounds]), expected, "{context}: {report:#}");
         assert_eq!(world.runs().len(), 1, "{context}");
 
         let has_executor = matches!(self.victim, Victim::Start | Victim::Board);
-        for (name, rounds) in [("b", &[1, 2][..]), ("a", &[2])].into_iter().take(1 + usize::from(has_executor)) {
-            wait_until("it to have heard all", || has_heard_all(world, &world.read(name)));
-            let log = world.read(name);
+        for (member, rounds) in self.members.iter().zip([&[2][..], &[1, 2]]).skip(usize::from(!has_executor)) {
+            wait_until("it to have heard all", || has_heard_all(world, &member.log()));
+            let log = member.log();
             let told: Vec<_> = heard(&log).iter().map(|message| message.round).collect();
-            assert_eq!((sessions(&log).len(), told.as_slice()), (1, rounds), "{context}: {name} heard:\n{log}");
+            assert_eq!((sessions(&log).len(), told.as_slice()), (1, rounds), "{context}: it heard:\n{log}");
         }
     }
 }
@@ -139,7 +161,12 @@ fn survive_kills(victim: Victim, kills: usize, phases: &[&str]) {
             }
             let mut trial = Trial::begin(victim).unwrap();
             match (&mut stages, &trial.coordinator) {
-                (Some(stages), Some(process)) => stages.await_moment(&trial.world, trial.earlier, process, &mut random),
+                (Some(stages), Some(process)) => {
+                    // A first review's stages begin before its reviewer has answered, which a held one cannot.
+                    let is_slow = random.u8(..4) != 0 && victim != Victim::FirstReview;
+                    let hold = || trial.members.iter().filter(|_| is_slow).for_each(Member::hold);
+                    stages.await_moment(&trial.world, trial.earlier, process, &mut random, hold);
+                }
                 (None, Some(process)) => stages = Some(Stages::measure(&trial.world, trial.earlier, process)),
                 (_, None) => {}
             }
@@ -157,21 +184,25 @@ fn survive_kills(victim: Victim, kills: usize, phases: &[&str]) {
 
 #[test]
 fn a_loop_goes_on_after_its_coordinator() {
-    let events = ["1: done", "submitted", "delivered", "1: judged", "2: done", "2: judged"];
-    survive_kills(Victim::Start, 200, &[&[NO_RUN, HANDSHAKE, UNRECORDED, UNSENT, UNNOTED], &events[..]].concat());
+    let events = ["1: done", "1: delivered", "2: delivered", "2: done", "judged"];
+    survive_kills(
+        Victim::Start,
+        200,
+        &[&[NO_RUN, HANDSHAKE, UNRECORDED, UNSENT, IN_DOUBT, UNNOTED], &events[..]].concat(),
+    );
 }
 
 #[test]
 fn a_loop_goes_on_after_its_board() {
-    survive_kills(Victim::Board, 20, &[UNNOTED, "1: delivered", "2: delivered"]);
+    survive_kills(Victim::Board, 20, &[SENT, "1: delivered", "2: delivered"]);
 }
 
 #[test]
 fn a_first_review_is_continued_by_the_next_call() {
-    survive_kills(Victim::FirstReview, 20, &[HANDSHAKE, "submitted", UNSENT, UNNOTED, "delivered"]);
+    survive_kills(Victim::FirstReview, 20, &[HANDSHAKE, "submitted", UNSENT, SENT, "delivered"]);
 }
 
 #[test]
 fn a_second_review_is_continued_by_the_next_call() {
-    survive_kills(Victim::SecondReview, 20, &["2: submitted", UNSENT, UNNOTED, "delivered"]);
+    survive_kills(Victim::SecondReview, 20, &["2: submitted", UNSENT, SENT, "delivered"]);
 }

@@ -14,7 +14,8 @@ pub(super) const NO_RUN: &str = "before the run is written";
 pub(super) const HANDSHAKE: &str = "before the first event";
 pub(super) const UNRECORDED: &str = "posted, with no record of the message";
 pub(super) const UNSENT: &str = "recorded, and not sent";
-pub(super) const UNNOTED: &str = "sent, and not noted";
+pub(super) const IN_DOUBT: &str = "sent, and not recorded as sent";
+pub(super) const UNNOTED: &str = "sent, with no event for that";
 
 const STATE: &str = "home/.local/state/handover-display";
 /// Some stages last only a millisecond or two.
@@ -42,11 +43,20 @@ impl Stages {
         stages
     }
 
-    /// Returns at a seeded moment of a seeded stage, or when the coordinator has ended.
-    pub(super) fn await_moment(&mut self, world: &World, earlier: usize, coordinator: &ProcessId, random: &mut Rng) {
+    /// Returns at a seeded moment of a seeded stage, or when the coordinator has ended. `on_stage` runs as that
+    /// stage begins.
+    pub(super) fn await_moment(
+        &mut self,
+        world: &World,
+        earlier: usize,
+        coordinator: &ProcessId,
+        random: &mut Rng,
+        on_stage: impl FnOnce(),
+    ) {
         if random.u8(..AT_A_RECORD) == 0 {
             let message = random.usize(self.posts.partition_point(|at| *at < earlier)..self.posts.len());
             self.follow(world, earlier, coordinator, self.posts[message] - earlier);
+            on_stage();
             let since = Instant::now();
             while recorded(world) <= message {
                 assert!(since.elapsed() < PATIENCE, "no message is recorded after {:?}", events(world));
@@ -55,6 +65,7 @@ impl Stages {
         }
         let (stage, share) = (random.usize(..self.lengths.len() + OPENINGS).saturating_sub(OPENINGS), random.f64());
         self.follow(world, earlier, coordinator, stage);
+        on_stage();
         // The pause is the experiment: it picks the moment of the kill.
         std::thread::sleep(self.lengths[stage].mul_f64(share));
     }
@@ -92,6 +103,7 @@ pub(super) fn phase(world: &World) -> String {
     let what = match events.last().map(String::as_str) {
         None if world.runs().is_empty() => return NO_RUN.to_owned(),
         None => return HANDSHAKE.to_owned(),
+        Some("posted") if sent(world) == count("posted") && is_sending(world) => IN_DOUBT,
         Some("posted") if sent(world) == count("posted") => UNNOTED,
         Some("posted") if recorded(world) == count("posted") => UNSENT,
         Some("posted") => UNRECORDED,
@@ -101,9 +113,16 @@ pub(super) fn phase(world: &World) -> String {
     format!("round {round}: {what}")
 }
 
+fn records(world: &World) -> impl Iterator<Item = PathBuf> {
+    entries(&world.path(STATE).join("roster/messages")).into_iter().map(|folder| folder.join("message.json"))
+}
+
 fn recorded(world: &World) -> usize {
-    let folders = entries(&world.path(STATE).join("roster/messages"));
-    folders.iter().filter(|folder| folder.join("message.json").exists()).count()
+    records(world).filter(|record| record.exists()).count()
+}
+
+fn is_sending(world: &World) -> bool {
+    records(world).any(|record| world.json_file(record)["stage"]["name"] == "sending")
 }
 
 /// In the order in which a message moves, so that none slips between two looks.
