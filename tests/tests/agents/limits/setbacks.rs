@@ -22,6 +22,7 @@ fn work_stays_with_its_source_until_one_successor_has_it() {
     nobody_is_free(&scene, &source);
     killed_again_and_again(&scene, &source);
     over_mcp(&scene, &source);
+    from_its_input_box(&scene, &source);
 }
 
 fn outcomes(scene: &Scene) -> Vec<Value> {
@@ -92,6 +93,15 @@ fn over_mcp(scene: &Scene, source: &Seat<'_>) {
         is_held(scene, source)
     };
     assert_eq!(complete.map(abort).collect::<Vec<_>>(), [true, false]);
+}
+
+/// The command's output goes to the model too, and is no request.
+fn from_its_input_box(scene: &Scene, source: &Seat<'_>) {
+    scene.keys(&source.pane, &["-l", "!"]);
+    source.prompt(&scene.command_line(&["start", "--from-session", "last", "--target", "third=demo"]));
+    scene.wait_until("the notice", || !heard(scene, "file", &format!("{MOVED}third")).is_empty());
+    scene.call(&["wait", "--agent", &source.session, "--until", "limited"]).ok();
+    assert!(is_held(scene, source));
 }
 
 /// Whether our hook would stop Claude Code's own continuation.
