@@ -150,6 +150,7 @@ fn checker() -> Checker {
 
 /// What a watcher says of the `demo` that runs, once that one's status file shows a limit.
 fn deed_at_a_limit(world: &World) -> Value {
+    world.cli(&["wait", "--agent", "demo", "--until", "idle"]).ok();
     world.sh(r#"cd ~/.local/state/handover-display/demo/* && sed s/idle/limited/ status.json >new && mv new status.json"#).ok();
     let mut watcher = world.spawn(&["agents", "--watch", "--json", "--on-limit", "demo"]);
     let lines = serde_json::Deserializer::from_reader(watcher.stdout.as_mut().unwrap()).into_iter::<Value>();

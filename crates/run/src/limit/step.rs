@@ -123,7 +123,8 @@ impl Step {
     async fn decide(&self, case: &Case) -> Result<(Decision, Option<SystemTime>)> {
         let (now, substitutes) = (SystemTime::now(), &self.plan.substitutes);
         let mut limits = Limit::all(self.vars());
-        limits.retain(|it| it.agent != case.limit.agent && now < it.ends_at() + RESET_MARGIN && !self.has_gone_on(it));
+        limits
+            .retain(|it| it.agent != case.limit.agent && now < it.ends_at() + RESET_MARGIN && self.past(it).is_none());
         let mut facts = Facts {
             case,
             standing: self.standing(case),
@@ -153,10 +154,17 @@ impl Step {
         }
     }
 
-    /// Whether a transcript shows that its model has answered since `limit`, as it may before the reset.
-    fn has_gone_on(&self, limit: &Limit) -> bool {
+    /// The session of `limit`, if its transcript no longer ends there. That may be so before the reset.
+    fn past(&self, limit: &Limit) -> Option<Session> {
         let session = Session::of_agent(&limit.agent, &limit.session, self.vars());
-        session.is_some_and(|session| session.updated > limit.met_at && session.stopped_at_limit().is_none())
+        session.filter(|session| session.updated > limit.met_at && session.stopped_at_limit().is_none())
+    }
+
+    /// Whether its model has answered since `limit`. A retry, or another error, is no answer.
+    fn has_gone_on(&self, limit: &Limit) -> bool {
+        self.past(limit)
+            .and_then(|session| session.progress().ok())
+            .is_some_and(|now| now.answers != limit.progress.answers)
     }
 
     async fn tell_to_go_on(&self, case: &Case) -> Result<Next> {
