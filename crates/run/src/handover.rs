@@ -133,8 +133,8 @@ impl Handover {
         status::inspect(&self.site, &self.site.load(run_dir)?).await
     }
 
-    /// Gives `on_report` the run's status again and again, until it is complete, aborted or has failed, and nobody
-    /// drives it. It changes nothing, and has no deadline.
+    /// Gives `on_report` the run's status again and again, until it is over, has failed or stands still in review, and
+    /// nobody drives it. It changes nothing, and has no deadline.
     pub async fn watch(&self, run_dir: impl AsRef<Path>, on_report: impl FnMut(&Report)) -> Result<Report> {
         status::watch(&self.site, run_dir.as_ref(), on_report).await
     }

@@ -61,6 +61,10 @@ pub(crate) async fn review(site: &Site, request: &ReviewRequest, options: &Launc
     let here = site.context.cwd().join(request.cwd.as_deref().unwrap_or(Path::new("")));
     let top = project_of(&here, site.context.vars());
     let run = find_or_publish(site, request, options, &top).await?;
+    if let Some(journal) = Journal::of(&run)?.filter(|_| run.is_held()) {
+        let what = "an earlier call still waits, and this one waits behind it".to_owned();
+        site.voice.tell(Event::Round { round: journal.rounds.latest.number, what });
+    }
     loop {
         let coordinator = Coordinator::next_in_line(site, run.clone(), options, false).await?;
         let is_of_this_tree = submit(site, &run, &top, request.task.clone()).await?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use handover_display_core::{Health, Result};
@@ -11,7 +11,7 @@ use handover_roster::State;
 use crate::directory::{Run, Watcher};
 use crate::observer::{Depth, Observer, Presence, Trail};
 use crate::report::{Outcome, Report, TargetReport, TargetState, offer_risks};
-use crate::rounds::{Halt, Standing};
+use crate::rounds::{CHANGE_OF_HANDS, Halt, Standing};
 use crate::site::Site;
 use crate::state::{Moved, Record, RunState};
 use crate::verdicts::Ending;
@@ -22,11 +22,15 @@ const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
 pub(crate) async fn watch(site: &Site, run_dir: &Path, mut on_report: impl FnMut(&Report)) -> Result<Report> {
     let run_dir = site.load(run_dir)?.dir;
-    let mut watcher = Watcher::new(&run_dir);
+    let (mut watcher, mut driven_at) = (Watcher::new(&run_dir), Instant::now());
     loop {
         let run = site.load(&run_dir)?;
         let report = inspect(site, &run).await?;
-        let is_stuck = report.validation.targets.values().any(|target| target.state.has_failed());
+        if run.is_held() || report.outcome != Outcome::InReview {
+            driven_at = Instant::now();
+        }
+        let has_failed = report.validation.targets.values().any(|target| target.state.has_failed());
+        let is_stuck = has_failed || driven_at.elapsed() >= CHANGE_OF_HANDS;
         // A coordinator may still retry a target, or close the source.
         let is_over = matches!(report.outcome, Outcome::Complete | Outcome::NotApproved | Outcome::Aborted);
         if (is_stuck || is_over) && !run.is_held() {

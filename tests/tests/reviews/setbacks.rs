@@ -65,8 +65,9 @@ fn a_wait_with_no_coordinator_ends_and_names_launch() {
     let coordinator = scene.start(&["--rounds", "2"]);
     scene.text("critic", 2);
     kill(coordinator);
+    let watch = scene.spawn_verb("status", &["--watch"]);
     let report = scene.verb("wait", &["--done"]).exits(1).json();
-    assert_eq!(report["outcome"], "in_review");
+    assert_eq!([&report["outcome"], &finished(watch).exits(1).json()["outcome"]], ["in_review"; 2]);
     assert_has(&report["risks"], "no coordinator");
     assert_has(&report["next"], " launch --run-dir ");
 }

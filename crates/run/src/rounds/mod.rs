@@ -15,4 +15,4 @@ pub(crate) use driver::{Driver, Manner, withdraw_message};
 pub(crate) use halting::Halt;
 pub(crate) use plan::{check_cast, check_channels, has_channel};
 pub(crate) use standing::Standing;
-pub(crate) use waiting::wait_for_done;
+pub(crate) use waiting::{CHANGE_OF_HANDS, wait_for_done};

@@ -14,7 +14,7 @@ use crate::site::Site;
 use crate::state::Record;
 
 /// A coordinator that moves into its own tab, or is started again, lets go of the run for less than this.
-const CHANGE_OF_HANDS: Duration = Duration::from_secs(10);
+pub(crate) const CHANGE_OF_HANDS: Duration = Duration::from_secs(10);
 
 /// Returns once every part is done or there is no further round, the run is aborted, or waiting is of no use.
 pub(crate) async fn wait_for_done(
