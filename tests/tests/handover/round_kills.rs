@@ -199,7 +199,7 @@ fn a_loop_goes_on_after_its_board() {
 
 #[test]
 fn a_first_review_is_continued_by_the_next_call() {
-    survive_kills(Victim::FirstReview, 20, &[HANDSHAKE, "submitted", UNSENT, SENT, "delivered"]);
+    survive_kills(Victim::FirstReview, 20, &[NO_RUN, "submitted", UNSENT, SENT, "delivered"]);
 }
 
 #[test]
