@@ -108,5 +108,7 @@ fn role(run: &Run, target: &str, helper: &str) -> String {
         _ => format!("\n{}", finishing()),
     };
     let (bounds, scope) = (role.bounds(), scope.unwrap_or_default());
-    format!("\nYour role is {role}, and it bounds what you do with the brief. {bounds}{scope}{ending}")
+    // As the prompt's last words, the bounds would read as an order to begin.
+    let when = if waits_to_be_asked(run, target) { " Once that message has come:" } else { "" };
+    format!("\nYour role is {role}, and it bounds what you do with the brief.{when} {bounds}{scope}{ending}")
 }
