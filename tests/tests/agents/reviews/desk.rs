@@ -101,8 +101,8 @@ pub(super) fn now() -> i64 {
     jiff::Timestamp::now().as_second()
 }
 
-pub(super) fn is_from(agent: Agent, request: &Request) -> bool {
-    (request.wire == Wire::Responses) == matches!(agent, Agent::Codex | Agent::Omx)
+fn is_from(agent: Agent, request: &Request) -> bool {
+    (request.wire == Wire::Responses) == (agent == Agent::Codex)
 }
 
 fn usage_limit(wire: Wire, reset: i64) -> Reply {

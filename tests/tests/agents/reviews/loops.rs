@@ -1,11 +1,15 @@
 //! `start --rounds`, with nobody to answer a dialog.
 
+use std::process::Stdio;
+
 use handover_display_agent_rig::Agent::{self, Claude, Codex};
+use handover_display_tests::Ran;
 use serde_json::Value;
 
 use super::assert_approved_in_the_second_round;
 use super::desk::{Desk, Mood};
 use super::model::{FILE, FINDINGS, LETTER, MENDED, OVERREACH, REQUEST};
+use crate::model::fill_blank;
 
 const START: [&str; 8] = ["start", "--json", "--task", "Fix the importer", "--rounds", "3", "--timeout", "120"];
 
@@ -26,7 +30,7 @@ fn assert_had_the_findings_quoted(desk: &Desk, executor: Agent) {
 fn cannot_approve_its_own_work(desk: &Desk, executor: Agent, judge: Agent) {
     let request = desk.eventually("the request", || desk.heard(judge, REQUEST).pop());
     let theirs = request.lines().find(|line| line.contains(" done --run-dir ")).unwrap();
-    let command = ["approve", "Mine is fine"].iter().fold(theirs.to_owned(), crate::model::fill_blank);
+    let command = ["approve", "Mine is fine"].iter().fold(theirs.to_owned(), fill_blank);
     let pane = desk.pane_of(executor.name());
     desk.wait_for_idle(&pane, executor.name());
     desk.ask(&pane, &[&command]);
@@ -42,11 +46,11 @@ fn claude_works_in_the_users_worktree_and_codex_reviews() {
     desk.set_mood(Mood::Slow);
     let cast = ["--assign", "claude=executor", "--assign", "codex=reviewer", "--backend", "tmux"];
     let mut start = desk.world.cli_command(&[&START[..], &cast].concat());
-    let start = start.current_dir(&worktree).stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let start = start.current_dir(&worktree).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     cannot_approve_its_own_work(&desk, Claude, Codex);
     desk.set_mood(Mood::Diligent);
 
-    let report = handover_display_tests::Ran::from(start.wait_with_output().unwrap()).ok().json();
+    let report = Ran::from(start.wait_with_output().unwrap()).ok().json();
     assert_approved_in_the_second_round(&report, &["codex"]);
     assert_eq!(desk.world.read(worktree.join(FILE)).trim(), MENDED);
     assert_had_the_findings_quoted(&desk, Claude);

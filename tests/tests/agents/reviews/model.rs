@@ -142,9 +142,6 @@ impl<'a> Work<'a> {
         let patch = format!("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\nEOF");
         let call = match self.request.wire {
             Wire::Responses => Reply::run(patch),
-            Wire::Messages if self.request.tools().contains(&"write") => {
-                Reply::call("write", json!({"filePath": path, "content": format!("{text}\n")}))
-            }
             Wire::Messages => Reply::call("Write", json!({"file_path": path, "content": format!("{text}\n")})),
         };
         self.step(call).map(drop)
