@@ -69,7 +69,7 @@ fn headline_of(ending: Ending) -> (Colour, &'static str) {
         Ending::TreeChanged => (Colour::Yellow, "Not approved: the tree is no longer the one that was reviewed"),
         Ending::SameTree => (Colour::Red, "Not approved: changes were asked twice of the same tree"),
         Ending::OutOfRounds => (Colour::Red, "Not approved: the rounds are used up"),
-        _ => (Colour::Yellow, "Not approved: changes are asked"),
+        _ => (Colour::Yellow, "Not approved: the findings are to be mended first"),
     }
 }
 
