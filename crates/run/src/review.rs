@@ -121,7 +121,9 @@ async fn find_or_publish(site: &Site, request: &ReviewRequest, options: &LaunchO
     };
     let mut draft = Draft::new(site, &handover, Verb::Review { is_our_choice }).await?;
     let is_live = draft.place(options).await?.is_live();
-    for pointer in [latest.with_file_name(name(Some(&reviewer))), latest] {
+    // Without its lock, a `prune` would take it for naming no run, and the next call would start a second reviewer.
+    let (reviewers, _lock) = lock_pointer(site, &name(Some(&reviewer))).await?;
+    for pointer in [reviewers, latest] {
         point(&pointer, draft.dir())?;
     }
     Ok(draft.find_or_publish(options, is_live).await?.0)

@@ -105,3 +105,22 @@ fn a_reviewer_that_calls_review_is_refused_as_it_would_wait_for_itself() {
     let refusal = scene.read("home/refusal");
     assert!(refusal.contains("you are the reviewer") && refusal.ends_with("\n1\n"), "{refusal}");
 }
+
+#[test]
+fn a_prune_beside_the_first_call_does_not_lose_its_reviewer() {
+    let Some(scene) = Scene::with(&[]) else { return };
+    scene.edit("one");
+    // A run is written under this lock, after the files that name it.
+    std::fs::create_dir_all(scene.path("project/.omx/artifacts")).unwrap();
+    let runs = std::fs::File::open(scene.path("project/.omx/artifacts")).unwrap();
+    runs.lock().unwrap();
+    let first = scene.spawn(&BY_CRITIC);
+    let named = || scene.sh("grep -l artifacts ~/.local/state/handover-display/briefs/*").stdout.lines().count();
+    handover_display_tests::wait_until("the run to be named", || named() == 3);
+    scene.cli(&["prune"]).ok();
+    runs.unlock().unwrap();
+    finished(first).exits(6);
+
+    scene.edit("two");
+    assert_eq!((&scene.cli(&BY_CRITIC).ok().json()["round"], scene.runs().len()), (&json!(2), 1));
+}
