@@ -100,3 +100,21 @@ fn damaged_events_are_named_and_approve_nothing() {
     assert_eq!(result(&scene.verb("launch", &[]).exits(1).json()), json!(["in_review", null, null]));
     scene.verb("abort", &["--force"]).ok();
 }
+
+#[test]
+fn a_member_that_only_its_tab_stood_for_can_be_replaced_after_a_prune() {
+    let Some(scene) = Scene::with(&["critic"]) else { return };
+    let coordinator = scene.start(&["--rounds", "2"]);
+    scene.text("critic", 2);
+    kill(coordinator);
+    // As after a kill between the opening of its tab and our record of it.
+    scene.sh("rm ~/.local/state/handover-display/runs/*/receiver-critic.json").ok();
+    scene.tmux(&["kill-pane", "-t", "handover:handover-critic-r"]);
+    wait_until("its end", || scene.verb("status", &[]).json()["targets"]["critic"]["activity"] == "exited");
+    scene.cli(&["prune", "--older-than", "0"]).ok();
+
+    let coordinator = scene.spawn_verb("launch", &[]);
+    wait_until("a new session", || scene.heard("critic").len() >= 4);
+    scene.finish(&scene.heard("critic")[3], "approve", None).ok();
+    finished(coordinator).ok();
+}

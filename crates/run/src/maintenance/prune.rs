@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use handover_agents::launch::Target;
 use handover_sys::files::{self, failed};
+use handover_sys::process::Life;
 use handover_sys::token::random_token;
 use handover_sys::{Error, ErrorKind, Lock, Result, Sweep};
 use nix::unistd::{AccessFlags, access};
@@ -14,7 +15,7 @@ use serde::Serialize;
 use super::abort::close_receivers;
 use super::listing::{is_run, out_root};
 use crate::directory::{REPLACED_PREFIX, Run, STAGING_PREFIX, holds_only_run_files};
-use crate::observer::{Observer, Presence};
+use crate::observer::{Observer, Presence, Receiver};
 use crate::site::Site;
 use crate::state::{Record, RunState, limits};
 
@@ -69,6 +70,9 @@ pub(crate) async fn prune(site: &Site, asked: Option<&Path>, sweep: &mut Sweep) 
     }
     if let Ok(state_dir) = site.context.state_dir() {
         let of_runs = prune_state(site, &state_dir, &current, sweep).await;
+        for state in current.iter().filter(|_| !sweep.dry_run) {
+            record_ended_receivers(site, state).await;
+        }
         let of_tabs = site.registry.prune_tabs(&site.context, sweep).await;
         // After the tabs, whose records keep their receivers enrolled.
         let of_agents = site.roster().prune(sweep);
@@ -78,6 +82,18 @@ pub(crate) async fn prune(site: &Site, asked: Option<&Path>, sweep: &mut Sweep) 
     }
     let kept = runs.kept.into_iter().map(|(run_dir, reason)| Kept { run_dir, reason });
     Ok(Pruned { removed: runs.removed, kept: kept.collect() })
+}
+
+/// A coordinator that was killed may have left a receiver known by its tab's record alone. Once that is pruned, nothing
+/// would show that it has ended, and it could never be replaced.
+async fn record_ended_receivers(site: &Site, state: &RunState) {
+    for name in state.target_names().iter().filter(|name| matches!(state.receiver(name), Ok(None))) {
+        if let Ok(Some(receiver)) = Receiver::find(site, state, name).await
+            && receiver.program_life() == Some(Life::Ended)
+        {
+            let _ = state.save_receiver(name, &receiver.saved);
+        }
+    }
 }
 
 /// Removes what a killed `start` or `prune` left.
