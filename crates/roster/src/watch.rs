@@ -14,8 +14,8 @@ use crate::scope::Repository;
 use crate::site::Site;
 use crate::{Agent, Scope};
 
-/// Half of the time in which a change must show, which leaves the rest for a screen.
-const INTERVAL: Duration = Duration::from_millis(500);
+/// A third of the 2 s in which a change must show. A screen or a new agent may take a second look.
+const INTERVAL: Duration = Duration::from_millis(650);
 /// New agents are searched for at one look in so many, since that reads the process table.
 const LOOKS_PER_SEARCH: u32 = 2;
 
@@ -39,7 +39,7 @@ impl Change {
     }
 }
 
-/// The agents of one [`Scope`], looked at twice a second. Nothing runs between two calls.
+/// The agents of one [`Scope`], looked at three times in two seconds. Nothing runs between two calls.
 #[derive(Debug)]
 pub struct Watch {
     site: Arc<Site>,
