@@ -260,7 +260,12 @@ fn after_a_usage_limit_one_command_hands_claudes_work_to_codex() {
         "{printed}"
     );
     let requests = scene.model.requests();
-    let (_, brief) = requests.last().unwrap().calls()[0];
+    // Claude Code has a request after these, with the notice of where its work went.
+    let (_, brief) = requests
+        .iter()
+        .rfind(|it| it.prompt_with("You are taking over").is_some() && !it.calls().is_empty())
+        .unwrap()
+        .calls()[0];
     for text in ["Paint the shed teal", "`cat brushes.txt`, which failed", "5-hour limit reached"] {
         assert!(brief.contains(text), "{text:?} is not in:\n{brief}");
     }

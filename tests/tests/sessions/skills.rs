@@ -49,7 +49,7 @@ fn every_command_in_the_skills_runs() {
         }
         let earlier = world.runs();
         // The demo asks for changes once.
-        world.example(&line).exits(if line.contains(" review ") { 6 } else { 0 });
+        world.example(&line).exits(if line.starts_with(&format!("{helper} review ")) { 6 } else { 0 });
         if let Some(run) = world.runs().into_iter().find(|run| !earlier.contains(run)) {
             run_dir = run.to_str().unwrap().to_owned();
         }
