@@ -32,9 +32,9 @@ static ABOUT: About = About {
     pid_variable: Some("OPENCODE_PID"),
     home: |vars| Some(folders::named_or(vars, "XDG_CONFIG_HOME", ".config")?.join("opencode")),
     resume: Some("opencode -s"),
-    #[cfg(feature = "sqlite")]
     // It retries its request at the reset.
     goes_on_within: Some(std::time::Duration::from_secs(120)),
+    #[cfg(feature = "sqlite")]
     transcripts: Some(&transcript::Database),
     settings: Some(SETTINGS),
     ..About::NOTHING
