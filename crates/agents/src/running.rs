@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use handover_sys::process::Process;
-use handover_sys::{Vars, var};
+use handover_sys::{Error, ErrorKind, Result, Vars, var};
 
 use crate::Kind;
 use crate::programs::runs;
@@ -59,6 +59,15 @@ pub fn hides_variables_from_servers(vars: &Vars) -> bool {
 pub fn is_walled_in(vars: &Vars) -> bool {
     let is_wall = |first: Process| first.name == "bwrap" || Kind::all().any(|kind| kind.0.runs_tool_calls(&first));
     Kind::all().any(|kind| kind.0.is_sandbox(vars)) && Process::of(1).is_some_and(is_wall)
+}
+
+/// Fails where a sandbox hides the running agents, so that seeing none would be a lie.
+pub fn require_sight(vars: &Vars) -> Result<()> {
+    if is_walled_in(vars) {
+        let error = Error::new(ErrorKind::Denied, "a sandbox hides the running agents from this command");
+        return Err(error.with_hint("run it outside the sandbox"));
+    }
+    Ok(())
 }
 
 /// What to do about a denial of `<helper> <verb>`, if these variables show an agent's sandbox.

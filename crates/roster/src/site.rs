@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use handover_agents::launch::Config;
-use handover_agents::running::is_walled_in;
+use handover_agents::running::require_sight;
 use handover_display_core::{Context, Registry};
 use handover_sys::files::{self, Owner, failed};
 use handover_sys::process::ProcessId;
@@ -24,11 +24,7 @@ pub(crate) struct Site {
 impl Site {
     /// Fails where an empty list of agents would be a lie.
     pub(crate) fn require_sight(&self) -> Result<()> {
-        if is_walled_in(self.context.vars()) {
-            let error = Error::new(ErrorKind::Denied, "a sandbox hides the running agents from this command");
-            return Err(error.with_hint("run it outside the sandbox"));
-        }
-        Ok(())
+        require_sight(self.context.vars())
     }
 
     /// A folder of the roster's. It may not exist.

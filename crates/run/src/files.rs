@@ -4,11 +4,17 @@ use std::io;
 use std::path::Path;
 
 use handover_sys::files::{self, Owner, failed};
+use handover_sys::token::random_token;
 use handover_sys::{Error, Result};
 use serde::Serialize;
 
 pub(crate) fn now() -> String {
     jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
+}
+
+pub(crate) fn new_run_id() -> Result<String> {
+    let time = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S");
+    Ok(format!("handover-{time}-{}", random_token()?.split_off(18)))
 }
 
 pub(crate) fn host_name() -> String {

@@ -81,7 +81,7 @@ pub(crate) async fn review(site: &Site, request: &ReviewRequest, options: &Launc
 async fn submit(site: &Site, run: &Run, top: &Path, note: Option<String>) -> Result<bool> {
     let Some(mut journal) = Journal::of(run)? else { return Ok(true) };
     let (tree, latest) = (present_tree(&site.context, top).await?, &journal.rounds.latest);
-    let is_its_tree = latest.tree == Some(tree.id()) && !latest.has_tree_changed();
+    let is_its_tree = latest.stands_for(&tree.id());
     if is_its_tree || journal.rounds.is_being_judged() {
         return Ok(is_its_tree);
     }
@@ -139,8 +139,7 @@ async fn run_to_continue(site: &Site, pointer: &Path, base: Option<&str>, tree: 
     if has_nothing || base.is_some_and(|changes| changes.base != run.offer.base) {
         return Ok(None);
     }
-    let needs_a_round =
-        rounds.ending.is_some() && (rounds.latest.tree != Some(tree.id()) || rounds.latest.has_tree_changed());
+    let needs_a_round = rounds.ending.is_some() && !rounds.latest.stands_for(&tree.id());
     for reviewer in record.launchable(&run)? {
         let seen = Observer::new(site, Some(&state), Some(&run)).look(&reviewer, Depth::Process).await;
         let own = seen.receiver.as_ref().and_then(|it| it.saved.agent.clone());

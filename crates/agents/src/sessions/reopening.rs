@@ -1,19 +1,16 @@
 //! Whether a session may be taken up again.
 
-use handover_sys::{Error, ErrorKind, Result, Vars};
+use handover_sys::{Error, Result, Vars};
 
 use super::Session;
 use crate::resuming::{Occupancy, Resuming};
-use crate::running::is_walled_in;
+use crate::running::require_sight;
 
 impl Session {
     /// Whether some process has it open. An error means that this is not known, so it must not be resumed.
     pub fn occupancy(&self, vars: &Vars) -> Result<Occupancy> {
         let resuming = self.resuming()?;
-        if is_walled_in(vars) {
-            let error = Error::new(ErrorKind::Denied, "a sandbox hides the running agents from this command");
-            return Err(error.with_hint("run it outside the sandbox"));
-        }
+        require_sight(vars)?;
         (resuming.occupancy)(self, vars).map_err(|error| {
             let doubt = Error::new(error.kind(), format!("{} may be open: {}", self.name(), error.message()));
             error.hint().into_iter().fold(doubt, Error::with_hint)

@@ -7,7 +7,6 @@ use handover_agents::checkpoint::{Checkpoint, CheckpointOptions};
 use handover_agents::launch::Target;
 use handover_agents::sessions::Session;
 use handover_roster::{Scope, State};
-use handover_sys::token::random_token;
 use handover_sys::{Error, ErrorKind, Result, Vars};
 
 use super::DeedKind;
@@ -15,7 +14,7 @@ use super::decision::Standing;
 use super::step::{Next, SOON, Step};
 use crate::source::limit_of;
 use crate::state::{Attempt, Case};
-use crate::{Lineage, Outcome, Report, Request, TargetState};
+use crate::{Lineage, Outcome, Report, Request, TargetState, files};
 
 /// A launch for a receiver that nothing shows of ends at once.
 const BETWEEN_LAUNCHES: Duration = Duration::from_secs(5);
@@ -50,8 +49,7 @@ impl Fate {
 
 impl Step {
     pub(super) async fn begin_attempt(&self, case: &mut Case, target: &Target) -> Result<Next> {
-        let time = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S");
-        let run_id = format!("handover-{time}-{}", random_token()?.split_off(18));
+        let run_id = files::new_run_id()?;
         case.attempt = Some(Attempt { target: target.to_string(), run_id, is_given_up: false });
         case.save(self.vars())?;
         self.go_on_with_attempt(case).await

@@ -96,6 +96,11 @@ impl Round {
         self.judged_tree.is_some() && self.judged_tree != self.tree
     }
 
+    /// Whether this round is of `tree`, and was not voided by a change.
+    pub(crate) fn stands_for(&self, tree: &str) -> bool {
+        self.tree.as_deref() == Some(tree) && !self.has_tree_changed()
+    }
+
     pub(crate) fn post_to(&self, target: &str) -> Option<Post> {
         self.told.get(target)?.post
     }

@@ -213,8 +213,7 @@ fn offered_target(request: &Request, target: &Target) -> Result<OfferedTarget> {
 }
 
 fn run_id(request: &Request) -> Result<String> {
-    let time = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S");
-    let Some(id) = &request.run_id else { return Ok(format!("handover-{time}-{}", random_token()?.split_off(18))) };
+    let Some(id) = &request.run_id else { return files::new_run_id() };
     let hint = "use 1 to 128 of a-z, 0-9, `.`, `_` and `-`, with a letter or digit at each end";
     check_slug(id).map(|()| id.clone()).map_err(|fault| Error::invalid(format!("the run id {fault}"), hint))
 }

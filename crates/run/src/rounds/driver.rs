@@ -40,13 +40,13 @@ pub(crate) struct Driver<'a> {
 }
 
 /// What is known of `rounds` at this moment.
-pub(super) fn facts(run: &Run, rounds: &Rounds, members: &Members<'_>, patience: Duration) -> Facts {
+pub(super) fn facts(run: &Run, rounds: &Rounds, members: &Members<'_>) -> Facts {
     let done = |target: &String| Some((target.clone(), run.done_in(target, rounds.latest.number)?.verdict));
     Facts {
         done: rounds.awaited().filter_map(done).collect(),
         seen: members.seen(),
         now: seconds(SystemTime::now()),
-        patience,
+        patience: members.patience,
     }
 }
 
@@ -72,7 +72,7 @@ impl<'a> Driver<'a> {
         self.look().await?;
         while !self.run.is_aborted() {
             self.narrator.tell_events(&self.journal);
-            let facts = facts(self.run, &self.journal.rounds, &self.members, self.manner.patience);
+            let facts = facts(self.run, &self.journal.rounds, &self.members);
             let halt = match self.journal.rounds.next(&facts) {
                 Step::Over => break,
                 Step::Wait => None,

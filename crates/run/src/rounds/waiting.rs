@@ -46,8 +46,8 @@ pub(crate) async fn wait_for_done(
             driven_at = Instant::now();
         }
         let step = match &journal {
-            Some(journal) => journal.rounds.next(&facts(&run, &journal.rounds, &members, patience)),
-            None => without_rounds(&run, &members, patience),
+            Some(journal) => journal.rounds.next(&facts(&run, &journal.rounds, &members)),
+            None => without_rounds(&run, &members),
         };
         let trouble = |kind, message: &str, hint| Ok(Some(Halt::Trouble(Error::new(kind, message).with_hint(hint))));
         match step {
@@ -75,10 +75,10 @@ pub(crate) async fn wait_for_done(
 }
 
 /// Nobody tells these targets anything, so they need no channel.
-fn without_rounds(run: &Run, members: &Members<'_>, patience: Duration) -> Step {
+fn without_rounds(run: &Run, members: &Members<'_>) -> Step {
     let mut open = members.seen();
     open.retain(|name, _| run.role_of(name).is_some() && run.done_in(name, 1).is_none());
-    let stuck = open.iter().filter_map(|(name, seen)| Some((name, why_stuck(*seen, patience)?)));
+    let stuck = open.iter().filter_map(|(name, seen)| Some((name, why_stuck(*seen, members.patience)?)));
     match stuck.filter(|(_, why)| *why != Why::Unreachable).min_by_key(|(_, why)| *why != Why::Exited) {
         Some((name, why)) => Step::Halt(name.clone(), why),
         None if open.is_empty() => Step::Over,
