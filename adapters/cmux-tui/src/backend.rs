@@ -3,8 +3,8 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use handover_display_core::{
-    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Poll,
-    ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
+    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Listing,
+    Poll, ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
 };
 use handover_sys::text::printable_line;
 use serde::Deserialize;
@@ -14,7 +14,8 @@ use tokio::sync::Mutex;
 
 use crate::connection::{Connection, not_understood};
 use crate::server::Server;
-use crate::terminal::{TerminalId, is_id, root_process, shown_health};
+use crate::snapshot::Snapshot;
+use crate::terminal::{TerminalId, health_of, is_id, root_process, shown_health};
 use crate::{NAME, close, create, split};
 
 const PASTE_MODE_ON: &str = "\x1b[?2004h";
@@ -51,11 +52,15 @@ impl CmuxTui {
         Self { server, info: BackendInfo::new(NAME, capabilities), splitting: Mutex::default() }
     }
 
-    async fn reach(&self, surface: &Surface) -> Result<(Connection, TerminalId)> {
+    fn identify(&self, surface: &Surface) -> Result<TerminalId> {
         surface.require_server(NAME, &self.server.id())?;
-        let id = TerminalId::parse(surface.id()).filter(|_| surface.proof().is_empty()).ok_or_else(|| {
+        TerminalId::parse(surface.id()).filter(|_| surface.proof().is_empty()).ok_or_else(|| {
             Error::invalid("the handle names no cmux-tui terminal", "pass a handle that `open` or `resolve` printed")
-        })?;
+        })
+    }
+
+    async fn reach(&self, surface: &Surface) -> Result<(Connection, TerminalId)> {
+        let id = self.identify(surface)?;
         Ok((self.server.connect().await?, id))
     }
 
@@ -143,6 +148,15 @@ impl DisplayBackend for CmuxTui {
     async fn health(&self, surface: &Surface) -> Result<Health> {
         let (mut connection, id) = self.reach(surface).await?;
         Ok(unless_gone(shown_health(&mut connection, &id).await)?.unwrap_or(Health::Gone))
+    }
+
+    async fn survey(&self, surfaces: &[&Surface]) -> Result<Vec<Listing>> {
+        let snapshot = Snapshot::take(&mut self.server.connect().await?).await?;
+        let health = |surface: &Surface| {
+            let state = snapshot.state_of(&self.identify(surface)?).ok_or_else(Error::gone);
+            Ok::<_, Error>(unless_gone(state.and_then(health_of))?.unwrap_or(Health::Gone))
+        };
+        Ok(surfaces.iter().map(|surface| health(surface).map_or(Listing::Unclear, Listing::Known)).collect())
     }
 
     async fn close(&self, surface: &Surface) -> Result<Closed> {

@@ -85,7 +85,11 @@ impl Snapshot {
 
     /// The columns and rows that a terminal's program draws on.
     pub(crate) fn own_size(&self, terminal: &TerminalId) -> Option<(u32, u32)> {
-        self.terminals.iter().find(|state| state.id == terminal.as_str()).and_then(|state| state.cols.zip(state.rows))
+        self.state_of(terminal).and_then(|state| state.cols.zip(state.rows))
+    }
+
+    pub(crate) fn state_of(&self, terminal: &TerminalId) -> Option<&TerminalState> {
+        self.terminals.iter().find(|state| state.id == terminal.as_str())
     }
 
     /// Refuses if `more` terminals would hang the server. Near that, `params` are tied to this snapshot.

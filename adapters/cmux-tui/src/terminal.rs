@@ -61,7 +61,11 @@ impl TerminalState {
 
 /// The health of a terminal that is in a tab. Any other is the error `Gone`.
 pub(crate) async fn shown_health(connection: &mut Connection, id: &TerminalId) -> Result<Health> {
-    let state = TerminalState::of(connection, id).await?;
+    health_of(&TerminalState::of(connection, id).await?)
+}
+
+/// As [`shown_health`].
+pub(crate) fn health_of(state: &TerminalState) -> Result<Health> {
     match state.lifecycle.as_str() {
         "launching" => Ok(Health::Starting),
         "running" if state.has_tab() => Ok(Health::Running),

@@ -1,8 +1,8 @@
 //! Calls on a tab that a handle names.
 
 use handover_display_core::{
-    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Key, Poll,
-    ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait,
+    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Key,
+    Listing, Poll, ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -232,8 +232,7 @@ impl DisplayBackend for Cmux {
     async fn health(&self, surface: &Surface) -> Result<Health> {
         // Nothing but its screen tells a dead tab from a live one.
         match self.read(surface, json!({})).await {
-            Ok((tab, _)) if tab.is_hibernated() => Ok(Health::Suspended),
-            Ok((tab, _)) if !tab.has_terminal => Ok(Health::Starting),
+            Ok((tab, _)) if let Some(health) = tab.health_without_a_terminal() => Ok(health),
             Ok((_, text)) if EXIT_NOTICES.iter().any(|notice| text.trim_end().ends_with(notice)) => {
                 Ok(Health::Exited { code: None })
             }
@@ -241,6 +240,11 @@ impl DisplayBackend for Cmux {
             Err(error) if error.kind() == ErrorKind::Gone => Ok(Health::Gone),
             Err(error) => Err(error),
         }
+    }
+
+    async fn survey(&self, surfaces: &[&Surface]) -> Result<Vec<Listing>> {
+        let rows = tabs::list(&self.client).await?;
+        Ok(surfaces.iter().map(|surface| tabs::listing(&self.client, &rows, surface)).collect())
     }
 
     async fn close(&self, surface: &Surface) -> Result<Closed> {

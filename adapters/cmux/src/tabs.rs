@@ -1,6 +1,6 @@
 //! The app's table of terminals, and the handles made from it.
 
-use handover_display_core::{Context, Error, Result, Surface};
+use handover_display_core::{Context, Error, Health, Listing, Result, Surface};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -51,6 +51,11 @@ impl Tab {
         !self.has_terminal && self.runtime_surface_created_at.is_some()
     }
 
+    /// `None` if it has one.
+    pub(crate) fn health_without_a_terminal(&self) -> Option<Health> {
+        (!self.has_terminal).then(|| if self.is_hibernated() { Health::Suspended } else { Health::Starting })
+    }
+
     pub(crate) fn has_focus(&self) -> bool {
         [self.surface_focused, self.workspace_selected, self.window_key] == [Some(true); 3]
     }
@@ -72,12 +77,24 @@ pub(crate) async fn list(client: &Client) -> Result<Vec<Tab>> {
 
 /// The open terminal that has this UUID now.
 pub(crate) async fn find(client: &Client, id: &Uuid) -> Result<Option<Tab>> {
-    let rows = list(client).await?.into_iter().filter(|tab| tab.surface_id == *id);
-    let Some(tab) = rows.max_by_key(|tab| (tab.workspace_id.is_some(), tab.surface_created_at.clone())) else {
-        return Ok(None);
-    };
+    let Some(tab) = row_of(&list(client).await?, id).cloned() else { return Ok(None) };
     let is_open = tab.workspace_id.is_some() || siblings(client, id).await?.is_some();
     Ok(is_open.then_some(tab))
+}
+
+fn row_of<'a>(rows: &'a [Tab], id: &Uuid) -> Option<&'a Tab> {
+    let its = rows.iter().filter(|tab| tab.surface_id == *id);
+    its.max_by_key(|tab| (tab.workspace_id.is_some(), &tab.surface_created_at))
+}
+
+/// What `rows` say of the terminal that a handle was made for.
+pub(crate) fn listing(client: &Client, rows: &[Tab], surface: &Surface) -> Listing {
+    let Ok(id) = id_in(client, surface) else { return Listing::Unclear };
+    match row_of(rows, &id).filter(|tab| tab.handle(client).proof() == surface.proof()) {
+        None => Listing::Known(Health::Gone),
+        Some(tab) if tab.workspace_id.is_none() => Listing::Unclear,
+        Some(tab) => tab.health_without_a_terminal().map_or(Listing::Open, Listing::Known),
+    }
 }
 
 /// The surfaces of the workspace that holds this one, if any does.

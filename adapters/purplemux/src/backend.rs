@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use handover_display_core::{
-    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input,
+    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Listing,
     PasteMarkers, ReadOptions, Result, Screen, ServerId, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
 };
 
@@ -100,6 +100,19 @@ impl DisplayBackend for Purplemux {
             Some(_) => Health::Running,
             None => Health::Gone,
         })
+    }
+
+    async fn survey(&self, surfaces: &[&Surface]) -> Result<Vec<Listing>> {
+        let tabs = self.client.tabs().await?;
+        // A tab that is not listed may have a terminal still, and one that is may have been given a new shell.
+        let runs = |identity: Identity| {
+            tabs.iter().any(|tab| tab.id == identity.tab.id) && identity.root_is_unchanged() == Some(true)
+        };
+        let listing = |surface: &&Surface| match self.identify(surface).is_ok_and(runs) {
+            true => Listing::Known(Health::Running),
+            false => Listing::Unclear,
+        };
+        Ok(surfaces.iter().map(listing).collect())
     }
 
     async fn close(&self, surface: &Surface) -> Result<Closed> {

@@ -2,13 +2,14 @@
 
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Key,
-    ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, random_token, unless_gone,
+    Listing, ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, random_token,
+    unless_gone,
 };
 
 use crate::client::{Client, FINISH};
 use crate::guard::{branches, describe, described, guarded, has_begun, inspect};
 use crate::pane::{Identity, Pane, is_pane_id};
-use crate::{NAME, create, notify, sessions, split};
+use crate::{NAME, create, notify, sessions, split, survey};
 
 pub(crate) struct Tmux {
     client: Client,
@@ -120,6 +121,11 @@ impl DisplayBackend for Tmux {
 
     async fn health(&self, surface: &Surface) -> Result<Health> {
         Ok(unless_gone(inspect(&self.client, &self.identify(surface)?).await)?.map_or(Health::Gone, |pane| pane.health))
+    }
+
+    async fn survey(&self, surfaces: &[&Surface]) -> Result<Vec<Listing>> {
+        let identities: Vec<_> = surfaces.iter().map(|surface| self.identify(surface).ok()).collect();
+        survey::survey(&self.client, &identities).await
     }
 
     async fn close(&self, surface: &Surface) -> Result<Closed> {

@@ -13,6 +13,7 @@ mod pane;
 mod server;
 mod sessions;
 mod split;
+mod survey;
 
 pub use factory::TmuxFactory;
 

@@ -56,6 +56,11 @@ pub(crate) fn is_pane_id(text: &str) -> bool {
     text.strip_prefix('%').is_some_and(|number| !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
+/// From `pane_dead` and `pane_dead_status`.
+pub(crate) fn health(dead: &str, status: &str) -> Health {
+    if dead == "1" { Health::Exited { code: status.parse().ok() } } else { Health::Running }
+}
+
 /// One line printed with [`Pane::FORMAT`].
 #[derive(Debug, Clone)]
 pub(crate) struct Pane {
@@ -89,7 +94,7 @@ impl Pane {
             line.splitn(14, ' ').collect::<Vec<_>>().try_into().ok()?;
         Some(Self {
             identity: Identity::parse(id, pid, started, root)?,
-            health: if dead == "1" { Health::Exited { code: status.parse().ok() } } else { Health::Running },
+            health: health(dead, status),
             tty: tty.to_owned(),
             window_id: window.to_owned(),
             is_current: active == "11",

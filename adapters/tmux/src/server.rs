@@ -47,12 +47,16 @@ impl Server {
     /// A socket says nothing of a server that has lost it. Only the end of its process shows that its panes are gone.
     async fn gone_or(self, failure: Error, root_pid: u32) -> Error {
         let poll = Poll::within(EXIT_WAIT);
-        while self.is_running(root_pid) != Ok(false) {
+        while !self.has_ended(root_pid) {
             if !poll.again().await {
                 return failure;
             }
         }
         Error::gone()
+    }
+
+    pub(crate) fn has_ended(self, root_pid: u32) -> bool {
+        self.is_running(root_pid) == Ok(false)
     }
 
     /// Whether the process that has its id now is this server. Any one sign can mislead: the clock may have been

@@ -1,8 +1,8 @@
 //! Calls on a pane that a handle names. zellij accepts any action on a pane that does not exist, so each call lists.
 
 use handover_display_core::{
-    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Poll,
-    ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
+    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Listing,
+    Poll, ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
 };
 
 use crate::handle::{Identity, PaneId};
@@ -69,6 +69,22 @@ impl DisplayBackend for Zellij {
     async fn health(&self, surface: &Surface) -> Result<Health> {
         let (session, id) = self.identify(surface)?;
         Ok(unless_gone(session.pane(id).await)?.map_or(Health::Gone, |pane| pane.health()))
+    }
+
+    async fn survey(&self, surfaces: &[&Surface]) -> Result<Vec<Listing>> {
+        let mut listings = vec![Listing::Unclear; surfaces.len()];
+        let identified = surfaces.iter().enumerate().filter_map(|(at, it)| Some((at, self.identify(it).ok()?)));
+        let mut unasked: Vec<_> = identified.collect();
+        // Each session has a server of its own.
+        while let Some((session, newest)) = unasked.iter().map(|(_, it)| it).max_by_key(|(_, id)| *id).cloned() {
+            let panes = unless_gone(session.panes_since(newest).await);
+            for (at, (_, id)) in unasked.extract_if(.., |(_, (other, _))| other.server == session.server) {
+                let Ok(panes) = &panes else { continue };
+                let pane = panes.iter().flatten().find(|pane| pane.id == id);
+                listings[at] = Listing::Known(pane.map_or(Health::Gone, |pane| pane.health()));
+            }
+        }
+        Ok(listings)
     }
 
     async fn close(&self, surface: &Surface) -> Result<Closed> {

@@ -153,14 +153,16 @@ impl Session<'_> {
         Ok(all.into_iter().filter(|pane| !pane.is_plugin).collect())
     }
 
+    /// A list from after the pane `newest` was made.
+    pub(crate) async fn panes_since(&self, newest: PaneId) -> Result<Vec<Pane>> {
+        let panes = self.panes().await?;
+        // This may be another caller's list, from before the pane was made. Ids only grow.
+        if panes.iter().all(|pane| pane.id < newest) { self.panes().await } else { Ok(panes) }
+    }
+
     /// `Gone` if the server lists no such pane.
     pub(crate) async fn pane(&self, id: PaneId) -> Result<Pane> {
-        let mut panes = self.panes().await?;
-        // This may be another caller's list, from before the pane was made. Ids only grow.
-        if panes.iter().all(|pane| pane.id < id) {
-            panes = self.panes().await?;
-        }
-        panes.into_iter().find(|pane| pane.id == id).ok_or_else(Error::gone)
+        self.panes_since(id).await?.into_iter().find(|pane| pane.id == id).ok_or_else(Error::gone)
     }
 
     pub(crate) async fn tabs(&self) -> Result<Vec<Tab>> {

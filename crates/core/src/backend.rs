@@ -8,8 +8,8 @@ use smart_default::SmartDefault;
 use tokio::sync::watch;
 
 use crate::{
-    Closed, Context, Created, Customs, Delivery, Error, Health, Input, MAX_TEXT_BYTES, Probe, ReadOptions, Result,
-    Screen, ServerId, Split, Surface, SurfaceSpec, Terminal,
+    Closed, Context, Created, Customs, Delivery, Error, Health, Input, Listing, MAX_TEXT_BYTES, Probe, ReadOptions,
+    Result, Screen, ServerId, Split, Surface, SurfaceSpec, Terminal,
 };
 
 /// One server of a terminal host.
@@ -42,6 +42,11 @@ pub trait DisplayBackend: Send + Sync {
 
     /// Closes the tab and hangs up on its program. Closing twice is no error.
     async fn close(&self, surface: &Surface) -> Result<Closed>;
+
+    /// What one request to the host says of each of these tabs, in their order. It saves a `health` for each.
+    async fn survey(&self, surfaces: &[&Surface]) -> Result<Vec<Listing>> {
+        Ok(vec![Listing::Unclear; surfaces.len()])
+    }
 
     /// The handle for the host's full id of any tab, equal to the one that created it.
     async fn resolve(&self, _host_id: &str) -> Result<Surface> {

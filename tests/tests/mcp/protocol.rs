@@ -12,7 +12,8 @@ use crate::project;
 const ALWAYS: &str = "start_handover continue_handover inspect_handover answer_handover request_review \
     finish_part wait_for_done list_agents \
     wait_for_agent save_note resume_note ledger_send ledger_list ledger_feedback";
-const WITH_TABS: &str = "open_tab send_to_tab read_tab expect_in_tab notify_tab close_tab list_tabs tell_agent";
+const WITH_TABS: &str =
+    "open_tab send_to_tab read_tab expect_in_tab wait_for_tabs notify_tab close_tab list_tabs tell_agent";
 
 fn names(client: &Client, is_wanted: fn(&Value) -> bool) -> String {
     let tools = client.greeting["tools"].as_array().unwrap().iter().filter(|tool| is_wanted(tool));

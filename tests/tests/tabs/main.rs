@@ -7,12 +7,13 @@ mod names;
 mod pruning;
 mod records;
 mod using;
+mod waiting;
 
 use std::path::PathBuf;
 
 use handover_display_core::Context;
 use handover_display_core::process::ProcessId;
-use handover_display_tests::{World, eventually, system_tool, wait_until, world};
+use handover_display_tests::{PATIENCE, World, eventually, system_tool, wait_until, world};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::{Value, json};

@@ -11,9 +11,55 @@ fn a_name_is_adopted_only_for_the_same_directory_and_command() {
     for other in [&["--", "cat"][..], &[], &[&["--cwd", "/"], &command[..]].concat()] {
         assert_eq!(open(other).exits(1).error()["kind"], "conflict");
     }
-    assert_eq!(open(&command).ok().json(), first);
+    let again = open(&command).ok().json();
+    assert_eq!(json!([first["reused"], again["reused"], again["surface"]]), json!([false, true, first["surface"]]));
     assert_eq!(world.panes().len(), 2);
     assert!(!world.read(folder(&world, "w").join("tab.json")).contains("hunter2"));
+}
+
+#[test]
+fn a_finished_tab_is_replaced_with_its_status_or_kept() {
+    let Some(world) = with_tmux() else { return };
+    let command = ["--", "sh", "-c", "echo ran >>runs; exit 3"];
+    let open = |flags: &[&str]| world.cli(&[&["open", "--json", "--name", "w"], flags, &command].concat()).ok().json();
+    let first = open(&["--keep-exited"]);
+    assert_eq!(json!([first["reused"], first["replaced"]]), json!([false, null]));
+    world.cli(&["wait", "--tab", "w"]).exits(1);
+
+    let kept = |surface: &Value| {
+        let kept = open(&["--keep-exited"]);
+        assert_eq!(json!([kept["reused"], kept["exit_code"], kept["surface"]]), json!([true, 3, surface]));
+    };
+    kept(&first["surface"]);
+    world.cli(&["open", "--name", "w", "--keep-exited", "--", "cat"]).refused("runs another command");
+    assert_eq!(world.read("project/runs"), "ran\n");
+
+    let second = open(&[]);
+    let replaced = json!({"surface": first["surface"], "exit_code": 3});
+    assert_eq!(json!([second["reused"], second["replaced"]]), json!([false, replaced]));
+    world.cli(&["wait", "--tab", "w"]).exits(1);
+    // Its status counts after its host has ended too.
+    world.tmux(&["kill-server"]);
+    kept(&second["surface"]);
+    assert_eq!(world.read("project/runs"), "ran\nran\n");
+    world.cli(&["open", "--keep-exited", "--", "cat"]).exits(2);
+}
+
+#[test]
+fn a_program_that_has_died_is_not_adopted_while_its_status_is_on_its_way() {
+    let Some(world) = with_tmux() else { return };
+    let program = sleeper(&world, "w", "echo $PPID >script");
+    let script = Own::noted_in(&world, "script");
+    // The moment is too short to meet, so the file is put back to what it held then.
+    let progress = folder(&world, "w").join("progress");
+    let before = world.read(&progress);
+    program.signal(Signal::SIGKILL);
+    world.cli(&["wait", "--tab", "w"]).exits(1);
+    world.write(&progress, before);
+    assert!(script.runs() && world.cli(&["health", "w"]).text() == "running");
+
+    let again = sleeper(&world, "w", "echo $PPID >script");
+    assert!(again.runs() && !script.runs());
 }
 
 #[test]

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::tool::{reply, tools};
-use crate::ops::{agents, list, tabs};
+use crate::ops::{agents, list, tab_wait, tabs};
 
 #[derive(Deserialize, JsonSchema)]
 struct Nothing {}
@@ -18,6 +18,11 @@ tools! {
     read_tab: Reads => async |app, input| reply(&tabs::read(app, input).await?, true);
     /// Wait until a tab's screen or scrollback matches a pattern.
     expect_in_tab: Reads => async |app, input| reply(&tabs::expect(app, input).await??, true);
+    /// Wait for the programs of tabs to end, and return their exit codes. A status outlives its tab.
+    wait_for_tabs: Reads => async |app, input| {
+        let waited = tab_wait::wait(app, input).await?;
+        reply(&waited, waited.has_succeeded())
+    };
     /// Mark a tab as wanting the user's attention, with one line of text. It neither types nor moves the focus.
     notify_tab: Records => async |app, input| reply(&tabs::notify(app, input).await?, true);
     /// Close a tab, which ends its program.

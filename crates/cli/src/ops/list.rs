@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use handover_display_core::process::Life;
-use handover_display_core::{Health, Result, Surface, TabRecord, TabStatus};
+use handover_display_core::{Health, Result, Surface, TabRecord, TabStatus, TabWatch};
 use serde::Serialize;
 
 use super::App;
@@ -26,7 +26,8 @@ pub(crate) struct ListedTab {
     pub(crate) title: String,
     pub(crate) cwd: PathBuf,
     pub(crate) attach: Option<String>,
-    /// `unknown` if its host cannot be reached, and `gone` only while its program may still run.
+    /// `unknown` if its host cannot be reached, and `gone` only while its program may still run, or once in
+    /// `list --watch`.
     #[serde(flatten)]
     pub(crate) state: TabState,
     /// Why its host could not be asked, or why a tab that is gone is listed.
@@ -38,11 +39,12 @@ impl From<TabStatus> for ListedTab {
     fn from(status: TabStatus) -> Self {
         let reason = match (&status.health, status.program) {
             (Err(error), _) => Some(error.with_remedy()),
+            _ if status.is_over() => None,
             (Ok(Health::Gone), Some(Life::Running)) => Some("its program still runs; `close` ends it".to_owned()),
             (Ok(Health::Gone), _) => Some("whether its program still runs cannot be seen from here".to_owned()),
             _ => None,
         };
-        let state = status.health.map_or(TabState { state: "unknown", exit_code: None }, TabState::from);
+        let state = TabState { exit_code: status.exit_code, ..TabState::of(&status.health) };
         let TabRecord { surface, name, title, cwd, attach, .. } = status.record;
         Self { backend: surface.backend().to_owned(), surface, name, title, cwd, attach, state, reason }
     }
@@ -54,10 +56,13 @@ pub(crate) async fn list(app: &App) -> Result<Listed> {
     Ok(Listed { tabs, damaged: list.damaged })
 }
 
-/// The tab's title, unless the verbs would take that word for another tab, or for several.
-pub(crate) fn label<'a>(app: &App, listed: &Listed, tab: &'a ListedTab) -> &'a str {
-    let is_shared = listed.tabs.iter().any(|other| other.surface != tab.surface && other.title == tab.title);
-    let named = TabRecord::named(&app.context, &tab.title).ok().flatten();
-    let is_unclear = named.map_or(is_shared, |named| named.surface != tab.surface);
+pub(crate) fn watch(app: &App) -> Result<TabWatch> {
+    Ok(app.registry()?.watch_tabs(&app.context))
+}
+
+/// The tab's title, unless the verbs would take that word for another of `tabs`, or for several.
+pub(crate) fn label<'a>(tabs: &[ListedTab], tab: &'a ListedTab) -> &'a str {
+    let is_called_so = |other: &ListedTab| other.title == tab.title || other.name.as_ref() == Some(&tab.title);
+    let is_unclear = tabs.iter().any(|other| other.surface != tab.surface && is_called_so(other));
     tab.name.as_ref().filter(|_| is_unclear).unwrap_or(&tab.title)
 }

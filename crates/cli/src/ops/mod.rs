@@ -17,6 +17,7 @@ pub(crate) mod prune;
 pub(crate) mod reviews;
 pub(crate) mod sessions;
 pub(crate) mod steps;
+pub(crate) mod tab_wait;
 pub(crate) mod tabs;
 pub(crate) mod values;
 pub(crate) mod which;

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 use handover_agents::launch::Config;
 use handover_display_core::{
-    Closed, Closing, Delivery, Error, ErrorKind, Health, Input, Placement, ReadOptions, Result, Screen, Surface,
-    Survivor, TabSpec,
+    Closed, Closing, Delivery, Ending, Error, ErrorKind, Health, Input, Placement, ReadOptions, Result, Screen,
+    Surface, Survivor, TabSpec,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -39,6 +39,9 @@ pub(crate) struct Open {
     /// Name the tab; if a live tab has this name, directory and command, give its handle and open nothing
     #[arg(long, value_name = "N")]
     name: Option<String>,
+    /// If the program of that name has exited, give its tab and status, and do not run it again
+    #[arg(long, requires = "name")]
+    keep_exited: bool,
     /// Start the program through the user's interactive shell, so that aliases and functions apply
     #[arg(long)]
     shell: bool,
@@ -110,7 +113,7 @@ pub(crate) struct Close {
     #[command(flatten)]
     #[serde(flatten)]
     tab: Which,
-    /// Drop its record and free its name, even if its host does not answer
+    /// Drop its record and status and free its name, even if its host does not answer
     #[arg(long)]
     #[serde(default)]
     pub(crate) forget: bool,
@@ -138,10 +141,21 @@ pub(crate) struct Opened {
     /// Why it is a tab, if a split was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) why_no_split: Option<String>,
+    /// Whether a tab had the name already, so that nothing was run.
+    pub(crate) reused: bool,
+    /// The status of a reused tab whose program has exited.
+    pub(crate) exit_code: Option<i32>,
+    /// The tab that had the name, and was closed since its program had ended.
+    pub(crate) replaced: Option<Replaced>,
     #[serde(skip)]
     pub(crate) is_shown: bool,
-    #[serde(skip)]
-    pub(crate) is_new: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Replaced {
+    surface: Surface,
+    /// Null if its program was cut off with the tab.
+    pub(crate) exit_code: Option<i32>,
 }
 
 /// What `send` prints.
@@ -162,6 +176,12 @@ pub(crate) struct Expected {
 pub(crate) struct TabState {
     pub(crate) state: &'static str,
     pub(crate) exit_code: Option<i32>,
+}
+
+impl TabState {
+    pub(super) fn of(health: &Result<Health>) -> Self {
+        health.as_ref().map_or(Self { state: "unknown", exit_code: None }, |health| Self::from(*health))
+    }
 }
 
 impl From<Health> for TabState {
@@ -192,7 +212,10 @@ pub(crate) async fn open(app: &App, open: Open) -> Result<Opened> {
     let mut spec = if open.argv.is_empty() { TabSpec::shell() } else { TabSpec::command(open.argv) };
     spec = open.env.iter().fold(spec, |spec, (name, value)| spec.env(name, value));
     spec = open.title.into_iter().fold(spec, TabSpec::title);
-    spec = open.name.into_iter().fold(spec, TabSpec::name);
+    if open.keep_exited && open.name.is_none() {
+        return Err(Error::invalid("`keep_exited` needs a `name`", "name the tab, so that it can be found again"));
+    }
+    spec = open.name.into_iter().fold(spec, TabSpec::name).keep_exited(open.keep_exited);
     spec = open.cwd.into_iter().fold(spec, TabSpec::cwd);
 
     let side = open.placing.to_options().side(&Config::from_vars(app.context.vars())?, &app.context);
@@ -225,7 +248,9 @@ pub(crate) async fn open(app: &App, open: Open) -> Result<Opened> {
         placement: record.map(|record| record.placement).unwrap_or_default(),
         why_no_split: record.and_then(|record| record.why_no_split.clone()),
         is_shown,
-        is_new: tab.is_new(),
+        reused: !tab.is_new(),
+        exit_code: tab.exit_code().filter(|_| open.keep_exited && !tab.is_new()),
+        replaced: tab.replaced().map(|it| Replaced { surface: it.surface.clone(), exit_code: it.exit_code }),
     })
 }
 
@@ -276,8 +301,15 @@ pub(crate) async fn close(app: &App, Close { tab: which, forget }: Close) -> Res
         app.tell(Notice::Closing);
         return app.registry()?.forget(&app.context, &which.surface).await.map(Acted::from);
     }
-    let tab = which.find_any(app).await?;
     // Closing removes the record, and a second close must not be an error.
+    let tab = match which.find_any(app).await {
+        Err(error)
+            if error.kind() == ErrorKind::InvalidInput && Ending::named(&app.context, &which.surface)?.is_some() =>
+        {
+            return Ok(Acted { outcome: ALREADY_GONE, still_running: Vec::new() });
+        }
+        found => found?,
+    };
     if !which.may_be_any && tab.record().is_none() && tab.health().await? == Health::Gone {
         return Ok(Acted { outcome: ALREADY_GONE, still_running: Vec::new() });
     }

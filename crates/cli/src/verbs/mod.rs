@@ -7,6 +7,7 @@ mod attach;
 mod console;
 mod handover;
 mod input;
+mod live;
 pub(crate) mod manual;
 mod notes;
 mod output;

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
+use console::{measure_text_width, truncate_str};
 use handover_display_core::{Error, Result};
 pub(crate) use handover_sys::text::printable;
 use handover_sys::text::printable_line;
@@ -100,6 +101,14 @@ pub(crate) fn warn(text: &str) {
 /// Names each flag that was given and has no effect, as in "with --here".
 pub(crate) fn warn_unused(when: &str, flags: &[(&str, bool)]) {
     flags.iter().filter(|(_, is_given)| *is_given).for_each(|(flag, _)| warn(&format!("{flag} has no effect {when}")));
+}
+
+pub(crate) fn cut(text: &str, width: usize) -> String {
+    if measure_text_width(text) <= width {
+        text.to_owned()
+    } else {
+        truncate_str(text, width, if width > 0 { "…" } else { "" }).into_owned()
+    }
 }
 
 pub(crate) fn indented(text: &str, prefix: &str) -> String {

@@ -1,6 +1,8 @@
 //! A tab from its creation to its close.
 
-use handover_display_core::{Closed, Health, Input, ReadOptions, Registry, ServerId, Surface, TabSpec, shell::quote};
+use handover_display_core::{
+    Closed, Health, Input, Listing, ReadOptions, Registry, ServerId, Surface, TabSpec, shell::quote,
+};
 
 use crate::bench::{Bench, Checked, require, require_equal};
 use crate::recorder::{Mode, Recorder};
@@ -76,6 +78,20 @@ pub(super) async fn close(bench: &Bench) -> Checked {
     require_equal("the first close", tab.close().await?, Closed::Closed)?;
     require_equal("a closed tab's health", bench.backend.health(&tab.surface).await?, Health::Gone)?;
     require_equal("the second close", tab.close().await?, Closed::AlreadyGone)
+}
+
+pub(super) async fn survey(bench: &Bench) -> Checked {
+    let (live, closed) = (Recorder::open(bench, Mode::Plain).await?, Recorder::open(bench, Mode::Plain).await?);
+    closed.close().await?;
+    let listings = bench.backend.survey(&[&closed.surface, &live.surface]).await?;
+    let agrees = matches!(
+        listings[..],
+        [
+            Listing::Known(Health::Gone) | Listing::Unclear,
+            Listing::Known(Health::Running) | Listing::Open | Listing::Unclear
+        ]
+    );
+    require(agrees, format!("a closed tab and a live one are listed as {listings:?}"))
 }
 
 pub(super) async fn verified_open(bench: &Bench) -> Checked {

@@ -57,4 +57,5 @@ pub(crate) const CASES: &[Case] = cases! {
     28 "kitty-keys" true input::kitty_keys;
     29 "split" true split::split;
     30 "notify" true optional::notify;
+    31 "survey" true lifecycle::survey;
 };

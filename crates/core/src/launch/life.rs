@@ -40,6 +40,11 @@ impl Launch {
         self.progress().is_some_and(|progress| progress.started) && self.program_life() != Some(Life::Ended)
     }
 
+    /// Whether the script has outlived its program, whose status it notes next.
+    pub(crate) fn is_about_to_note(&self) -> bool {
+        self.progress().is_some_and(|noted| noted.exit_code.is_some() || self.root(&noted).is_ok())
+    }
+
     /// The tab's first process, or else whether it has ended or cannot be seen.
     pub(crate) fn root(&self, progress: &Progress) -> Result<Process, Life> {
         let found = Process::try_of(progress.pid.ok_or(Life::Ended)?).map_err(|_| Life::Unknown)?;

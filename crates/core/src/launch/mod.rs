@@ -1,6 +1,7 @@
 //! What runs in a tab that we open: its spec, its shell code, its private folder and its processes. No host is asked.
 
 mod dialect;
+mod ending;
 mod family;
 mod folder;
 mod gate;
@@ -12,6 +13,8 @@ mod record;
 mod spec;
 mod store;
 
+pub use ending::Ending;
+pub(crate) use ending::Endings;
 pub(crate) use family::{Family, HANG_UP_GRACE};
 pub(crate) use folder::Launch;
 pub(crate) use gate::Gate;

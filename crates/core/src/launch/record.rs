@@ -10,6 +10,8 @@ use super::spec::{Program, TabSpec};
 use crate::{Created, Placement, Surface};
 
 const RECORD_VERSION: u32 = 1;
+/// Starts the name of a receiver's tab, which is closed with its run.
+const RECEIVER_PREFIX: &str = "handover:";
 
 /// What is kept of a tab that this user opened. It holds no argument and no variable.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +60,10 @@ impl TabRecord {
             why_no_split,
             opened_at_ms: since_1970.as_millis().try_into().unwrap_or(u64::MAX),
         }
+    }
+
+    pub(crate) fn is_of_a_run(&self) -> bool {
+        self.name.as_ref().is_some_and(|name| name.starts_with(RECEIVER_PREFIX))
     }
 
     /// How the tab differs from what `spec` asks for. A record with no digest is compared by its directory alone.

@@ -50,6 +50,7 @@ pub struct TabSpec {
     /// What is held back of the caller's variables, if the program gets them.
     pub(crate) inherit_except: Option<Vec<String>>,
     pub(crate) name: Option<String>,
+    pub(crate) keep_exited: bool,
     pub(crate) workspace: Option<String>,
     pub(crate) needs_its_window: bool,
     pub(crate) split: Option<Split>,
@@ -120,6 +121,13 @@ impl TabSpec {
     /// replaces one whose program has ended. A live one with another directory or command is a `Conflict`.
     pub fn name(mut self, name: impl Into<String>) -> Self {
         self.name = Some(name.into());
+        self
+    }
+
+    /// With a [`name`](Self::name), returns the tab whose program has exited too, and does not run it again.
+    /// One that was cut off with its tab has no status, and is replaced.
+    pub fn keep_exited(mut self, keep_exited: bool) -> Self {
+        self.keep_exited = keep_exited;
         self
     }
 

@@ -13,6 +13,7 @@ use handover_sys::files::{self, Owner, entries, failed};
 use handover_sys::token::short_digest;
 use handover_sys::{Held, Lock, Sweep};
 
+use super::ending::Endings;
 use super::folder::Launch;
 use super::record::TabRecord;
 use crate::{Context, Error, ErrorKind, Poll, Result, Surface, random_token};
@@ -29,6 +30,11 @@ impl TabRecord {
         let mut records: Vec<_> = Store::of(context)?.launches()?.iter().filter_map(Launch::record).collect();
         records.sort_by_key(|record| record.opened_at_ms);
         Ok(records)
+    }
+
+    /// Whether this user opened the tab, and its record or its [`Ending`](crate::Ending) is still kept.
+    pub fn is_known(context: &Context, surface: &Surface) -> Result<bool> {
+        Ok(Store::of(context)?.by_surface(surface).is_some() || Endings::of(context)?.by_surface(surface).is_some())
     }
 
     /// The tab that was last opened with this name. It may be gone.

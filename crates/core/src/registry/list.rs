@@ -1,12 +1,9 @@
 //! The recorded tabs and their states, and finding one by what the list shows.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
-use futures_util::future::join_all;
-
 use super::Registry;
-use crate::launch::{Store, TabRecord, forget_hint};
+use crate::launch::{Ending, Launch, Store, TabRecord, forget_hint};
 use crate::process::Life;
 use crate::surface::looks_like_handle;
 use crate::{Context, Error, ErrorKind, Health, Result, Surface, Tab};
@@ -31,6 +28,8 @@ pub struct TabStatus {
     pub health: Result<Health>,
     /// As [`Tab::program_life`].
     pub program: Option<Life>,
+    /// As [`Tab::exit_code`], so also for a tab that is gone.
+    pub exit_code: Option<i32>,
 }
 
 impl TabStatus {
@@ -41,40 +40,31 @@ impl TabStatus {
 }
 
 impl Registry {
-    /// Every tab that this user opened and has not closed. Servers are asked side by side, and one
-    /// that misses a deadline is not asked again.
+    /// Every tab that this user opened and has not closed. Each server is asked once, and all side by side.
     pub async fn list_tabs(&self, context: &Context) -> Result<TabList> {
-        let launches = Store::of(context)?.launches()?;
-        let damaged = launches.iter().filter(|launch| launch.is_damaged()).map(|launch| launch.record_path()).collect();
-        Ok(TabList { tabs: self.statuses(context, TabRecord::all(context)?).await?, damaged })
+        let (mut recorded, mut damaged) = (Vec::new(), Vec::new());
+        for launch in Store::of(context)?.launches()? {
+            match launch.record() {
+                Some(record) => recorded.push((record, launch)),
+                None => damaged.extend(launch.is_damaged().then(|| launch.record_path())),
+            }
+        }
+        recorded.sort_by_key(|(record, _)| record.opened_at_ms);
+        Ok(TabList { tabs: self.statuses(context, recorded).await, damaged })
     }
 
-    pub(super) async fn statuses(&self, context: &Context, records: Vec<TabRecord>) -> Result<Vec<TabStatus>> {
-        let store = &Store::of(context)?;
-        let mut by_server = HashMap::<_, Vec<_>>::new();
-        for record in records {
-            let server = (record.surface.backend().to_owned(), record.surface.server().clone());
-            by_server.entry(server).or_default().push(record);
-        }
-        let asked = by_server.into_iter().map(|((backend, server), records)| async move {
-            let mut host = self.connect(context, &backend, Some(&server)).await;
-            let mut statuses = Vec::new();
-            for record in records {
-                let health = match &host {
-                    Ok(host) => Tab::attach(host.clone(), record.surface.clone()).health().await,
-                    Err(error) => Err(error.clone()),
-                };
-                if let Some(error) = health.as_ref().err().filter(|error| error.kind() == ErrorKind::Timeout) {
-                    host = Err(error.clone());
-                }
-                let program = store.by_surface(&record.surface).and_then(|launch| launch.program_life());
-                statuses.push(TabStatus { record, health, program });
-            }
-            statuses
-        });
-        let mut statuses: Vec<_> = join_all(asked).await.into_iter().flatten().collect();
-        statuses.sort_by_key(|status| status.record.opened_at_ms);
-        Ok(statuses)
+    async fn statuses(&self, context: &Context, recorded: Vec<(TabRecord, Launch)>) -> Vec<TabStatus> {
+        let subjects: Vec<_> = recorded.iter().map(|(record, launch)| (&record.surface, Some(launch))).collect();
+        let healths = self.health_of_each(context, &subjects).await;
+        let status = |((record, launch), health): ((_, Launch), Result<Health>)| {
+            let exit_code = match &health {
+                Ok(Health::Exited { code }) => *code,
+                Ok(Health::Gone) => launch.progress().and_then(|progress| progress.exit_code),
+                _ => None,
+            };
+            TabStatus { record, health, program: launch.program_life(), exit_code }
+        };
+        recorded.into_iter().zip(healths).map(status).collect()
     }
 
     /// The tab for a handle's string form, for the name that it was opened with, or else for a title that
@@ -83,11 +73,21 @@ impl Registry {
         self.tab(context, &self.surface_called(context, handle_or_name).await?).await
     }
 
+    /// The handle for a word that [`find`](Self::find) takes, or else for the name of a tab that was closed since
+    /// the last `prune`. Its host is not needed.
+    pub async fn surface_once_called(&self, context: &Context, word: &str) -> Result<Surface> {
+        self.surface_called(context, word).await.or_else(|error| match error.kind() {
+            ErrorKind::InvalidInput => Ending::named(context, word)?.map(|ending| ending.surface).ok_or(error),
+            _ => Err(error),
+        })
+    }
+
     pub(super) async fn surface_called(&self, context: &Context, word: &str) -> Result<Surface> {
         if looks_like_handle(word.trim()) {
             return word.parse();
         }
-        if let Some(launch) = Store::of(context)?.by_name(word) {
+        let store = Store::of(context)?;
+        if let Some(launch) = store.by_name(word) {
             if let Some(record) = launch.record() {
                 return Ok(record.surface);
             } else if launch.is_damaged() {
@@ -98,7 +98,8 @@ impl Registry {
         let mut titled = TabRecord::all(context)?;
         titled.retain(|record| record.title == word);
         if titled.len() > 1 {
-            let statuses = self.statuses(context, titled).await?;
+            let with_folder = |record: TabRecord| store.by_surface(&record.surface).map(|launch| (record, launch));
+            let statuses = self.statuses(context, titled.into_iter().filter_map(with_folder).collect()).await;
             titled = statuses.into_iter().filter(|status| !status.is_over()).map(|status| status.record).collect();
         }
         let how = "`list` shows the open tabs, and `resolve` turns a host's own id into a handle";

@@ -1,14 +1,19 @@
 //! [`Registry`]: choosing among a program's backends, and reaching tabs on all of them.
 
+mod asking;
 mod forget;
 mod list;
 mod prune;
+mod wait;
+mod watch;
 
 use std::process::Command;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
 pub use list::{TabList, TabStatus};
+pub use wait::{Awaited, Until};
+pub use watch::TabWatch;
 
 use crate::factories::{Factories, probe};
 use crate::surface::is_backend_name;

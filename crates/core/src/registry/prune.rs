@@ -6,12 +6,9 @@ use handover_sys::Sweep;
 
 use super::Registry;
 use super::list::TabStatus;
-use crate::launch::{Launch, Store, TabRecord};
+use crate::launch::{Endings, Launch, Store};
 use crate::process::Life;
 use crate::{Context, Error, ErrorKind, Health, Result, ServerId};
-
-/// Starts the name of a receiver's tab, which is closed with its run.
-const RECEIVER_PREFIX: &str = "handover:";
 
 enum Verdict {
     Leave,
@@ -37,20 +34,21 @@ impl Hung {
 }
 
 impl Registry {
-    /// Clears the records of tabs that are gone, damaged records and debris, and closes tabs whose program ended
-    /// longer ago than the sweep's age. Nothing is touched while its program may run.
+    /// Clears the records of tabs that are gone, the statuses of closed ones, damaged records and debris, and closes
+    /// tabs whose program ended longer ago than the sweep's age. Nothing is touched while its program may run.
     ///
     /// A tab whose name starts with `handover:` is cleared only when it is gone and old.
     pub async fn prune_tabs(&self, context: &Context, sweep: &mut Sweep) -> Result<()> {
         let (store, mut hung) = (Store::of(context)?, Hung::default());
-        for status in self.statuses(context, TabRecord::all(context)?).await? {
+        Endings::of(context)?.sweep(sweep)?;
+        for status in self.list_tabs(context).await?.tabs {
             let surface = &status.record.surface;
             let Some(launch) = store.by_surface(surface) else { continue };
             match judge(&status, &launch, sweep) {
                 Verdict::Leave => {}
                 Verdict::Keep(reason) => sweep.keep(&launch.0, reason),
                 Verdict::Close if !sweep.dry_run => {
-                    let close = async { self.tab(context, surface).await?.close().await };
+                    let close = async { self.tab(context, surface).await?.discard().await };
                     match hung.ask((surface.backend().to_owned(), Some(surface.server().clone())), close).await {
                         Ok(_) => sweep.removed.push(launch.0),
                         Err(error) => sweep.keep(&launch.0, error.with_remedy()),
@@ -81,7 +79,7 @@ impl Registry {
 }
 
 fn judge(status: &TabStatus, launch: &Launch, sweep: &Sweep) -> Verdict {
-    let is_receiver = status.record.name.as_ref().is_some_and(|name| name.starts_with(RECEIVER_PREFIX));
+    let is_receiver = status.record.is_of_a_run();
     let is_old = sweep.is_old(&if status.program.is_some() { launch.progress_path() } else { launch.record_path() });
     let has_ended = matches!(status.program, None | Some(Life::Ended));
     let is_root_gone = || launch.progress().is_some_and(|progress| launch.root(&progress) == Err(Life::Ended));

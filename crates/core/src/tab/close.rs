@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::Tab;
-use crate::launch::{Family, Store};
-use crate::{Closed, ErrorKind, Result, Terminal};
+use crate::launch::{Ending, Endings, Family, Launch, Store};
+use crate::{Closed, ErrorKind, Result, TabRecord, Terminal};
 
 /// What closing a tab did, and what outlived it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -39,9 +39,15 @@ impl Tab {
     /// Closes the tab. Closing twice is no error.
     ///
     /// A program that we started and that outlives the hang-up gets SIGTERM after 2 s, and SIGKILL 3 s later.
-    /// The record is forgotten once it has ended. A caller inside the tab is neither signalled nor waited for.
+    /// The record is forgotten once it has ended, and its [`Ending`] is kept. A caller inside the tab is neither
+    /// signalled nor waited for.
     pub async fn close(&self) -> Result<Closed> {
         Ok(self.hang_up().await?.end().await?.outcome)
+    }
+
+    /// As [`close`](Self::close), for a tab whose status nobody will ask for.
+    pub(crate) async fn discard(&self) -> Result<Closed> {
+        Ok(HungUp { keeps_status: false, ..self.hang_up().await? }.end().await?.outcome)
     }
 
     /// As [`close`](Self::close), and tells what still runs. In somebody else's tab nothing is signalled, and
@@ -70,7 +76,9 @@ impl Tab {
             (Some(launch), Terminal::Unknown) => Family::of_launch(launch, caller),
             _ => Family::of_terminal(&terminal, caller),
         };
-        Ok(HungUp { outcome: self.close_terminal().await?, family, tab: self.clone() })
+        // A run has its own record of how its receivers ended.
+        let keeps_status = !self.record().is_some_and(TabRecord::is_of_a_run);
+        Ok(HungUp { outcome: self.close_terminal().await?, family, tab: self.clone(), keeps_status })
     }
 }
 
@@ -80,6 +88,7 @@ pub struct HungUp {
     outcome: Closed,
     family: Family,
     tab: Tab,
+    keeps_status: bool,
 }
 
 impl HungUp {
@@ -87,8 +96,18 @@ impl HungUp {
     pub async fn end(self) -> Result<Closing> {
         let closing = Closing::after(self.outcome, self.family).await;
         if let Some(launch) = self.tab.launch.as_ref().filter(|launch| !launch.may_still_run()) {
-            Store::of(&self.tab.host.context)?.forget(launch);
+            let context = &self.tab.host.context;
+            if let Some(ending) = worth_keeping(launch).filter(|_| self.keeps_status) {
+                // The tab is closed either way, and a full disk must not keep its name taken.
+                let _ = Endings::of(context)?.keep(&ending);
+            }
+            Store::of(context)?.forget(launch);
         }
         Ok(closing)
     }
+}
+
+/// Without a name or a status it would say no more than the host does.
+fn worth_keeping(launch: &Launch) -> Option<Ending> {
+    Ending::of(launch).filter(|ending| ending.name.is_some() || ending.exit_code.is_some())
 }

@@ -22,13 +22,18 @@ impl Tab {
         if noted_before.is_some_and(|before| before != noted) {
             shown = ask_host().await?;
         }
-        Ok(match (shown, noted) {
+        Ok(self.health_from(shown, noted))
+    }
+
+    /// From what the host has `shown`, and what the tab has `noted` since.
+    pub(super) fn health_from(&self, shown: Health, noted: Option<Progress>) -> Health {
+        match (shown, noted) {
             (Health::Gone | Health::Suspended, _) | (_, None) => shown,
             (Health::Running, Some(noted)) if self.has_outlived(&noted) => Health::Suspended,
             (_, Some(Progress { exit_code: code @ Some(_), .. })) => Health::Exited { code },
             (Health::Running, Some(Progress { running: false, .. })) => Health::Starting,
             _ => shown,
-        })
+        }
     }
 
     /// Whether its host has suspended the program that we started, and has since put a shell there to resume it in.

@@ -4,8 +4,10 @@ mod close;
 mod health;
 mod host;
 mod long_lines;
+mod name;
 mod open;
 mod place;
+mod survey;
 
 use std::time::Duration;
 
@@ -14,7 +16,7 @@ pub use host::Host;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use crate::launch::{Launch, Progress, Store, TabRecord, check_label};
+use crate::launch::{Ending, Launch, Progress, Store, TabRecord, check_label};
 use crate::process::Life;
 use crate::{Delivery, Error, ErrorKind, Health, Input, Poll, ReadOptions, Result, Screen, Surface, Terminal};
 
@@ -40,11 +42,12 @@ pub struct Tab {
     launch: Option<Launch>,
     record: Option<Box<TabRecord>>,
     is_new: bool,
+    replaced: Option<Box<Ending>>,
 }
 
 impl Tab {
-    fn new(host: Host, surface: Surface, launch: Option<Launch>, record: Option<TabRecord>) -> Self {
-        Self { host, surface, launch, record: record.map(Box::new), is_new: false }
+    pub(crate) fn new(host: Host, surface: Surface, launch: Option<Launch>, record: Option<TabRecord>) -> Self {
+        Self { host, surface, launch, record: record.map(Box::new), is_new: false, replaced: None }
     }
 
     pub(crate) fn attach(host: Host, surface: Surface) -> Self {
@@ -321,7 +324,8 @@ impl Tab {
         self.launch.as_ref()?.progress()
     }
 
-    fn exit_code(&self) -> Option<i32> {
+    /// The status that the program of a tab of ours has exited with, also once the tab is gone.
+    pub fn exit_code(&self) -> Option<i32> {
         self.progress()?.exit_code
     }
 

@@ -4,12 +4,10 @@ use handover_sys::files::failed;
 
 use super::Tab;
 use super::host::Host;
+use super::name::{Claim, claim_name};
 use super::place::place;
-use crate::launch::{
-    Gate, HANG_UP_GRACE, Launch, Orders, Program, Store, TabRecord, TabSpec, forget_hint, missing_program,
-};
-use crate::process::Life;
-use crate::{Error, ErrorKind, Health, Poll, Result};
+use crate::launch::{Gate, Launch, Orders, Program, Store, TabRecord, TabSpec, missing_program};
+use crate::{Error, ErrorKind, Health, Result};
 
 impl Host {
     /// Opens a tab, and returns once its own process has shown that it started as asked.
@@ -38,9 +36,10 @@ impl Tab {
         let orders = Orders::new(&spec, &host.context)?;
         let store = Store::of(&host.context)?;
         let locks = store.begin(spec.name.as_deref(), spec.timeout).await?;
-        if let Some(tab) = Self::adopt(host, &store, &spec).await? {
-            return Ok(tab);
-        }
+        let replaced = match claim_name(host, &store, &spec).await? {
+            Claim::Taken(tab) => return Ok(tab),
+            Claim::Free(replaced) => replaced,
+        };
 
         let mut draft = Draft::new(&store)?;
         let code = orders.code(&draft.launch, host.customs.finds_agents)?;
@@ -58,7 +57,7 @@ impl Tab {
                 Ok(_) | Err(_) => Ok(()),
             }
         };
-        if let Err(error) = start.await { Err(tab.abandon(error).await) } else { Ok(tab) }
+        if let Err(error) = start.await { Err(tab.abandon(error).await) } else { Ok(Self { replaced, ..tab }) }
     }
 
     /// A backend that runs no programs is given the command itself, and there are no markers.
@@ -80,63 +79,18 @@ impl Tab {
             }
             Err(error) => return Err(error),
         };
-        if let Some(tab) = Self::adopt(host, &store, spec).await? {
-            return Ok(tab);
-        }
+        let replaced = match claim_name(host, &store, spec).await? {
+            Claim::Taken(tab) => return Ok(tab),
+            Claim::Free(replaced) => replaced,
+        };
         let mut draft = Draft::new(&store)?;
         let (tab, record) = draft.create(host, spec, command).await?;
         draft.save(&record)?;
-        Ok(tab)
+        Ok(Self { replaced, ..tab })
     }
 
     fn created(host: &Host, launch: Option<Launch>, record: TabRecord) -> Self {
         Self { is_new: true, ..Self::new(host.clone(), record.surface.clone(), launch, Some(record)) }
-    }
-
-    /// The live tab that has the spec's name. A holder of the name whose program has ended is closed first.
-    async fn adopt(host: &Host, store: &Store, spec: &TabSpec) -> Result<Option<Self>> {
-        let Some((name, launch)) = spec.name.as_ref().and_then(|name| Some((name, store.by_name(name)?))) else {
-            return Ok(None);
-        };
-        let conflict = |what: &str| Error::new(ErrorKind::Conflict, format!("the tab named {name:?} {what}"));
-        let stuck = |what: &str| conflict(what).with_hint(forget_hint(name));
-        let Some(record) = launch.record() else {
-            if launch.may_still_run() {
-                return Err(stuck("has a damaged record, and its program may still run"));
-            }
-            store.forget(&launch);
-            return Ok(None);
-        };
-        let ask = async {
-            let tab = Self::attach(host.of(&record.surface).await?, record.surface.clone());
-            Ok::<_, Error>((tab.settle(spec.timeout).await?, tab.health().await?, tab))
-        };
-        let (has_started, health, tab) = ask.await.map_err(|error| {
-            let remedy = error.hint().map(|hint| format!("{hint}; ")).unwrap_or_default();
-            let forget = forget_hint(name);
-            error.with_hint(format!("{remedy}if the host of the tab named {name:?} is gone for good, {forget}"))
-        })?;
-        if health == Health::NotDisplayed && host.info().capabilities.shows_tabs {
-            return Err(stuck(&format!("was only recorded, by the backend {}", record.surface.backend())));
-        }
-        if has_started && !health.has_ended() {
-            return match record.difference_from(spec) {
-                Some(difference) => Err(conflict(&difference).with_hint("choose another name, or close that tab")),
-                None => Ok(Some(tab)),
-            };
-        }
-        // A tab that was closed a moment ago has a program that is about to end.
-        let poll = Poll::within(HANG_UP_GRACE);
-        while launch.may_still_run() {
-            if !poll.again().await {
-                return Err(stuck(match launch.program_life() {
-                    Some(Life::Running) => "can no longer be shown, but its program still runs",
-                    _ => "can no longer be shown, and whether its program still runs cannot be seen from here",
-                }));
-            }
-        }
-        tab.close().await?;
-        Ok(None)
     }
 
     async fn smoke_test(&self, spec: &TabSpec) -> Result<()> {
@@ -163,7 +117,7 @@ impl Tab {
     /// Closes a tab that failed to start, and adds its last screen to the error.
     async fn abandon(&self, error: Error) -> Error {
         let error = error.with_screen(self.last_screen().await);
-        match self.close().await {
+        match self.discard().await {
             Ok(_) => error,
             Err(close) => error.with_hint(format!("its tab could not be closed ({close}); close {}", self.surface)),
         }

@@ -90,7 +90,13 @@ impl Work<'_> {
             like_a_receiver.remove.iter().fold(spec.inherit_env(&like_a_receiver.not_inherited), TabSpec::env_remove);
         let name = RunState::of(&site.context, run)?.board_name();
         let spec = spec.cwd(&record.cwd).through_shell(false).title(run.offer.title_of("board")).name(name);
-        Ok(host.open(spec).await?.surface().clone())
+        let mut board = host.open(spec.clone()).await?;
+        // We hold the run, so an earlier board drives nothing, and may be on its way out.
+        if !board.is_new() {
+            board.close().await?;
+            board = host.open(spec).await?;
+        }
+        Ok(board.surface().clone())
     }
 }
 

@@ -1,6 +1,5 @@
 //! The verbs for running agents.
 
-mod board;
 mod table;
 mod watch;
 

@@ -4,12 +4,12 @@ use std::io::stdout;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use console::{Alignment, Term, measure_text_width, pad_str, truncate_str};
+use console::{Alignment, Term, measure_text_width, pad_str};
 use handover_display_core::Context;
 use handover_roster::{Agent, Scope, State};
 use handover_sys::text::printable_line;
 
-use crate::verbs::output::{Colour, paint};
+use crate::verbs::output::{Colour, cut, paint};
 
 const HEADINGS: Row = ["NAME", "STATE", "FOR", "WHERE", "DETAIL"];
 const GAP: &str = "  ";
@@ -120,14 +120,6 @@ fn colour_of(state: State) -> Colour {
         State::Idle => Colour::Green,
         State::Working | State::Starting => Colour::Cyan,
         _ => Colour::Faint,
-    }
-}
-
-pub(super) fn cut(text: &str, width: usize) -> String {
-    if measure_text_width(text) <= width {
-        text.to_owned()
-    } else {
-        truncate_str(text, width, if width > 0 { "…" } else { "" }).into_owned()
     }
 }
 

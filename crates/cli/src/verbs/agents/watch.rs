@@ -1,16 +1,17 @@
 //! `agents --watch`: a live table in a terminal, and in a pipe a line for each change.
 
-use std::io::{IsTerminal, Write, stderr, stdout};
+use std::io::{IsTerminal, Write, stderr};
+use std::time::SystemTime;
 
-use handover_display_core::{Error, Result};
+use handover_display_core::Result;
 use handover_roster::{Agent, Change, Roster, Scope, State};
 use handover_run::Deed;
 use handover_sys::text::shortened;
-use tokio::signal::unix::{SignalKind, signal};
 
-use super::board::Board;
+use super::table::{Table, nobody};
 use crate::ops::agents;
 use crate::verbs::console::Console;
+use crate::verbs::live::{self, Board};
 use crate::verbs::output::{self, Exit};
 
 /// Four bytes each still fit a notification.
@@ -18,10 +19,9 @@ const LONGEST_NOTICE: usize = 120;
 
 pub(super) async fn run(console: &Console, scope: Scope, notifies: bool, on_limit: &[String]) -> Result<Exit> {
     let roster = console.app.roster()?;
-    let mut terminated = signal(SignalKind::terminate()).map_err(|error| Error::io("watch for signals", &error))?;
+    let mut terminated = live::termination()?;
     let checked = if on_limit.is_empty() { None } else { Some(agents::relief(&console.app, on_limit).await?) };
     let (mut relief, mut risks) = checked.map_or((None, Vec::new()), |(relief, risks)| (Some(relief), risks));
-    let is_drawn = !console.json && stdout().is_terminal() && console.app.context.var("TERM") != Some("dumb");
     let (mut watch, mut board) = (roster.watch(scope), None);
     loop {
         let changes = tokio::select! {
@@ -29,11 +29,15 @@ pub(super) async fn run(console: &Console, scope: Scope, notifies: bool, on_limi
             _ = terminated.recv() => return Ok(Exit::Done),
         };
         let deeds = relief.as_mut().map(|relief| relief.attend(&watch.agents())).unwrap_or_default();
-        let is_read = if is_drawn {
+        let is_read = if live::is_drawn(console) {
             let board = board.get_or_insert_with(Board::open);
             risks.drain(..).for_each(|risk| board.note(format!("warning: {risk}")));
             deeds.iter().for_each(|deed| board.note(deed.to_string()));
-            board.draw(console, &watch.agents(), scope)?
+            let (agents, table, now) = (watch.agents(), Table::for_stdout(&console.app.context), SystemTime::now());
+            board.draw(agents.len(), |shown| match agents.is_empty() {
+                true => vec![nobody(scope).to_owned()],
+                false => table.lines(&agents[..shown], now),
+            })?
         } else {
             risks.drain(..).for_each(|risk| output::warn(&risk));
             changes.is_empty() && deeds.is_empty() || output::stream(&lines(&changes, &deeds, console.json)?)?

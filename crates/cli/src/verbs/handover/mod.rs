@@ -21,6 +21,7 @@ use super::output::{self, Exit, example};
 use crate::ops;
 use crate::ops::agents::{WaitFor, state_parser};
 use crate::ops::handover::Attempt;
+use crate::ops::tab_wait::WaitForTabs;
 use crate::ops::values::time_span;
 
 /// `--interval 0` would spin.
@@ -156,18 +157,25 @@ pub(crate) enum Verb {
         #[arg(long)]
         no_fail: bool,
     },
-    /// Wait until a run is complete, confirming ACKs on the way, or for its work, or for a running agent
+    /// Wait until a run is complete, confirming ACKs on the way, or for its work, a running agent, or the programs of tabs
     #[command(
         infer_long_args = true,
-        after_help = example(&["wait --run-dir .omx/artifacts/RUN --result codex", "wait --agent codex --until idle,waiting"])
+        after_help = example(&["wait --run-dir .omx/artifacts/RUN --result codex", "wait --agent codex --until idle,waiting", "wait --tab tests --tab lint --any"])
     )]
     Wait {
         /// The run directory that `init` or `start` printed
-        #[arg(long, value_name = "D", required_unless_present = "agent")]
+        #[arg(long, value_name = "D", required_unless_present_any = ["agent", "tab"])]
         run_dir: Option<PathBuf>,
         /// Wait for this running agent, by default until the end of its turn
         #[arg(long, value_name = "AGENT", conflicts_with_all = ["run_dir", "result", "interval"])]
         agent: Option<String>,
+        /// Wait for this tab's program to end; exit 0 only if its status is 0 (repeatable)
+        #[arg(long, value_name = "SURFACE")]
+        #[arg(conflicts_with_all = ["run_dir", "agent", "until", "done", "result", "interval", "blocked_timeout"])]
+        tab: Vec<String>,
+        /// Return when the program of one of the tabs has ended
+        #[arg(long, requires = "tab", conflicts_with_all = ["run_dir", "agent"])]
+        any: bool,
         /// Wait until the agent is in one of these states
         #[arg(long, value_name = "STATE", value_delimiter = ',', ignore_case = true, value_parser = state_parser())]
         #[arg(requires = "agent", conflicts_with = "run_dir")]
@@ -250,6 +258,10 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
             console.block_on(steps::ready(console, &answer, wait.then_some(timeout)))
         }
         Verb::Validate { run, no_fail } => steps::validate(&run.run_dir, no_fail),
+        Verb::Wait { tab: tabs, any, timeout, .. } if !tabs.is_empty() => {
+            let timeout = timeout.map(|timeout| timeout.as_secs_f64());
+            console.block_on(super::tabs::wait(console, WaitForTabs { tabs, any, timeout, may_be_any: true }))
+        }
         Verb::Wait { agent: Some(agent), until, timeout, blocked_timeout, .. } => {
             let [timeout, blocked_timeout] = [timeout, blocked_timeout].map(|time| time.map(|it| it.as_secs_f64()));
             console.block_on(super::agents::wait(console, WaitFor { agent, until, timeout, blocked_timeout }))

@@ -19,10 +19,15 @@ pub(super) async fn open(console: &Console, mut open: Open, env: &[String]) -> R
     console.progress.finish();
     if !opened.is_shown {
         output::warn("no tab was opened and nothing was run: the command was only recorded");
-    } else if !opened.is_new {
+    } else if let Some(code) = opened.exit_code {
+        output::note(&format!("the program of that name has exited with status {code}, and was not run again"));
+    } else if opened.reused {
         output::note("a tab of that name is open already; it keeps its host, place, title and variables");
     } else if let Some(why) = opened.why_no_split.as_ref().filter(|_| !console.json) {
         output::note(&format!("opened as a tab, not a split: {}", printable_line(why)));
+    }
+    if let Some(code) = opened.replaced.as_ref().and_then(|replaced| replaced.exit_code).filter(|_| !console.json) {
+        output::note(&format!("it replaces a tab whose program had exited with status {code}"));
     }
     if let Some(why) = opened.why_unseen.as_ref().filter(|_| !console.json) {
         output::note(&format!("no window shows it: {}", printable_line(why)));

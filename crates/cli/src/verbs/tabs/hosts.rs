@@ -6,11 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use handover_display_core::{Candidate, Error, Result};
-use handover_sys::text::printable_line;
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::ops::hosts::{self, Detected};
-use crate::ops::list;
 use crate::ops::values::{Backend, Where};
 use crate::verbs::console::Console;
 use crate::verbs::output::{self, Colour, Exit, paint, printable};
@@ -58,22 +56,4 @@ pub(super) async fn check(console: &Console, place: &Where) -> Result<Exit> {
     };
     console.print(&report, || printable(&report.to_string()))?;
     Ok(Exit::done_if(report.passed()))
-}
-
-pub(super) async fn list(console: &Console) -> Result<Exit> {
-    let listed = list::list(&console.app).await?;
-    let label = |tab: &list::ListedTab| printable_line(list::label(&console.app, &listed, tab));
-    if !console.json {
-        for path in &listed.damaged {
-            output::warn(&printable_line(&format!("{} is damaged; `prune` clears it", path.display())));
-        }
-        for (tab, reason) in listed.tabs.iter().filter_map(|tab| Some((tab, tab.reason.as_ref()?))) {
-            output::warn(&format!("{}: {}", label(tab), printable_line(reason)));
-        }
-    }
-    let row = |tab: &list::ListedTab| format!("{:13} {:24} {}", tab.state.state, label(tab), tab.surface);
-    console.print(&listed, || match listed.tabs.as_slice() {
-        [] => "no open tabs".to_owned(),
-        tabs => tabs.iter().map(row).collect::<Vec<_>>().join("\n"),
-    })
 }

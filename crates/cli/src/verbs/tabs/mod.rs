@@ -2,9 +2,11 @@
 
 mod actions;
 mod hosts;
+mod list;
 
 use clap::{ArgGroup, Args, Subcommand};
 use handover_display_core::{Health, MAX_TEXT_BYTES, Result};
+pub(super) use list::wait;
 
 use super::console::Console;
 use super::input::read_text;
@@ -57,7 +59,11 @@ pub(crate) enum Verb {
     Notify(Notify),
     /// List the tabs that this program opened
     #[command(after_help = example(&["list --json"]))]
-    List,
+    List {
+        /// Keep the table up to date; in a pipe, print a JSON line for each change
+        #[arg(long)]
+        watch: bool,
+    },
     /// Print the handle of any tab
     #[command(after_help = example(&["resolve --self", "resolve --backend tmux %3"]))]
     Resolve(Resolve),
@@ -91,7 +97,8 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
             let resolved = ops::hosts::resolve(app, &backend, id.as_deref()).await?;
             console.print(&resolved, || resolved.surface.to_string())
         }),
-        Verb::List => console.block_on(hosts::list(console)),
+        Verb::List { watch: false } => console.block_on(list::list(console)),
+        Verb::List { watch: true } => console.block_on(list::watch(console)),
         Verb::Open { open, env } => console.block_on(actions::open(console, open, &env)),
         Verb::Send(mut typed) => {
             // The input is read before the runtime takes over Ctrl-C, as stdin may block.

@@ -1,0 +1,31 @@
+//! The states of many panes, from one list.
+
+use handover_display_core::{ErrorKind, Health, Listing, Result};
+
+use crate::client::Client;
+use crate::pane::{Identity, health};
+
+/// `identities` has `None` for a handle that names no pane here.
+pub(crate) async fn survey(client: &Client, identities: &[Option<Identity>]) -> Result<Vec<Listing>> {
+    let format = format!("{} #{{pane_dead}} #{{pane_dead_status}}", Identity::FORMAT);
+    let listing = match client.output(&["list-panes", "-a", "-F", &format]).await {
+        Err(error) if matches!(error.kind(), ErrorKind::Unavailable | ErrorKind::Gone) => String::new(),
+        listing => listing?,
+    };
+    let rows: Vec<_> = listing.lines().filter_map(row).collect();
+    let answering = rows.first().map(|(identity, _)| identity.server.pid);
+    let listing_of = |identity: &Identity| match rows.iter().find(|(listed, _)| listed == identity) {
+        Some((_, health)) => Listing::Known(*health),
+        None if answering == Some(identity.server.pid) || identity.server.has_ended(identity.root_pid) => {
+            Listing::Known(Health::Gone)
+        }
+        None => Listing::Unclear,
+    };
+    Ok(identities.iter().map(|identity| identity.as_ref().map_or(Listing::Unclear, listing_of)).collect())
+}
+
+fn row(line: &str) -> Option<(Identity, Health)> {
+    let mut last_fields = line.rsplit(' ');
+    let (status, dead) = (last_fields.next()?, last_fields.next()?);
+    Some((Identity::in_line(line)?, health(dead, status)))
+}
