@@ -35,7 +35,7 @@ pub(crate) fn start<'a>(scene: &'a Scene, agent: Agent, prompt: &str) -> Pane<'a
     pane
 }
 
-fn trust_hooks<'a, 'b>(pane: &'a Pane<'b>) -> &'a Pane<'b> {
+pub(crate) fn trust_hooks<'a, 'b>(pane: &'a Pane<'b>) -> &'a Pane<'b> {
     pane.shows("Hooks need review").press_until("Down", |screen| screen.contains("› 2. Trust all")).press("Enter")
 }
 

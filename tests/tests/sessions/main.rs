@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod cached;
 mod chain;
 mod checkpoint;
 mod continuation;
@@ -11,6 +12,7 @@ mod install;
 mod install_mishaps;
 mod leaks;
 mod listing;
+mod marketplace;
 mod nudge;
 mod own_session;
 mod prune;

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::{helper, json_of, snapshot};
 
 /// Puts a copy of the program in `folder`, and points the link on `PATH` at it.
-fn pour(sandbox: &Sandbox, folder: &str) -> PathBuf {
+pub(crate) fn pour(sandbox: &Sandbox, folder: &str) -> PathBuf {
     let (copy, link) = (sandbox.write(format!("{folder}/note"), "").with_file_name("handover-display"), link(sandbox));
     sandbox.run("cp", [helper(), copy.clone()]);
     let _ = std::fs::remove_file(&link);
@@ -47,15 +47,6 @@ fn another_program_of_the_same_name_on_the_path_is_not_named() {
     sandbox.script("handover-display", "exit 1");
     json_of(&sandbox, &["install", "claude", "--hooks"]);
     assert!(sandbox.read("home/.claude/settings.json").contains(&format!("\"{} hook", helper().display())));
-}
-
-#[test]
-fn from_a_package_runners_cache_install_says_so() {
-    let sandbox = Sandbox::new();
-    for folder in ["home/.npm/_npx/1a2b/node_modules/x", "home/.cache/uv/archive-v0/x/bin", "tmp/bunx-0-x"] {
-        let said = sandbox.run(pour(&sandbox, folder), ["install", "claude"]);
-        assert!(said.contains("is in a cache or a temporary folder"), "{folder}: {said}");
-    }
 }
 
 #[test]
@@ -118,7 +109,8 @@ fn a_link_in_a_temporary_folder_is_named_only_if_the_file_will_not_last_either()
     let copy = pour(&sandbox, "Cellar/1.0");
     for (temporary, named) in [("bin", copy), ("", link(&sandbox))] {
         sandbox.set("TMPDIR", sandbox.path(temporary));
-        sandbox.run(link(&sandbox), ["install", "claude", "--hooks"]);
-        assert!(sandbox.read("home/.claude/settings.json").contains(&format!("\"{} hook", named.display())));
+        sandbox.run(link(&sandbox), ["init", "--target", "claude", "--task", "x", "--run-id", "a", "--force"]);
+        let prompt = sandbox.read("project/.omx/artifacts/a/target-prompts/claude.txt");
+        assert!(prompt.contains(&format!("{} ready", named.display())), "{prompt}");
     }
 }

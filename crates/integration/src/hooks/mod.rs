@@ -59,6 +59,14 @@ pub fn answer(input: &[u8], agent: Option<Kind>, vars: &Vars, parent: u32) -> An
     Answer { output: hook.output(), warnings: hook.warnings }
 }
 
+/// Whether the agent's settings have a hook of ours for this event, to which the plugin's hook then leaves it.
+pub fn is_answered_by_settings(input: &[u8], agent: Option<Kind>, vars: &Vars) -> bool {
+    Hook::parse(input, agent, vars).is_some_and(|hook| {
+        let event = serde_json::json!(hook.input.hook_event_name);
+        event.as_str().is_some_and(|event| crate::install::has_hook(hook.agent, vars, event))
+    })
+}
+
 /// Clears the hooks' old files, also in the folder `checkpoints`. Returns those that stay and name a checkpoint.
 pub fn prune(checkpoints: &Path, vars: &Vars, sweep: &mut Sweep) -> Vec<PathBuf> {
     if let Some(cache) = cache::Cache::of(vars) {

@@ -8,6 +8,7 @@ use handover_sys::files::{self, Owner, failed};
 use handover_sys::{Error, ErrorKind, Result};
 use nix::unistd::{AccessFlags, access};
 
+use super::copy::ProgramCopy;
 use super::draft::{Edit, read};
 
 /// A new file is private, since settings come to hold keys.
@@ -25,12 +26,13 @@ pub(super) fn check(edit: &Edit) -> Result<()> {
     Err(Error::invalid(message, "nothing was changed; make it writable and run the command again"))
 }
 
-/// Makes the edits, and then removes those of `folders` that are empty.
-pub(super) fn all(edits: &[Edit], folders: &BTreeSet<PathBuf>) -> Result<()> {
-    let parents = edits.iter().flat_map(|edit| edit.path.ancestors().skip(1));
+/// Makes the edits and the program's copy, and then removes those of `folders` that are empty.
+pub(super) fn all(edits: &[Edit], copy: Option<&ProgramCopy>, folders: &BTreeSet<PathBuf>) -> Result<()> {
+    let paths = edits.iter().map(|edit| &edit.path).chain(copy.map(|copy| &copy.path));
+    let parents = paths.flat_map(|path| path.ancestors().skip(1));
     let new_folders = parents.filter(|folder| !folder.exists()).map(Path::to_owned).collect();
     files::uninterrupted(|| {
-        let made = make(edits);
+        let made = copy.map_or_else(|| make(edits), |copy| copy.apply_around(|| make(edits)));
         remove_if_empty(if made.is_ok() { folders } else { &new_folders });
         made
     })

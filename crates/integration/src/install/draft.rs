@@ -103,6 +103,11 @@ impl Draft {
         Ok(self.read(&path)?.is_some())
     }
 
+    /// Whether the agent in `home` is installed, once the edits so far are made.
+    pub(super) fn has_record(&self, home: &Path) -> Result<bool> {
+        Ok(self.read(&home.join(RECORD_FILE))?.is_some())
+    }
+
     pub(super) fn had_hooks(&self) -> bool {
         !self.record.helpers.is_empty()
     }

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use handover_sys::{Result, files, shell};
+use handover_agents::Kind;
+use handover_sys::{Result, Vars, files, shell};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -50,6 +51,24 @@ impl Helpers {
         };
         hooks.filter_map(ours).collect()
     }
+}
+
+/// Whether the user's own settings give `event` to a program of ours that is still there.
+pub(crate) fn has_hook(agent: Kind, vars: &Vars, event: &str) -> bool {
+    let search = || {
+        let (home, mut draft) = (agent.home(vars)?, Draft::default());
+        let text = draft.read(&home.join(agent.hooks()?.file)).ok()??;
+        let settings: Value = serde_json::from_str(&handover_sys::text::decode(text.as_bytes()).0).ok()?;
+        // Without its record, the usual name still tells our program.
+        let _ = draft.enter(home);
+        let helpers = Helpers(draft.helpers(NAME));
+        let hooks = settings["hooks"][event].as_array()?.iter().filter_map(|group| group["hooks"].as_array()).flatten();
+        let ours =
+            hooks.map(|hook| hook.get("command")).filter(|&command| helpers.arguments(command, "hook").is_some());
+        let mut programs = ours.filter_map(|command| shlex::split(command?.as_str()?)?.into_iter().next());
+        Some(programs.any(|program| Path::new(&program).is_relative() || Path::new(&program).is_file()))
+    };
+    search().unwrap_or(false)
 }
 
 fn edit(draft: &mut Draft, target: &Target, edit: impl FnOnce(&mut Settings, &Helpers) -> Edited) -> Result<()> {

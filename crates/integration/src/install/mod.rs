@@ -1,6 +1,8 @@
 //! Adding the skills, the hooks and the MCP server to an agent's settings, and taking them out again.
 
 mod apply;
+mod change;
+mod copy;
 pub(crate) mod draft;
 mod hooks;
 mod json;
@@ -9,15 +11,17 @@ mod program;
 mod skills;
 mod target;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use handover_agents::Kind;
 use handover_sys::{Error, ErrorKind, Held, Lock, Result, Vars, folders};
-use serde::Serialize;
 
+pub use self::change::{Change, FileAction};
+use self::copy::ProgramCopy;
 use self::draft::{Draft, real};
-pub use self::program::lasting_path;
+pub(crate) use self::hooks::has_hook;
+pub use self::program::{is_throwaway, lasting_path};
 use self::target::{NAME, Target};
 
 /// How long a plan waits for its turn.
@@ -34,58 +38,31 @@ pub struct Extras {
     pub host_variables: Vec<String>,
 }
 
-/// What happens to a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum FileAction {
-    /// It is new.
-    Create,
-    /// A part of it changes.
-    Update,
-    /// It goes.
-    Remove,
-}
-
-/// A change to one file.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
-#[non_exhaustive]
-pub struct Change {
-    /// The file.
-    pub path: PathBuf,
-    /// What happens to it.
-    pub action: FileAction,
-    /// What of ours it holds.
-    pub what: String,
-}
-
 /// The changes that installing or uninstalling takes. Making a plan writes nothing.
 ///
 /// One user's plans take turns: the next one waits until this one is dropped.
 pub struct Plan {
     draft: Draft,
+    copy: Option<ProgramCopy>,
     _turn: Held,
 }
 
 impl Plan {
     /// Adds what is missing, and renews all that an earlier `install` added, to name `helper`, an absolute path.
+    ///
+    /// A `helper` in a cache or a temporary folder is copied to the user's data folder, and the copy is named.
     pub fn install(agent: Kind, vars: &Vars, helper: &Path, extras: &Extras) -> Result<Self> {
-        let target = Target::new(agent, vars, helper)?;
-        let (_turn, mut draft) = (take_turn(&target)?, Draft::default());
+        let (_turn, mut draft) = (take_turn(&Target::new(agent, vars, helper)?)?, Draft::default());
+        let copy = ProgramCopy::of(helper, vars);
+        let target = Target::new(agent, vars, copy.as_ref().map_or(helper, |copy| &copy.path))?;
         draft.enter(target.home.clone())?;
         skills::install(&mut draft, &target)?;
         hooks::install(&mut draft, &target, extras.hooks)?;
         mcp::install(&mut draft, &target, extras.mcp, &extras.host_variables)?;
-        if [helper.to_owned()].into_iter().chain(helper.canonicalize()).any(|path| program::is_throwaway(&path, vars)) {
-            draft.notes.push(format!(
-                "{} is in a cache or a temporary folder, and what was installed stops working when it goes. Install \
-                 the program in a lasting place, and run this again.",
-                helper.display()
-            ));
-        }
+        copy.iter().try_for_each(|copy| copy.add_user(&mut draft))?;
         draft.keep_record()?;
         draft.edits.iter().try_for_each(apply::check)?;
-        Ok(Self { draft, _turn })
+        Ok(Self { draft, copy, _turn })
     }
 
     /// Removes all that `install` added for these agents, and nothing else.
@@ -102,6 +79,8 @@ impl Plan {
             mcp::uninstall(&mut draft, &target)?;
             draft.drop_record()?;
         }
+        let homes: Vec<_> = staying.iter().map(|(_, home)| home.as_path()).collect();
+        let copy = ProgramCopy::unused(&mut draft, vars, &homes)?;
         // Another agent's link would be left leading nowhere.
         draft.folders.retain(|folder| staying.iter().all(|(_, home)| real(&home.join(skills::FOLDER)) != real(folder)));
         if !draft.edits.is_empty() {
@@ -110,7 +89,7 @@ impl Plan {
             ));
         }
         draft.edits.iter().try_for_each(apply::check)?;
-        Ok(Self { draft, _turn })
+        Ok(Self { draft, copy, _turn })
     }
 
     /// The files that change; none if all is as it should be.
@@ -123,7 +102,7 @@ impl Plan {
             };
             Change { path: edit.path.clone(), action, what: edit.what.clone() }
         };
-        self.draft.edits.iter().map(change).collect()
+        self.draft.edits.iter().map(change).chain(self.copy.as_ref().and_then(ProgramCopy::change)).collect()
     }
 
     /// What was left alone, and what the user still has to do.
@@ -133,7 +112,7 @@ impl Plan {
 
     /// Makes all the changes, or none.
     pub fn apply(&self) -> Result<()> {
-        apply::all(&self.draft.edits, &self.draft.folders)
+        apply::all(&self.draft.edits, self.copy.as_ref(), &self.draft.folders)
     }
 }
 

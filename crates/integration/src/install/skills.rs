@@ -10,8 +10,11 @@ use super::draft::{Draft, real};
 use super::target::{NAME, Target};
 
 pub(super) const FOLDER: &str = "skills";
-const SKILLS: [(&str, &str); 2] =
-    [("handover", include_str!("skills/handover.md")), ("handoff", include_str!("skills/handoff.md"))];
+/// The marketplace serves these same files.
+const SKILLS: [(&str, &str); 2] = [
+    ("handover", include_str!("../../plugin/skills/handover/SKILL.md")),
+    ("handoff", include_str!("../../plugin/skills/handoff/SKILL.md")),
+];
 
 const SEAL: &str = "\n<!-- Installed by handover-display, which leaves this file alone once it is edited: ";
 

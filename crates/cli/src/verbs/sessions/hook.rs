@@ -26,19 +26,23 @@ pub(crate) fn hook_shortcut(words: &[OsString]) -> Option<Exit> {
         Kind::named(word.to_str()?.trim_start_matches("--agent=")).filter(|agent| agent.settings().is_some())
     };
     // Its answer is JSON in any case.
-    for word in arguments.iter().filter(|word| agent(word).is_none() && *word != "--agent" && *word != "--json") {
+    let is_flag = |word: &OsString| ["--agent", "--json", "--plugin"].iter().any(|flag| word == flag);
+    for word in arguments.iter().filter(|word| agent(word).is_none() && !is_flag(word)) {
         output::warn(&format!("`hook` does not know {word:?}, and goes on without it"));
     }
-    Some(answer(arguments.iter().find_map(agent)))
+    Some(answer(arguments.iter().find_map(agent), arguments.iter().any(|word| word == "--plugin")))
 }
 
-pub(super) fn answer(agent: Option<Kind>) -> Exit {
+pub(super) fn answer(agent: Option<Kind>, is_plugin: bool) -> Exit {
     if let Some(agent) = agent.filter(|agent| agent.hooks().is_none()) {
         output::warn(&format!("{agent} has no command hooks, so there is nothing to answer"));
         return Exit::Done;
     }
-    let answer =
-        hooks::answer(&read_input(), agent, &std::env::vars_os().collect(), std::os::unix::process::parent_id());
+    let (input, vars) = (read_input(), std::env::vars_os().collect());
+    if is_plugin && hooks::is_answered_by_settings(&input, agent, &vars) {
+        return Exit::Done;
+    }
+    let answer = hooks::answer(&input, agent, &vars, std::os::unix::process::parent_id());
     answer.warnings.iter().for_each(|warning| output::warn(warning));
     if let Some(json) = answer.output {
         let _ = output::line(&json);

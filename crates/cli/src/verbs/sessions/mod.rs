@@ -59,6 +59,9 @@ pub(crate) enum Verb {
         /// The agent that calls [default: told from the event]
         #[arg(long, value_parser = agents())]
         agent: Option<Kind>,
+        /// Do nothing if `install` has added a hook for this event too
+        #[arg(long)]
+        plugin: bool,
     },
     /// Be Claude Code's status line, and pass its usage figures on to the hook
     #[command(after_help = example(&["statusline --wrap ~/.claude/my-status-line.sh"]))]
@@ -86,7 +89,7 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
             show_changes(console, &sessions::install(app, agent, hooks, mcp, dry_run)?)
         }
         Verb::Uninstall { agent, dry_run } => show_changes(console, &sessions::uninstall(app, agent, dry_run)?),
-        Verb::Hook { agent } => Ok(hook::answer(agent)),
+        Verb::Hook { agent, plugin } => Ok(hook::answer(agent, plugin)),
         Verb::Statusline { wrap } => hook::status_line(wrap.as_deref(), console),
     }
 }
