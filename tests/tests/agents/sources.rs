@@ -210,3 +210,19 @@ fn a_tmux_server_started_from_a_tool_call_does_not_pass_the_session_on() {
         assert!(source.contains(name) && !receiver.contains(name), "{name}");
     }
 }
+
+#[test]
+fn from_a_cache_the_rule_names_the_copy_that_install_keeps() {
+    for is_installed in [false, true] {
+        let Some(mut scene) = Scene::new(&[Codex]) else { return };
+        let cached = scene.world.write("home/.cache/uv/note", "").with_file_name("handover-display");
+        scene.world.run("cp", [&scene.helper, &cached]);
+        if is_installed {
+            scene.world.run(&cached, ["install", "codex"]);
+        }
+        scene.helper = cached;
+        let hint = follow_the_hint(&scene);
+        let says = ["/.local/share/handover-display/bin/", "run `install`"].map(|text| hint.contains(text));
+        assert_eq!(says, [is_installed, !is_installed], "{hint}");
+    }
+}

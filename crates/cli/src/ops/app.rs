@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use handover_agents::Kind;
 use handover_agents::launch::Config;
+use handover_agents::running::sandbox_remedy;
 use handover_agents::sessions::Caller;
 use handover_display_core::{BackendFactory, Context, Error, Preference, Registry, Result};
+use handover_integration::install::is_throwaway;
 use handover_roster::Roster;
 use handover_run::{Event, Handover};
 
@@ -73,6 +75,17 @@ impl App {
     /// The path of this program, through which receivers answer.
     pub(crate) fn helper(&self) -> Result<PathBuf> {
         process::own_path(&self.context)
+    }
+
+    /// What to do about a denial of `verb`, if the caller is a tool call in an agent's sandbox.
+    pub(crate) fn sandbox_remedy(&self, verb: &str) -> Option<String> {
+        let (vars, helper) = (self.context.vars(), self.helper().ok()?);
+        let mut remedy = sandbox_remedy(vars, &helper, verb)?;
+        if remedy.contains(helper.to_str()?) && is_throwaway(&helper, vars) {
+            remedy += " That path is in a cache or a temporary folder, and will not last. Have the user run `install` \
+                for this agent first: it keeps a copy of the program, and the rule should name that.";
+        }
+        Some(remedy)
     }
 
     pub(crate) fn handover(&self) -> Result<Handover> {

@@ -20,7 +20,6 @@ use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use console::Console;
-use handover_agents::running::sandbox_remedy;
 use handover_display_core::{BackendFactory, Error, ErrorKind, Result};
 use output::Exit;
 
@@ -122,8 +121,7 @@ fn with_sandbox_remedy(error: Error, words: &[OsString], Console { app, .. }: &C
         return error;
     }
     let verb = words.iter().skip(1).find(|word| *word != "--json").and_then(|verb| verb.to_str());
-    let remedy = || sandbox_remedy(app.context.vars(), &app.helper().ok()?, verb?);
-    match remedy() {
+    match verb.and_then(|verb| app.sandbox_remedy(verb)) {
         Some(remedy) => error.with_hint(remedy),
         None => error,
     }
