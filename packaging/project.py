@@ -2,10 +2,9 @@
 
 import platform
 import re
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-
-import tomllib
 
 ROOT = Path(__file__).resolve().parents[1]
 NAME = "handover-display"
