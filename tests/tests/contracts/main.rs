@@ -1,10 +1,9 @@
-//! What others depend on: JSON Schemas, the command line, the manual and stored formats.
+//! What others depend on: JSON Schemas, the command line and stored formats.
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod command_line;
 mod live;
-mod manual;
 mod schemas;
 mod stored;
 

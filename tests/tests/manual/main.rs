@@ -1,8 +1,14 @@
-//! Help, completions, the man page and the command reference.
+//! The manual against the product: its commands and links, help, completions, the man page and the command reference.
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod completions;
+mod examples;
+mod links;
+mod mentions;
+mod not_run;
+mod pages;
+mod stage;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -38,10 +44,20 @@ fn every_verb_has_an_example_that_uses_it() {
     assert_eq!(verbs(&world).iter().filter(|verb| !has_example(verb)).collect::<Vec<_>>(), [""; 0]);
 }
 
+/// One verb's section of `completions markdown`, as a row with its summary and the names of its flags.
+fn row_of(section: &str) -> String {
+    let mut paragraphs = section.split("\n\n");
+    let (verb, summary) = (paragraphs.next().unwrap(), paragraphs.next().unwrap());
+    let flags = section.lines().filter_map(|line| line.strip_prefix("| `--")?.split([' ', '`']).next());
+    format!("| `{verb}` | {summary} | {} |\n", flags.map(|flag| format!("`--{flag}`")).collect::<Vec<_>>().join(" "))
+}
+
 #[test]
 fn the_reference_is_current() {
     let page = page();
-    let generated = world!().cli(&["completions", "markdown"]).ok().stdout;
+    let whole = world!().cli(&["completions", "markdown"]).ok().stdout;
+    let rows: String = whole.split("### ").skip(1).map(row_of).collect();
+    let generated = format!("| Verb | Does | Flags |\n|---|---|---|\n{rows}");
     let current = format!("{}{MARKER}\n{generated}", page.split_once(MARKER).unwrap().0);
     if std::env::var_os("UPDATE_DOCS").is_some() {
         let draft = repository().join("docs/.commands.md.new");
