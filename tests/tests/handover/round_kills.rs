@@ -1,4 +1,9 @@
 //! Whoever drives the rounds can be killed at any moment. The next one doubles no message, and ends the same way.
+//!
+//! A seed picks a stage between two stored events, and a moment in it. One kill in four comes as soon as a message is
+//! recorded, to fall before it is sent. Except in a first `review`, the members are mostly held, so that the next
+//! coordinator finds a message that is taken and not answered. The files tell where each kill fell. The test prints
+//! those counts, and goes on until every phase that it names has been hit.
 
 #![allow(clippy::print_stdout)]
 

@@ -1,4 +1,13 @@
 //! What a seed decides. The machine decides the rest: where each process is when a fault lands.
+//!
+//! Half of the handovers get a `prune` at a random moment, with its default or with `--older-than 0`. A quarter have a
+//! note that the user wrote, and two are saved over it. After the fault the run is continued with `launch` or the same
+//! `start`, or given up. Last come `abort --force` and `prune --older-than 0`.
+//!
+//! Reviews run in batches of their own, with `demo` as each member. One is `start --rounds`, the same with `--detach`,
+//! or calls of `review`. At a seeded moment the coordinator, a member or the server may be killed. At another, in three
+//! of four, a file is edited, added or removed, or a commit is made. The review is then continued to its end, and asked
+//! for its verdict once more.
 
 use std::time::Duration;
 
