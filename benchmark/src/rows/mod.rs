@@ -15,7 +15,7 @@ use crate::table::Table;
 
 type Measure = fn(&mut Table);
 
-pub(crate) const ROWS: [(&str, Measure); 28] = [
+pub(crate) const ROWS: [(&str, Measure); 29] = [
     ("validate", one_shot::validate),
     ("hook", one_shot::hook),
     ("init", one_shot::init),
@@ -26,6 +26,7 @@ pub(crate) const ROWS: [(&str, Measure); 28] = [
     ("many-targets", handover::many_targets),
     ("read", tmux::read),
     ("send", tmux::send),
+    ("list", tmux::list),
     ("payloads", tmux::payloads),
     ("terminal", terminal::calls),
     ("flow", terminal::flow),

@@ -27,6 +27,27 @@ pub(super) fn read(table: &mut Table) {
     table.compare(("embedded read on tmux", &ours), ("libtmux `capture_pane`", &theirs), Target::Faster);
 }
 
+pub(super) fn list(table: &mut Table) {
+    const TABS: usize = 100;
+    let stage = Stage::new();
+    let names: Vec<_> = (0..TABS).map(|number| format!("worker-{number}")).collect();
+    for name in &names {
+        stage.open(TmuxFactory, TabSpec::command(["sh", "-c", "echo ready; read line"]).name(name));
+    }
+    let counting = |ran: Ran, word: &str, count: usize| {
+        assert_eq!(ran.stdout.matches(word).count(), count, "{}{}", ran.stdout, ran.stderr);
+        ran.elapsed
+    };
+    let floor = || counting(stage.run_job(&job("tmux", &["list-panes", "-a"])), "\n", TABS + 1);
+    let [ours, theirs] = alternate(101, [&|| counting(stage.cli(&["list"]), "running", TABS), &floor]);
+    table.compare(("`list`, 100 tabs", &ours), ("`tmux list-panes`", &theirs), Target::AtMost(4.0));
+
+    let mut wait = vec!["wait", "--timeout", "0"];
+    wait.extend(names.iter().flat_map(|name| ["--tab", name]));
+    let [ours, theirs] = alternate(101, [&|| counting(stage.cli(&wait), "running", TABS), &floor]);
+    table.compare(("One look of `wait --tab`, 100 tabs", &ours), ("`tmux list-panes`", &theirs), Target::AtMost(4.0));
+}
+
 /// From the call until the program in the tab has the line and its Enter.
 pub(super) fn send(table: &mut Table) {
     let stage = Stage::new();

@@ -184,6 +184,8 @@ fn real_output_and_stored_files_match_their_schemas() {
     output("read", "read w");
     output("health", "health w");
     output("list", "list");
+    output("wait-tab", "wait --tab w --timeout 0");
+    checker.check("output/listed-tab", &world.sh("handover-display list --json").json()["tabs"][0]);
     output("resolve", "resolve %0");
     output("outcome", "focus w");
     output("outcome", "close w");

@@ -50,6 +50,19 @@ fn a_split_is_asked_for_and_a_tab_is_marked() {
 }
 
 #[test]
+fn a_status_is_waited_for_and_outlives_its_tab() {
+    let world = project();
+    let Some(mut client) = Client::connect(&world, &["--allow-tabs"]) else { return };
+    let opened = client.ok("open_tab", json!({"name": "w", "argv": ["true"]}));
+    assert_eq!(client.ok("wait_for_tabs", json!({"tabs": ["w"]}))["tabs"][0]["exit_code"], 0);
+    assert_eq!(client.ok("open_tab", json!({"name": "w", "keep_exited": true, "argv": ["true"]}))["reused"], true);
+    client.ok("close_tab", json!({"surface": "w"}));
+    assert_eq!(client.ok("wait_for_tabs", json!({"tabs": [opened["surface"]]}))["tabs"][0]["name"], "w");
+    client.refused("wait_for_tabs", json!({"tabs": []}), "no tab to wait for");
+    client.refused("open_tab", json!({"keep_exited": true}), "needs a `name`");
+}
+
+#[test]
 fn a_key_on_the_screen_of_an_error_is_hidden() {
     let world = project();
     let Some(mut client) = Client::connect(&world, &["--allow-tabs"]) else { return };
@@ -69,6 +82,7 @@ fn a_tab_that_we_did_not_open_is_left_alone() {
         ("read_tab", json!({"surface": surface})),
         ("expect_in_tab", json!({"surface": surface, "pattern": ""})),
         ("notify_tab", json!({"surface": surface, "text": "hello"})),
+        ("wait_for_tabs", json!({"tabs": [surface]})),
         ("close_tab", json!({"surface": surface})),
     ] {
         client.refused(tool, arguments, "not an open tab that handover-display opened");

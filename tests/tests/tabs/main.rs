@@ -4,6 +4,7 @@
 
 mod closing;
 mod names;
+mod orchestrator;
 mod pruning;
 mod records;
 mod using;
