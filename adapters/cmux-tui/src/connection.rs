@@ -58,6 +58,14 @@ impl Connection {
         self.stream.get_ref().peer_cred().ok()?.pid()?.try_into().ok()
     }
 
+    /// Only the older protocol tells it.
+    pub(crate) async fn version(mut self) -> Option<String> {
+        self.stream.write_all(b"{\"id\":1,\"cmd\":\"identify\"}\n").await.ok()?;
+        let mut line = Vec::new();
+        self.stream.take(MAX_REPLY_BYTES as u64).read_until(b'\n', &mut line).await.ok()?;
+        Some(serde_json::from_slice::<Value>(&line).ok()?["data"]["version"].as_str()?.to_owned())
+    }
+
     /// An operation that changes nothing.
     pub(crate) async fn read<T: DeserializeOwned>(&mut self, operation: &str, params: Value) -> Result<T> {
         self.request(operation, params, None).await.map_err(|failure| failure.error)

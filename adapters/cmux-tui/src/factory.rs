@@ -36,6 +36,10 @@ impl BackendFactory for CmuxTuiFactory {
         }
     }
 
+    async fn version(&self, context: &Context) -> Option<String> {
+        Server::locate(context, None).await.ok()?.connect().await.ok()?.version().await
+    }
+
     async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>> {
         Ok(Arc::new(CmuxTui::new(Server::locate(context, server).await?)))
     }

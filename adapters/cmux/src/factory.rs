@@ -10,7 +10,7 @@ use handover_display_core::{
 use crate::backend::Cmux;
 use crate::client::Client;
 use crate::tabs::{callers_tab, callers_workspace};
-use crate::{NAME, customs, devices, tabs};
+use crate::{NAME, customs, devices, locate, tabs};
 
 /// Finds the cmux macOS app: the one that `CMUX_SOCKET_PATH` names, or else the user's own.
 #[derive(Debug, Clone, Copy, Default)]
@@ -41,6 +41,10 @@ impl BackendFactory for CmuxFactory {
     async fn probe(&self, context: &Context) -> Probe {
         let is_named = callers_tab(context).or(callers_workspace(context)).is_some();
         examine(context).await.unwrap_or_else(|error| Probe::failed(error, is_named))
+    }
+
+    async fn version(&self, context: &Context) -> Option<String> {
+        locate::find_cli(context).await.ok().map(|(_, version)| version)
     }
 
     async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>> {

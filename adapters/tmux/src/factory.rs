@@ -36,6 +36,15 @@ impl BackendFactory for TmuxFactory {
         }
     }
 
+    async fn version(&self, context: &Context) -> Option<String> {
+        let client = Client::new(context, None).await.ok()?;
+        // A server outlives an upgrade of its program.
+        match rows_if_any(&client).await.ok()?.first() {
+            Some(pane) => Some(pane.version.clone()),
+            None => client.version().await.ok(),
+        }
+    }
+
     async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>> {
         Ok(Arc::new(Tmux::new(Client::new(context, server).await?)))
     }

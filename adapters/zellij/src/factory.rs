@@ -29,6 +29,10 @@ impl BackendFactory for ZellijFactory {
         examine(context, is_named).await.unwrap_or_else(|error| Probe::failed(error, is_named))
     }
 
+    async fn version(&self, context: &Context) -> Option<String> {
+        Program::find(context, Sockets::locate(context, None).ok()?).ok()?.version().await.ok()
+    }
+
     async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>> {
         Ok(Arc::new(Zellij::new(Program::find(context, Sockets::locate(context, server)?)?)))
     }

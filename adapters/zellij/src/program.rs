@@ -30,11 +30,15 @@ impl Program {
         Ok(Self { context: context.clone(), sockets, path })
     }
 
-    /// Fails if it is too old. A version without numbers is taken to be new.
-    pub(crate) async fn check_version(&self) -> Result<()> {
+    pub(crate) async fn version(&self) -> Result<String> {
         let mut command = self.context.command(&self.path);
         let output = process::run(command.arg("--version"), b"", self.context.call_timeout()).await?;
-        let version = String::from_utf8_lossy(&output.stdout);
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    /// Fails if it is too old. A version without numbers is taken to be new.
+    pub(crate) async fn check_version(&self) -> Result<()> {
+        let version = self.version().await?;
         let mut numbers = version.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok());
         match numbers.next().zip(numbers.next()) {
             Some((major, minor)) if (major, minor) < OLDEST_VERSION => {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use handover_sys::checkup::{Check, Version};
 use handover_sys::process::Process;
 use handover_sys::{Result, Vars, folders, var};
 
@@ -84,6 +85,21 @@ pub(crate) trait Agent: Sync {
     fn equipment(&self, _words: &[String], _bypasses_approvals: bool, _vars: &Vars) -> Result<Equipment> {
         Ok(Equipment::default())
     }
+
+    /// Whether [`channel`](Self::channel) needs what its `--help` prints.
+    fn is_judged_by_help(&self) -> bool {
+        false
+    }
+
+    /// How messages reach it as it is installed and set, or why they would not.
+    fn channel(&self, _version: Option<&Version>, _help: Option<&str>, _vars: &Vars) -> Result<&'static str> {
+        Ok("it has none, so `tell` cannot reach it; `send` types into its tab")
+    }
+
+    /// What else there is to check of its settings. `helper` is this program.
+    fn own_checks(&self, _vars: &Vars, _helper: &Path) -> Vec<Check> {
+        Vec::new()
+    }
 }
 
 /// Arguments and variables to add to a launch.
@@ -108,6 +124,8 @@ pub(crate) struct About {
     pub(crate) aliases: &'static [(&'static str, &'static str)],
     /// What runs when it does. A program may be given with the end of its path.
     pub(crate) programs: &'static [&'static str],
+    /// The version of each of those that the tests run.
+    pub(crate) tested: &'static [(&'static str, &'static str)],
     pub(crate) look: Option<Look>,
     /// Flags, and values of flags, with which it acts without asking.
     pub(crate) bypass_words: &'static [&'static str],
@@ -149,6 +167,7 @@ impl About {
         profiles: &[],
         aliases: &[],
         programs: &[],
+        tested: &[],
         look: None,
         bypass_words: &[],
         single_flags: &[],

@@ -6,6 +6,7 @@
 mod agent;
 pub mod census;
 pub mod checkpoint;
+pub mod checkup;
 mod claude;
 pub mod clip;
 mod codex;

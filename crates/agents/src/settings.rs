@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use handover_sys::Vars;
+use handover_sys::files::{self, failed};
+use handover_sys::{Result, Vars};
 use serde_json::Value;
 
 use crate::usage::Usage;
@@ -14,7 +15,9 @@ pub struct Settings {
     pub hooks: Option<Hooks>,
     /// The files that may list its MCP servers, from its home. The preferred one is first.
     pub server_files: fn(&Path, &Vars) -> Vec<PathBuf>,
-    /// The key that lists them.
+    /// Whether the settings in this home turn on a plugin of this name, from any marketplace.
+    pub has_plugin: fn(&Path, &str) -> bool,
+    /// The key that lists the servers.
     pub server_key: &'static str,
     /// How one is written.
     pub server_form: ServerForm,
@@ -27,6 +30,8 @@ pub struct Hooks {
     pub file: &'static str,
     /// What its user must do once hooks are added.
     pub notice: Option<&'static str>,
+    /// The key in that file that turns all hooks off.
+    pub off_switch: Option<&'static str>,
     /// Whether every version sends an event after a compaction.
     pub announces_compaction: bool,
     /// Whether an event with this transcript, and with or without a turn's id, can be this agent's.
@@ -69,4 +74,11 @@ pub enum ServerForm {
         /// The key for the seconds that a call may take.
         timeout: &'static str,
     },
+}
+
+/// A file of settings, which may be a link; `None` if there is none. A pipe in its place is refused, not waited for.
+pub fn read(path: &Path) -> Result<Option<String>> {
+    const LONGEST: usize = 64 << 20;
+    let text = path.canonicalize().and_then(|real| files::read_regular(&real, LONGEST));
+    files::if_present(text).map_err(failed("read", path))
 }

@@ -34,6 +34,7 @@ const OUTPUT: Schemas = schemas![
     "output/on-limit" => handover_run::Deed,
     "output/tell" => handover_roster::Told,
     "output/detect" => ops::hosts::Detected,
+    "output/doctor" => ops::doctor::Checkup,
     "output/open" => ops::tabs::Opened,
     "output/send" => ops::tabs::Sent,
     "output/read" => handover_display_core::Screen,

@@ -130,6 +130,11 @@ pub trait BackendFactory: Send + Sync {
     /// It changes nothing, and is dropped after 3 s.
     async fn probe(&self, context: &Context) -> Probe;
 
+    /// What the host says its version is, for a bug report. It changes nothing, and is dropped after 3 s.
+    async fn version(&self, _context: &Context) -> Option<String> {
+        None
+    }
+
     /// Connects to the server that a handle names or, given none, the one that `probe` found.
     /// No secret is ever sent to an address that only a handle names.
     async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>>;
@@ -151,6 +156,10 @@ impl<F: BackendFactory + ?Sized> BackendFactory for Arc<F> {
 
     async fn probe(&self, context: &Context) -> Probe {
         (**self).probe(context).await
+    }
+
+    async fn version(&self, context: &Context) -> Option<String> {
+        (**self).version(context).await
     }
 
     async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>> {

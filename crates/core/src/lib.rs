@@ -16,6 +16,7 @@
 //! noticing that it ended and refusing to type into what is left all happen once, in [`Tab`].
 
 mod backend;
+mod checkup;
 mod context;
 mod customs;
 mod factories;
@@ -35,6 +36,7 @@ mod terminal;
 
 pub use async_trait::async_trait;
 pub use backend::{BackendFactory, BackendInfo, Capabilities, DisplayBackend, PasteMarkers};
+pub use checkup::check_hosts;
 pub use context::Context;
 pub use customs::Customs;
 pub use handover_sys::token::random_token;

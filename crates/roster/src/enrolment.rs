@@ -16,7 +16,7 @@ use crate::site::{self, Site};
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Enrolment {
-    target: String,
+    pub(crate) target: String,
     /// The name of its kind, or else of its profile.
     pub(crate) agent: String,
     pub(crate) run_dir: PathBuf,

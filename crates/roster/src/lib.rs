@@ -24,6 +24,7 @@ mod follower;
 mod judge;
 mod member;
 mod messages;
+mod names;
 mod naming;
 mod roll;
 mod roster;

@@ -11,7 +11,7 @@ use handover_sys::{Error, Result, Sweep};
 use crate::member::Member;
 use crate::roll::Roll;
 use crate::site::Site;
-use crate::{Agent, Enrolment, Follower, Message, Scope, Told, Tracker, Watch, enrolment, messages, naming};
+use crate::{Agent, Enrolment, Follower, Message, Scope, Told, Tracker, Watch, enrolment, messages, names, naming};
 
 /// The user's running agents, for one caller. It is cheap to clone.
 ///
@@ -40,7 +40,12 @@ impl Roster {
         watch.look().await.map(|_| watch.agents())
     }
 
-    /// The same, again and again.
+    /// The name and the kind of each of the user's agents, for a completion. No host is asked, and no file changes.
+    pub async fn names(&self) -> Result<Vec<(String, String)>> {
+        names::names(&self.site).await
+    }
+
+    /// As [`agents`](Self::agents), again and again.
     pub fn watch(&self, scope: Scope) -> Watch {
         Watch::new(self.site.clone(), scope)
     }

@@ -2,6 +2,7 @@
 //!
 //! Nothing here reads this process's own environment: the caller's variables are handed in as [`Vars`].
 
+pub mod checkup;
 mod error;
 pub mod files;
 pub mod folders;

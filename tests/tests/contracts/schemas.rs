@@ -178,6 +178,7 @@ fn real_output_and_stored_files_match_their_schemas() {
     let output = |name: &str, line: &str| checker.output(name, run(line));
 
     output("detect", "detect");
+    output("doctor", "doctor");
     output("open", "open --name w -- cat");
     output("send", "send w hello");
     output("expect", "expect w --pattern hello");

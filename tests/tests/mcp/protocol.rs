@@ -11,7 +11,7 @@ use crate::project;
 
 const ALWAYS: &str = "start_handover continue_handover inspect_handover answer_handover request_review \
     finish_part wait_for_done list_agents \
-    wait_for_agent save_note resume_note ledger_send ledger_list ledger_feedback";
+    wait_for_agent save_note resume_note ledger_send ledger_list ledger_feedback check_setup";
 const WITH_TABS: &str = "open_tab send_to_tab read_tab expect_in_tab notify_tab close_tab list_tabs tell_agent";
 
 fn names(client: &Client, is_wanted: fn(&Value) -> bool) -> String {

@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod checkup;
 mod records;
 mod rules;
 mod running;
@@ -10,6 +11,7 @@ mod words;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use handover_sys::checkup::Version;
 use handover_sys::process::Process;
 use handover_sys::{Result, Vars, var};
 pub(crate) use rules::allow_rules;
@@ -38,6 +40,7 @@ static ABOUT: About = About {
         ("클로드", "claude"),
     ],
     programs: &["claude"],
+    tested: &[("claude", "2.1.358")],
     look: Some(LOOK),
     bypass_words: words::BYPASS_WORDS,
     session_variables: "CLAUDECODE CLAUDE_CODE_CHILD_NOTES_DIR CLAUDE_CODE_CHILD_SESSION CLAUDE_CODE_ENTRYPOINT \
@@ -88,6 +91,7 @@ const SETTINGS: Settings = Settings {
     hooks: Some(Hooks {
         file: "settings.json",
         notice: None,
+        off_switch: Some("disableAllHooks"),
         announces_compaction: true,
         may_have_sent: |_, _| true,
         usage: None,
@@ -95,6 +99,7 @@ const SETTINGS: Settings = Settings {
         prompter,
     }),
     server_files,
+    has_plugin: checkup::has_plugin,
     server_key: "mcpServers",
     server_form: ServerForm::Json {
         has_comments: false,
@@ -148,6 +153,10 @@ impl Agent for Claude {
 
     fn equipment(&self, _words: &[String], bypasses_approvals: bool, vars: &Vars) -> Result<Equipment> {
         if bypasses_approvals { running::equipment(vars) } else { Ok(Equipment::default()) }
+    }
+
+    fn channel(&self, version: Option<&Version>, _help: Option<&str>, vars: &Vars) -> Result<&'static str> {
+        checkup::channel(version, vars)
     }
 
     fn status_of(&self, process: &Process, vars: &Vars) -> Option<String> {

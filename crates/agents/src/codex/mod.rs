@@ -1,6 +1,7 @@
 //! Codex, and omx, which runs it.
 
 mod access;
+mod checkup;
 mod live;
 mod records;
 mod sandbox;
@@ -12,8 +13,9 @@ mod usage;
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use handover_sys::checkup::{Check, Version};
 use handover_sys::process::Process;
-use handover_sys::{Vars, files, var};
+use handover_sys::{Result, Vars, files, var};
 pub(crate) use live::Records;
 
 use crate::agent::{About, Agent};
@@ -32,6 +34,7 @@ static ABOUT: About = About {
     profiles: &[("codex", codex), (OMX, omx)],
     aliases: &[("oh-my-codex", OMX), ("oh my codex", OMX), ("codex cli", "codex"), ("코덱스", "codex")],
     programs: &["codex", OMX],
+    tested: &[("codex", "0.177.3"), (OMX, "0.21.6")],
     look: Some(LOOK),
     bypass_words: &[
         "--dangerously-bypass-approvals-and-sandbox",
@@ -102,6 +105,7 @@ const SETTINGS: Settings = Settings {
     hooks: Some(Hooks {
         file: "hooks.json",
         notice: Some("Codex will ask you to review the hooks; they run once you trust them."),
+        off_switch: None,
         announces_compaction: false,
         may_have_sent: |path, has_turn| has_turn || path.is_some_and(|path| files::name(path).starts_with("rollout-")),
         usage: Some(usage::in_rollout),
@@ -109,6 +113,7 @@ const SETTINGS: Settings = Settings {
         prompter: |_| Prompter::Somebody,
     }),
     server_files: |home, _| vec![home.join("config.toml")],
+    has_plugin: checkup::has_plugin,
     server_key: "mcp_servers",
     server_form: ServerForm::Toml { variables: "env_vars", timeout: "tool_timeout_sec" },
 };
@@ -151,6 +156,18 @@ impl Agent for Codex {
 
     fn sandbox_remedy(&self, vars: &Vars, helper: &Path, verb: &str) -> Option<String> {
         Some(sandbox::remedy(vars, helper, verb))
+    }
+
+    fn is_judged_by_help(&self) -> bool {
+        true
+    }
+
+    fn channel(&self, _version: Option<&Version>, help: Option<&str>, _vars: &Vars) -> Result<&'static str> {
+        checkup::channel(help)
+    }
+
+    fn own_checks(&self, vars: &Vars, helper: &Path) -> Vec<Check> {
+        Vec::from_iter(checkup::rule(vars, helper))
     }
 
     /// omx chooses the settings that its Codex reads, and a hook of the command's own would replace the host's.

@@ -4,6 +4,7 @@
 //! [`Config::launch`] says what to run for one of them, and [`Config::screen_state`] what its screen shows.
 
 mod additions;
+mod checkup;
 mod choice;
 mod command;
 pub(crate) mod config;
@@ -16,6 +17,7 @@ mod target;
 mod variables;
 mod words;
 
+pub use checkup::check_config;
 pub use choice::{Choice, TargetSource};
 pub use command::{Command, Launch, LaunchRequest};
 pub use config::Config;

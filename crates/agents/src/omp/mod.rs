@@ -16,6 +16,7 @@ static ABOUT: About = About {
     aliases: &[("oh-my-pi", "omp")],
     // The second is what runs when it is started by its real path.
     programs: &["omp", "pi-coding-agent/dist/cli.js"],
+    tested: &[("omp", "18.2.3")],
     look: Some(LOOK),
     bypass_words: &["--auto-approve", "--yolo", "yolo"],
     session_variables: "OMPCODE",

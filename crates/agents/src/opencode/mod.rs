@@ -11,8 +11,11 @@ mod running;
 mod tests;
 #[cfg(feature = "sqlite")]
 mod transcript;
+#[cfg(feature = "sqlite")]
+mod unchanged;
 
-use handover_sys::{Result, Vars, folders};
+use handover_sys::checkup::Version;
+use handover_sys::{Error, ErrorKind, Result, Vars, folders};
 pub(crate) use running::Interfaces;
 use serde_json::json;
 
@@ -26,6 +29,7 @@ static ABOUT: About = About {
     title: "opencode",
     profiles: &[("opencode", || Profile::new().command(["opencode"]).prompt(["--prompt", "{prompt}"]))],
     programs: &["opencode"],
+    tested: &[("opencode", "1.19.5")],
     look: Some(LOOK),
     session_variables: "OPENCODE OPENCODE_PID",
     tool_calls: ("OPENCODE", "npm_config_user_agent"),
@@ -53,6 +57,7 @@ const LOOK: Look = Look {
 const SETTINGS: Settings = Settings {
     hooks: None,
     server_files: |home, _| vec![home.join("opencode.json"), home.join("opencode.jsonc")],
+    has_plugin: |_, _| false,
     server_key: "mcp",
     server_form: ServerForm::Json {
         has_comments: true,
@@ -66,6 +71,14 @@ pub(crate) struct Opencode;
 impl Agent for Opencode {
     fn about(&self) -> &'static About {
         &ABOUT
+    }
+
+    fn channel(&self, _version: Option<&Version>, _help: Option<&str>, vars: &Vars) -> Result<&'static str> {
+        if !command::loads_plugins(&[], vars) {
+            let message = "OPENCODE_PURE keeps our plugin out, so `tell` and reviews cannot reach it";
+            return Err(Error::new(ErrorKind::Refused, message).with_hint("unset OPENCODE_PURE"));
+        }
+        plugin::require_room(vars).map(|()| "one that we launch takes messages through our plugin")
     }
 
     fn equipment(&self, words: &[String], _bypasses_approvals: bool, vars: &Vars) -> Result<Equipment> {

@@ -36,6 +36,15 @@ impl Transcripts for Database {
         users_sessions(vars).into_iter().flatten().map(candidate).collect()
     }
 
+    fn are_understood(&'static self, vars: &Vars) -> Option<bool> {
+        let path = users_database(vars)?;
+        let any_session = "SELECT EXISTS (
+             SELECT session.directory, session.parent_id, session.revert, message.data, part.data FROM session
+             JOIN message ON message.session_id = session.id JOIN part ON part.message_id = message.id)";
+        let has_any = super::unchanged::open(&path).and_then(|it| it.query_row(any_session, [], |row| row.get(0)));
+        has_any.map_or(Some(false), |has_any: bool| has_any.then_some(true))
+    }
+
     fn opening(&self, Recorded { transcript: path, id: session, .. }: &Recorded) -> Option<String> {
         let first_words = "SELECT part.data ->> 'text' FROM message JOIN part ON part.message_id = message.id
          WHERE message.session_id = ?1 AND json_valid(message.data) AND json_valid(part.data)

@@ -46,6 +46,16 @@ pub(crate) trait Transcripts: Sync {
     /// All that may be of the project at `root`, or without one of any project.
     fn candidates(&'static self, vars: &Vars, root: Option<&Path>) -> Vec<Candidate>;
 
+    /// Whether any of the latest sessions can be read; `None` if there is none. No file changes.
+    fn are_understood(&'static self, vars: &Vars) -> Option<bool> {
+        let mut all = self.candidates(vars, None);
+        all.sort_by_key(|candidate| std::cmp::Reverse(candidate.updated));
+        // Some hold no prompt, as when a session was opened only to run a command.
+        let mut latest = all.into_iter().take(10).peekable();
+        latest.peek()?;
+        Some(latest.filter_map(|candidate| (candidate.read)()).any(|session| self.opening(&session).is_some()))
+    }
+
     /// Whether the place of a transcript that names no directory shows it to be of the project at `root`.
     fn is_filed_under(&self, _transcript: &Path, _root: &Path) -> bool {
         false

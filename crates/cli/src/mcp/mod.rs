@@ -3,6 +3,7 @@
 //! Stdout carries the protocol, so this front calls the operations alone, and no verb.
 
 mod agents;
+mod doctor;
 mod handover;
 mod ledger;
 mod notes;
@@ -53,10 +54,11 @@ struct Server {
 pub(crate) fn run(app: &App, allow_tabs: bool) -> Result<Ended> {
     // The path is learnt now, before an upgrade can take the file away.
     app.helper()?;
-    let mut tools: Vec<_> = [handover::tools(), reviews::tools(), agents::tools(), notes::tools(), ledger::tools()]
-        .into_iter()
-        .flatten()
-        .collect();
+    let mut tools: Vec<_> =
+        [handover::tools(), reviews::tools(), agents::tools(), notes::tools(), ledger::tools(), doctor::tools()]
+            .into_iter()
+            .flatten()
+            .collect();
     if allow_tabs {
         tools.extend(tabs::tools());
     }

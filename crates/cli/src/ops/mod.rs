@@ -7,11 +7,13 @@
 pub(crate) mod agents;
 mod app;
 pub(crate) mod brief;
+pub(crate) mod doctor;
 mod failure;
 pub(crate) mod handover;
 pub(crate) mod hosts;
 pub(crate) mod ledger;
 pub(crate) mod list;
+pub(crate) mod names;
 pub(crate) mod notes;
 pub(crate) mod prune;
 pub(crate) mod reviews;

@@ -3,12 +3,12 @@
 use std::io;
 
 use clap::{Arg, Args, Command, ValueEnum};
-use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 use handover_display_core::{Error, Result};
 use serde::Serialize;
 
+use super::completion::Shell;
 use super::console::Console;
 use super::output::Exit;
 
@@ -40,26 +40,14 @@ pub(crate) struct Generated {
 
 pub(super) fn run(flags: &Flags, console: &Console, whole: &Command) -> Result<Exit> {
     let text = match flags.form {
-        Form::Bash => completions(whole, Shell::Bash),
-        Form::Zsh => completions(whole, Shell::Zsh),
-        Form::Fish => completions(whole, Shell::Fish),
+        Form::Bash => Shell::Bash.script(),
+        Form::Zsh => Shell::Zsh.script(),
+        Form::Fish => Shell::Fish.script(),
         Form::Man => man_page(whole).map_err(|error| Error::io("write the man page", &error))?,
         Form::Markdown => verbs(whole).iter_mut().map(markdown_section).collect(),
     };
     let generated = Generated { text };
     console.print(&generated, || generated.text.trim_end().to_owned())
-}
-
-fn completions(whole: &Command, shell: Shell) -> String {
-    // The generators would offer hidden verbs too.
-    let mut command = Command::new(PROGRAM)
-        .version(env!("CARGO_PKG_VERSION"))
-        .args(whole.get_arguments())
-        .subcommands(whole.get_subcommands().filter(|verb| !verb.is_hide_set()).cloned());
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut command, PROGRAM, &mut script);
-    // For bash, the generator spells the hyphen in our name in two ways, and then completes no verb's flags.
-    String::from_utf8_lossy(&script).replace("handover__subcmd__display", "handover__display")
 }
 
 /// The verbs that help lists, without the flags that all of them share.

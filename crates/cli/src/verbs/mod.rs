@@ -4,7 +4,9 @@
 
 mod agents;
 mod attach;
+mod completion;
 mod console;
+mod doctor;
 mod handover;
 mod input;
 pub(crate) mod manual;
@@ -24,6 +26,7 @@ use handover_agents::running::sandbox_remedy;
 use handover_display_core::{BackendFactory, Error, ErrorKind, Result};
 use output::Exit;
 
+use crate::ops::values::Backend;
 use crate::ops::which::Which;
 use crate::{mcp, process};
 
@@ -76,6 +79,9 @@ enum Verb {
         #[arg(long)]
         allow_tabs: bool,
     },
+    /// Check the host, the agents and the config, and say how to mend what is wrong
+    #[command(after_help = output::example(&["doctor"]))]
+    Doctor(Backend),
     /// Print a shell's completion script, or the man page
     #[command(
         after_help = "Examples:\n  eval \"$(handover-display completions bash)\"\n  handover-display completions man > handover-display.1"
@@ -87,6 +93,10 @@ enum Verb {
 pub(crate) fn run(words: &[OsString], added: Vec<Arc<dyn BackendFactory>>) -> ExitCode {
     if let Some(exit) = sessions::hook_shortcut(words).or_else(|| attach::shortcut(words)) {
         return exit.into();
+    }
+    if let Some(shell) = completion::Shell::asking(words) {
+        let answer = |context| shell.answer(words, Arguments::command(), &Console::new(context, false, added).app);
+        return process::caller().map_or(Exit::Done, answer).into();
     }
     let Arguments { json, verb } = match Arguments::try_parse_from(words) {
         Ok(arguments) => arguments,
@@ -112,6 +122,7 @@ fn dispatch(verb: Verb, console: &Console) -> Result<Exit> {
             mcp::Ended::Left => Exit::Done,
             mcp::Ended::Interrupted => Exit::Interrupted,
         }),
+        Verb::Doctor(backend) => doctor::run(&backend, console),
         Verb::Completions(flags) => manual::run(&flags, console, &Arguments::command()),
     }
 }

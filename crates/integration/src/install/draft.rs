@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::json::Json;
 
 /// In the agent's own folder, so that it travels with the settings that it describes.
-const RECORD_FILE: &str = "handover-display.json";
+pub(super) const RECORD_FILE: &str = "handover-display.json";
 const RECORD: &str = "the record of what was added";
 
 /// What `install` made that was not there before. Paths are relative to the agent's folder where they can be.

@@ -1,6 +1,7 @@
 //! Adding the skills, the hooks and the MCP server to an agent's settings, and taking them out again.
 
 mod apply;
+mod checkup;
 pub(crate) mod draft;
 mod hooks;
 mod json;
@@ -16,6 +17,7 @@ use handover_agents::Kind;
 use handover_sys::{Error, ErrorKind, Held, Lock, Result, Vars, folders};
 use serde::Serialize;
 
+pub use self::checkup::{check_settings, program_in_skills};
 use self::draft::{Draft, real};
 pub use self::program::lasting_path;
 use self::target::{NAME, Target};

@@ -19,9 +19,12 @@ fn sealed(body: &str) -> String {
     format!("{body}{SEAL}{} -->\n", checksum(body))
 }
 
+/// It calls `helper` by absolute path, since Codex runs commands with a login shell's PATH.
+fn written(text: &str, helper: &str) -> String {
+    sealed(&text.replace(&format!("\n{NAME} "), &format!("\n{} ", shell::quote(helper))))
+}
+
 pub(super) fn install(draft: &mut Draft, target: &Target<'_>) -> Result<()> {
-    // By absolute path, since Codex runs commands with a login shell's PATH.
-    let helper = format!("\n{} ", shell::quote(target.helper));
     for (name, text) in SKILLS {
         let path = file(&draft.home, name);
         let before = draft.read(&path)?;
@@ -32,7 +35,7 @@ pub(super) fn install(draft: &mut Draft, target: &Target<'_>) -> Result<()> {
             )),
             Some(found) if is_edited(found) => draft.notes.push(kept_as_edited(&path)),
             _ => {
-                let after = sealed(&text.replace(&format!("\n{NAME} "), &helper));
+                let after = written(text, target.helper);
                 draft.write(&path, before, Some(after), &format!("the {name} skill"));
             }
         }
@@ -73,4 +76,27 @@ fn is_edited(found: &str) -> bool {
 
 fn kept_as_edited(path: &Path) -> String {
     format!("{} has been edited, and was kept.", path.display())
+}
+
+/// Each skill's name, and its file in an agent's folder.
+pub(super) fn files(home: &Path) -> impl Iterator<Item = (&'static str, PathBuf)> {
+    SKILLS.into_iter().map(move |(name, _)| (name, file(home, name)))
+}
+
+/// How a file stands to what `install` would write.
+pub(super) enum Standing {
+    Anothers,
+    Edited,
+    Outdated,
+    Current,
+}
+
+/// That of the text `found` of the skill `name`, which calls `helper`.
+pub(super) fn standing(name: &str, found: &str, helper: &str) -> Standing {
+    match found {
+        _ if !found.contains(SEAL) => Standing::Anothers,
+        _ if is_edited(found) => Standing::Edited,
+        _ if SKILLS.iter().any(|(own, text)| *own == name && written(text, helper) == found) => Standing::Current,
+        _ => Standing::Outdated,
+    }
 }

@@ -25,9 +25,10 @@ pub enum Role {
     Researcher,
 }
 
-const ROLES: [Role; 4] = [Role::Executor, Role::Reviewer, Role::Verifier, Role::Researcher];
-
 impl Role {
+    /// All of them.
+    pub const ALL: [Self; 4] = [Self::Executor, Self::Reviewer, Self::Verifier, Self::Researcher];
+
     /// Whether it gives a verdict.
     pub(crate) fn judges(self) -> bool {
         matches!(self, Self::Reviewer | Self::Verifier)
@@ -62,7 +63,7 @@ impl FromStr for Assignment {
         let (target, rest) =
             text.split_once('=').ok_or_else(|| Error::invalid(format!("{text:.80?} assigns no role"), hint))?;
         let (name, scope) = rest.split_once(':').unwrap_or((rest, ""));
-        let role = ROLES.into_iter().find(|role| name.trim().eq_ignore_ascii_case(&role.to_string()));
+        let role = Role::ALL.into_iter().find(|role| name.trim().eq_ignore_ascii_case(&role.to_string()));
         let role = role.ok_or_else(|| Error::invalid(format!("unknown role {name:.80?}"), hint))?;
         if scope.contains(char::is_control) || scope.len() > MAX_SCOPE_BYTES {
             let message = format!("a scope is one line of at most {MAX_SCOPE_BYTES} bytes");

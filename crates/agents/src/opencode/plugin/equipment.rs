@@ -19,12 +19,18 @@ const FILES: [(&str, &str); 5] = [
     (SETTINGS_FILE, r#"{"plugin": ["./plugin.js"]}"#),
 ];
 
-pub(crate) fn equipment(vars: &Vars) -> Result<Equipment> {
+/// Fails if the variable through which the plugin is given is taken.
+pub(crate) fn require_room(vars: &Vars) -> Result<()> {
     // Ours is inherited by whatever an opencode of ours launches.
     if var(vars, SETTINGS_VARIABLE).is_some_and(|path| files::name(Path::new(path)) != SETTINGS_FILE) {
         return Err(Error::new(ErrorKind::Conflict, format!("{SETTINGS_VARIABLE} is set, and names only one file"))
             .with_hint("move its settings into opencode's tui.json, and unset it"));
     }
+    Ok(())
+}
+
+pub(crate) fn equipment(vars: &Vars) -> Result<Equipment> {
+    require_room(vars)?;
     let folder = folders::state(vars)?.join("opencode");
     files::make_folder(&folder, Owner::Us)?;
     FILES.iter().try_for_each(|(name, text)| files::replace(&folder.join(name), text, Owner::Us))?;

@@ -7,6 +7,6 @@ mod equipment;
 mod link;
 mod sockets;
 
-pub(super) use equipment::equipment;
+pub(super) use equipment::{equipment, require_room};
 pub(super) use link::{Link, Request, Sending};
 pub(super) use sockets::folder_of as socket_folder;
