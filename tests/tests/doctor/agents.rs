@@ -32,8 +32,10 @@ fn the_real_agents_are_known_and_nothing_changes() {
         let Some(program) = installed_tool(name) else { return };
         world.link(name, program);
     }
-    world.set("XDG_DATA_HOME", world.path("home/data"));
-    world.set("CODEX_HOME", world.path("home/codex"));
+    let value = world.path("home/data");
+    world.set("XDG_DATA_HOME", value);
+    let value = world.path("home/codex");
+    world.set("CODEX_HOME", value);
     // This makes its database, and leaves it without the log that a reader would make again.
     world.set("OPENCODE_DISABLE_MODELS_FETCH", "1");
     world.run("opencode", ["db", "PRAGMA wal_checkpoint(TRUNCATE)"]);
@@ -136,7 +138,8 @@ fn a_version_managers_shim_is_not_run() {
     let mut world = world!();
     let shim = world.script("claude", &format!("touch '{}'", world.path("ran").display()));
     fs::create_dir(world.path("shims")).and_then(|()| fs::rename(shim, world.path("shims/claude"))).unwrap();
-    world.set("PATH", format!("{}:{}", world.path("shims").display(), world.path("bin").display()));
+    let value = format!("{}:{}", world.path("shims").display(), world.path("bin").display());
+    world.set("PATH", value);
     Checks::of(&world).find("claude.version", "ok", "version manager");
     assert!(!world.path("ran").exists());
 }

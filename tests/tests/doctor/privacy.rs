@@ -15,7 +15,8 @@ fn nothing_of_the_users_own_is_shown_whatever_is_wrong() {
     world.set("USER", "hushuser");
     world.set("TMUX", format!("{},1,0", folder.join("hush socket").display()));
     world.set("CMUX_TUI_SOCKET", folder.join("hush tui"));
-    world.set("CLAUDE_CONFIG_DIR", world.path("home/.claude"));
+    let value = world.path("home/.claude");
+    world.set("CLAUDE_CONFIG_DIR", value);
     world.set("ANTHROPIC_API_KEY", "hush-key-0123456789");
     recorded_session(&world);
     world.script("claude", r"printf '9.9.9-hush \033[2J hush\n'");

@@ -161,7 +161,8 @@ fn a_state_folder_that_cannot_be_made_and_a_missing_git_are_named() {
         "{text}"
     );
 
-    world.set("XDG_STATE_HOME", world.path("home/elsewhere"));
+    let value = world.path("home/elsewhere");
+    world.set("XDG_STATE_HOME", value);
     world.link("git", git);
     let checks = Checks::of(&world);
     checks.find("state", "ok", "$XDG_STATE_HOME/handover-display is made at its first use");

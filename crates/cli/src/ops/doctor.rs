@@ -47,7 +47,8 @@ pub(crate) async fn doctor(app: &App, backend: &Backend) -> Result<Checkup> {
     let all = own.into_iter().chain(of_config).chain(hosts).chain(agents.concat());
 
     let homes: Vec<_> = Kind::all().filter_map(Kind::home_variable).collect();
-    let names: Vec<_> = registry.names().chain(Kind::all().flat_map(Kind::profiles)).collect();
+    let mut names: Vec<&str> = Kind::all().flat_map(Kind::profiles).collect();
+    names.extend(registry.names());
     let (anonymiser, redactor) = (Anonymiser::new(vars, context.cwd(), &homes, &names), config.redactor(vars));
     Ok(Checkup { checks: all.map(|check| check.map_text(|text| anonymiser.text(&redactor.text(text)))).collect() })
 }
