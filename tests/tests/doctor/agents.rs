@@ -4,7 +4,7 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use handover_agents::checkup::tested_versions;
-use handover_display_tests::{PATIENCE, Sandbox, installed_tool, recorded_session, repository, within, world};
+use handover_display_tests::{Sandbox, installed_tool, recorded_session, repository, wait_until, world};
 
 use crate::scene::{Checks, snapshot, stand_in, tested};
 
@@ -52,15 +52,19 @@ fn the_real_agents_are_known_and_nothing_changes() {
     };
     let before = all();
 
-    // On a busy machine an agent can miss the deadline, so each has several chances.
-    let mut awaited: Vec<_> = tested_versions().map(|(name, version)| (format!("{name}.version"), version)).collect();
-    awaited.push(("codex.channel".into(), "queue"));
-    let checks = within(PATIENCE * 2, || {
-        let checks = Checks::of(&world);
-        awaited.retain(|(name, words)| checks.says(name, "ok", words).is_none());
-        if awaited.is_empty() { Ok(checks) } else { Err(checks) }
-    });
-    let checks = checks.unwrap();
+    let checks = Checks::of(&world);
+    // On a busy machine they miss the deadline when they start together, so each then gets its turn alone.
+    let aside = |name| world.path(format!("{name}.aside"));
+    tested_versions().for_each(|(name, _)| fs::rename(world.path("bin").join(name), aside(name)).unwrap());
+    for (name, version) in tested_versions() {
+        let is_known = |checks: &Checks| {
+            checks.says(&format!("{name}.version"), "ok", &format!("{version}, which we tested")).is_some()
+                && (name != "codex" || checks.says("codex.channel", "ok", "queue").is_some())
+        };
+        world.link(name, aside(name));
+        wait_until(name, || is_known(&checks) || is_known(&Checks::of(&world)));
+        fs::remove_file(world.path("bin").join(name)).unwrap();
+    }
     checks.find("claude.records", "ok", "can be read");
     checks.find("opencode.records", "ok", "no session yet");
     for name in
@@ -128,7 +132,7 @@ fn hung_programs_share_one_deadline_and_are_ended() {
     for pid in world.read(pids).lines() {
         let is_over =
             || world.sh(&format!("ps -o stat= -p {pid}")).text().trim().chars().next().is_none_or(|it| it == 'Z');
-        handover_display_tests::wait_until("a hung program's end", is_over);
+        wait_until("a hung program's end", is_over);
     }
     fs::remove_file(world.path("bin/tmux")).unwrap();
 }

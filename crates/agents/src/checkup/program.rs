@@ -52,7 +52,9 @@ impl Installed {
                 Some(version) => return (Some(version.clone()), self.compared(name, &version)),
                 None => "prints no version".to_owned(),
             },
-            Err(error) if error.kind() == ErrorKind::Timeout => format!("gives no answer in {} s", DEADLINE.as_secs()),
+            Err(error) if error.kind() == ErrorKind::Timeout => {
+                format!("gives no answer in {} s; the machine may be busy", DEADLINE.as_secs())
+            }
             Err(error) if error.kind() == ErrorKind::Unavailable => {
                 "cannot start: its interpreter is missing".to_owned()
             }
