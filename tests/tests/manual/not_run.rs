@@ -8,9 +8,15 @@ use handover_display_tests::{repository, world};
 
 type Checked = Result<(), String>;
 
-/// Lines that need a host or a build of their own, by how they start. Each has the file that does the same, and the
-/// words by which it does.
-const RUN_ELSEWHERE: [(&str, &str, &str); 8] = [
+/// Lines that need a host, an agent or a release build, by how they start. Each has the file that does the same, and
+/// the words by which it does.
+const RUN_ELSEWHERE: &[(&str, &str, &str)] = &[
+    ("uvx ", "packaging/check/test_runners.py", r#"documented("uvx ")"#),
+    ("npx ", "packaging/check/test_runners.py", r#"documented("npx ")"#),
+    ("uv tool install ", "packaging/check/test_runners.py", r#"documented("uv tool"#),
+    ("npm install ", "packaging/check/test_runners.py", r#"documented("npm install"#),
+    ("claude plugin ", "tests/tests/sessions/marketplace.rs", r#""claude", "plugin", "install""#),
+    ("codex plugin ", "tests/tests/sessions/marketplace.rs", r#""codex", "plugin", "add""#),
     ("cargo install ", "scripts/checks/23-packages", "cargo install --locked"),
     ("cargo run -- ", "examples/kitty-backend/tests/kitty/main.rs", "detect --json"),
     ("kitty ", "examples/kitty-backend/tests/kitty/rig.rs", "allow_remote_control"),

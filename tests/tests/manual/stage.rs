@@ -85,7 +85,7 @@ impl Stage {
         let place = ["new-window", "-P", "-F", "#{pane_id}", "-c", project.to_str().unwrap()];
         let pane = self.world.tmux(&[&place[..], &["sh", script.to_str().unwrap()]].concat());
         eventually("the source to close itself", || {
-            // Read first: a command that has closed its tab may still end before the pane is looked for.
+            // Looked at first, so that the screen has all that the command printed.
             let has_ended = ended.exists();
             match self.world.try_tmux(&["capture-pane", "-p", "-t", &pane]) {
                 Ok(screen) => has_ended.then_some(Err(screen)),
