@@ -48,6 +48,15 @@ program() (
   exit 1
 )
 
+# npx exports the flags of this one call, and receivers get the caller's variables. Their own npx would then run our
+# package and install others without asking, and nvm refuses to load beside a prefix.
+case ${npm_lifecycle_event-}:${npm_lifecycle_script-} in
+  npx:handover-display* | npx:?handover-display*)
+    unset npm_config_yes npm_config_package npm_config_call npm_config_offline npm_config_prefix \
+      npm_config_local_prefix npm_command npm_lifecycle_event npm_lifecycle_script
+    ;;
+esac
+
 set -- "$(program)" "$@"
 [ -n "$1" ] || exit 127
 exec "$@"
