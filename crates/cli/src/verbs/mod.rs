@@ -9,6 +9,7 @@ mod console;
 mod doctor;
 mod handover;
 mod input;
+mod live;
 pub(crate) mod manual;
 mod notes;
 mod output;
