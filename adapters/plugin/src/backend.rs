@@ -36,6 +36,7 @@ impl Plugin {
         // The protocol has no such call: each wait would be cancelled, and so cost a process.
         capabilities.changed = false;
         capabilities.progress = false;
+        capabilities.log = false;
         let info = BackendInfo::new(name, capabilities);
         Ok(Self { program, context, connect, info, idle: Mutex::new(vec![process]) })
     }

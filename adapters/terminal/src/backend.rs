@@ -1,5 +1,8 @@
 //! Calls on the holders in one folder.
 
+use std::path::Path;
+
+use handover_display_core::process::ProcessId;
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Context, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input,
     ReadOptions, Result, Screen, ServerId, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
@@ -23,6 +26,7 @@ impl Holders {
         let mut claims = Capabilities::default();
         (claims.scrollback, claims.resolve, claims.styles, claims.terminals) = (true, true, true, true);
         (claims.sessions, claims.linked_tabs, claims.notify, claims.takes_focus) = (true, true, true, true);
+        claims.log = true;
         Self { context: context.clone(), folder, opener, info: BackendInfo::new(NAME, claims) }
     }
 
@@ -95,6 +99,11 @@ impl DisplayBackend for Holders {
 
     async fn terminal_of(&self, surface: &Surface) -> Result<Terminal> {
         Ok(self.describe(surface).await?.program.map_or(Terminal::Unknown, Terminal::RootProcess))
+    }
+
+    async fn start_log(&self, surface: &Surface, file: &Path) -> Result<ProcessId> {
+        self.call::<()>(surface, Request::Log { file: file.to_owned() }).await?;
+        Ok(self.address(surface)?.holder)
     }
 
     async fn notify(&self, surface: &Surface, text: &str) -> Result<()> {

@@ -85,6 +85,10 @@ pub(crate) enum Request {
     Notify {
         text: String,
     },
+    /// Appends the output from now on to this file.
+    Log {
+        file: std::path::PathBuf,
+    },
     /// With `viewer`, only if no other has attached since that one.
     Close {
         viewer: Option<u64>,

@@ -1,5 +1,8 @@
 //! Calls on a pane that a handle names.
 
+use std::path::Path;
+
+use handover_display_core::process::ProcessId;
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Key,
     ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, random_token, unless_gone,
@@ -8,7 +11,7 @@ use handover_display_core::{
 use crate::client::{Client, FINISH};
 use crate::guard::{branches, describe, described, guarded, has_begun, inspect};
 use crate::pane::{Identity, Pane, is_pane_id};
-use crate::{NAME, create, notify, sessions, split};
+use crate::{NAME, create, log, notify, sessions, split};
 
 pub(crate) struct Tmux {
     client: Client,
@@ -21,7 +24,7 @@ impl Tmux {
         (capabilities.scrollback, capabilities.resolve, capabilities.styles) = (true, true, true);
         (capabilities.focus, capabilities.has_focus, capabilities.terminals) = (true, true, true);
         (capabilities.sessions, capabilities.linked_tabs) = (true, true);
-        (capabilities.split, capabilities.notify) = (true, true);
+        (capabilities.split, capabilities.notify, capabilities.log) = (true, true, true);
         Self { client, info: BackendInfo::new(NAME, capabilities) }
     }
 
@@ -65,6 +68,10 @@ impl DisplayBackend for Tmux {
 
     async fn notify(&self, surface: &Surface, text: &str) -> Result<()> {
         notify::notify(&self.client, &self.identify(surface)?, text).await
+    }
+
+    async fn start_log(&self, surface: &Surface, file: &Path) -> Result<ProcessId> {
+        log::start(&self.client, &self.identify(surface)?, file).await
     }
 
     async fn send(&self, surface: &Surface, input: &Input) -> Result<Delivery> {

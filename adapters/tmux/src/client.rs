@@ -100,6 +100,12 @@ impl Client {
         shell::join(["tmux"].iter().chain(choose_socket).chain(&["attach", "-t", pane_id]))
     }
 
+    /// A line of shell code that runs `command` on this server.
+    pub(crate) fn shell_line(&self, command: &[&str]) -> String {
+        let [program, socket] = [&self.program, &self.socket].map(|path| path.to_string_lossy());
+        shell::join([&program, "-S", &socket].iter().chain(command))
+    }
+
     /// This client for a command that may start the server, which hands its variables to every later tab of the user's.
     pub(crate) fn as_after_login(&self) -> Self {
         let vars =

@@ -5,6 +5,7 @@ use handover_display_core::{Created, Error, ErrorKind, Poll, Result, Split, Surf
 use crate::client::{Client, literal, quoted};
 use crate::create::Mark;
 use crate::guard::{branches, describe, described, has_begun};
+use crate::log;
 use crate::pane::{Identity, Pane};
 
 /// What decides how a pane can be split.
@@ -102,7 +103,9 @@ pub(crate) fn close_commands(identity: &Identity) -> String {
     let is_hidden = "#{?pane_active,0,#{window_zoomed_flag}}";
     // Only `run-shell -C` puts a format's value into a command. It starts no shell.
     let keep_zoom = format!("run-shell -C -t {id} 'kill-pane -t {id} ; resize-pane -Z -t #{{window_id}}'");
-    format!("if-shell -F -t {id} '{is_hidden}' {{ {keep_zoom} }} {{ kill-pane -t {id} }}")
+    let (writer, with_log) = (log::WRITER, log::close_commands(id));
+    let close = format!("if-shell -F -t {id} '#{{{writer}}}' {{ {with_log} }} {{ kill-pane -t {id} }}");
+    format!("if-shell -F -t {id} '{is_hidden}' {{ {keep_zoom} }} {{ {close} }}")
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The two traits that an adapter implements.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 use tokio::sync::watch;
 
+use crate::process::ProcessId;
 use crate::{
     Closed, Context, Created, Customs, Delivery, Error, Health, Input, MAX_TEXT_BYTES, Probe, ReadOptions, Result,
     Screen, ServerId, Split, Surface, SurfaceSpec, Terminal,
@@ -100,6 +102,14 @@ pub trait DisplayBackend: Send + Sync {
     /// may outlive both by one request.
     async fn show_progress(&self, _surface: &Surface, _lines: watch::Receiver<String>) -> Result<()> {
         Err(Error::unsupported("showing progress"))
+    }
+
+    /// Appends all that the tab prints from now on to `file`, byte for byte, and returns the process that does so.
+    ///
+    /// The path is absolute, names a private file, and is data whatever it holds. The process ends after the tab,
+    /// once all is written. Where that would displace a log of the user's own, it gives `Conflict`.
+    async fn start_log(&self, _surface: &Surface, _file: &Path) -> Result<ProcessId> {
+        Err(Error::unsupported("logs"))
     }
 
     /// The arguments with which a coding agent reports to this host. It is named as in [`SurfaceSpec::agent`].
@@ -225,6 +235,8 @@ pub struct Capabilities {
     pub takes_focus: bool,
     /// [`DisplayBackend::show_progress`] works. A plugin cannot claim it.
     pub progress: bool,
+    /// [`DisplayBackend::start_log`] works. A plugin cannot claim it.
+    pub log: bool,
 }
 
 /// When a paste is wrapped in `ESC[200~` and `ESC[201~`.

@@ -41,7 +41,7 @@ async fn passes_the_suite(storage: Storage) {
     let report = Suite::new().patience(PATIENCE).run(CmuxTuiFactory, &context(&sandbox)).await;
     assert!(report.passed(), "{report}");
     let skipped = report.cases.iter().filter(|case| case.outcome == Outcome::Skipped).map(|case| case.id);
-    assert_eq!(skipped.collect::<Vec<_>>(), ["focus", "changed", "sessions", "no-tab-claimed", "has-focus"]);
+    assert_eq!(skipped.collect::<Vec<_>>(), ["focus", "changed", "sessions", "no-tab-claimed", "has-focus", "log"]);
     assert_eq!(host.list("terminal").len(), 0);
 }
 

@@ -17,7 +17,7 @@ async fn passes(version: &str, is_inside: bool) {
     assert!(report.passed(), "{report}");
     let skipped: Vec<_> = report.cases.iter().filter(|case| case.outcome == Outcome::Skipped).map(|c| c.id).collect();
     let lacks = if version == "0.64.15" { &["terminal", "styles"][..] } else { &["styles"] };
-    assert_eq!(skipped, [&["changed", "sessions", "no-tab-claimed"], lacks].concat());
+    assert_eq!(skipped, [&["changed", "sessions", "no-tab-claimed"], lacks, &["log"]].concat());
 
     let left: Vec<_> = world.app.tabs().into_iter().map(|tab| (tab.id, tab.received)).collect();
     assert_eq!(left, [(world.home.id.clone(), String::new())]);

@@ -38,7 +38,8 @@ async fn it_passes_the_suite_for_what_it_claims() {
             "has-focus",
             "styles",
             "split",
-            "notify"
+            "notify",
+            "log"
         ]
     );
     assert_eq!(std::fs::read_dir(sandbox.path("sockets/screen")).unwrap().count(), 0);

@@ -17,7 +17,7 @@ async fn every_case_passes_that_is_claimed() {
     let skipped = report.cases.iter().filter(|case| case.outcome == Outcome::Skipped).map(|case| case.id);
     assert_eq!(
         skipped.collect::<Vec<_>>(),
-        ["scrollback", "focus", "sessions", "no-tab-claimed", "has-focus", "styles", "split", "notify"]
+        ["scrollback", "focus", "sessions", "no-tab-claimed", "has-focus", "styles", "split", "notify", "log"]
     );
     assert_eq!(server.tabs().len(), 1, "only the workspace's own shell is left");
 }

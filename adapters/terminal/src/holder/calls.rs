@@ -1,6 +1,7 @@
 //! Answering one connection.
 
 use std::io;
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -13,6 +14,7 @@ use tokio::net::UnixStream;
 use tokio::time::timeout;
 
 use super::feed::{Feed, Next};
+use super::log::Log;
 use super::tab::Tab;
 use crate::wire::{self, Answer, Call, Event, Frame, PROTOCOL, Request, Viewer};
 
@@ -44,6 +46,7 @@ pub(super) async fn answer(stream: UnixStream, tab: Rc<Tab>) -> io::Result<()> {
             tab.notify(&text);
             reply(connection, Ok(())).await
         }
+        Request::Log { file } => reply(connection, start_log(&tab, file).await).await,
         Request::Close { viewer } => {
             let replied = reply(connection, Ok(())).await;
             if viewer.is_none_or(|viewer| viewer == tab.viewers.get()) {
@@ -92,6 +95,11 @@ async fn send(tab: &Tab, input: &Input) -> Result<Delivery> {
         Ok(Err(_)) => Err(Error::new(ErrorKind::Io, "the terminal took no more input").possibly_delivered()),
         Err(_) => Ok(Delivery::Queued),
     }
+}
+
+async fn start_log(tab: &Tab, file: PathBuf) -> Result<()> {
+    let taken = |_| Error::new(ErrorKind::Conflict, "the tab has a log already").with_hint("open a new tab");
+    tab.log.set(Log::open(file).await?).map_err(taken)
 }
 
 async fn attach(connection: &mut Connection, tab: &Tab, viewer: Viewer) -> io::Result<()> {

@@ -4,6 +4,7 @@ mod calls;
 mod feed;
 mod keyboard;
 mod listener;
+mod log;
 mod tab;
 mod window;
 
@@ -32,6 +33,8 @@ const READ_BYTES: usize = 4096;
 const READS_IN_A_TURN: usize = 8;
 /// How long the viewer gets to take the last output.
 const FAREWELL_WAIT: Duration = Duration::from_millis(500);
+/// How long a disk gets to take the end of the log.
+const LOG_WAIT: Duration = Duration::from_secs(60);
 
 /// Takes its order from stdin, answers on stdout, and returns when the tab has ended.
 pub(crate) fn run(socket: &str, context: &Context) -> Result<()> {
@@ -69,6 +72,8 @@ async fn hold(context: &Context, order: Order, socket: &Socket) -> Result<()> {
     for number in [Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTSTP, Signal::SIGTTIN, Signal::SIGTTOU] {
         drop(catch(number)?);
     }
+    // A log that outgrows the limit on files must not end the tab.
+    drop(catch(Signal::SIGXFSZ)?);
     let (mut terminate, missed) = (catch(Signal::SIGTERM)?, catch(Signal::SIGURG)?);
 
     let no_pty =
@@ -88,7 +93,7 @@ async fn hold(context: &Context, order: Order, socket: &Socket) -> Result<()> {
     ));
     spawn_local(listener::serve(listener::bind(socket)?, socket.clone(), missed, tab.clone()));
     spawn_local(typing);
-    spawn_local(relay(output, tab.clone()));
+    let relay = spawn_local(relay(output, tab.clone()));
 
     // The window comes first, so that the program starts with its size, and the real terminal answers its queries.
     let address = Address { socket: socket.clone(), holder: holder.clone() };
@@ -99,9 +104,14 @@ async fn hold(context: &Context, order: Order, socket: &Socket) -> Result<()> {
     drop(order);
 
     tokio::select! {
-        _ = program.wait() => show_the_rest(&our_side?, &tab),
+        _ = program.wait() => {}
         () = tab.close.notified() => {}
         _ = terminate.recv() => {}
+    }
+    relay.abort();
+    show_the_rest(&our_side?, &tab);
+    if let Some(log) = tab.log.get() {
+        let _ = tokio::time::timeout(LOG_WAIT, log.is_written()).await;
     }
     let (feed, mut viewer) = (tab.viewer.borrow().clone(), tab.viewer.subscribe());
     feed.inspect(|feed| feed.end(Event::Ended));
@@ -145,10 +155,13 @@ async fn relay(mut output: pty_process::OwnedReadPty, tab: Rc<Tab>) {
             tab.show(&buffer[..count]);
         }
         tokio::task::yield_now().await;
+        if let Some(log) = tab.log.get() {
+            log.has_room().await;
+        }
     }
 }
 
-/// What an ended program wrote last. A child that it left may go on writing, so there is a limit.
+/// What the program wrote last. It or a child that it left may go on writing, so there is a limit.
 fn show_the_rest(our_side: &OwnedFd, tab: &Tab) {
     let mut buffer = vec![0; READ_BYTES];
     for _ in 0..256 {

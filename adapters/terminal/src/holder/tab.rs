@@ -1,6 +1,6 @@
 //! The state that a holder's tasks share: the pty, the screen and the viewer.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 use std::rc::Rc;
@@ -12,6 +12,7 @@ use tokio::sync::{Notify, watch};
 
 use super::feed::Feed;
 use super::keyboard::Keyboard;
+use super::log::Log;
 use crate::screen::{Emulator, unfinished_tail};
 use crate::variables::Variables;
 use crate::wire::{Description, Event, Size, Viewer};
@@ -28,6 +29,7 @@ pub(super) struct Tab {
     /// How many have attached, which is the number of the newest.
     pub(super) viewers: Cell<u64>,
     pub(super) close: Notify,
+    pub(super) log: OnceCell<Log>,
     /// The program's side of the pty. Keeping it open spares our side an error while the program has it closed.
     terminal: File,
     /// The end of the output, while that is no whole character or sequence.
@@ -47,6 +49,7 @@ impl Tab {
             viewer: watch::Sender::new(None),
             viewers: Cell::new(0),
             close: Notify::new(),
+            log: OnceCell::new(),
             terminal,
             unfinished: RefCell::default(),
             unseen: Cell::new(None),
@@ -62,6 +65,7 @@ impl Tab {
 
     /// Takes the program's output. Its queries are the viewer's to answer, or ours if no viewer gets them.
     pub(super) fn show(&self, output: &[u8]) {
+        self.log.get().inspect(|log| log.add(output));
         let mut pending = self.unfinished.borrow_mut();
         pending.extend_from_slice(output);
         let whole = pending.len() - unfinished_tail(&pending);

@@ -61,7 +61,7 @@ async fn passes_the_suite(viewing: Viewing) {
     assert!(report.passed(), "{report}");
     let skipped = report.cases.iter().filter(|case| case.outcome == Outcome::Skipped).map(|case| case.id);
     let only_on_linux = if cfg!(target_os = "linux") { &[][..] } else { &["terminal", "notify"] };
-    assert_eq!(skipped.collect::<Vec<_>>(), [&["changed", "no-tab-claimed"], only_on_linux].concat());
+    assert_eq!(skipped.collect::<Vec<_>>(), [&["changed", "no-tab-claimed"], only_on_linux, &["log"]].concat());
     assert_eq!((host.panes().len(), host.screen(0).lines().count()), (1, 1), "the user's shell is as it was");
 }
 

@@ -39,6 +39,9 @@ pub(crate) struct Open {
     /// Name the tab; if a live tab has this name, directory and command, give its handle and open nothing
     #[arg(long, value_name = "N")]
     name: Option<String>,
+    /// Add all that the tab prints to this private file; tmux and terminal only
+    #[arg(long, value_name = "FILE", allow_hyphen_values = true)]
+    log: Option<PathBuf>,
     /// Start the program through the user's interactive shell, so that aliases and functions apply
     #[arg(long)]
     shell: bool,
@@ -138,6 +141,9 @@ pub(crate) struct Opened {
     /// Why it is a tab, if a split was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) why_no_split: Option<String>,
+    /// The file that keeps its output.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) log: Option<PathBuf>,
     #[serde(skip)]
     pub(crate) is_shown: bool,
     #[serde(skip)]
@@ -177,12 +183,21 @@ pub(crate) struct Acted {
     /// The processes of a closed tab that run on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) still_running: Vec<Survivor>,
+    /// Why the log of a closed tab is incomplete.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) log_fault: Option<String>,
+}
+
+impl Acted {
+    fn with(outcome: &'static str) -> Self {
+        Self { outcome, still_running: Vec::new(), log_fault: None }
+    }
 }
 
 impl From<Closing> for Acted {
     fn from(closing: Closing) -> Self {
         let outcome = if closing.outcome == Closed::Closed { "closed" } else { ALREADY_GONE };
-        Self { outcome, still_running: closing.still_running }
+        Self { outcome, still_running: closing.still_running, log_fault: closing.log_fault }
     }
 }
 
@@ -194,6 +209,7 @@ pub(crate) async fn open(app: &App, open: Open) -> Result<Opened> {
     spec = open.title.into_iter().fold(spec, TabSpec::title);
     spec = open.name.into_iter().fold(spec, TabSpec::name);
     spec = open.cwd.into_iter().fold(spec, TabSpec::cwd);
+    spec = open.log.into_iter().fold(spec, TabSpec::log);
 
     let side = open.placing.to_options().side(&Config::from_vars(app.context.vars())?, &app.context);
     spec = side.into_iter().fold(spec, TabSpec::split);
@@ -224,6 +240,7 @@ pub(crate) async fn open(app: &App, open: Open) -> Result<Opened> {
         why_unseen: record.and_then(|record| record.why_unseen.clone()),
         placement: record.map(|record| record.placement).unwrap_or_default(),
         why_no_split: record.and_then(|record| record.why_no_split.clone()),
+        log: record.and_then(|record| record.log()).map(PathBuf::from),
         is_shown,
         is_new: tab.is_new(),
     })
@@ -279,7 +296,7 @@ pub(crate) async fn close(app: &App, Close { tab: which, forget }: Close) -> Res
     let tab = which.find_any(app).await?;
     // Closing removes the record, and a second close must not be an error.
     if !which.may_be_any && tab.record().is_none() && tab.health().await? == Health::Gone {
-        return Ok(Acted { outcome: ALREADY_GONE, still_running: Vec::new() });
+        return Ok(Acted::with(ALREADY_GONE));
     }
     app.tell(Notice::Closing);
     which.permit(tab)?.close_and_report().await.map(Acted::from)
@@ -287,10 +304,10 @@ pub(crate) async fn close(app: &App, Close { tab: which, forget }: Close) -> Res
 
 pub(crate) async fn focus(app: &App, tab: &Which) -> Result<Acted> {
     tab.find(app).await?.focus().await?;
-    Ok(Acted { outcome: "focused", still_running: Vec::new() })
+    Ok(Acted::with("focused"))
 }
 
 pub(crate) async fn notify(app: &App, Notify { tab, text }: Notify) -> Result<Acted> {
     tab.find(app).await?.notify(&text).await?;
-    Ok(Acted { outcome: "notified", still_running: Vec::new() })
+    Ok(Acted::with("notified"))
 }

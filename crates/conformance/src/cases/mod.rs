@@ -2,6 +2,7 @@
 
 mod input;
 mod lifecycle;
+mod log;
 mod optional;
 mod split;
 mod wrong_tab;
@@ -57,4 +58,5 @@ pub(crate) const CASES: &[Case] = cases! {
     28 "kitty-keys" true input::kitty_keys;
     29 "split" true split::split;
     30 "notify" true optional::notify;
+    31 "log" true log::log;
 };

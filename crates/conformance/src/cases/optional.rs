@@ -139,7 +139,8 @@ pub(super) async fn unclaimed(bench: &Bench) -> Checked {
         false => bench.create("handover-check", vec!["true".to_owned()]).await?,
     };
     let (key, text) = (Input::from(Key::Escape), Input::paste("x")?);
-    let calls: [(&str, bool, Pending<_>); 11] = [
+    let file = bench.scratch().join("log");
+    let calls: [(&str, bool, Pending<_>); 12] = [
         ("text", claims.text, Box::pin(async { backend.send(&surface, &text).await.map(drop) })),
         ("keys", claims.keys, Box::pin(async { backend.send(&surface, &key).await.map(drop) })),
         ("resolve", claims.resolve, Box::pin(async { backend.resolve(surface.id()).await.map(drop) })),
@@ -154,6 +155,7 @@ pub(super) async fn unclaimed(bench: &Bench) -> Checked {
             Box::pin(async { bench.split(&surface, Split::Right, vec!["true".into()]).await.map(drop) }),
         ),
         ("notify", claims.notify, Box::pin(async { backend.notify(&surface, "x").await })),
+        ("log", claims.log, Box::pin(async { backend.start_log(&surface, &file).await.map(drop) })),
         ("progress", claims.progress, backend.show_progress(&surface, tokio::sync::watch::channel(String::new()).1)),
     ];
     let mut result = Err(Stop::Skip("everything is claimed".to_owned()));

@@ -61,7 +61,7 @@ async fn it_passes_the_suite() {
     let report = check(world.memory.clone(), &world.context).await;
     assert!(report.passed(), "{report}");
     let skipped = report.cases.iter().filter(|case| case.outcome == Outcome::Skipped).map(|case| case.id);
-    assert_eq!(skipped.collect::<Vec<_>>(), ["changed", "sessions", "no-tab-claimed"]);
+    assert_eq!(skipped.collect::<Vec<_>>(), ["changed", "sessions", "no-tab-claimed", "log"]);
     assert_eq!(world.memory.tabs(), []);
 }
 

@@ -1,11 +1,12 @@
 //! What is kept of each tab that this user opened.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use handover_sys::token::short_digest;
 use serde::{Deserialize, Serialize};
 
+use super::log::Log;
 use super::spec::{Program, TabSpec};
 use crate::{Created, Placement, Surface};
 
@@ -40,6 +41,8 @@ pub struct TabRecord {
     /// A digest that tells its command from another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     command_digest: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) log: Option<Log>,
 }
 
 impl TabRecord {
@@ -57,13 +60,22 @@ impl TabRecord {
             placement: if spec.split.is_some() && why_no_split.is_none() { Placement::Split } else { Placement::Tab },
             why_no_split,
             opened_at_ms: since_1970.as_millis().try_into().unwrap_or(u64::MAX),
+            log: None,
         }
+    }
+
+    /// The file that keeps its output.
+    pub fn log(&self) -> Option<&Path> {
+        self.log.as_ref().map(|log| log.path.as_path())
     }
 
     /// How the tab differs from what `spec` asks for. A record with no digest is compared by its directory alone.
     pub(crate) fn difference_from(&self, spec: &TabSpec) -> Option<String> {
         if self.cwd != spec.cwd {
             return Some(format!("is open in {}", self.cwd.display()));
+        }
+        if spec.log.is_some() && self.log() != spec.log.as_deref() {
+            return Some(self.log().map_or("keeps no log".to_owned(), |log| format!("keeps its log in {log:?}")));
         }
         let is_other = self.command_digest.as_ref().is_some_and(|own| *own != command_digest(spec, &self.surface));
         is_other.then(|| "runs another command".to_owned())

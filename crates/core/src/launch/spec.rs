@@ -7,6 +7,7 @@ use std::time::Duration;
 use smart_default::SmartDefault;
 
 use super::dialect::Dialect;
+use super::log::log_path;
 use crate::surface::looks_like_handle;
 use crate::{Context, Customs, Error, Result, Split};
 
@@ -54,6 +55,7 @@ pub struct TabSpec {
     pub(crate) needs_its_window: bool,
     pub(crate) split: Option<Split>,
     pub(crate) agent: Option<String>,
+    pub(crate) log: Option<PathBuf>,
     pub(crate) through_shell: bool,
     /// The host's [`Customs::wrappers`].
     pub(crate) wrappers: Option<&'static str>,
@@ -144,6 +146,15 @@ impl TabSpec {
         self
     }
 
+    /// Adds all that the tab prints to this file, byte for byte. The path is relative to the context's directory.
+    ///
+    /// The file is created if need be, and gets mode 600. A host that does not claim
+    /// [`log`](crate::Capabilities::log) refuses. See [`Tab::flush_log`](crate::Tab::flush_log).
+    pub fn log(mut self, file: impl Into<PathBuf>) -> Self {
+        self.log = Some(file.into());
+        self
+    }
+
     /// Tells the host which coding agent the program is, such as `claude` or `codex`.
     pub fn agent(mut self, agent: impl Into<String>) -> Self {
         self.agent = Some(agent.into());
@@ -223,6 +234,7 @@ impl TabSpec {
             return Err(Error::invalid("that name looks like a handle", hint));
         }
         self.cwd = existing_directory(&context.cwd().join(&self.cwd))?;
+        self.log = self.log.map(|file| log_path(&context.cwd().join(file))).transpose()?;
         Ok(self)
     }
 }

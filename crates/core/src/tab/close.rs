@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Tab;
 use crate::launch::{Family, Store};
-use crate::{Closed, ErrorKind, Result, Terminal};
+use crate::{Closed, Error, ErrorKind, Result, Terminal};
 
 /// What closing a tab did, and what outlived it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub struct Closing {
     pub outcome: Closed,
     /// The processes of the tab that were seen to run afterwards, apart from the caller.
     pub still_running: Vec<Survivor>,
+    /// Why the tab's log is incomplete, if it is.
+    pub log_fault: Option<String>,
 }
 
 /// A process that outlived its tab.
@@ -31,7 +33,7 @@ impl Closing {
     pub(crate) async fn after(outcome: Closed, family: Family) -> Self {
         let survivors = family.end().await.into_iter();
         let still_running = survivors.map(|process| Survivor { pid: process.pid(), name: process.name }).collect();
-        Self { outcome, still_running }
+        Self { outcome, still_running, log_fault: None }
     }
 }
 
@@ -70,7 +72,8 @@ impl Tab {
             (Some(launch), Terminal::Unknown) => Family::of_launch(launch, caller),
             _ => Family::of_terminal(&terminal, caller),
         };
-        Ok(HungUp { outcome: self.close_terminal().await?, family, tab: self.clone() })
+        let log_fault = self.flush_log().await.err().filter(|error| error.kind() == ErrorKind::Io);
+        Ok(HungUp { outcome: self.close_terminal().await?, family, log_fault, tab: self.clone() })
     }
 }
 
@@ -79,13 +82,15 @@ impl Tab {
 pub struct HungUp {
     outcome: Closed,
     family: Family,
+    log_fault: Option<Error>,
     tab: Tab,
 }
 
 impl HungUp {
     /// The second half of [`Tab::close`].
     pub async fn end(self) -> Result<Closing> {
-        let closing = Closing::after(self.outcome, self.family).await;
+        let mut closing = Closing::after(self.outcome, self.family).await;
+        closing.log_fault = self.log_fault.or(self.tab.log_closed().await.err()).map(|fault| fault.with_remedy());
         if let Some(launch) = self.tab.launch.as_ref().filter(|launch| !launch.may_still_run()) {
             Store::of(&self.tab.host.context)?.forget(launch);
         }

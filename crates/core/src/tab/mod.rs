@@ -3,6 +3,7 @@
 mod close;
 mod health;
 mod host;
+mod log;
 mod long_lines;
 mod open;
 mod place;
@@ -196,6 +197,8 @@ impl Tab {
     }
 
     /// Waits until the program has exited or the tab is gone. At the deadline it returns the state then.
+    ///
+    /// The tab's log then holds the program's last output, or else the error of [`flush_log`](Self::flush_log) is given.
     pub async fn wait(&self, timeout: Duration) -> Result<Health> {
         let poll = Poll::within(timeout);
         loop {
@@ -206,7 +209,10 @@ impl Tab {
                     () = self.changed() => !poll.remaining().is_zero(),
                 }
             };
-            if health.has_ended() || !again.await {
+            if health.has_ended() {
+                return self.flush_log().await.map(|()| health);
+            }
+            if !again.await {
                 return Ok(health);
             }
         }

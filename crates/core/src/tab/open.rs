@@ -4,7 +4,7 @@ use handover_sys::files::failed;
 
 use super::Tab;
 use super::host::Host;
-use super::place::place;
+use super::place::{place, require_abilities};
 use crate::launch::{
     Gate, HANG_UP_GRACE, Launch, Orders, Program, Store, TabRecord, TabSpec, forget_hint, missing_program,
 };
@@ -32,6 +32,7 @@ impl Host {
 impl Tab {
     async fn open(host: &Host, spec: TabSpec) -> Result<Self> {
         let spec = spec.checked(&host.context)?.following(host.customs, &host.context);
+        require_abilities(host, &spec)?;
         if !host.info().capabilities.shows_tabs {
             return Self::open_unshown(host, &spec).await;
         }

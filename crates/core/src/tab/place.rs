@@ -1,14 +1,39 @@
 //! Creating a surface: beside the caller's proven tab if that was asked for and can be done, or else as a tab.
 
 use super::host::Host;
-use crate::launch::{TabRecord, TabSpec};
+use crate::launch::{LogFile, TabRecord, TabSpec};
 use crate::{Error, ErrorKind, Probe, Result, Surface, SurfaceSpec};
 
 /// After any other failure the split may exist, and a tab would be a second one.
 const OPENED_NOTHING: [ErrorKind; 4] =
     [ErrorKind::Refused, ErrorKind::Gone, ErrorKind::Unsupported, ErrorKind::InvalidInput];
 
+/// Refuses what the host cannot do, before a tab is opened or replaced.
+pub(super) fn require_abilities(host: &Host, spec: &TabSpec) -> Result<()> {
+    if spec.log.is_some() && !host.info().capabilities.log {
+        return Err(Error::new(ErrorKind::Unsupported, format!("the backend {} keeps no logs", host.info().name))
+            .with_hint("use the backend `tmux` or `terminal`, or have the program write the file itself"));
+    }
+    Ok(())
+}
+
+/// The launch script prints nothing until it is released, so a log that begins here has the first byte.
 pub(super) async fn place(host: &Host, spec: &TabSpec, command: Vec<String>) -> Result<TabRecord> {
+    let file = spec.log.as_deref().map(LogFile::create).transpose()?;
+    let mut record = create(host, spec, command).await?;
+    let Some(file) = file else { return Ok(record) };
+    match host.call("log", host.backend.start_log(&record.surface, file.path)).await {
+        Ok(writer) => record.log = Some(file.written_by(writer)),
+        Err(error) => {
+            // If this fails too, the script ends by itself, as it is never released.
+            let _ = host.call("close", host.backend.close(&record.surface)).await;
+            return Err(error);
+        }
+    }
+    Ok(record)
+}
+
+async fn create(host: &Host, spec: &TabSpec, command: Vec<String>) -> Result<TabRecord> {
     let mut request = SurfaceSpec::new(spec.shown_title(), &spec.cwd, command);
     (request.workspace, request.agent) = (spec.workspace.clone(), spec.agent.clone());
     let mut why_no_split = None;

@@ -30,7 +30,7 @@ async fn it_passes_the_suite() {
     let report = check(KittyFactory, &rig.context()).await;
     assert!(report.passed(), "{report}");
     let skipped = report.cases.iter().filter(|case| case.outcome == Outcome::Skipped).map(|case| case.id);
-    assert_eq!(skipped.collect::<Vec<_>>(), ["changed", "sessions", "no-tab-claimed", "split", "notify"]);
+    assert_eq!(skipped.collect::<Vec<_>>(), ["changed", "sessions", "no-tab-claimed", "split", "notify", "log"]);
 }
 
 #[tokio::test]
