@@ -123,10 +123,11 @@ impl DisplayBackend for Plugin {
         let styles = options.styles && self.info.capabilities.styles;
         asked.options.styles = styles;
         let screen: Screen = self.call(Request::Read(asked)).await?;
-        Ok(match screen.styled.filter(|_| styles) {
+        let tidied = match screen.styled.filter(|_| styles) {
             Some(styled) => Screen::from_styled(&styled, options),
             None => Screen::new(&screen.text, options),
-        })
+        };
+        Ok(tidied.of_a_host_that_dropped(screen.truncated, options))
     }
 
     async fn health(&self, surface: &Surface) -> Result<Health> {

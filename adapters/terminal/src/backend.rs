@@ -5,7 +5,7 @@ use std::path::Path;
 use handover_display_core::process::ProcessId;
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Context, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input,
-    ReadOptions, Result, Screen, ServerId, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
+    Position, ReadOptions, Result, Screen, ServerId, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
 };
 use serde::de::DeserializeOwned;
 
@@ -60,7 +60,17 @@ impl DisplayBackend for Holders {
 
     async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {
         let text: String = self.call(surface, Request::Read { lines: options.lines, styles: options.styles }).await?;
-        Ok(if options.styles { Screen::from_styled(&text, options) } else { Screen::new(&text, options) })
+        let screen = if options.styles { Screen::from_styled(&text, options) } else { Screen::new(&text, options) };
+        let has_dropped = if screen.is_short_of(options) { self.describe(surface).await?.has_dropped } else { None };
+        Ok(screen.of_a_host_that_dropped(has_dropped, options))
+    }
+
+    async fn position(&self, surface: &Surface) -> Result<Position> {
+        self.call(surface, Request::Position).await
+    }
+
+    async fn read_rows(&self, surface: &Surface, above: usize) -> Result<Screen> {
+        Ok(Screen::new(&self.call::<String>(surface, Request::Rows { above }).await?, &ReadOptions::default()))
     }
 
     async fn health(&self, surface: &Surface) -> Result<Health> {

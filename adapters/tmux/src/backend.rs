@@ -5,13 +5,14 @@ use std::path::Path;
 use handover_display_core::process::ProcessId;
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Key,
-    ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, random_token, unless_gone,
+    Position, ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, random_token,
+    unless_gone,
 };
 
-use crate::client::{Client, FINISH};
-use crate::guard::{branches, describe, described, guarded, has_begun, inspect};
+use crate::client::Client;
+use crate::guard::{branches, described, guarded, has_begun, inspect};
 use crate::pane::{Identity, Pane, is_pane_id};
-use crate::{NAME, create, log, notify, sessions, split};
+use crate::{NAME, create, history, log, notify, sessions, split};
 
 pub(crate) struct Tmux {
     client: Client,
@@ -112,17 +113,15 @@ impl DisplayBackend for Tmux {
     }
 
     async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {
-        let identity = self.identify(surface)?;
-        let first_line = options.lines.map_or("0".to_owned(), |lines| format!("-{}", lines.min(i32::MAX as usize)));
-        let flags = if options.styles { "-pJe" } else { "-pJ" };
-        let capture = ["capture-pane", flags, "-S", &first_line, "-t", &identity.pane_id];
-        let reply = self.client.run(&[&describe(&identity, Identity::FORMAT), &capture, &FINISH], b"").await?;
-        described(&identity, &reply, Some).await?;
-        match reply.finished().and_then(|printed| printed.split_once('\n')) {
-            Some((_, drawn)) if options.styles => Ok(Screen::from_styled(drawn, options)),
-            Some((_, text)) => Ok(Screen::new(text, options)),
-            None => Err(identity.server.unreached(reply.why_unfinished(), identity.root_pid).await),
-        }
+        history::read(&self.client, &self.identify(surface)?, options).await
+    }
+
+    async fn position(&self, surface: &Surface) -> Result<Position> {
+        history::position(&self.client, &self.identify(surface)?).await
+    }
+
+    async fn read_rows(&self, surface: &Surface, above: usize) -> Result<Screen> {
+        history::read_rows(&self.client, &self.identify(surface)?, above).await
     }
 
     async fn health(&self, surface: &Surface) -> Result<Health> {

@@ -8,6 +8,7 @@ mod client;
 mod create;
 mod factory;
 mod guard;
+mod history;
 mod log;
 mod notify;
 mod pane;

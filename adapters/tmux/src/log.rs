@@ -22,8 +22,11 @@ pub(crate) async fn start(client: &Client, identity: &Identity, file: &Path) -> 
     let reply = client.run(&[&["if-shell", "-F", "-t", id, &is_free, &pipe, &otherwise]], b"").await?;
     if !has_begun(&reply) {
         described(identity, &reply, Some).await?;
-        return Err(Error::new(ErrorKind::Conflict, "tmux already pipes the new pane's output, and has one pipe for it")
-            .with_hint("a hook of yours runs `pipe-pane`: leave out the log, or use the backend `terminal`"));
+        return Err(Error::new(
+            ErrorKind::Conflict,
+            "tmux already pipes the new pane's output, and has one pipe for it",
+        )
+        .with_hint("a hook of yours runs `pipe-pane`: leave out the log, or use the backend `terminal`"));
     }
     reply.finished().ok_or_else(|| reply.why_unfinished())?;
     writer(client, identity).await?.ok_or_else(|| {

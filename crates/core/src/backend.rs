@@ -10,8 +10,8 @@ use tokio::sync::watch;
 
 use crate::process::ProcessId;
 use crate::{
-    Closed, Context, Created, Customs, Delivery, Error, Health, Input, MAX_TEXT_BYTES, Probe, ReadOptions, Result,
-    Screen, ServerId, Split, Surface, SurfaceSpec, Terminal,
+    Closed, Context, Created, Customs, Delivery, Error, Health, Input, MAX_TEXT_BYTES, Position, Probe, ReadOptions,
+    Result, Screen, ServerId, Split, Surface, SurfaceSpec, Terminal,
 };
 
 /// One server of a terminal host.
@@ -102,6 +102,17 @@ pub trait DisplayBackend: Send + Sync {
     /// may outlive both by one request.
     async fn show_progress(&self, _surface: &Surface, _lines: watch::Receiver<String>) -> Result<()> {
         Err(Error::unsupported("showing progress"))
+    }
+
+    /// How far the tab has scrolled. Without it, a reply that only repeats all of a full scrollback cannot be seen.
+    async fn position(&self, _surface: &Surface) -> Result<Position> {
+        Err(Error::unsupported("positions"))
+    }
+
+    /// The main screen, even while the alternate one covers it, and up to `above` rows above it. Wrapped lines are
+    /// joined. It is needed only with [`position`](Self::position).
+    async fn read_rows(&self, _surface: &Surface, _above: usize) -> Result<Screen> {
+        Err(Error::unsupported("positions"))
     }
 
     /// Appends all that the tab prints from now on to `file`, byte for byte, and returns the process that does so.

@@ -119,6 +119,9 @@ pub struct Screen {
     /// The same lines with their styles as SGR sequences, such as `ESC[2m` for dim, and no other control sequence.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub styled: Option<String>,
+    /// Whether there are fewer lines than were asked for because the host has dropped some. Null if it does not say.
+    #[serde(default)]
+    pub truncated: Option<bool>,
 }
 
 impl Screen {
@@ -127,13 +130,24 @@ impl Screen {
         let mut lines: Vec<_> =
             text.trim_end().lines().rev().take(options.lines.unwrap_or(usize::MAX)).map(str::trim_end).collect();
         lines.reverse();
-        Self { text: lines.join("\n"), styled: None }
+        Self { text: lines.join("\n"), styled: None, truncated: None }
     }
 
     /// As [`new`](Self::new), from lines that hold escape sequences. All but the styles are dropped, and those are
     /// kept if `options` asks for them.
     pub fn from_styled(drawn: &str, options: &ReadOptions) -> Self {
         let (text, styled) = styles::last_lines(drawn, options.lines.unwrap_or(usize::MAX));
-        Self { text, styled: options.styles.then_some(styled) }
+        Self { text, styled: options.styles.then_some(styled), truncated: None }
+    }
+
+    /// Sets [`truncated`](Self::truncated), given whether the host has dropped any of the tab's lines, if that is known.
+    #[must_use]
+    pub fn of_a_host_that_dropped(self, has_dropped: Option<bool>, options: &ReadOptions) -> Self {
+        Self { truncated: if self.is_short_of(options) { has_dropped } else { Some(false) }, ..self }
+    }
+
+    /// Whether it has fewer lines than `options` asks for.
+    pub fn is_short_of(&self, options: &ReadOptions) -> bool {
+        options.lines.is_some_and(|wanted| self.text.lines().count() < wanted)
     }
 }

@@ -10,7 +10,7 @@ fn a_tab_is_opened_typed_into_read_and_closed() {
     let world = project();
     let Some(mut client) = Client::connect(&world, &["--allow-tabs"]) else { return };
     let program = r#"while read -r line; do echo "$GREETING <$line>"; done"#;
-    let open = json!({"name": "echo", "env": {"GREETING": "got"}, "argv": ["sh", "-c", program]});
+    let open = json!({"name": "echo", "log": "log", "env": {"GREETING": "got"}, "argv": ["sh", "-c", program]});
     let surface = client.ok("open_tab", open)["surface"].take();
     assert_eq!(client.ok("list_tabs", json!({}))["tabs"][0]["surface"], surface);
 
@@ -20,6 +20,12 @@ fn a_tab_is_opened_typed_into_read_and_closed() {
     client.ok("expect_in_tab", json!({"surface": "echo", "pattern": "^got <>$", "timeout": 60}));
     assert!(client.ok("read_tab", json!({"surface": "echo"}))["text"].as_str().unwrap().contains("got <$(one) two>"));
     client.refused("send_to_tab", json!({"surface": "echo", "text": "a", "key": "enter"}), "exactly one");
+
+    let ask = json!({"surface": "echo", "text": "three", "expect": "^got <(.*)>$", "timeout": 60});
+    let answer = client.ok("send_to_tab", ask);
+    assert_eq!((&answer["text"], &answer["groups"]), (&json!("got <three>"), &json!(["three"])));
+    let ask = json!({"surface": "echo", "text": "four", "expect": "three", "timeout": 0.1});
+    client.refused("send_to_tab", ask, "the input was sent");
 
     let never = json!({"surface": "echo", "pattern": "never", "timeout": 0.1});
     assert_eq!(client.fails("expect_in_tab", never)["error"]["kind"], "timeout");
@@ -31,6 +37,7 @@ fn a_tab_is_opened_typed_into_read_and_closed() {
     client.cancel(call);
 
     assert_eq!(client.ok("close_tab", json!({"surface": "echo"}))["outcome"], "closed");
+    assert!(world.read("project/log").contains("got <three>\r\n"));
     assert_eq!(client.ok("close_tab", json!({"surface": surface}))["outcome"], "already_gone");
     assert_eq!(client.ok("list_tabs", json!({}))["tabs"], json!([]));
     client.refused("open_tab", json!({"backend": "artifact"}), "shows no tabs");

@@ -69,7 +69,7 @@ fn the_log_of_a_running_program_and_of_a_shell_that_ends_is_whole() {
 
         scene.cli(&["open", "--name", "shell", "--log", "shell.log"]).ok();
         scene.cli(&["send", "shell", "seq 5000; exit"]).ok();
-        assert_eq!(wait(&scene, "shell").unwrap(), Health::Gone);
+        assert_eq!(wait(&scene, "shell").unwrap(), Health::Exited { code: Some(0) });
         assert!(scene.read("project/shell.log").contains(&numbers(5000)), "{}", scene.backend);
     }
 }
@@ -85,7 +85,7 @@ fn waiting_and_closing_outlast_a_writer_that_lags() {
         scene.cli(&["send", name, "go"]).ok();
         scene.expect(name, "^99999");
         match name {
-            "ends" => while_stalled(&writer, || drop(wait(&scene, name).unwrap())),
+            "ends" => while_stalled(&writer, || assert!(wait(&scene, name).unwrap().has_ended())),
             _ => while_stalled(&writer, || drop(scene.cli(&["close", name]).ok())),
         }
         assert!(scene.read(format!("project/{name}")).starts_with(&numbers(99999)), "{name}");

@@ -3,6 +3,8 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod logs;
+mod reading;
+mod replies;
 
 use std::ops::Deref;
 

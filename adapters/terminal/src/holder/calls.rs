@@ -42,6 +42,14 @@ pub(super) async fn answer(stream: UnixStream, tab: Rc<Tab>) -> io::Result<()> {
             let text = tab.screen.borrow_mut().text(lines, styles);
             reply(connection, Ok(text)).await
         }
+        Request::Position => {
+            let position = tab.screen.borrow().position();
+            reply(connection, Ok(position)).await
+        }
+        Request::Rows { above } => {
+            let text = tab.screen.borrow_mut().rows(above);
+            reply(connection, Ok(text)).await
+        }
         Request::Notify { text } => {
             tab.notify(&text);
             reply(connection, Ok(())).await

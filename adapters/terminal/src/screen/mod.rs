@@ -1,5 +1,6 @@
 //! The holder's copy of the screen, for reads and for a viewer that comes late.
 
+mod history;
 mod modes;
 mod pieces;
 #[cfg(test)]
@@ -22,8 +23,8 @@ const RESPELT: [(&[u8], &[u8]); 7] = [
     (b"\x1b[u", b"\x1b8"),
     (b"\x1bD", b"\n"),
     (b"\x1bE", b"\r\n"),
-    // It does not tell of a full reset, but does of a soft one.
-    (b"\x1bc", b"\x1bc\x1b[!p"),
+    // It does not tell of a full reset, but does of a soft one and of the rows that are erased.
+    (b"\x1bc", b"\x1b[3J\x1bc\x1b[!p"),
     ("\u{fe0f}".as_bytes(), b""),
     ("\u{fffd}".as_bytes(), b"?"),
 ];
@@ -108,6 +109,7 @@ impl Emulator {
         if result.is_none() {
             let fresh = parser(self.size, std::mem::take(self.parser.callbacks_mut()));
             let old = std::mem::replace(&mut self.parser, fresh);
+            self.parser.callbacks_mut().dropped_rows += old.screen().scrollback_len() as u64;
             let screen = if old.screen().alternate_screen() { "\x1b[?1049h" } else { "" };
             self.parser.process(format!("{screen}{}", old.screen().input_mode_formatted()).as_bytes());
             let _ =

@@ -21,6 +21,8 @@ pub(super) struct Modes {
     pub(super) title: String,
     /// What a terminal would have answered since this was last taken.
     pub(super) answers: String,
+    /// How many rows the scrollback has lost.
+    pub(super) dropped_rows: u64,
 }
 
 impl Modes {
@@ -58,6 +60,10 @@ impl Modes {
 impl vt100::Callbacks for Modes {
     fn set_window_title(&mut self, _: &mut Screen, title: &[u8]) {
         self.title = printable_line(&String::from_utf8_lossy(title));
+    }
+
+    fn on_scroll(&mut self, _: vt100::capture::RowContents<'_>, is_alternate: bool) {
+        self.dropped_rows += u64::from(!is_alternate);
     }
 
     fn unhandled_csi(

@@ -110,6 +110,7 @@ impl Call {
                 Notice::Note(_) | Notice::Warning(_) => to_server(notice),
                 Notice::Waiting(what) => drop(progress.send(what)),
                 Notice::Handover(event) => drop(describe(event).map(|message| progress.send(message))),
+                Notice::Sent => is_committed.store(false, Ordering::Relaxed),
                 Notice::Sending | Notice::Closing => {}
             }
         };

@@ -12,8 +12,12 @@ struct Nothing {}
 tools! {
     /// Run a program in a new visible terminal tab, check that it started, and return the tab's `surface`.
     open_tab: Acts => async |app, input| reply(&tabs::open(app, input).await?, true);
-    /// Paste `text` into a tab and press Enter, or press one `key`. For a coding agent, use tell_agent.
-    send_to_tab: Acts => async |app, input| reply(&tabs::send(app, input).await?, true);
+    /// Paste `text` into a tab and press Enter, or press one `key`. With `expect`, wait for that pattern in what is
+    /// printed afterwards, and return the new `text`. For a coding agent, use tell_agent.
+    send_to_tab: Acts => async |app, input| {
+        let mut sent = tabs::send(app, input).await?;
+        sent.setback.take().map_or_else(|| reply(&sent, true), Err)
+    };
     /// Read a tab's screen as text.
     read_tab: Reads => async |app, input| reply(&tabs::read(app, input).await?, true);
     /// Wait until a tab's screen or scrollback matches a pattern.

@@ -22,6 +22,8 @@ pub(crate) enum Notice {
     Handover(Event),
     /// Input goes to a tab next. Stopping between a paste and its Enter would leave the text half sent.
     Sending,
+    /// It has been sent, and the wait for its reply may be given up.
+    Sent,
     /// A tab is closed next, which may be the caller's own.
     Closing,
 }

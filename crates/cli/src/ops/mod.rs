@@ -14,6 +14,7 @@ pub(crate) mod ledger;
 pub(crate) mod list;
 pub(crate) mod notes;
 pub(crate) mod prune;
+mod replies;
 pub(crate) mod reviews;
 pub(crate) mod sessions;
 pub(crate) mod steps;

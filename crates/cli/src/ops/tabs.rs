@@ -14,7 +14,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::agents::guard_typing;
-use super::values::{Placing, duration, seconds};
+use super::replies::{Answered, Awaited};
+use super::values::{Placing, seconds};
 use super::which::Which;
 use super::{App, Notice};
 
@@ -68,6 +69,13 @@ pub(crate) struct Typed {
     #[arg(long)]
     #[serde(default)]
     force: bool,
+    /// Then wait for this regular expression in what is printed afterwards; ^ and $ match at each line
+    #[arg(long, value_name = "RE", allow_hyphen_values = true)]
+    expect: Option<String>,
+    /// Seconds to wait for it [default: 30]
+    #[arg(long, value_name = "S", requires = "expect", value_parser = seconds)]
+    #[schemars(description = "Seconds to wait for `expect`. Default: 30")]
+    timeout: Option<f64>,
     /// Press enter, escape, tab, shift+tab, backspace, up, down, left, right or ctrl+LETTER
     #[arg(long, value_name = "K", group = "input")]
     key: Option<String>,
@@ -154,6 +162,11 @@ pub(crate) struct Opened {
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Sent {
     pub(crate) delivery: Delivery,
+    #[serde(flatten)]
+    pub(crate) answer: Option<Answered>,
+    /// Why the expected text did not come.
+    #[serde(skip)]
+    pub(crate) setback: Option<Error>,
 }
 
 /// What `expect` prints.
@@ -254,12 +267,24 @@ pub(crate) async fn send(app: &App, typed: Typed) -> Result<Sent> {
         (None, Some(key)) => Input::Key { key: key.parse()? },
         _ => return Err(Error::invalid("exactly one of `text` and `key` is needed", "make one call for each")),
     };
+    if typed.timeout.is_some() && typed.expect.is_none() {
+        return Err(Error::invalid("`timeout` is for `expect`", "leave it out"));
+    }
+    let awaited = typed.expect.map(|pattern| Awaited::new(&pattern, typed.timeout)).transpose()?;
     let tab = typed.tab.find(app).await?;
     if matches!(input, Input::Text { .. }) && !typed.force {
         guard_typing(app, &tab).await?;
     }
     app.tell(Notice::Sending);
-    Ok(Sent { delivery: if typed.force { tab.force_send(&input).await? } else { tab.send(&input).await? } })
+    let Some(awaited) = awaited else {
+        let delivery = if typed.force { tab.force_send(&input).await? } else { tab.send(&input).await? };
+        return Ok(Sent { delivery, answer: None, setback: None });
+    };
+    let asked = if typed.force { tab.force_ask(&input).await? } else { tab.ask(&input).await? };
+    app.tell(Notice::Sent);
+    app.tell(Notice::Waiting("waiting for the reply".into()));
+    let (answer, setback) = awaited.in_reply_to(&asked).await;
+    Ok(Sent { delivery: asked.delivery(), answer: Some(answer), setback })
 }
 
 pub(crate) async fn read(app: &App, Read { tab, lines, styles }: Read) -> Result<Screen> {
@@ -273,11 +298,7 @@ pub(crate) async fn read(app: &App, Read { tab, lines, styles }: Read) -> Result
 
 /// The inner error is of a wait that took place, and has its last screen.
 pub(crate) async fn expect(app: &App, Expect { tab, pattern, timeout }: Expect) -> Result<Result<Expected>> {
-    let timeout = duration("timeout", timeout.unwrap_or(30.0))?;
-    let pattern = regex::RegexBuilder::new(&pattern).multi_line(true).build().map_err(|error| {
-        let hint = r"put a \ before any of ( ) [ ] { } . * + ? | ^ $ that is meant as text";
-        Error::invalid(format!("the pattern is not valid: {error}"), hint)
-    })?;
+    let Awaited { pattern, timeout } = Awaited::new(&pattern, timeout)?;
     let tab = tab.find(app).await?;
     app.tell(Notice::Waiting("waiting for the text".into()));
     let screen = tab.expect(timeout, |screen| pattern.is_match(screen)).await;

@@ -83,7 +83,7 @@ impl Progress {
             Notice::Warning(text) => self.say(|| output::warn(&text)),
             Notice::Waiting(what) => self.waiting(what),
             Notice::Handover(event) => self.show_event(event),
-            Notice::Sending => {}
+            Notice::Sending | Notice::Sent => {}
             Notice::Closing => outlive_the_tab(),
         }
     }

@@ -80,6 +80,8 @@ impl<'a> Orders<'a> {
         let through = |dialect, line| Ok::<_, Error>(Start::Through { shell: find(shell)?, dialect, line });
         let whole = |line: &str, args| format!("{} {}", line.trim(), join(args));
         let start = match (&spec.program, Dialect::of(shell).filter(|_| spec.through_shell)) {
+            // tmux may drop the last output of a pane that closes by itself.
+            (Program::UserShell, _) if spec.log.is_some() => Start::Direct(join([&find(shell)?, "-l"])),
             (Program::UserShell, _) => Start::Shell(find(shell)?),
             (Program::Words(words), Some(dialect)) => through(dialect, join(words))?,
             (Program::Words(words), None) => {

@@ -66,7 +66,7 @@ pub struct TabSpec {
 }
 
 impl TabSpec {
-    /// The user's login shell. The tab closes when that shell ends.
+    /// The user's login shell. The tab closes when that shell ends, unless it has a [`log`](Self::log).
     pub fn shell() -> Self {
         Self::default()
     }

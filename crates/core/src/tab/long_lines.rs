@@ -1,14 +1,8 @@
 //! A terminal that is read line by line drops the end of a long line, and hands on the rest as if it were whole.
 
-use std::fs::File;
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
 use std::time::Duration;
 
-use handover_sys::process::terminal_path;
-use nix::libc::{O_NOCTTY, O_NONBLOCK};
-use nix::sys::termios::{LocalFlags, tcgetattr};
-
+use super::line_discipline::{device, is_read_by_line};
 use crate::{Error, ErrorKind, Poll, Result, Terminal};
 
 /// The longest line that the system keeps, without its end.
@@ -22,10 +16,7 @@ pub(super) fn has_long_line(text: &str) -> bool {
 
 /// Waits until `terminal` is no longer seen to be read line by line.
 pub(super) async fn wait_until_taken_whole(terminal: Terminal) -> Result<()> {
-    let device = match terminal {
-        Terminal::Tty(path) => Some(path),
-        other => other.device().and_then(terminal_path),
-    };
+    let device = device(terminal);
     let poll = Poll::within(MODE_WAIT);
     while device.as_deref().is_some_and(is_read_by_line) {
         if !poll.again().await {
@@ -35,9 +26,4 @@ pub(super) async fn wait_until_taken_whole(terminal: Terminal) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn is_read_by_line(device: &Path) -> bool {
-    let opened = File::options().read(true).custom_flags(O_NOCTTY | O_NONBLOCK).open(device);
-    opened.is_ok_and(|tty| tcgetattr(tty).is_ok_and(|modes| modes.local_flags.contains(LocalFlags::ICANON)))
 }

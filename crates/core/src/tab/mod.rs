@@ -1,8 +1,10 @@
 //! [`Tab`]: a surface on its [`Host`], with its launch record. It is written once for every backend.
 
 mod close;
+mod expect;
 mod health;
 mod host;
+mod line_discipline;
 mod log;
 mod long_lines;
 mod open;
@@ -11,6 +13,7 @@ mod place;
 use std::time::Duration;
 
 pub use close::{Closing, HungUp, Survivor};
+pub use expect::{Asked, Reply};
 pub use host::Host;
 use tokio::sync::watch;
 use tokio::time::Instant;
@@ -27,8 +30,6 @@ const EXIT_NOTICE_WAIT: Duration = Duration::from_secs(1);
 const START_UP_WAIT: Duration = Duration::from_secs(10);
 /// While a tab starts, its file is read often and its host is asked rarely.
 const HOST_CHECK_INTERVAL: Duration = Duration::from_millis(500);
-/// How far back `expect` looks.
-const SCROLLBACK_LINES: usize = 10_000;
 
 /// A terminal tab. It outlives this value, which is cheap to clone and can be shared between tasks.
 ///
@@ -85,6 +86,11 @@ impl Tab {
     /// Text waits up to 10 s for the user's start-up files to reach the program and is then refused, since they
     /// may be asking a question. A key does not wait. A line that the tab's terminal would cut is refused too.
     pub async fn send(&self, input: &Input) -> Result<Delivery> {
+        self.wait_until_it_takes(input).await?;
+        self.force_send(input).await
+    }
+
+    async fn wait_until_it_takes(&self, input: &Input) -> Result<()> {
         let is_starting = |progress: Progress| !progress.running && progress.exit_code.is_none();
         if matches!(input, Input::Text { .. })
             && self.progress().is_some_and(is_starting)
@@ -104,7 +110,7 @@ impl Tab {
         {
             long_lines::wait_until_taken_whole(self.terminal().await?).await?;
         }
-        self.force_send(input).await
+        Ok(())
     }
 
     /// As [`send`](Self::send), but text goes at once to whatever reads the terminal, a start-up file included.
@@ -148,42 +154,9 @@ impl Tab {
         if options.lines == Some(0) {
             return Err(Error::invalid("cannot read 0 lines", "ask for at least one line"));
         }
-        self.host.call("read", self.host.backend.read_screen(&self.surface, options)).await
-    }
-
-    /// Waits until the screen satisfies `matches`, and returns that screen. Where the host has scrollback, the
-    /// last 10,000 lines are tried too, and are returned if only they match.
-    ///
-    /// It fails with `Timeout`, or at once with `Refused` if the program exits first. Both errors
-    /// carry the last screen.
-    pub async fn expect(&self, timeout: Duration, matches: impl Fn(&str) -> bool) -> Result<Screen> {
-        let poll = Poll::within(timeout);
-        let mut previous = None;
-        loop {
-            let exit_code = self.final_exit_code().await;
-            let screen = self.screen_after(exit_code).await?;
-            if matches(&screen.text) {
-                return Ok(screen);
-            }
-            // Scrollback is long, so it is read when the screen has moved, and at the end.
-            let has_moved = previous.replace(screen.text.clone()).as_ref() != Some(&screen.text);
-            let is_last = exit_code.is_some() || poll.remaining().is_zero();
-            if self.host.info().capabilities.scrollback
-                && (has_moved || is_last)
-                && let Ok(longer) = self.read(&ReadOptions::last(SCROLLBACK_LINES)).await
-                && matches(&longer.text)
-            {
-                return Ok(longer);
-            }
-            if !is_last {
-                poll.again().await;
-                continue;
-            }
-            let late = Error::new(ErrorKind::Timeout, format!("the text did not appear within {timeout:?}"));
-            let early = |code| format!("the program exited with status {code} before the text appeared");
-            let error = exit_code.map_or(late.retryable(), |code| Error::new(ErrorKind::Refused, early(code)));
-            return Err(error.with_hint("compare what was expected with the last screen").with_screen(screen.text));
-        }
+        let screen = self.host.call("read", self.host.backend.read_screen(&self.surface, options)).await?;
+        let has_dropped = screen.truncated;
+        Ok(screen.of_a_host_that_dropped(has_dropped, options))
     }
 
     /// Whether the tab's own process has recorded that it started as asked.

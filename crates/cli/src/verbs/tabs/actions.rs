@@ -3,7 +3,7 @@
 use handover_display_core::{Error, Result, Survivor};
 use handover_sys::text::printable_line;
 
-use crate::ops::tabs::{self, Close, Expect, Expected, Open};
+use crate::ops::tabs::{self, Close, Expect, Expected, Open, Read, Typed};
 use crate::verbs::console::Console;
 use crate::verbs::output::{self, Exit, printable};
 
@@ -31,6 +31,23 @@ pub(super) async fn open(console: &Console, mut open: Open, env: &[String]) -> R
         output::note(&format!("to see it: {}", printable_line(attach)));
     }
     console.print(&opened, || opened.surface.to_string())
+}
+
+pub(super) async fn send(console: &Console, typed: Typed) -> Result<Exit> {
+    let mut sent = tabs::send(&console.app, typed).await?;
+    if let Some(error) = sent.setback.take() {
+        return console.json.then(|| output::json(&sent)).transpose().and(Err(error));
+    }
+    let delivery = || format!("{:?}", sent.delivery).to_lowercase();
+    console.print(&sent, || sent.answer.as_ref().map_or_else(delivery, |answer| printable(&answer.text)))
+}
+
+pub(super) async fn read(console: &Console, read: Read) -> Result<Exit> {
+    let (styles, screen) = (read.styles, tabs::read(&console.app, read).await?);
+    if screen.truncated == Some(true) && !console.json {
+        output::note("the host has dropped earlier lines; `open --log` keeps them all");
+    }
+    console.print(&screen, || screen.styled.clone().filter(|_| styles).unwrap_or_else(|| printable(&screen.text)))
 }
 
 pub(super) async fn expect(console: &Console, expect: Expect) -> Result<Exit> {

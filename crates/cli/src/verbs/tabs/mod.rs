@@ -8,7 +8,7 @@ use handover_display_core::{Health, MAX_TEXT_BYTES, Result};
 
 use super::console::Console;
 use super::input::read_text;
-use super::output::{Exit, example, printable};
+use super::output::{Exit, example};
 use crate::ops::tabs::{self, Close, Expect, Notify, Open, Read, TabState, Typed};
 use crate::ops::values::{Backend, Where};
 use crate::ops::which::Which;
@@ -31,8 +31,8 @@ pub(crate) enum Verb {
     },
     /// Send one paste and one Enter, or one key
     #[command(
-        override_usage = "handover-display send <SURFACE> [--no-submit] [--force] (--key <K> | --file <F> | [--] <TEXT>)",
-        after_help = example(&["send repl 'print(6 * 7)'", "send repl --key ctrl+c"])
+        override_usage = "handover-display send <SURFACE> [--no-submit] [--force] [--expect <RE> [--timeout <S>]] (--key <K> | --file <F> | [--] <TEXT>)",
+        after_help = example(&["send repl 'print(6 * 7)'", "send repl 'print(6 * 7)' --expect '^[0-9]+$'", "send repl --key ctrl+c"])
     )]
     Send(Typed),
     /// Print a tab's screen
@@ -96,16 +96,9 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
         Verb::Send(mut typed) => {
             // The input is read before the runtime takes over Ctrl-C, as stdin may block.
             typed.text = typed.file.as_deref().map(|file| read_text(file, MAX_TEXT_BYTES)).transpose()?.or(typed.text);
-            console.block_on(async {
-                let sent = tabs::send(app, typed).await?;
-                console.print(&sent, || format!("{:?}", sent.delivery).to_lowercase())
-            })
+            console.block_on(actions::send(console, typed))
         }
-        Verb::Read(read) => console.block_on(async {
-            let (styles, screen) = (read.styles, tabs::read(app, read).await?);
-            console
-                .print(&screen, || screen.styled.clone().filter(|_| styles).unwrap_or_else(|| printable(&screen.text)))
-        }),
+        Verb::Read(read) => console.block_on(actions::read(console, read)),
         Verb::Expect(expect) => console.block_on(actions::expect(console, expect)),
         Verb::Health(tab) => console.block_on(async {
             let health = tabs::health(app, &tab).await?;
