@@ -41,7 +41,7 @@ fn only_new_output_counts(scene: &Scene) {
     }
     assert_eq!(scene.reply("say pong", "pong|done"), "done", "{}", scene.backend);
     assert_eq!(scene.reply(&format!("say {}", "pong ".repeat(60)), "pong|done"), "done", "{}", scene.backend);
-    for frame in ["one", "two"] {
+    for frame in ["first", "second"] {
         let drawn = scene.reply(&format!("redraw {frame}"), &format!("pong|{frame}"));
         assert!(!drawn.as_str().unwrap().contains("pong"), "{drawn} on {}", scene.backend);
     }

@@ -20,8 +20,7 @@ pub(crate) struct View {
 
 impl View {
     pub(crate) fn new(all: &str, screen: &str) -> Self {
-        let on_screen = all.ends_with(screen).then(|| screen.lines().count());
-        Self { lines: all.lines().map(str::to_owned).collect(), on_screen, has_room: false }
+        Self { lines: all.lines().map(str::to_owned).collect(), on_screen: lines_taken(screen, all), has_room: false }
     }
 
     pub(crate) fn screen(&self) -> &[String] {
@@ -31,6 +30,16 @@ impl View {
     fn parts(&self) -> (&[String], &[String]) {
         self.lines.split_at(self.on_screen.map_or(0, |count| self.lines.len().saturating_sub(count)))
     }
+}
+
+/// How many of the last lines of `all` show `screen`, if it ends with that. A host may wrap them in one and not the other.
+fn lines_taken(screen: &str, all: &str) -> Option<usize> {
+    let is_shown = |character: &char| !character.is_whitespace();
+    let (mut rest, mut start) = (all.char_indices().rev().filter(|(_, character)| is_shown(character)), all.len());
+    for shown in screen.chars().rev().filter(is_shown) {
+        (start, _) = rest.next().filter(|(_, character)| *character == shown)?;
+    }
+    Some(all[start..].lines().count() + screen.lines().take_while(|line| line.is_empty()).count())
 }
 
 #[derive(Default)]

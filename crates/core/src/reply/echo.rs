@@ -5,6 +5,9 @@ use std::ops::Range;
 /// How a prompt ends, before its space.
 const PROMPT_ENDS: [&str; 10] = ["$", "#", "%", ">", "❯", "›", "»", "➜", "...", "]:"];
 
+/// A shorter line is taken not to wrap.
+const NARROWEST_SCREEN: usize = 30;
+
 /// The text that was sent, and who shows it.
 #[derive(derive_more::Debug)]
 #[debug("Echo")]
@@ -46,9 +49,15 @@ impl Echo {
             let as_input = places().find(|it| it.ends_line() && begins_input(it.before));
             let amid_output = || places().find(|it| is_certain && (it.ends_line() || it.range.start == 0));
             match as_input.map(|it| (it.with_prompt(), it)).or_else(|| amid_output().map(|it| (it.range.clone(), it))) {
-                Some((cut, place)) => (from, ()) = (place.dense_end, cuts.push(cut)),
+                Some((cut, place)) => {
+                    from = place.dense_end;
+                    cuts.push(cut);
+                }
                 None => awaited = awaited.or(Some(line)),
             }
+        }
+        if let Some(line) = awaited.filter(|line| !is_appended && line.len() >= NARROWEST_SCREEN) {
+            cuts.extend(rows_of(line, text.original));
         }
         // A line editor may be seen halfway through its echo.
         cuts.extend(awaited.and_then(|line| text.begun(line, from, begins_input)));
@@ -59,6 +68,13 @@ impl Echo {
 
 fn is_layout(character: char) -> bool {
     character.is_whitespace() || ('\u{2500}'..='\u{259f}').contains(&character)
+}
+
+/// The rows of a wrapped `line` that are left, where others were the same as old ones.
+fn rows_of(line: &str, text: &str) -> impl Iterator<Item = Range<usize>> {
+    let rows = text.split('\n').scan(0, |next, row| Some((std::mem::replace(next, *next + row.len() + 1), row)));
+    let is_part = |row: &str| !row.is_empty() && line.contains(&row.replace(is_layout, ""));
+    rows.filter(move |(_, row)| is_part(row)).map(|(start, row)| start..start + row.len())
 }
 
 /// A text without its blanks, line breaks and frames, in which a wrapped line is whole again.

@@ -17,14 +17,16 @@ pub(crate) fn read<T: PartialEq>(
     echo: &Echo,
     find: impl Fn(&str) -> Option<T>,
 ) -> (String, Option<T>) {
-    let mut added = added::between(before, now, echo.lines());
-    // An old answer may be back on a line that changed in another way, as beside a clock.
-    for old in added.replaced.iter().filter_map(|line| find(line)) {
-        let again = added.lines.iter().position(|line| find(line).is_some_and(|new| new == old));
-        again.map(|again| added.lines.remove(again));
-    }
+    let added = added::between(before, now, echo.lines());
     let text = echo.removed_from(&added.lines.join("\n"), before.screen(), added.is_appended);
-    let text = text.trim_start_matches('\n').trim_end().to_owned();
+    let mut lines: Vec<_> = text.lines().collect();
+    // An old answer may be back on a line that changed in another way, as beside a clock.
+    let mut old: Vec<_> = added.replaced.iter().filter_map(|line| find(line)).collect();
+    lines.retain(|line| {
+        let found = if old.is_empty() { None } else { find(line) };
+        found.and_then(|new| old.iter().position(|old| *old == new)).map(|same| old.swap_remove(same)).is_none()
+    });
+    let text = lines.join("\n").trim_start_matches('\n').trim_end().to_owned();
     // A pattern that matches nothing at all waits for any output.
     let found = if text.is_empty() { None } else { find(&text) };
     (text, found)

@@ -58,6 +58,8 @@ fn the_echo_is_no_answer_however_it_is_laid_out() {
     assert_eq!(reply("│ >    │|help", "say ok", "│ > say  │|│ ok     │|help"), "");
     assert_eq!(reply("", "print('ok')", "print('ok')|Python|>>> print('ok')|ok|>>>"), "Python|ok|>>>");
     assert_eq!(reply(">>>", "if 1:\n  ok\n", ">>> if 1:|...   ok|...|7"), "...|7");
+    let start = "x".repeat(40);
+    assert_eq!(reply(&format!("{start}|ok1|>"), &format!("{start}ok2"), &format!("{start}|ok2|done|>")), "done");
     assert_eq!(reply_with(Some(true), "", "ok", "Name: ok"), "Name:");
 }
 

@@ -96,9 +96,9 @@ impl Tab {
         let device = self.terminal().await.ok().and_then(line_discipline::device);
         let echoes = || device.as_deref().and_then(line_discipline::echoes);
         // In this order, what is printed between two reads counts as earlier.
-        let on_screen = self.read(&ReadOptions::default()).await?.text.lines().count();
-        let mut shown = View::new(&self.read(&ReadOptions::last(EARLIER_LINES)).await?.text, "");
-        shown.on_screen = Some(on_screen);
+        let screen = self.read(&ReadOptions::default()).await?.text;
+        let mut shown = View::new(&self.read(&ReadOptions::last(EARLIER_LINES)).await?.text, &screen);
+        shown.on_screen.get_or_insert(screen.lines().count());
         let screen = shown.screen().join("\n");
         let position = self.position().await?;
         let mut covered = None;
