@@ -5,14 +5,14 @@ use std::path::Path;
 use handover_display_core::process::ProcessId;
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Key,
-    Position, ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, random_token,
+    Listing, Position, ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, random_token,
     unless_gone,
 };
 
 use crate::client::Client;
 use crate::guard::{branches, described, guarded, has_begun, inspect};
 use crate::pane::{Identity, Pane, is_pane_id};
-use crate::{NAME, create, history, log, notify, sessions, split};
+use crate::{NAME, create, history, log, notify, sessions, split, survey};
 
 pub(crate) struct Tmux {
     client: Client,
@@ -126,6 +126,11 @@ impl DisplayBackend for Tmux {
 
     async fn health(&self, surface: &Surface) -> Result<Health> {
         Ok(unless_gone(inspect(&self.client, &self.identify(surface)?).await)?.map_or(Health::Gone, |pane| pane.health))
+    }
+
+    async fn survey(&self, surfaces: &[&Surface]) -> Result<Vec<Listing>> {
+        let identities: Vec<_> = surfaces.iter().map(|surface| self.identify(surface).ok()).collect();
+        survey::survey(&self.client, &identities).await
     }
 
     async fn close(&self, surface: &Surface) -> Result<Closed> {

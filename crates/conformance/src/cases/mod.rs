@@ -58,5 +58,6 @@ pub(crate) const CASES: &[Case] = cases! {
     28 "kitty-keys" true input::kitty_keys;
     29 "split" true split::split;
     30 "notify" true optional::notify;
-    31 "log" true log::log;
+    31 "survey" true lifecycle::survey;
+    32 "log" true log::log;
 };

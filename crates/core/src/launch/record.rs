@@ -11,6 +11,8 @@ use super::spec::{Program, TabSpec};
 use crate::{Created, Placement, Surface};
 
 const RECORD_VERSION: u32 = 1;
+/// Starts the name of a receiver's tab, which is closed with its run.
+const RECEIVER_PREFIX: &str = "handover:";
 
 /// What is kept of a tab that this user opened. It holds no argument and no variable.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,6 +69,10 @@ impl TabRecord {
     /// The file that keeps its output.
     pub fn log(&self) -> Option<&Path> {
         self.log.as_ref().map(|log| log.path.as_path())
+    }
+
+    pub(crate) fn is_of_a_run(&self) -> bool {
+        self.name.as_ref().is_some_and(|name| name.starts_with(RECEIVER_PREFIX))
     }
 
     /// How the tab differs from what `spec` asks for. A record with no digest is compared by its directory alone.
