@@ -1,7 +1,7 @@
 //! `install` from a package runner's cache, which its user may clean at any time.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use handover_display_testkit::Sandbox;
 use serde_json::{Value, json};
@@ -16,7 +16,7 @@ fn copy(sandbox: &Sandbox) -> PathBuf {
 }
 
 /// What happens to the copy, by the report of a command.
-fn action(sandbox: &Sandbox, program: &PathBuf, arguments: &[&str]) -> Value {
+fn action(sandbox: &Sandbox, program: &Path, arguments: &[&str]) -> Value {
     let report: Value = serde_json::from_str(&sandbox.run(program, [arguments, &["--json"]].concat())).unwrap();
     let change = report["changes"].as_array().unwrap().iter().find(|change| change["path"] == json!(copy(sandbox)));
     change.map_or(Value::Null, |change| change["action"].clone())
@@ -24,7 +24,7 @@ fn action(sandbox: &Sandbox, program: &PathBuf, arguments: &[&str]) -> Value {
 
 #[test]
 fn what_was_installed_outlasts_the_cache_and_uninstall_leaves_nothing() {
-    for folder in ["home/.npm/_npx/1a2b/node_modules/x", UV, "tmp/bunx-0-x"] {
+    for folder in ["home/.npm/_npx/1a2b/node_modules/x", UV, "home/.bun/install/cache/.bunx-0/x", "tmp/x"] {
         let sandbox = Sandbox::new();
         let cached = pour(&sandbox, folder);
         assert_eq!(action(&sandbox, &cached, &["install", "claude", "--dry-run"]), "create");

@@ -58,7 +58,8 @@ fn its_hook_is_silent_without_the_program_and_answers_only_where_no_installed_ho
     let command = hooks["hooks"]["SessionStart"][0]["hooks"][0]["command"].as_str().unwrap();
     assert!(hooks["hooks"].as_object().unwrap().values().all(|groups| *groups == hooks["hooks"]["SessionStart"]));
     // More than a pipe holds, so that a hook which does not read it breaks the pipe.
-    let event = json!({"hook_event_name": "SessionStart", "session_id": "a", "cwd": sandbox.project(), "more": "x".repeat(1 << 18)});
+    let more = "x".repeat(1 << 18);
+    let event = json!({"hook_event_name": "SessionStart", "session_id": "a", "cwd": sandbox.project(), "more": more});
     let answer = || {
         let mut hook = sandbox.command("sh");
         hook.args(["-c", command]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -11,6 +11,8 @@ use super::target::NAME;
 
 /// Folders in which package runners and version managers keep what they need for one run or one shell.
 const THROWAWAY_FOLDERS: [&str; 5] = ["_npx", "archive-v0", ".cache", "Caches", "fnm_multishells"];
+/// bunx's, which ends in the user's id.
+const THROWAWAY_PREFIX: &str = ".bunx-";
 
 /// The path of this program that outlasts an upgrade.
 ///
@@ -82,6 +84,7 @@ pub fn is_throwaway(path: &Path, vars: &Vars) -> bool {
     };
     // What lies above the home says nothing of what the user keeps in it.
     let below_home = folders::home(vars).and_then(|home| path.strip_prefix(home).ok()).unwrap_or(path);
-    below_home.iter().any(|part| THROWAWAY_FOLDERS.iter().any(|folder| part == *folder))
+    let mut parts = below_home.iter().filter_map(OsStr::to_str);
+    parts.any(|part| THROWAWAY_FOLDERS.contains(&part) || part.starts_with(THROWAWAY_PREFIX))
         || named.chain([temporary]).any(holds)
 }
