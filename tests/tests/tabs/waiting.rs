@@ -85,6 +85,17 @@ fn a_program_that_outlives_its_tab_is_waited_for() {
 }
 
 #[test]
+fn a_log_is_whole_when_the_wait_returns() {
+    let Some(world) = with_tmux() else { return };
+    for backend in ["tmux", "terminal"] {
+        world.cli(&["open", "--backend", backend, "--name", backend, "--log", backend, "--", "seq", "100000"]).ok();
+        wait(&world, &format!("--tab {backend}"), 0);
+        assert!(world.read(format!("project/{backend}")).contains("\n100000"), "{backend}");
+        world.cli(&["close", backend]).ok();
+    }
+}
+
+#[test]
 fn what_can_never_end_is_not_waited_for() {
     let Some(world) = with_tmux() else { return };
     world.cli(&["open", "--backend", "artifact", "--name", "w", "--", "cat"]).ok();

@@ -41,6 +41,9 @@ pub(crate) struct WaitedTab {
     /// Why its state is `unknown`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) reason: Option<String>,
+    /// Why its log is incomplete.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) log_fault: Option<String>,
     #[serde(skip)]
     has_failed: bool,
 }
@@ -56,7 +59,8 @@ impl From<Awaited> for WaitedTab {
     fn from(tab: Awaited) -> Self {
         let has_failed = !tab.is_pending() && tab.health != Ok(Health::Exited { code: Some(0) });
         let reason = tab.health.as_ref().err().map(Error::with_remedy);
-        Self { surface: tab.surface, name: tab.name, state: TabState::of(&tab.health), reason, has_failed }
+        let Awaited { surface, name, health, log_fault, .. } = tab;
+        Self { surface, name, state: TabState::of(&health), reason, log_fault, has_failed }
     }
 }
 

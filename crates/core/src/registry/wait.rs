@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use futures_util::future::join_all;
+
 use super::Registry;
 use super::asking::{notes, until_due};
 use crate::launch::{Ending, Endings, Launch, Store};
@@ -28,6 +30,8 @@ pub struct Awaited {
     /// The state of the program, not of its tab: `Exited` once it has a status, even if the tab has gone since, and
     /// `Running` if it has outlived the tab. An error says why neither its host nor its process tells.
     pub health: Result<Health>,
+    /// Why the log of a program that has ended is incomplete, if it is.
+    pub log_fault: Option<String>,
 }
 
 impl Awaited {
@@ -42,6 +46,7 @@ impl Registry {
     /// At the deadline it returns their states then. `Duration::MAX` sets none.
     ///
     /// A status outlives its tab until [`prune_tabs`](Self::prune_tabs). Each server is asked once for all its tabs.
+    /// The log of a program that has ended holds its last output.
     pub async fn wait_for_tabs(
         &self,
         context: &Context,
@@ -62,14 +67,23 @@ impl Registry {
             let left = tabs.iter().filter(|tab| tab.seen.is_pending()).count();
             let is_over = left == 0 || until == Until::Any && left < tabs.len();
             if is_over || !until_due(&poll, || notes(&launches) != noted).await {
-                return Ok(tabs.into_iter().map(|tab| tab.seen).collect());
+                return Ok(join_all(tabs.into_iter().map(|tab| self.once_logged(context, tab))).await);
             }
         }
+    }
+
+    async fn once_logged(&self, context: &Context, Followed { seen, has_log, .. }: Followed) -> Awaited {
+        if !has_log || seen.is_pending() {
+            return seen;
+        }
+        let flushed = async { self.tab(context, &seen.surface).await?.flush_log().await }.await;
+        Awaited { log_fault: flushed.err().map(|fault| fault.with_remedy()), ..seen }
     }
 }
 
 struct Followed {
     launch: Option<Launch>,
+    has_log: bool,
     seen: Awaited,
 }
 
@@ -77,11 +91,13 @@ impl Followed {
     fn new(store: &Store, endings: &Endings, surface: &Surface) -> Self {
         let launch = store.by_surface(surface);
         // In this order, as closing keeps the ending before it drops the record.
-        let (name, health) = match launch.as_ref().and_then(Launch::record) {
+        let record = launch.as_ref().and_then(Launch::record);
+        let has_log = record.as_ref().is_some_and(|record| record.log().is_some());
+        let (name, health) = match record {
             Some(record) => (record.name, Health::Running),
             None => endings.by_surface(surface).map_or((None, Health::Running), |it| (it.name.clone(), ended(&it))),
         };
-        Self { launch, seen: Awaited { surface: surface.clone(), name, health: Ok(health) } }
+        Self { launch, has_log, seen: Awaited { surface: surface.clone(), name, health: Ok(health), log_fault: None } }
     }
 
     /// `shown` is the health of its tab.

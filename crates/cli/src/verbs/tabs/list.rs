@@ -66,6 +66,7 @@ pub(crate) async fn wait(console: &Console, input: WaitForTabs) -> Result<Exit> 
         format!("{:13} {label}{reason}", condition(&tab.state))
     };
     console.print(&waited, || waited.tabs.iter().map(row).collect::<Vec<_>>().join("\n"))?;
+    waited.tabs.iter().filter_map(|tab| tab.log_fault.as_deref()).for_each(output::warn);
     if waited.timed_out {
         let error = Error::new(ErrorKind::Timeout, "the time ran out").retryable();
         output::fail(&error.with_hint("the programs run on; run this again, or give a longer --timeout"), console.json);
