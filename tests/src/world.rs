@@ -65,6 +65,15 @@ impl World {
         self.sh(&format!("mkfifo shown; {command} >shown & {first}"))
     }
 
+    /// The verbs that `--help` lists, in its order.
+    pub fn verbs(&self) -> Vec<String> {
+        let help = self.cli(&["--help"]).ok().stdout;
+        let entries = help.lines().take_while(|line| *line != "Options:").filter_map(|line| line.strip_prefix("  "));
+        let verbs: Vec<_> = entries.map(|entry| entry.split(' ').next().unwrap().to_owned()).collect();
+        assert!(verbs.len() > 30, "{help}");
+        verbs
+    }
+
     /// Reads a JSON file that must exist.
     #[track_caller]
     pub fn json_file(&self, path: impl AsRef<Path>) -> Value {

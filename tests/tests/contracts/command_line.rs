@@ -15,7 +15,7 @@ fn the_released_verbs_flags_and_defaults_are_all_still_there() {
     let (world, mut lines) = (world!(), BTreeSet::new());
     let help = world.cli(&["-h"]).ok().stdout;
     lines.extend(listed(&help, "Exit codes:").map(|code| format!("exit {code}")));
-    for verb in listed(&help, "Commands:").filter(|verb| *verb != "help") {
+    for verb in &world.verbs() {
         lines.insert(verb.to_owned());
         let help = world.cli(&[verb, "-h"]).ok().stdout;
         for line in help.lines().map(str::trim).filter(|line| line.starts_with("--") && line.contains("  ")) {

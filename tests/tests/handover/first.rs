@@ -140,23 +140,6 @@ fn a_long_wait_shows_progress_on_a_terminal_and_ctrl_c_says_how_to_continue() {
 }
 
 #[test]
-fn every_verbs_help_has_an_example_of_that_verb() {
-    let world = world!();
-    let help = world.cli(&["--help"]).ok().stdout;
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let verbs: Vec<_> =
-        listed.filter_map(|line| line.split_whitespace().next()).filter(|verb| *verb != "help").collect();
-    assert!(verbs.len() >= 23, "{verbs:?}");
-    for verb in verbs {
-        let help = world.cli(&[verb, "--help"]).ok().stdout;
-        assert_has(
-            help.split_once("Example").unwrap_or_else(|| panic!("{verb}: {help}")).1,
-            &format!("handover-display {verb}"),
-        );
-    }
-}
-
-#[test]
 fn a_low_limit_on_open_files_fails_no_target() {
     let Some(world) = with_tmux() else { return };
     let targets: String = (0..12).map(|number| format!(" --target t{number}=demo")).collect();

@@ -10,6 +10,7 @@ mod closing;
 mod defaults;
 mod evidence;
 mod first;
+mod help;
 mod kills;
 mod leaks;
 mod occupants;

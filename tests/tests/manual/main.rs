@@ -8,19 +8,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use handover_display_tests::{Ran, World, repository, system_tool, world};
+use handover_display_tests::{Ran, repository, system_tool, world};
 
 const MARKER: &str = "<!-- The rest is generated. -->\n";
 const REGENERATE: &str = "UPDATE_DOCS=1 cargo test -p handover-display-tests --test manual";
-
-/// The verbs that `--help` lists.
-fn verbs(world: &World) -> Vec<String> {
-    let help = world.cli(&["--help"]).ok().stdout;
-    let lines = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let verbs: Vec<_> = lines.map(|line| line.split_whitespace().next().unwrap().to_owned()).collect();
-    assert!(verbs.len() > 20, "{help}");
-    verbs.into_iter().filter(|verb| verb != "help").collect()
-}
 
 fn page() -> String {
     fs::read_to_string(repository().join("docs/commands.md")).unwrap()
@@ -35,7 +26,7 @@ fn every_verb_has_an_example_that_uses_it() {
         let words: Vec<_> = examples.split([' ', '\n', '(', ')', '"', '\'']).collect();
         words.windows(2).any(|pair| pair == ["handover-display", verb])
     };
-    assert_eq!(verbs(&world).iter().filter(|verb| !has_example(verb)).collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(world.verbs().iter().filter(|verb| !has_example(verb)).collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]
@@ -93,7 +84,7 @@ fn a_real_reader_shows_every_verb_and_flag_of_the_man_page() {
         text
     });
     assert!(text.contains("Exit codes:") && text.contains("保存") && !text.contains("demo-receiver"), "{text}");
-    for verb in verbs(&world) {
+    for verb in world.verbs() {
         let section = text.split_once(&format!("\n   {verb}\n")).unwrap_or_else(|| panic!("{verb} in {text}")).1;
         let section = section.split_once("Example").unwrap().0;
         let help = world.cli(&[&verb, "-h"]).ok().stdout;

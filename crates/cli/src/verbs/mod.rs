@@ -6,6 +6,7 @@ mod agents;
 mod attach;
 mod console;
 mod handover;
+mod help;
 mod input;
 pub(crate) mod manual;
 mod notes;
@@ -30,6 +31,7 @@ use crate::{mcp, process};
 /// Hand work from one coding agent to another, in visible terminal tabs.
 #[derive(Parser)]
 #[command(name = "handover-display", bin_name = "handover-display", version, args_override_self = true, after_help = AFTER_HELP)]
+#[command(subcommand_value_name = "VERB", term_width = 0)]
 struct Arguments {
     /// Print one JSON document, and errors as JSON on stderr
     #[arg(long, global = true, display_order = 900)]
@@ -90,7 +92,7 @@ pub(crate) fn run(words: &[OsString], added: Vec<Arc<dyn BackendFactory>>) -> Ex
     }
     let Arguments { json, verb } = match Arguments::try_parse_from(words) {
         Ok(arguments) => arguments,
-        Err(error) => return output::usage(&error, words).into(),
+        Err(error) => return output::usage(&help::laid_out(error, words, Arguments::command), words).into(),
     };
     process::allow_more_open_files();
     let result = process::caller().and_then(|context| {

@@ -20,9 +20,7 @@ pub(crate) struct RunDir {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum HandshakeFlag {
-    /// OFFER, READY
     Fast,
-    /// OFFER, ACK, CONFIRM, READY
     Verified,
 }
 
@@ -31,7 +29,7 @@ enum HandshakeFlag {
 pub(crate) struct OfferFlags {
     #[command(flatten)]
     offer: Offer,
-    /// How receivers prove that they have the work
+    /// How receivers prove that they have the work: by READY, or when verified by ACK, CONFIRM and READY
     #[arg(long, value_enum, default_value = "fast")]
     handshake: HandshakeFlag,
     /// The folder that holds runs [default: .omx/artifacts]

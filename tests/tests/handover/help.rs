@@ -1,0 +1,40 @@
+//! What a newcomer reads first.
+
+use handover_display_tests::wait_for_screen;
+
+use super::*;
+
+#[test]
+fn the_help_leads_with_what_a_person_needs_and_ends_with_what_hooks_run() {
+    let world = world!();
+    let verbs = world.verbs();
+    assert_eq!(verbs[..5], ["start", "review", "agents", "tell", "status"]);
+    assert_eq!(verbs[verbs.len() - 2..], ["hook", "statusline"]);
+    assert_eq!(world.cli(&["help"]).ok().stdout, world.cli(&["--help", "start"]).ok().stdout);
+
+    let help = world.cli(&["start", "--help"]).ok().stdout;
+    let places = ["The work:\n      --task", "Who takes over:\n      --target", "Options:\n      --json", "Example:"];
+    assert!(places.map(|text| help.find(text).unwrap_or_else(|| panic!("{text} in {help}"))).is_sorted(), "{help}");
+    for words in [&["help", "start"][..], &["--json", "start", "--task", "review", "-h"]] {
+        assert_eq!(world.cli(words).ok().stdout, help);
+    }
+}
+
+#[test]
+fn a_terminal_of_80_columns_breaks_no_line_and_shows_the_first_steps_on_one_screen() {
+    let Some(_) = system_tool("tmux") else { return };
+    let world = world!();
+    let shown = |words: &str| {
+        let line = format!("handover-display {words}; echo \"ended with $?\"; cat");
+        let pane = world.tmux(&["new-session", "-dP", "-x", "80", "-y", "24", &line]);
+        let joined = || world.tmux(&["capture-pane", "-pJ", "-S", "-", "-t", &pane]);
+        wait_for_screen("its end", joined, |screen| screen.contains("ended with"));
+        let screen = joined();
+        let before_examples = screen.split("\nExample").next().unwrap();
+        assert!(before_examples.lines().all(|line| line.trim_end().chars().count() <= 80), "{screen}");
+        screen.trim_end().to_owned()
+    };
+    let alone = shown("");
+    assert!(alone.lines().count() <= 24 && alone.contains("\n  review") && alone.ends_with("with 2"), "{alone}");
+    assert!(shown("--help").ends_with("with 0") && shown("start --help").ends_with("with 0"));
+}
