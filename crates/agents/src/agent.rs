@@ -113,6 +113,8 @@ pub(crate) struct About {
     pub(crate) bypass_words: &'static [&'static str],
     /// Flags with which it refuses to start if they are given twice.
     pub(crate) single_flags: &'static [&'static str],
+    /// The flags that name its model. The first is the one that we give, with `=`.
+    pub(crate) model_flags: &'static [&'static str],
     /// The variables that describe one of its sessions. A receiver that inherited them would pass for the source.
     pub(crate) session_variables: &'static str,
     /// The variable that marks its tool calls, and what it sets for them because nobody is watching.
@@ -128,6 +130,8 @@ pub(crate) struct About {
     pub(crate) call_key: Option<&'static str>,
     /// How to keep its commands out of a shared daemon, if it has one.
     pub(crate) daemon_advice: Option<&'static str>,
+    /// Whether it takes messages only with what we add to a launch of its own program.
+    pub(crate) needs_equipment: bool,
     /// The folder that holds the user's settings for it, and the variable that moves that folder.
     pub(crate) home: fn(&Vars) -> Option<PathBuf>,
     pub(crate) home_variable: Option<&'static str>,
@@ -152,6 +156,7 @@ impl About {
         look: None,
         bypass_words: &[],
         single_flags: &[],
+        model_flags: &[],
         session_variables: "",
         tool_calls: ("", ""),
         pid_variable: None,
@@ -159,6 +164,7 @@ impl About {
         source_variables: &[],
         call_key: None,
         daemon_advice: None,
+        needs_equipment: false,
         home: |_| None,
         home_variable: None,
         resume: None,

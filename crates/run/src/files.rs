@@ -8,13 +8,16 @@ use handover_sys::token::random_token;
 use handover_sys::{Error, Result};
 use serde::Serialize;
 
+/// How the ids that we make start.
+pub(crate) const RUN_ID_PREFIX: &str = "handover-";
+
 pub(crate) fn now() -> String {
     jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
 }
 
 pub(crate) fn new_run_id() -> Result<String> {
     let time = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S");
-    Ok(format!("handover-{time}-{}", random_token()?.split_off(18)))
+    Ok(format!("{RUN_ID_PREFIX}{time}-{}", random_token()?.split_off(18)))
 }
 
 pub(crate) fn host_name() -> String {

@@ -15,8 +15,8 @@ pub(crate) fn go_on(site: &Site, run: &Run, record: &Record) -> String {
     if let Some(reviewer) = run.target_names().find(|_| is_known && run.offer.review == Some(ReviewPlan::Caller)) {
         return review_by(site, record, reviewer);
     }
-    let unnamed = record.targets.iter().filter(|_| !is_known).flat_map(|target| ["--target", target]);
-    let mut flags: Vec<String> = unnamed.map(str::to_owned).chain(record.launch_flags.clone()).collect();
+    let mut flags = if is_known { Vec::new() } else { record.as_flags() };
+    flags.extend(record.launch_flags.clone());
     for name in run.target_names().filter(|name| !run.has_answered(name) && !record.sessions.contains_key(*name)) {
         if let Some(word) = state.and_then(|state| state.receiver(name).ok()??.place.word_for_into()) {
             flags.extend(["--into".to_owned(), format!("{name}={word}")]);
@@ -43,5 +43,5 @@ pub(crate) fn without_approval(site: &Site, run: &Run, record: &Record, reviewed
 
 fn review_by(site: &Site, record: &Record, reviewer: &str) -> String {
     let own = [&site.voice.helper, "review", "--by", &record.target(reviewer).to_string()].map(str::to_owned);
-    shell::join(own.iter().chain(&record.launch_flags))
+    shell::join(own.iter().chain(&record.model_flags(reviewer)).chain(&record.launch_flags))
 }

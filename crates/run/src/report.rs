@@ -5,6 +5,7 @@ use std::path::Path;
 use handover_brief::handed::Hop;
 use handover_display_core::{Placement, Surface};
 use handover_roster::State;
+use handover_sys::text::printable_line;
 use handover_sys::{Redactor, Result};
 use serde::Serialize;
 
@@ -82,6 +83,10 @@ pub struct TargetReport {
     pub activity: Option<State>,
     /// Its role, if it has one.
     pub role: Option<Role>,
+    /// The task and where it stands, in its own words from its READY or ACK, with credentials redacted.
+    pub summary: Option<String>,
+    /// The first step that it said it would take, likewise.
+    pub next_action: Option<String>,
     /// The latest part that it has finished.
     pub done: Option<Done>,
     /// Why, if it needs attention.
@@ -199,6 +204,12 @@ impl TargetReport {
             Ready => self.state = Running,
             _ => {}
         }
+    }
+
+    /// Takes what it said when it answered.
+    pub(crate) fn quote(&mut self, (summary, next_action): (String, String), redactor: &Redactor) {
+        let shown = |text: String| Some(printable_line(redactor.text(&text).trim())).filter(|text| !text.is_empty());
+        (self.summary, self.next_action) = (shown(summary), shown(next_action));
     }
 
     /// The only way in for a reason or a screen, either of which may show a key.

@@ -28,6 +28,8 @@ pub struct Request {
     pub targets: Vec<String>,
     /// The user's own words, which may name targets by a tag or in plain language.
     pub target_words: String,
+    /// Models, each as `TARGET=MODEL`, or as `MODEL` for every other target. Each later launch keeps them.
+    pub models: Vec<String>,
     /// Roles. A name that is not a target yet becomes one.
     pub assignments: Vec<Assignment>,
     /// Has the executors' work reviewed and mended, for at most this many rounds.
@@ -101,6 +103,8 @@ pub struct LaunchOptions {
     /// Launches these targets alone, each as `NAME` or `NAME=PROFILE`. A run that the state
     /// directory does not know is launched for no others.
     pub targets: Vec<String>,
+    /// Other models for targets that are yet to start, written as [`Request::models`] are.
+    pub models: Vec<String>,
     /// Targets to give up.
     pub drop: Vec<String>,
     /// Targets that get their prompt again, once their agent's turn is over.

@@ -16,7 +16,6 @@ use crate::directory::{Assignment, Journal, ReviewPlan, Role, Run, present_tree}
 use crate::launch::Coordinator;
 use crate::observer::{Depth, Observer, Presence};
 use crate::prepare::{Draft, Verb, lock_pointer, point, pointed_at};
-use crate::rounds::has_channel;
 use crate::site::Site;
 use crate::{Event, LaunchOptions, Report, Request};
 
@@ -29,6 +28,8 @@ pub struct ReviewRequest {
     /// The reviewer, as `NAME` or `NAME=PROFILE`. The default is this branch's last one, or else an installed agent of
     /// another kind than the caller's.
     pub by: Option<String>,
+    /// The reviewer's model, as `MODEL` or `NAME=MODEL`. Another one than it has starts a new reviewer.
+    pub model: Option<String>,
     /// The branch, tag or commit since which the changes count. The default is the default branch.
     pub base: Option<String>,
     /// What the changes are for, or what to look at.
@@ -97,21 +98,23 @@ async fn find_or_publish(site: &Site, request: &ReviewRequest, options: &LaunchO
     let (latest, _lock) = lock_pointer(site, &name(None)).await?;
     let pointer = latest.with_file_name(name(by.as_ref()));
     if !request.always_new
-        && let Some(run) = run_to_continue(site, &pointer, request.base.as_deref(), &tree).await?
+        && let Some(run) = run_to_continue(site, &pointer, request, &tree).await?
     {
         site.voice.tell(Event::Run { dir: run.dir.clone(), continued: true });
         return point(&latest, &run.dir).map(|()| run);
     }
     let named_before = || {
         let (run, _, record) = pointed_at(site, &latest).filter(|(_, _, record)| !record.is_our_choice)?;
-        record.launchable(&run).ok()?.pop()
+        let reviewer = record.launchable(&run).ok()?.pop()?;
+        Some((record.model_flags(reviewer.name()).pop(), reviewer))
     };
-    let (reviewer, is_our_choice) = match by.or_else(named_before) {
-        Some(named) => (named, false),
-        None => (another_kind(site, request.lineage.agent.as_deref())?, true),
+    let (its_model, reviewer, is_our_choice) = match by.map(|by| (None, by)).or_else(named_before) {
+        Some((model, named)) => (model, named, false),
+        None => (None, another_kind(site, request.lineage.agent.as_deref())?, true),
     };
     let handover = Request {
         targets: vec![reviewer.to_string()],
+        models: request.model.clone().or(its_model).into_iter().collect(),
         assignments: vec![Assignment { target: reviewer.name().to_owned(), role: Role::Reviewer, scope: None }],
         base: request.base.clone(),
         lineage: request.lineage.clone(),
@@ -121,6 +124,7 @@ async fn find_or_publish(site: &Site, request: &ReviewRequest, options: &LaunchO
     };
     let mut draft = Draft::new(site, &handover, Verb::Review { is_our_choice }).await?;
     let is_live = draft.place(options).await?.is_live();
+    draft.check_models()?;
     // Without its lock, a `prune` would take it for naming no run, and the next call would start a second reviewer.
     let (reviewers, _lock) = lock_pointer(site, &name(Some(&reviewer))).await?;
     for pointer in [reviewers, latest] {
@@ -130,11 +134,16 @@ async fn find_or_publish(site: &Site, request: &ReviewRequest, options: &LaunchO
 }
 
 /// The run that `pointer` names, if it is of these changes and has a verdict on them or a reviewer for them.
-async fn run_to_continue(site: &Site, pointer: &Path, base: Option<&str>, tree: &Tree) -> Result<Option<Run>> {
+async fn run_to_continue(site: &Site, pointer: &Path, request: &ReviewRequest, tree: &Tree) -> Result<Option<Run>> {
     let found = pointed_at(site, pointer).filter(|(run, ..)| run.offer.review == Some(ReviewPlan::Caller));
     let Some((run, state, record)) = found.filter(|(run, ..)| !run.is_aborted()) else { return Ok(None) };
     let Ok(Some(Journal { rounds, .. })) = Journal::of(&run) else { return Ok(None) };
-    let base = base.map(|base| Changes::since(base, &record.cwd, site.context.vars())).transpose()?;
+    let changed = record.clone().choose_models(&run, request.model.as_slice(), &run.target_names().collect::<Vec<_>>());
+    if !changed.is_ok_and(|changed| changed.is_empty()) {
+        return Ok(None);
+    }
+    let base =
+        request.base.as_deref().map(|base| Changes::since(base, &record.cwd, site.context.vars())).transpose()?;
     let has_nothing = run.offer.base.as_ref() == Some(&tree.head) && tree.uncommitted().next().is_none();
     if has_nothing || base.is_some_and(|changes| changes.base != run.offer.base) {
         return Ok(None);
@@ -160,7 +169,8 @@ fn another_kind(site: &Site, caller: Option<&str>) -> Result<Target> {
     let (installed, usual) = (site.config.installed(site.context.vars()), Kind::other_than(caller.unwrap_or_default()));
     let others = [usual].into_iter().chain(Kind::all()).filter(|kind| Some(kind.name()) != caller);
     let mut targets = others.map(|kind| Target::named(kind.target()));
-    targets.find(|it| installed.iter().any(|name| name == it.name()) && has_channel(it, None)).ok_or_else(|| {
+    let has_channel = |target: &Target| site.config.has_channel(target, site.context.vars());
+    targets.find(|it| installed.iter().any(|name| name == it.name()) && has_channel(it)).ok_or_else(|| {
         let message = if caller.is_some() { "no agent of another kind is installed" } else { "no agent is installed" };
         Error::invalid(format!("{message} to do the review"), "name one with --by; `--by demo` needs none")
     })

@@ -54,8 +54,12 @@ pub(crate) async fn report(site: &Site, run: &Run, record: &Record, watched: BTr
         ((name.clone(), target), risk)
     });
     let (mut targets, mut receiver_risks): (BTreeMap<_, _>, Vec<_>) = join_all(looks).await.into_iter().unzip();
-    let Standing { reviewed, mut done, risks } = Standing::of(&site.context, run, &record.cwd, &site.redactor()).await;
-    targets.iter_mut().for_each(|(name, target)| (target.role, target.done) = (run.role_of(name), done.remove(name)));
+    let redactor = site.redactor();
+    let Standing { reviewed, mut done, risks } = Standing::of(&site.context, run, &record.cwd, &redactor).await;
+    for (name, target) in &mut targets {
+        (target.role, target.done) = (run.role_of(name), done.remove(name));
+        target.quote(run.understanding(name), &redactor);
+    }
     // Nothing more is counted on.
     receiver_risks.retain(|_| run.offer.review.is_none() || reviewed.ending.is_none());
 
@@ -106,8 +110,8 @@ pub(crate) async fn after_work(site: &Site, run: &Run, record: &Record, halt: Op
         Some(Halt::Target(name, halted)) => {
             report.outcome = if is_blocked { Outcome::Blocked } else { Outcome::Incomplete };
             if let Some(target) = report.validation.targets.get_mut(&name) {
-                let TargetReport { markers, role, done, .. } = std::mem::take(target);
-                *target = TargetReport { markers, role, done, ..*halted };
+                let TargetReport { markers, role, summary, next_action, done, .. } = std::mem::take(target);
+                *target = TargetReport { markers, role, summary, next_action, done, ..*halted };
             }
         }
         Some(Halt::Trouble(error)) => {

@@ -13,6 +13,7 @@ static ABOUT: About = About {
     programs: &["gemini"],
     look: Some(LOOK),
     bypass_words: &["--yolo", "yolo"],
+    model_flags: &["--model", "-m"],
     session_variables: "GEMINI_CLI",
     tool_calls: ("GEMINI_CLI", "PAGER=cat GIT_PAGER=cat"),
     ..About::NOTHING

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use handover_sys::{is_variable_name, programs, shell};
 
+use super::model::without_model;
 use super::variables::{Setting, commanded, setting, variable_name};
 use super::{Config, Error, Target, Vars, environment, var};
 use crate::profile::{PROMPT, Resolved};
@@ -26,6 +27,8 @@ pub struct LaunchRequest<'a> {
     pub cwd: &'a Path,
     /// The first prompt.
     pub prompt: &'a str,
+    /// The model to ask for, in place of the one that the profile or the agent's settings name.
+    pub model: Option<&'a str>,
     /// Whether the prompt tells it to write an answer into its own folder of the run.
     pub writes_result: bool,
     /// Whether we chose this agent because the user named none. Nobody then asked it to act without asking.
@@ -116,7 +119,9 @@ impl Config {
         // Split first, so that a `{run_dir}` inside the prompt stays text.
         let with_prompt =
             |word: &String| word.split(PROMPT).map(|part| places.fill(part)).collect::<Vec<_>>().join(request.prompt);
-        let prompt: Vec<String> = resuming.iter().cloned().chain(profile.prompt.iter().map(with_prompt)).collect();
+        let model = request.model.map_or(Ok(Vec::new()), |model| self.model_arguments(target, model, vars))?;
+        let prompt: Vec<String> =
+            model.iter().chain(resuming).cloned().chain(profile.prompt.iter().map(with_prompt)).collect();
 
         let (command, words, shown) = match setting(vars, target, "COMMAND")? {
             Some(Setting { line, words }) => {
@@ -126,7 +131,13 @@ impl Config {
             None => {
                 let mut words = profile_words(profile, request, &places);
                 let extra = setting(vars, target, "ARGS")?.map(|setting| setting.words).unwrap_or_default();
-                for word in profile.args.iter().chain(&extra).map(|word| places.fill(word)) {
+                let mut args = [profile.args.as_slice(), &extra].concat();
+                if !model.is_empty() {
+                    // A wrapper's own flags may look like the agent's, as in `python -m`.
+                    let program = agent_of(&words);
+                    (words, args) = (without_model(words, program), without_model(args, self.kind_of(target, vars)));
+                }
+                for word in args.iter().map(|word| places.fill(word)) {
                     let is_single = Kind::all().any(|kind| kind.about().single_flags.contains(&word.as_str()));
                     if !(is_single && words.contains(&word)) {
                         words.push(word);
@@ -136,7 +147,8 @@ impl Config {
                 (Command::Argv([words.as_slice(), &prompt].concat()), words, shown)
             }
         };
-        let shown = resuming.iter().fold(shown, |shown, word| format!("{shown} {}", shell::quote(word)));
+        let added = self.redactor(vars).words(&model).into_iter().chain(resuming.iter().cloned());
+        let shown = added.fold(shown, |shown, word| format!("{shown} {}", shell::quote(&word)));
 
         let mut set: BTreeMap<_, _> =
             profile.env.iter().map(|(name, value)| (name.clone(), places.fill(value))).collect();

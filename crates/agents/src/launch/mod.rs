@@ -8,6 +8,7 @@ mod choice;
 mod command;
 pub(crate) mod config;
 mod environment;
+mod model;
 mod resume;
 mod running;
 mod screen;

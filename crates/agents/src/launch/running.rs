@@ -1,9 +1,11 @@
-//! Telling whether a process is that of a profile.
+//! Telling whether a process is that of a profile, and whether one would take messages.
 
 use handover_sys::process::Process;
 
+use super::command::agent_of;
 use super::variables::setting;
 use super::{Config, Target, Vars};
+use crate::census::keeps_records;
 use crate::programs::{file_name, runs};
 use crate::running::is_agent;
 
@@ -12,6 +14,14 @@ impl Config {
     pub fn is_any_agent(&self, process: &Process) -> bool {
         let programs = self.profiles.values().filter_map(|profile| profile.command.first());
         is_agent(process) || runs(process, &programs.map(|program| file_name(program)).collect::<Vec<_>>())
+    }
+
+    /// Whether a receiver that is started for `target` will take messages.
+    pub fn has_channel(&self, target: &Target, vars: &Vars) -> bool {
+        let Some(kind) = self.kind_of(target, vars) else { return keeps_records(target.profile()) };
+        let is_equipped = matches!(setting(vars, target, "COMMAND"), Ok(None))
+            && self.profiles.get(target.profile()).is_some_and(|profile| agent_of(&profile.command).is_some());
+        keeps_records(kind.name()) && (is_equipped || !kind.about().needs_equipment)
     }
 
     /// Whether `process` runs the program that `target` is started with.

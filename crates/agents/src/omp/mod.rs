@@ -18,6 +18,7 @@ static ABOUT: About = About {
     programs: &["omp", "pi-coding-agent/dist/cli.js"],
     look: Some(LOOK),
     bypass_words: &["--auto-approve", "--yolo", "yolo"],
+    model_flags: &["--model"],
     session_variables: "OMPCODE",
     tool_calls: ("OMPCODE", OF_TOOL_CALLS),
     resume: Some("omp -r"),

@@ -27,9 +27,11 @@ static ABOUT: About = About {
     profiles: &[("opencode", || Profile::new().command(["opencode"]).prompt(["--prompt", "{prompt}"]))],
     programs: &["opencode"],
     look: Some(LOOK),
+    model_flags: &["--model", "-m"],
     session_variables: "OPENCODE OPENCODE_PID",
     tool_calls: ("OPENCODE", "npm_config_user_agent"),
     pid_variable: Some("OPENCODE_PID"),
+    needs_equipment: true,
     home: |vars| Some(folders::named_or(vars, "XDG_CONFIG_HOME", ".config")?.join("opencode")),
     resume: Some("opencode -s"),
     // It retries its request at the reset.

@@ -36,6 +36,11 @@ impl Profile {
         Self { add_dir: listed(words), ..self }
     }
 
+    /// The arguments that name a model, of which one holds `{model}`. With none it takes no model.
+    pub fn model_args(self, words: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { model_args: listed(words), ..self }
+    }
+
     /// Whether to pass Claude Code's allow rules.
     pub fn allow_rules(self, is_wanted: bool) -> Self {
         Self { allow_rules: Some(is_wanted), ..self }

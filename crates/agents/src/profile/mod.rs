@@ -5,6 +5,6 @@ mod resolved;
 mod written;
 
 pub(crate) use builder::in_code;
-pub(crate) use resolved::{PROMPT, Resolved};
+pub(crate) use resolved::{MODEL, PROMPT, Resolved};
 pub use written::Profile;
 pub(crate) use written::{Mistake, Words, split, words};

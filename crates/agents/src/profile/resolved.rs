@@ -6,6 +6,8 @@ use crate::screen::{Look, Pattern};
 
 /// The word of a prompt form that stands for the prompt.
 pub(crate) const PROMPT: &str = "{prompt}";
+/// What stands for the model in `model_args`.
+pub(crate) const MODEL: &str = "{model}";
 
 /// A profile with all that it extends.
 #[derive(Clone, Debug, smart_default::SmartDefault)]
@@ -15,6 +17,8 @@ pub(crate) struct Resolved {
     #[default(vec![PROMPT.to_owned()])]
     pub(crate) prompt: Vec<String>,
     pub(crate) add_dir: Vec<String>,
+    /// Without any, it is told as the agent that it starts is.
+    pub(crate) model_args: Option<Vec<String>>,
     pub(crate) allow_rules: bool,
     pub(crate) bypasses_approvals: Option<bool>,
     pub(crate) env: BTreeMap<String, String>,

@@ -7,7 +7,7 @@ use handover_sys::is_variable_name;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::resolved::{PROMPT, Resolved};
+use super::resolved::{MODEL, PROMPT, Resolved};
 use crate::screen::Pattern;
 
 /// A mistake at a place in a config file.
@@ -47,6 +47,8 @@ pub struct Profile {
     pub(super) prompt: Option<Spanned<Words>>,
     #[cfg_attr(feature = "schema", schemars(with = "Option<Words>"))]
     pub(super) add_dir: Option<Spanned<Words>>,
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Words>"))]
+    pub(super) model_args: Option<Spanned<Words>>,
     pub(super) allow_rules: Option<bool>,
     pub(super) bypasses_approvals: Option<bool>,
     #[serde(default)]
@@ -85,7 +87,8 @@ impl Profile {
                 *field = words(given)?;
             }
         }
-        for given in [&self.command, &self.args, &self.add_dir].into_iter().flatten() {
+        profile.model_args = self.checked_model_args()?.or(profile.model_args);
+        for given in [&self.command, &self.args, &self.add_dir, &self.model_args].into_iter().flatten() {
             if words(given)?.iter().any(|word| word.contains(PROMPT)) {
                 let remedy = r#"Move it, and the flag before it, to `prompt`, as in prompt = ["-p", "{prompt}"]."#;
                 return Err(Mistake::at(given, "{prompt} works only in `prompt`", remedy));
@@ -106,6 +109,19 @@ impl Profile {
             field.extend(given.iter().map(|pattern| pattern.get_ref().clone()));
         }
         Ok(profile)
+    }
+
+    fn checked_model_args(&self) -> Result<Option<Vec<String>>, Mistake> {
+        let remedy = r#"Write, for example, model_args = ["--model", "{model}"]."#;
+        let names_model = |words: &[String]| words.iter().any(|word| word.contains(MODEL));
+        for given in [&self.command, &self.args, &self.add_dir, &self.prompt].into_iter().flatten() {
+            if names_model(&words(given)?) {
+                return Err(Mistake::at(given, "{model} works only in `model_args`", remedy));
+            }
+        }
+        let Some(given) = &self.model_args else { return Ok(None) };
+        let form = Some(words(given)?).filter(|form| form.is_empty() || names_model(form));
+        form.map(Some).ok_or_else(|| Mistake::at(given, "`model_args` must hold {model}, or be empty", remedy))
     }
 
     pub(crate) fn check_patterns(&self) -> Result<(), Mistake> {

@@ -30,6 +30,7 @@ fn each_built_in_profile_takes_the_prompt_in_its_own_form() {
 #[test]
 fn a_run_outside_the_directory_is_added_and_the_prompt_stays_text() {
     let request = LaunchRequest {
+        model: None,
         writes_result: false,
         is_our_choice: false,
         vars: &vars(&[]),

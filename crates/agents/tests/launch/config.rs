@@ -122,3 +122,12 @@ fn utf16_with_its_mark_gives_the_same_config() {
     let bytes: Vec<_> = "\u{feff}workspace = \"작업\"\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(load(bytes).unwrap().workspace(), Some("작업"));
 }
+
+#[test]
+fn a_wrapper_has_the_channel_of_the_agent_that_its_profile_extends_unless_that_needs_our_plugin() {
+    let wrapped = |base: &str| format!("[profiles.my-{base}]\nextends = '{base}'\ncommand = 'wrapper'\n");
+    let config = load(["claude", "codex", "opencode", "gemini"].map(wrapped).concat()).unwrap();
+    let has = |name: &&str| config.has_channel(&Target::parse(name).unwrap(), &vars(&[]));
+    let names = ["my-claude", "my-codex", "my-opencode", "my-gemini", "opencode", "x=demo", "unknown"];
+    assert_eq!(names.into_iter().filter(has).collect::<Vec<_>>(), ["my-claude", "my-codex", "opencode", "x=demo"]);
+}

@@ -5,6 +5,7 @@
 mod additions;
 mod commands;
 mod config;
+mod models;
 mod opencode;
 mod screens;
 mod targets;
@@ -33,6 +34,7 @@ fn launch(config: &Config, target: &str, pairs: &[(&str, &str)]) -> Result<Launc
         run_dir: Path::new("/repo/.omx/artifacts/run"),
         cwd: Path::new("/repo"),
         prompt: "Go on",
+        model: None,
         writes_result: false,
         is_our_choice: false,
     })

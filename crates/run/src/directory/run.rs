@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use handover_agents::launch::Target;
 use handover_sys::files::make_folder_below;
-use handover_sys::{Error, ErrorKind, Held, Lock, Result};
+use handover_sys::{Error, ErrorKind, Held, Lock, Result, shell};
 
 use super::Role;
 use super::offer::{Handshake, Offer};
@@ -114,8 +114,9 @@ impl Run {
     /// Makes the caller the run's one coordinator, for as long as the file is open.
     pub(crate) async fn hold(&self, patience: Option<Duration>) -> Result<Held> {
         Lock::file(&self.dir.join(COORDINATOR_LOCK)).wait(patience.unwrap_or(LOCK_PATIENCE)).await?.ok_or_else(|| {
+            let follow = shell::join(["status", "--watch", &self.dir.to_string_lossy()]);
             Error::new(ErrorKind::Conflict, "another coordinator is driving this run")
-                .with_hint("follow it with `status --watch`, or stop it and run this again")
+                .with_hint(format!("follow it with `{follow}`, or stop it and run this again"))
         })
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::markers::Checked;
+use super::markers::{Checked, Statement, is_placeholder};
 use super::{Handshake, Run};
 use crate::jobs::Answerer;
 
@@ -121,6 +121,16 @@ impl Run {
 
     pub(crate) fn has_acknowledged(&self, target: &str) -> bool {
         self.read_ack(target).is_ok()
+    }
+
+    /// The target's summary and next action. After an ACK its READY need not repeat them.
+    pub(crate) fn understanding(&self, target: &str) -> (String, String) {
+        let (ready, ack) = (self.read_ready(target).ok(), self.read_ack(target).ok());
+        let statements = [ready.map(|ready| ready.statement), ack.map(|ack| ack.statement)];
+        let latest = |of: fn(&Statement) -> &String| {
+            statements.iter().flatten().map(of).find(|text| !is_placeholder(text)).cloned().unwrap_or_default()
+        };
+        (latest(|it| &it.summary), latest(|it| &it.next_action))
     }
 
     /// The process that wrote the target's latest marker, if that could be learnt and means something here.

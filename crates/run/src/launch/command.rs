@@ -22,6 +22,7 @@ pub(crate) fn plan_launch(site: &Site, run: &Run, target: &Target, record: &Reco
         run_dir: &run.dir,
         cwd: &record.cwd,
         prompt: &prompt,
+        model: record.model_of(target.name()),
         writes_result: run.offer.targets.iter().any(|offered| offered.name == target.name() && offered.role.is_some()),
         // The offer tells it of a run that has no record, and can only make us more careful.
         is_our_choice: record.is_our_choice

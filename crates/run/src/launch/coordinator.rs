@@ -13,6 +13,7 @@ use super::driving::{Board, Driving};
 use super::handshake::wait;
 use super::host::{Chosen, Placement, choose_host};
 use super::members::{check_members, make_room_for_successors};
+use super::models::{check_models, refuse_if_started, session_is_open};
 use super::progress::Progress;
 use super::rounds::{Attendance, Work};
 use super::target::launch;
@@ -22,7 +23,7 @@ use crate::rounds::check_cast;
 use crate::site::Site;
 use crate::source::{Closing, hold_if_limited, settle_limited};
 use crate::state::{Record, RunState};
-use crate::{LaunchOptions, Outcome, Report, TargetReport, TargetState, next, status};
+use crate::{Event, LaunchOptions, Outcome, Report, TargetReport, TargetState, next, status};
 
 pub(crate) struct Coordinator<'a> {
     site: &'a Site,
@@ -31,6 +32,8 @@ pub(crate) struct Coordinator<'a> {
     record: Record,
     /// The targets that this call may launch.
     targets: Vec<Target>,
+    /// Those that it gives another model.
+    remodelled: Vec<String>,
     /// It is the one that a `--detach` has left the rounds to.
     is_board: bool,
     _lock: Held,
@@ -87,7 +90,9 @@ impl<'a> Coordinator<'a> {
             let hint = format!("read its handoff.md, then name whom to launch: {flags}");
             return Err(Error::new(ErrorKind::Refused, message).with_hint(hint));
         }
-        Ok(Self { site, options, run, record, targets, is_board: false, _lock: lock })
+        let names: Vec<_> = targets.iter().map(Target::name).collect();
+        let remodelled = record.choose_models(&run, &options.models, &names)?;
+        Ok(Self { site, options, run, record, targets, remodelled, is_board: false, _lock: lock })
     }
 
     /// `placement` is what the caller has chosen and checked already, if it has.
@@ -102,6 +107,7 @@ impl<'a> Coordinator<'a> {
                 // A session may have given its target a profile.
                 self.targets.iter_mut().for_each(|target| *target = self.record.target(target.name()));
                 check_members(self.site, &self.run, &self.record, self.options).await?;
+                self.check_models(&running).await?;
                 (self.host_if_needed(&running).await?, running)
             }
         };
@@ -168,6 +174,20 @@ impl<'a> Coordinator<'a> {
         Ok(report)
     }
 
+    async fn check_models(&self, running: &Destinations) -> Result<()> {
+        let Self { site, run, record, .. } = self;
+        for name in &self.remodelled {
+            if running.contains_key(name) {
+                return Err(session_is_open(name));
+            }
+            refuse_if_started(site, run, record, name).await?;
+        }
+        for name in running.keys().filter(|name| record.model_of(name).is_some() && !run.has_answered(name)) {
+            site.voice.tell(Event::Warning(format!("{name} goes on in a session that is open, which keeps its model")));
+        }
+        if self.remodelled.is_empty() { Ok(()) } else { check_models(site, run, record) }
+    }
+
     fn closes_source(&self) -> bool {
         self.record.close_source && !self.options.no_wait && !self.is_board
     }
@@ -210,8 +230,10 @@ impl<'a> Coordinator<'a> {
                 matches!(report.state, TargetState::NotLaunched | TargetState::Exited | TargetState::Gone)
             });
             if let Some(awaiting) = awaiting {
-                let line =
-                    self.site.voice.command_line("launch", &self.run, &["--here", "--target", &target.to_string()]);
+                let (written, model) = (target.to_string(), self.record.model_flags(target.name()));
+                let flags: Vec<_> =
+                    ["--here", "--target", &written].into_iter().chain(model.iter().map(String::as_str)).collect();
+                let line = self.site.voice.command_line("launch", &self.run, &flags);
                 awaiting.command = Some(line.clone());
                 awaiting.reason = awaiting.reason.take().or(chosen.why_no_tab.clone());
                 lines.push(line);

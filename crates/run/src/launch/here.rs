@@ -23,6 +23,7 @@ pub(crate) async fn receive_here(site: &Site, run: &Run, target: &str, options: 
     run.refuse_if_aborted()?;
     let mut record = Record::of(&site.context, run);
     let target = record.admit(run, target)?;
+    record.choose_models(run, &options.models, &[target.name()])?;
     let (name, mut launch) = (target.name(), plan_launch(site, run, &target, &record)?);
     let taken = |why: &str| {
         Err(Error::new(ErrorKind::Conflict, format!("{name} {why}")).with_hint("`status` shows where it is"))
@@ -50,7 +51,8 @@ pub(crate) async fn receive_here(site: &Site, run: &Run, target: &str, options: 
     make_room(site, run, name, &seen).await?;
     if let (Some(state), Some(process)) = (state, ProcessId::of(site.context.pid())) {
         let surface = site.probe().await.iter().find_map(Finding::own_tab).cloned();
-        if !state.record().is_ok_and(|saved| saved.is_some_and(|saved| saved.run_dir == run.dir)) {
+        let is_current = |saved: Record| saved.run_dir == run.dir && saved.models == record.models;
+        if !state.record().is_ok_and(|saved| saved.is_some_and(is_current)) {
             state.save(&record)?;
         }
         let mut saved = ReceiverRecord::new(Place::Here { process, surface }, Some(&launch.shown));

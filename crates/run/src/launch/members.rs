@@ -3,7 +3,6 @@
 use handover_agents::launch::Target;
 use handover_display_core::Result;
 
-use super::command::plan_launch;
 use super::target::make_room;
 use crate::LaunchOptions;
 use crate::directory::{Journal, Role, Run, waits_to_be_asked};
@@ -14,12 +13,8 @@ use crate::state::{Record, RunState};
 
 /// Refuses a member that is yet to start, and that no message could reach.
 pub(crate) async fn check_members(site: &Site, run: &Run, record: &Record, options: &LaunchOptions) -> Result<()> {
-    let members = run.target_names().filter(|name| is_member(run, name) && !run.has_answered(name)).map(|name| {
-        let target = record.target(name);
-        let kind = plan_launch(site, run, &target, record).ok().and_then(|launch| launch.agent);
-        (target, kind)
-    });
-    check_channels(site, run, members.collect::<Vec<_>>(), &options.into).await
+    let members = run.target_names().filter(|name| is_member(run, name) && !run.has_answered(name));
+    check_channels(site, run, members.map(|name| record.target(name)).collect(), &options.into).await
 }
 
 /// Clears away each member that has ended after its READY, so that a new session takes its part.

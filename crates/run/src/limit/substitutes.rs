@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use handover_agents::Kind;
 use handover_agents::launch::{LaunchRequest, Target};
 use handover_sys::{Error, Result};
 
@@ -34,6 +33,7 @@ fn agent(site: &Site, word: &str) -> Result<Substitute> {
         run_dir: cwd,
         cwd,
         prompt: "",
+        model: None,
         writes_result: false,
         is_our_choice: false,
     })?;
@@ -42,6 +42,6 @@ fn agent(site: &Site, word: &str) -> Result<Substitute> {
         let hint = format!("{} For an alias, give its profile a `command`.", site.config.installed_sentence(vars));
         return Err(Error::invalid(format!("{target} could not take over: {program:?} is not on PATH"), hint));
     }
-    let kind = launch.agent.or_else(|| Kind::all().find(|kind| kind.profiles().any(|it| it == target.profile())));
+    let kind = site.config.kind_of(&target, vars);
     Ok(Substitute::Agent { kind: kind.map_or(target.profile(), |kind| kind.name()).to_owned(), target })
 }

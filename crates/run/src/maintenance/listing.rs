@@ -1,9 +1,11 @@
 //! A project's runs.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use handover_sys::git::project_of;
-use handover_sys::{Result, files};
+use handover_sys::text::printable_line;
+use handover_sys::{Error, Redactor, Result, files};
 use serde::Serialize;
 
 use crate::Outcome;
@@ -18,32 +20,59 @@ use crate::state::RunState;
 pub struct RunSummary {
     /// The run directory.
     pub run_dir: PathBuf,
+    /// The run's name, which is that of its directory.
+    pub run_id: String,
     /// `complete`, `incomplete`, `in_review`, `not_approved` or `aborted`. An approval is of the tree that it was given on.
     pub outcome: Outcome,
+    /// When it was made.
+    pub created_at: Option<String>,
+    /// The agent that handed the work over. A shell is none.
+    pub source: Option<String>,
     /// The targets' names.
     pub targets: Vec<String>,
     /// The first line of the task, or why the run cannot be read.
     pub task: String,
 }
 
+impl RunSummary {
+    /// How long ago it was made, if that is known.
+    pub fn age(&self) -> Option<Duration> {
+        let made: jiff::Timestamp = self.created_at.as_ref()?.parse().ok()?;
+        Some(jiff::Timestamp::now().duration_since(made).try_into().unwrap_or_default())
+    }
+
+    fn of(run: &Run, run_dir: PathBuf, redactor: &Redactor) -> Self {
+        let (validation, offer) = (run.validate(), &run.offer);
+        let unfinished = if validation.aborted { Outcome::Aborted } else { Outcome::Incomplete };
+        let ending = Journal::of(run).ok().flatten().and_then(|journal| journal.rounds.ending);
+        let first_line = offer.task.trim().split(char::is_control).next().unwrap_or_default();
+        let source = offer.chain.last().and_then(|hop| hop.agent.as_deref());
+        Self {
+            run_id: files::name(&run_dir).to_string(),
+            run_dir,
+            outcome: if validation.complete { Outcome::once_ready(run, ending) } else { unfinished },
+            created_at: offer.created_at.parse::<jiff::Timestamp>().ok().map(|time| time.to_string()),
+            source: source.map(|agent| printable_line(&format!("{agent:.40}"))),
+            targets: run.target_names().map(str::to_owned).collect(),
+            task: format!("{:.100}", redactor.text(first_line)),
+        }
+    }
+
+    fn unreadable(run_dir: PathBuf, why: &Error) -> Self {
+        let (run_id, outcome, task) = (files::name(&run_dir).to_string(), Outcome::Incomplete, why.to_string());
+        Self { run_dir, run_id, outcome, created_at: None, source: None, targets: Vec::new(), task }
+    }
+}
+
 pub(crate) fn runs(site: &Site, asked: Option<&Path>) -> Result<Vec<RunSummary>> {
     let redactor = site.redactor();
     let summarise = |run_dir: PathBuf| match Run::load(&run_dir) {
         Ok(run) => {
-            let validation = run.validate();
-            let unfinished = if validation.aborted { Outcome::Aborted } else { Outcome::Incomplete };
             // The offer's time has whole seconds, and the brief is written once.
-            let made =
-                (run.offer.created_at.clone(), run.brief_path().metadata().and_then(|brief| brief.modified()).ok());
-            let first_line = run.offer.task.trim().split(char::is_control).next().unwrap_or_default();
-            let ending = Journal::of(&run).ok().flatten().and_then(|journal| journal.rounds.ending);
-            let outcome = if validation.complete { Outcome::once_ready(&run, ending) } else { unfinished };
-            let (targets, task) = (run.target_names().map(str::to_owned).collect(), redactor.text(first_line));
-            (Some(made), RunSummary { run_dir, outcome, targets, task: format!("{task:.100}") })
+            let written = run.brief_path().metadata().and_then(|brief| brief.modified()).ok();
+            (Some((run.offer.created_at.clone(), written)), RunSummary::of(&run, run_dir, &redactor))
         }
-        Err(error) => {
-            (None, RunSummary { run_dir, outcome: Outcome::Incomplete, targets: Vec::new(), task: error.to_string() })
-        }
+        Err(error) => (None, RunSummary::unreadable(run_dir, &error)),
     };
     let mut runs: Vec<_> =
         files::entries(&out_root(site, asked))?.into_iter().filter(|path| is_run(path)).map(summarise).collect();
@@ -56,9 +85,11 @@ pub(crate) fn known_runs(site: &Site) -> Vec<PathBuf> {
     states.iter().filter_map(|state| Some(state.record().ok()??.run_dir)).filter(|dir| dir.exists()).collect()
 }
 
+/// A relative folder that is not below the caller's is below the project's top, which is where `start` puts it.
 pub(super) fn out_root(site: &Site, asked: Option<&Path>) -> PathBuf {
     let here = site.context.cwd();
-    asked.map_or_else(|| project_of(here, site.context.vars()).join(DEFAULT_OUT_ROOT), |root| here.join(root))
+    let from_top = || project_of(here, site.context.vars()).join(asked.unwrap_or(Path::new(DEFAULT_OUT_ROOT)));
+    asked.map(|root| here.join(root)).filter(|root| root.exists()).unwrap_or_else(from_top)
 }
 
 /// Other tools keep their own files in the same folder, and a link may lead anywhere.

@@ -16,7 +16,7 @@ use crate::directory::{
     DEFAULT_OUT_ROOT, LaunchCommand, Offer, OfferedTarget, Package, ReviewPlan, Role, Run, SCHEMA_VERSION, check_slug,
     present_tree, prompt,
 };
-use crate::launch::{Placement, check_members, plan_launch};
+use crate::launch::{Placement, check_members, check_models, plan_launch, session_is_open};
 use crate::rounds::check_cast;
 use crate::site::Site;
 use crate::state::{Identity, Record, RunState};
@@ -40,6 +40,8 @@ pub(crate) struct Draft<'a> {
     pub(super) request: &'a Request,
     pub(super) run: Run,
     pub(super) record: Record,
+    /// The targets that go on in an open session, once it is placed.
+    open: Vec<String>,
     findings: Vec<Finding>,
     targets: Vec<Target>,
     git: GitFacts,
@@ -119,8 +121,20 @@ impl<'a> Draft<'a> {
         let run = Run { dir: out_root.join(&offer.run_id), offer };
         files::path_text(&run.dir)?;
         let targets = choice.targets.iter().map(Target::to_string).collect();
-        let record = Record { targets, backend: choice.backend, is_our_choice, ..Record::new(&run, cwd, source) };
-        Ok(Self { site, request, run, record, findings, targets: choice.targets, git, changes, receipt })
+        let mut record = Record { targets, backend: choice.backend, is_our_choice, ..Record::new(&run, cwd, source) };
+        record.choose_models(&run, &request.models, &run.target_names().collect::<Vec<_>>())?;
+        Ok(Self {
+            site,
+            request,
+            run,
+            record,
+            open: Vec::new(),
+            findings,
+            targets: choice.targets,
+            git,
+            changes,
+            receipt,
+        })
     }
 
     /// Where its receivers would start.
@@ -130,7 +144,16 @@ impl<'a> Draft<'a> {
         let placement = Placement::new(self.site, &self.findings, &options, &mut self.record, &self.run).await?;
         // A session may have given its target a profile.
         self.targets.iter_mut().for_each(|target| *target = self.record.target(target.name()));
+        self.open = placement.without_a_tab().into_keys().collect();
         check_members(self.site, &self.run, &self.record, &options).await.map(|()| placement)
+    }
+
+    /// Only a new run is held to this: the session of one that is repeated may be open because we resumed it.
+    pub(crate) fn check_models(&self) -> Result<()> {
+        match self.open.iter().find(|target| self.record.model_of(target).is_some()) {
+            Some(target) => Err(session_is_open(target)),
+            None => check_models(self.site, &self.run, &self.record),
+        }
     }
 
     /// The directory that it is written to.
@@ -140,6 +163,7 @@ impl<'a> Draft<'a> {
 
     /// Writes the record and the run, and tells whether the state directory took the record.
     pub(super) fn publish(&mut self, needs_record: bool) -> Result<bool> {
+        self.check_models()?;
         let Self { site, ref run, .. } = *self;
         let package = Package {
             run: run.clone(),

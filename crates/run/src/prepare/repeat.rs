@@ -39,7 +39,7 @@ impl Draft<'_> {
         Ok((self.run, self.record))
     }
 
-    /// Equal for two drafts with the very same brief, targets and source.
+    /// Equal for two drafts with the very same brief, targets, models and source.
     fn fingerprint(&self) -> String {
         let (offer, record) = (&self.run.offer, &self.record);
         let source = (record.source.surface(), &offer.source.tab_digest, record.close_source);
@@ -49,6 +49,7 @@ impl Draft<'_> {
         let mut text = serde_json::to_vec(&parts).unwrap_or_default();
         text.extend(record.sessions.iter().flat_map(|(name, kept)| format!("{name}={}", kept.id).into_bytes()));
         text.extend(offer.review.iter().flat_map(|plan| format!("{plan:?}").into_bytes()));
+        text.extend(record.models.iter().flat_map(|model| format!("{model:?}").into_bytes()));
         short_digest(text, 32)
     }
 }

@@ -63,7 +63,7 @@ impl Draft<'_> {
         let (is_known, site) = (self.publish(false)?, self.site);
         let (run, dir) = (&self.run, &self.run.dir);
         let prompt_of = |target: &str| (target.to_owned(), dir.join(format!("target-prompts/{target}.txt")));
-        let named = self.record.targets.iter().filter(|_| !is_known).flat_map(|target| ["--target", target]);
+        let named = if is_known { Vec::new() } else { self.record.as_flags() };
         Ok(Initialised {
             run_dir: dir.clone(),
             targets: run.target_names().map(str::to_owned).collect(),
@@ -71,13 +71,14 @@ impl Draft<'_> {
             handoff_md: run.brief_path(),
             launch_commands: dir.join("launch-commands.json"),
             target_prompts: run.target_names().map(prompt_of).collect(),
-            next: site.voice.command_line("launch", run, &named.collect::<Vec<_>>()),
+            next: site.voice.command_line("launch", run, &named.iter().map(String::as_str).collect::<Vec<_>>()),
         })
     }
 
     pub(crate) async fn plan(&mut self, options: &LaunchOptions) -> Result<Plan> {
         let Self { site, request, .. } = *self;
         let placement = self.place(options).await?;
+        self.check_models()?;
         let (into, Placement { chosen, to_open, .. }) = (placement.without_a_tab(), placement);
         let started = self.launch_commands()?.into_iter().filter(|(target, _)| !into.contains_key(target));
         let mut warnings = report::warnings(&self.run);

@@ -13,6 +13,6 @@ mod waiting;
 
 pub(crate) use driver::{Driver, Manner, withdraw_message};
 pub(crate) use halting::Halt;
-pub(crate) use plan::{check_cast, check_channels, has_channel};
+pub(crate) use plan::{check_cast, check_channels};
 pub(crate) use standing::Standing;
 pub(crate) use waiting::{CHANGE_OF_HANDS, wait_for_done};

@@ -1,7 +1,5 @@
 //! What rounds need, checked before anything starts.
 
-use handover_agents::Kind;
-use handover_agents::census::keeps_records;
 use handover_agents::launch::Target;
 use handover_sys::{Error, ErrorKind, Result};
 
@@ -29,30 +27,24 @@ pub(crate) fn check_cast(targets: &[OfferedTarget], plan: ReviewPlan) -> Result<
     }
 }
 
-/// Whether a receiver for `target` will take messages. `kind` is the agent that its command starts, if that tells.
-pub(crate) fn has_channel(target: &Target, kind: Option<Kind>) -> bool {
-    // A wrapper hides its agent, and the profile's name then stands for it.
-    let kind = kind.or_else(|| Kind::all().find(|kind| kind.profiles().any(|name| name == target.profile())));
-    keeps_records(kind.map_or(target.profile(), |kind| kind.name()))
-}
-
 /// Refuses a member that no message could reach. `into` names those that are running already.
 pub(crate) async fn check_channels(
     site: &Site,
     run: &Run,
-    members: impl IntoIterator<Item = (Target, Option<Kind>)>,
+    members: Vec<Target>,
     into: &[(String, String)],
 ) -> Result<()> {
-    for (target, kind) in members {
+    for target in members {
         let word = into.iter().find(|(written, _)| run.target_named(written) == Ok(target.name()));
         let running = match word {
             Some((_, word)) => site.roster().follow(word).await.ok(),
             None => None,
         };
-        if running.is_none_or(|agent| agent.check_channel().is_err()) && !has_channel(&target, kind) {
+        let takes_messages = running.is_some_and(|agent| agent.check_channel().is_ok());
+        if !takes_messages && !site.config.has_channel(&target, site.context.vars()) {
             let message = format!("{} has no channel for messages, and a review types no key", target.name());
             return Err(Error::new(ErrorKind::Unsupported, message)
-                .with_hint("use claude, codex, omx, opencode or demo, or a profile whose command starts one of them"));
+                .with_hint("use claude, codex, omx, opencode or demo, or a profile that extends claude or codex"));
         }
     }
     Ok(())

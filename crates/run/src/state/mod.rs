@@ -2,6 +2,7 @@
 
 mod folder;
 pub(crate) mod limits;
+mod models;
 mod records;
 mod targets;
 

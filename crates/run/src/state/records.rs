@@ -27,6 +27,9 @@ pub(crate) struct Record {
     /// The sessions in which targets go on, by their names. Such a target never starts afresh.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) sessions: BTreeMap<String, KeptSession>,
+    /// The model that each target is started with, by its name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) models: BTreeMap<String, String>,
     /// Nobody named the targets, so we chose.
     #[serde(default)]
     pub(crate) is_our_choice: bool,
