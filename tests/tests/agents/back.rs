@@ -1,7 +1,7 @@
 //! Work goes to and fro between Claude Code and Codex, into the session that it came from: open or closed.
 
 use handover_display_agent_rig::Agent::{Claude, Codex, Omx};
-use handover_display_agent_rig::{Agent, Request, Turn};
+use handover_display_agent_rig::{Agent, OTHER_MODEL, Request, Turn};
 use serde_json::{Value, json};
 
 use crate::model::{FINISHED, STEP, TAKING_OVER};
@@ -156,13 +156,12 @@ fn a_closed_session_is_resumed_where_the_work_is(agent: Agent, words: &[&str], k
     let elsewhere = scene.world.path("worktree");
     scene.world.git(&["worktree", "add", "-q", elsewhere.to_str().unwrap()]);
     let session = format!("{}={}", agent.name(), &id[..13]);
-    let report =
-        ended(into(&scene, "moved", &session, &["--cwd", elsewhere.to_str().unwrap(), "--out-root", "../runs"]))
-            .ok()
-            .json();
+    let flags = ["--cwd", elsewhere.to_str().unwrap(), "--out-root", "../runs", "--model", OTHER_MODEL];
+    let report = ended(into(&scene, "moved", &session, &flags)).ok().json();
     assert!(report["risks"].to_string().contains("began in"), "{report:#}");
     scene.wait_until("the first step", || elsewhere.join("moved").exists());
-    assert!(scene.model.requests().iter().any(|request| prompts(request) == 1 && remembers(request, HISTORY)));
+    let resumed = scene.model.requests().into_iter().find(|it| prompts(it) == 1 && remembers(it, HISTORY)).unwrap();
+    assert_eq!(resumed.body["model"], OTHER_MODEL);
 }
 
 crate::scene::cases! {

@@ -4,7 +4,7 @@ use std::fs;
 
 use handover_agents::launch::{Config, LaunchRequest, Target};
 use handover_display_agent_rig::Agent::{self, Claude, Codex, Omp, Omx, Opencode};
-use handover_display_agent_rig::{Reply, Trust, press_until};
+use handover_display_agent_rig::{OTHER_MODEL, Reply, Trust, press_until};
 use serde_json::{Value, json};
 
 use crate::model::{FINISHED, TAKING_OVER, obey};
@@ -25,8 +25,11 @@ cases!(takes_over_and_goes_on_to_the_first_step:
 
 fn takes_over_and_goes_on_to_the_first_step(agent: Agent, handshake: &str) {
     let Some(scene) = Scene::new(&[agent]) else { return };
-    let report = scene.start(0, &["--target", agent.name(), "--handshake", handshake]);
-    let (target, verified) = (&report["targets"][agent.name()], handshake == "verified");
+    let verified = handshake == "verified";
+    // The other half shows that the agent's own choice stands.
+    let model: &[&str] = if verified { &["--model", agent.other_model()] } else { &[] };
+    let report = scene.start(0, &[&["--target", agent.name(), "--handshake", handshake], model].concat());
+    let target = &report["targets"][agent.name()];
     assert_eq!((&report["complete"], &target["state"]), (&Value::from(true), &Value::from("ready")));
     assert_eq!((&target["ack"], &report["source_confirmed"]), (&Value::from(verified), &Value::from(verified)));
     scene.wait_for_first_step(&scene.pane_of(agent.name()));
@@ -39,6 +42,12 @@ fn takes_over_and_goes_on_to_the_first_step(agent: Agent, handshake: &str) {
     let calls = requests.last().unwrap().calls();
     assert!(calls[0].0.contains("handoff.md") && calls[0].1.contains(receipt) && calls[1].0.contains(receipt));
     assert_eq!(scene.prompts_received(), 1);
+    let asked_for = &requests.last().unwrap().body["model"];
+    assert_eq!(asked_for == OTHER_MODEL, verified, "{asked_for}");
+    assert_eq!(
+        (&target["summary"], &target["next_action"]),
+        (&json!("The importer is half done"), &json!("Do the first remaining step"))
+    );
 }
 
 cases!(answers_from_awkward_paths:
@@ -94,6 +103,7 @@ fn claude_may_read_a_run_outside_its_directory_and_write_its_own_folder_alone(fo
         run_dir: &run_dir,
         cwd: &scene.world.project(),
         prompt: &format!("The run is {}", run_dir.display()),
+        model: None,
         writes_result: false,
         is_our_choice: false,
     });

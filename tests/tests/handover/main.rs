@@ -13,6 +13,8 @@ mod first;
 mod help;
 mod kills;
 mod leaks;
+mod models;
+mod naming;
 mod occupants;
 mod pasting;
 mod predecessor;

@@ -31,6 +31,9 @@ fn a_handover_reports_its_progress_and_gives_the_report_of_the_verb() {
 
     let status = world.cli(&["status", "--json", "--run-dir", &run_dir]).ok().json();
     assert_eq!(client.ok("inspect_handover", json!({"run_dir": run_dir})), status);
+    assert_eq!(client.ok("inspect_handover", json!({"run_dir": "last"})), status);
+    let with_model = json!({"task": "Fix", "targets": ["claude"], "models": ["opus"], "dry_run": true});
+    assert!(client.ok("start_handover", with_model)["commands"]["claude"].as_str().unwrap().ends_with("--model=opus"));
     assert_eq!(client.ok("inspect_handover", json!({}))["runs"][0]["run_dir"], run_dir);
 }
 
@@ -51,7 +54,8 @@ fn a_cancelled_handover_leaves_its_receiver_and_is_continued() {
     let launch = ["launch", "--no-wait", "--run-dir", &world.run_dir()];
     wait_until("the run to be released", || world.cli(&launch).code == 0);
     world.write("project/go", "");
-    assert_eq!(client.ok("continue_handover", run)["outcome"], "complete");
+    let tail = json!({"run_dir": world.run_dir().rsplit('-').next()});
+    assert_eq!(client.ok("continue_handover", tail)["outcome"], "complete");
     assert_eq!(world.starts("slow"), 1);
 }
 

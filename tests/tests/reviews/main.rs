@@ -6,6 +6,7 @@ mod bad_input;
 mod calls;
 mod detached;
 mod loops;
+mod profiles;
 mod scene;
 mod setbacks;
 mod without_rounds;

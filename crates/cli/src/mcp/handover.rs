@@ -87,11 +87,14 @@ async fn start(app: &App, Start { offer, attempt, into, launch }: Start) -> Resu
 
 #[derive(Deserialize, JsonSchema)]
 struct Continue {
-    /// The run directory
+    /// The run: its directory, the start or the last part of its id, or `last` for this project's newest
     run_dir: PathBuf,
     /// Launch these targets alone; needed for a run that another program or user made
     #[serde(default)]
     targets: Vec<String>,
+    /// Other models than the run has, for targets that are yet to start: M for all, or T=M
+    #[serde(default)]
+    models: Vec<String>,
     /// Give up these targets, and close their tabs
     #[serde(default)]
     drop: Vec<String>,
@@ -105,18 +108,23 @@ struct Continue {
 async fn resume(app: &App, input: Continue) -> Result<CallToolResult> {
     let mut options = input.launch.into_options(app)?;
     (options.targets, options.drop, options.resend) = (input.targets, input.drop, input.resend);
-    conclude(&app.handover()?.launch(&input.run_dir, &options).await?)
+    options.models = input.models;
+    let handover = app.handover()?;
+    conclude(&handover.launch(handover.find_run(&input.run_dir, None)?, &options).await?)
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Inspect {
-    /// The run directory
+    /// The run: its directory, the start or the last part of its id, or `last` for this project's newest
     run_dir: Option<PathBuf>,
 }
 
 async fn inspect(app: &App, input: Inspect) -> Result<CallToolResult> {
     match input.run_dir {
-        Some(run_dir) => reply(&app.handover()?.status(&run_dir).await?, true),
+        Some(run) => {
+            let handover = app.handover()?;
+            reply(&handover.status(handover.find_run(run, None)?).await?, true)
+        }
         None => reply(&handover::runs(app, None)?, true),
     }
 }

@@ -44,7 +44,7 @@ async fn review(app: &App, Request { ask, opening }: Request) -> Result<CallTool
 
 #[derive(Deserialize, JsonSchema)]
 struct Wait {
-    /// The run directory
+    /// The run: its directory, the start or the last part of its id, or `last` for this project's newest
     run_dir: PathBuf,
     /// Seconds to wait. Default: no limit
     timeout: Option<f64>,
@@ -55,6 +55,7 @@ struct Wait {
 async fn wait(app: &App, input: Wait) -> Result<CallToolResult> {
     let timeout = input.timeout.map(|seconds| duration("timeout", seconds)).transpose()?;
     let blocked_timeout = input.blocked_timeout.map(|seconds| duration("blocked_timeout", seconds)).transpose()?;
-    let report = app.handover()?.wait_for_done(&input.run_dir, timeout, blocked_timeout).await?;
+    let handover = app.handover()?;
+    let report = handover.wait_for_done(handover.find_run(&input.run_dir, None)?, timeout, blocked_timeout).await?;
     reply(&report, has_gone_well(&report) && report.outcome != Outcome::InReview)
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use clap::Args;
 use handover_agents::Kind;
-use handover_display_core::{Error, Result};
+use handover_display_core::{Error, Result, shell};
 use handover_run::{Environment, Handshake, LaunchOptions, Plan, Report, Request, RunSummary};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -24,6 +24,9 @@ pub(crate) struct Offer {
     #[arg(long = "target", id = "target", value_name = "T", help = format!("{} (repeatable)", who_takes_over()))]
     #[schemars(description = format!("{}. Default: the user's own", who_takes_over()))]
     targets: Vec<String>,
+    /// The model for every target, or as T=M for the target T (repeatable)
+    #[arg(long = "model", id = "model", value_name = "[T=]M")]
+    models: Vec<String>,
     /// The user's own words, which may name targets, as in handover:omx,claude
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, default_value = "", hide_default_value = true)]
     target_from: String,
@@ -116,7 +119,7 @@ pub(crate) enum Started {
     Driven(Box<Report>),
 }
 
-/// What `status` prints without `--run-dir`.
+/// What `status` prints for no one run.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Runs {
     pub(crate) runs: Vec<RunSummary>,
@@ -137,7 +140,7 @@ pub(crate) fn request(app: &App, offer: Offer, attempt: &Attempt) -> Result<Requ
     if !offer.targets.is_empty() {
         request.targets = offer.targets;
     }
-    (request.target_words, request.base) = (offer.target_from, offer.base);
+    (request.target_words, request.base, request.models) = (offer.target_from, offer.base, offer.models);
     (request.cwd, request.always_new, request.rounds) = (offer.cwd, attempt.new, offer.rounds);
     Ok(request)
 }
@@ -160,7 +163,8 @@ pub(crate) async fn start_here(app: &App, request: &Request, options: &LaunchOpt
 
 pub(crate) async fn here(app: &App, run_dir: &Path, targets: &[String], options: &LaunchOptions) -> Result<Command> {
     let [target] = targets else {
-        let hint = format!("run `launch --run-dir {} --here --target T` in a terminal for each", run_dir.display());
+        let run = shell::quote(&run_dir.to_string_lossy());
+        let hint = format!("run `launch --run-dir {run} --here --target T` in a terminal for each");
         return Err(Error::invalid("--here takes exactly one target", hint));
     };
     app.handover()?.receive_here(run_dir, target, options).await

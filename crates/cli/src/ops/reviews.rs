@@ -18,6 +18,9 @@ pub(crate) struct Ask {
     /// installed agent of another kind than yours
     #[arg(long, value_name = "T")]
     by: Option<String>,
+    /// The reviewer's model; another one than it has starts a new reviewer
+    #[arg(long, value_name = "M")]
+    model: Option<String>,
     /// Review what has changed since this branch, tag or commit; by default since the default branch
     #[arg(long, value_name = "REF")]
     base: Option<String>,
@@ -67,6 +70,7 @@ pub(crate) struct Finished {
 pub(crate) async fn review(app: &App, ask: Ask, options: &LaunchOptions) -> Result<Review> {
     let mut request = ReviewRequest::default();
     (request.by, request.base, request.always_new, request.cwd) = (ask.by, ask.base, ask.new, ask.cwd);
+    request.model = ask.model;
     request.task = ask.task.filter(|task| !task.trim().is_empty());
     request.lineage = app.blocking(|app| Ok(callers_lineage(app))).await?;
     app.handover()?.review(&request, options).await

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use handover_display_core::{Error, Result};
 pub(crate) use handover_sys::text::printable;
@@ -104,6 +105,16 @@ pub(crate) fn warn_unused(when: &str, flags: &[(&str, bool)]) {
 
 pub(crate) fn indented(text: &str, prefix: &str) -> String {
     printable(text).lines().map(|line| format!("{prefix}{line}").trim_end().to_owned()).collect::<Vec<_>>().join("\n")
+}
+
+/// A length of time in a few characters.
+pub(crate) fn span(time: Duration) -> String {
+    match time.as_secs() {
+        seconds @ ..60 => format!("{seconds}s"),
+        seconds @ ..3600 => format!("{}m", seconds / 60),
+        seconds @ ..172_800 => format!("{}h{:02}m", seconds / 3600, seconds % 3600 / 60),
+        seconds => format!("{}d", seconds / 86_400),
+    }
 }
 
 pub(crate) fn fail(error: &Error, as_json: bool) -> Exit {

@@ -2,14 +2,14 @@
 
 use std::io::stdout;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use console::{Alignment, Term, measure_text_width, pad_str, truncate_str};
 use handover_display_core::Context;
 use handover_roster::{Agent, Scope, State};
 use handover_sys::text::printable_line;
 
-use crate::verbs::output::{Colour, paint};
+use crate::verbs::output::{Colour, paint, span};
 
 const HEADINGS: Row = ["NAME", "STATE", "FOR", "WHERE", "DETAIL"];
 const GAP: &str = "  ";
@@ -138,15 +138,6 @@ fn end_of(path: &str, width: usize) -> String {
     shorter
         .find(|end| measure_text_width(end) <= width)
         .unwrap_or_else(|| path.rsplit('/').next().unwrap_or(path).into())
-}
-
-fn span(time: Duration) -> String {
-    match time.as_secs() {
-        seconds @ ..60 => format!("{seconds}s"),
-        seconds @ ..3600 => format!("{}m", seconds / 60),
-        seconds @ ..172_800 => format!("{}h{:02}m", seconds / 3600, seconds % 3600 / 60),
-        seconds => format!("{}d", seconds / 86_400),
-    }
 }
 
 #[cfg(test)]

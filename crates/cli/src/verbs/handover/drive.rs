@@ -63,8 +63,16 @@ async fn fail_with_report(console: &Console, error: Error) -> Result<Exit> {
     Err(error)
 }
 
-pub(super) async fn here(console: &Console, run_dir: &Path, targets: &[String], flags: LaunchFlags) -> Result<Exit> {
-    become_receiver(console, handover::here(&console.app, run_dir, targets, &for_here(flags)?).await?)
+pub(super) async fn here(
+    console: &Console,
+    run_dir: &Path,
+    targets: &[String],
+    models: Vec<String>,
+    flags: LaunchFlags,
+) -> Result<Exit> {
+    let mut options = for_here(flags)?;
+    options.models = models;
+    become_receiver(console, handover::here(&console.app, run_dir, targets, &options).await?)
 }
 
 fn for_here(flags: LaunchFlags) -> Result<LaunchOptions> {

@@ -4,18 +4,56 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use handover_display_core::Result;
+use handover_display_core::{Error, Result};
 use handover_run::{Answer, LaunchOptions, Request};
 
 use crate::ops::App;
 use crate::ops::handover::{self, Attempt, Launch, Offer};
 use crate::ops::values::{target_and_session, time_span};
+use crate::verbs::output::warn_unused;
 
 #[derive(Args)]
 pub(crate) struct RunDir {
     /// The run directory that `init` or `start` printed
     #[arg(long, value_name = "D")]
     pub(super) run_dir: PathBuf,
+}
+
+// How a person names a run. Agents' steps take the directory alone, as `last` may not be the run that they were given.
+#[derive(Args)]
+pub(crate) struct WhichRun {
+    /// The run: its directory, the start or the last part of its id, or `last` for the newest
+    #[arg(value_name = "RUN", conflicts_with = "run_dir")]
+    run: Option<PathBuf>,
+    /// The run's directory, in place of RUN
+    #[arg(long, value_name = "D")]
+    run_dir: Option<PathBuf>,
+    /// The folder that holds runs [default: .omx/artifacts]
+    #[arg(long, value_name = "D")]
+    pub(super) out_root: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(mut_arg("run", |run| run.required_unless_present("run_dir")))]
+pub(crate) struct OneRun {
+    #[command(flatten)]
+    pub(super) which: WhichRun,
+}
+
+impl WhichRun {
+    /// The absolute path of the run, if one was named.
+    pub(super) fn find(&self, app: &App) -> Result<Option<PathBuf>> {
+        if let Some(run_dir) = &self.run_dir {
+            warn_unused("with --run-dir", &[("--out-root", self.out_root.is_some())]);
+            return Ok(Some(app.context.cwd().join(run_dir)));
+        }
+        self.run.as_ref().map(|run| app.handover()?.find_run(run, self.out_root.as_deref())).transpose()
+    }
+
+    /// The same where the parser has asked for one.
+    pub(super) fn required(&self, app: &App) -> Result<PathBuf> {
+        self.find(app)?.ok_or_else(|| Error::invalid("no run is named", "`status` lists this project's runs"))
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -6,32 +6,28 @@ mod flags;
 mod render;
 mod reviews;
 mod steps;
+mod wait;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Subcommand;
-use flags::{AckFlags, AnswerFlags, CmuxFlags, LaunchFlags, OfferFlags, RunDir};
+use flags::{AckFlags, AnswerFlags, CmuxFlags, LaunchFlags, OfferFlags, OneRun, RunDir, WhichRun};
 use handover_display_core::Result;
-use handover_roster::State;
 use handover_run::WaitOptions;
 
 use super::console::Console;
 use super::output::{self, Exit, example};
 use crate::ops;
-use crate::ops::agents::{WaitFor, state_parser};
 use crate::ops::handover::Attempt;
 use crate::ops::values::time_span;
-
-/// `--interval 0` would spin.
-const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
 
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Verb {
     /// Hand work over: write the brief, start each target in a tab, and wait for its READY
     #[command(
-        after_help = example(&["start --target claude --task \"Fix the importer\" \\\n    --remaining \"Add a test for empty files\" --close-current"])
+        after_help = example(&["start --target claude --model opus --task \"Fix the importer\" \\\n    --remaining \"Add a test for empty files\" --close-current"])
     )]
     Start {
         #[command(flatten)]
@@ -48,14 +44,17 @@ pub(crate) enum Verb {
     Reviews(reviews::Verb),
     /// Drive a run to its end, from wherever it stopped
     #[command(
-        after_help = example(&["launch --run-dir .omx/artifacts/RUN", "launch --run-dir .omx/artifacts/RUN --here --target claude"])
+        after_help = example(&["launch last", "launch 3f9a1c --here --target claude"])
     )]
     Launch {
         #[command(flatten)]
-        run: RunDir,
+        run: OneRun,
         /// Launch this target alone; needed for a run that another program or user made (repeatable)
         #[arg(long, value_name = "T", required_if_eq("here", "true"))]
         target: Vec<String>,
+        /// Another model than the run has, for the targets that are yet to start or for T alone (repeatable)
+        #[arg(long, value_name = "[T=]M")]
+        model: Vec<String>,
         #[command(flatten)]
         launch: LaunchFlags,
         /// Give up this target, and close its tab (repeatable)
@@ -72,23 +71,19 @@ pub(crate) enum Verb {
         detach: bool,
     },
     /// Show this project's runs, or one run and its receivers
-    #[command(after_help = example(&["status --run-dir .omx/artifacts/RUN --watch"]))]
+    #[command(after_help = example(&["status", "status last --watch"]))]
     Status {
-        /// The run to show
-        #[arg(long, value_name = "D")]
-        run_dir: Option<PathBuf>,
+        #[command(flatten)]
+        which: WhichRun,
         /// Follow the run, by default the newest, until it is complete, aborted or has failed
         #[arg(long)]
         watch: bool,
-        /// The folder that holds runs [default: .omx/artifacts]
-        #[arg(long, value_name = "D")]
-        out_root: Option<PathBuf>,
     },
     /// Give a run up, and close the tabs that were opened for it
-    #[command(after_help = example(&["abort --run-dir .omx/artifacts/RUN"]))]
+    #[command(after_help = example(&["abort last"]))]
     Abort {
         #[command(flatten)]
-        run: RunDir,
+        run: OneRun,
         /// Do so even if a receiver has taken the work and is still at it
         #[arg(long)]
         force: bool,
@@ -159,36 +154,9 @@ pub(crate) enum Verb {
     /// Wait until a run is complete, confirming ACKs on the way, or for its work, or for a running agent
     #[command(
         infer_long_args = true,
-        after_help = example(&["wait --run-dir .omx/artifacts/RUN --result codex", "wait --agent codex --until idle,waiting"])
+        after_help = example(&["wait last --result codex", "wait --agent codex --until idle,waiting"])
     )]
-    Wait {
-        /// The run directory that `init` or `start` printed
-        #[arg(long, value_name = "D", required_unless_present = "agent")]
-        run_dir: Option<PathBuf>,
-        /// Wait for this running agent, by default until the end of its turn
-        #[arg(long, value_name = "AGENT", conflicts_with_all = ["run_dir", "result", "interval"])]
-        agent: Option<String>,
-        /// Wait until the agent is in one of these states
-        #[arg(long, value_name = "STATE", value_delimiter = ',', ignore_case = true, value_parser = state_parser())]
-        #[arg(requires = "agent", conflicts_with = "run_dir")]
-        until: Vec<State>,
-        /// Wait until every target with a role is done, or the rounds are over, and print the report
-        #[arg(long, conflicts_with_all = ["agent", "result", "interval"])]
-        done: bool,
-        /// Seconds to wait; with --done there is no limit unless this is given
-        #[arg(long, value_name = "S", default_value = "600", default_value_if("done", "true", None), value_parser = time_span)]
-        timeout: Option<Duration>,
-        /// Seconds between looks when no file event comes
-        #[arg(long, value_name = "S", default_value = "5", value_parser = time_span)]
-        interval: Duration,
-        /// Wait for this target's result.md, and print it
-        #[arg(long, value_name = "NAME")]
-        result: Option<String>,
-        /// Seconds that an agent may wait on a person before exit 5; by default as the run was launched, or for --agent 30
-        /// and with --until no limit
-        #[arg(long, value_name = "S", value_parser = time_span)]
-        blocked_timeout: Option<Duration>,
-    },
+    Wait(wait::Flags),
     /// Close the source of a complete run
     #[command(infer_long_args = true, after_help = example(&["close-current --run-dir .omx/artifacts/RUN --execute"]))]
     CloseCurrent {
@@ -218,22 +186,21 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
             console.block_on(drive::start(console, offer.into_request(app, &attempt)?, launch, attempt.dry_run, detach))
         }
         Verb::Reviews(verb) => reviews::run(verb, console),
-        Verb::Launch { run, target, launch, .. } if launch.here => {
-            console.block_on(drive::here(console, &run.run_dir, &target, launch))
+        Verb::Launch { run, target, model, launch, .. } if launch.here => {
+            console.block_on(drive::here(console, &run.which.required(app)?, &target, model, launch))
         }
-        Verb::Launch { run, target, launch, drop, resend, close_current, detach } => {
+        Verb::Launch { run, target, model, launch, drop, resend, close_current, detach } => {
             let mut options = launch.into_options()?;
-            options.detach = detach;
+            (options.detach, options.models) = (detach, model);
             (options.targets, options.drop, options.resend, options.close_source) =
                 (target, drop, resend, close_current);
-            console.block_on(drive::launch(console, &run.run_dir, &options))
+            console.block_on(drive::launch(console, &run.which.required(app)?, &options))
         }
-        Verb::Status { run_dir, watch, out_root } => {
-            output::warn_unused("with --run-dir", &[("--out-root", run_dir.is_some() && out_root.is_some())]);
-            console.block_on(drive::status(console, run_dir, watch, out_root.as_deref()))
+        Verb::Status { which, watch } => {
+            console.block_on(drive::status(console, which.find(app)?, watch, which.out_root.as_deref()))
         }
         Verb::Abort { run, force } => console.block_on(async {
-            let report = ops::handover::abort(app, &run.run_dir, force).await?;
+            let report = ops::handover::abort(app, &run.which.required(app)?, force).await?;
             console.print(&report, || render::report(&report))
         }),
         Verb::Prune { older_than, dry_run, out_root } => console.block_on(async {
@@ -250,24 +217,7 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
             console.block_on(steps::ready(console, &answer, wait.then_some(timeout)))
         }
         Verb::Validate { run, no_fail } => steps::validate(&run.run_dir, no_fail),
-        Verb::Wait { agent: Some(agent), until, timeout, blocked_timeout, .. } => {
-            let [timeout, blocked_timeout] = [timeout, blocked_timeout].map(|time| time.map(|it| it.as_secs_f64()));
-            console.block_on(super::agents::wait(console, WaitFor { agent, until, timeout, blocked_timeout }))
-        }
-        Verb::Wait { run_dir, done: true, timeout, blocked_timeout, .. } => {
-            console.block_on(reviews::wait(console, &run_dir.unwrap_or_default(), timeout, blocked_timeout))
-        }
-        Verb::Wait { run_dir, timeout, interval, result, blocked_timeout, .. } => {
-            let run_dir = run_dir.unwrap_or_default();
-            let mut options = WaitOptions::default();
-            options.timeout = timeout.unwrap_or(options.timeout);
-            options.blocked_timeout = blocked_timeout;
-            options.interval = interval.max(SHORTEST_INTERVAL);
-            match result {
-                Some(target) => console.block_on(steps::result(console, &run_dir, target, &options)),
-                None => console.block_on(steps::wait(console, &run_dir, &options)),
-            }
-        }
+        Verb::Wait(flags) => wait::run(flags, console),
         Verb::CloseCurrent { run, cmux, delay, execute } => {
             output::warn_unused("with --execute", &[("--workspace", execute && cmux.workspace.is_some())]);
             console.block_on(steps::close(console, &run.run_dir, &cmux, execute.then_some(delay)))

@@ -3,10 +3,13 @@
 use std::io::stdout;
 
 use handover_run::{Ending, Outcome, Plan, Report, RoundReport, RunSummary, State, TargetReport, TargetState};
-use handover_sys::text::printable_line;
+use handover_sys::text::{printable_line, shortened};
 
 use crate::ops::prune;
-use crate::verbs::output::{Colour, Exit, indented, paint};
+use crate::verbs::output::{Colour, Exit, indented, paint, span};
+
+/// How many characters of a receiver's words are shown. JSON has them all.
+const QUOTED: usize = 300;
 
 pub(super) fn exit_of(report: &Report) -> Exit {
     match report.outcome {
@@ -95,7 +98,9 @@ fn target_lines(name: &str, target: &TargetReport) -> Vec<String> {
     let reason = target.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
     let mut lines = vec![field("Target", format!("{name}: {}{reason}", target.state.as_str().replace('_', " ")))];
     lines.extend(target.activity.map(|activity| field("  agent", activity.as_str())));
-    lines.extend(target.done.iter().map(|done| field("  done", format!("{:.300}", done.summary))));
+    lines.extend(target.summary.iter().map(|summary| field("  summary", shortened(summary, QUOTED))));
+    lines.extend(target.next_action.iter().map(|action| field("  will do", shortened(action, QUOTED))));
+    lines.extend(target.done.iter().map(|done| field("  done", shortened(&done.summary, QUOTED))));
     if let Some(command) = &target.command {
         lines.push(match target.state {
             // On a line of its own, to be copied whole.
@@ -131,14 +136,22 @@ pub(super) fn plan(plan: &Plan) -> String {
     lines.join("\n")
 }
 
+/// The task has a line of its own, as an id takes half of a narrow terminal.
 pub(super) fn runs(runs: &[RunSummary]) -> String {
-    let row = |run: &RunSummary| {
-        let outcome = run.outcome.as_str().replace('_', " ");
-        let [dir, task] = [&*run.run_dir.to_string_lossy(), &run.task].map(printable_line);
-        format!("{outcome:13}{dir}\n{:13}{}: {task}", "", run.targets.join(", "))
-    };
-    let rows: Vec<_> = runs.iter().map(row).collect();
-    if rows.is_empty() { "no runs in this project".to_owned() } else { rows.join("\n") }
+    if runs.is_empty() {
+        return "no runs in this project".to_owned();
+    }
+    let width = runs.iter().map(|run| run.run_id.len()).fold("RUN".len(), usize::max);
+    let row =
+        |[id, age, outcome, way]: [&str; 4]| printable_line(&format!("{id:width$}  {age:>6}  {outcome:12}  {way}"));
+    let mut lines = vec![paint(&stdout(), Colour::Faint, &row(["RUN", "AGE", "OUTCOME", "FROM → TO"]))];
+    for run in runs {
+        let (age, outcome) = (run.age().map(span).unwrap_or_default(), run.outcome.as_str().replace('_', " "));
+        let way = format!("{} → {}", run.source.as_deref().unwrap_or("shell"), run.targets.join(", "));
+        let way = if run.targets.is_empty() { "" } else { &way };
+        lines.extend([row([&run.run_id, &age, &outcome, way]), format!("  {}", printable_line(&run.task))]);
+    }
+    lines.join("\n")
 }
 
 pub(super) fn pruned(report: &prune::Report, dry_run: bool) -> String {

@@ -98,7 +98,8 @@ fn with_headings(verb: Command) -> Command {
         moves.extend(flags.extract_if(.., |(own, _)| *own == long).map(|(_, id)| (title, id.clone())));
     }
     moves.extend(flags.into_iter().map(|(_, id)| (OTHER_FLAGS, id.clone())));
-    let moved = |verb: Command, (place, (title, id))| verb.mut_arg(id, |it| it.help_heading(title).display_order(place));
+    let moved =
+        |verb: Command, (place, (title, id))| verb.mut_arg(id, |it| it.help_heading(title).display_order(place));
     moves.into_iter().enumerate().fold(verb, moved)
 }
 
@@ -131,7 +132,8 @@ mod tests {
     #[test]
     fn every_visible_verb_is_in_exactly_one_group() {
         let whole = Arguments::command();
-        let mut visible: Vec<_> = whole.get_subcommands().filter(|it| !it.is_hide_set()).map(Command::get_name).collect();
+        let mut visible: Vec<_> =
+            whole.get_subcommands().filter(|it| !it.is_hide_set()).map(Command::get_name).collect();
         let mut grouped: Vec<_> = groups::VERBS.iter().flat_map(|(_, names)| names.split(' ')).collect();
         grouped.retain(|name| *name != "doctor" || visible.contains(name));
         visible.sort_unstable();
