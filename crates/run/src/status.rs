@@ -61,7 +61,7 @@ pub(crate) async fn report(site: &Site, run: &Run, record: &Record, watched: BTr
         target.quote(run.understanding(name), &redactor);
     }
     // Nothing more is counted on.
-    receiver_risks.retain(|_| run.offer.review.is_none() || reviewed.ending.is_none());
+    receiver_risks.retain(|_| !validation.aborted && (run.offer.review.is_none() || reviewed.ending.is_none()));
 
     let health = async { site.tab(record.source.surface()?).await.ok()?.health().await.ok() };
     let source_closed = record.source_close_sent && health.await == Some(Health::Gone);

@@ -85,6 +85,21 @@ fn the_report_quotes_each_receiver_without_its_secrets_and_controls() {
 }
 
 #[test]
+fn an_abort_is_no_risk_and_a_prune_names_the_run_and_counts_our_records() {
+    let Some(world) = with_tmux() else { return };
+    let run = Run::of(&world, &start(&world, &["--target", "demo"]).ok().json());
+    let shown = world.cli(&["abort", "last", "--force"]).ok().stdout;
+    assert!(
+        shown.starts_with("Handover aborted") && !shown.contains("Risk") && !shown.contains("Validation"),
+        "{shown}"
+    );
+    let planned = || world.cli(&["prune", "--older-than", "0", "--dry-run"]).ok().stdout;
+    let pruned = eventually("its receiver's end", || Some(planned()).filter(|text| !text.contains("kept")));
+    assert!(pruned.starts_with(&format!("would remove {}\n", run.dir)) && pruned.lines().count() == 2, "{pruned}");
+    assert_has(&pruned, "of the records in");
+}
+
+#[test]
 fn the_list_has_each_runs_age_source_and_task() {
     let world = in_repository();
     init(&world, &["--target", "demo", "--run-id", "old"])

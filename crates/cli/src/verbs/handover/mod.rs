@@ -27,7 +27,7 @@ use crate::ops::values::time_span;
 pub(crate) enum Verb {
     /// Hand work over: write the brief, start each target in a tab, and wait for its READY
     #[command(
-        after_help = example(&["start --target claude --model opus --task \"Fix the importer\" \\\n    --remaining \"Add a test for empty files\" --close-current"])
+        after_help = example(&["start --target codex --task \"Fix the importer\"", "start --target claude --model opus --task \"Fix it\" \\\n    --remaining \"Add a test for empty files\" --close-current"])
     )]
     Start {
         #[command(flatten)]
@@ -205,7 +205,7 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
         }),
         Verb::Prune { older_than, dry_run, out_root } => console.block_on(async {
             let report = ops::prune::prune(app, out_root.as_deref(), older_than, dry_run).await?;
-            console.print(&report, || render::pruned(&report, dry_run))
+            console.print(&report, || render::pruned(&report, dry_run, app.context.state_dir().ok().as_deref()))
         }),
         Verb::Init { offer, require_receipt } => {
             console.block_on(steps::init(app, offer.into_request(app, &Attempt::default())?, require_receipt))

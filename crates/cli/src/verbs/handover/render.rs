@@ -1,6 +1,7 @@
 //! Reports, for people.
 
 use std::io::stdout;
+use std::path::{Path, PathBuf};
 
 use handover_run::{Ending, Outcome, Plan, Report, RoundReport, RunSummary, State, TargetReport, TargetState};
 use handover_sys::text::{printable_line, shortened};
@@ -54,7 +55,8 @@ pub(super) fn report(report: &Report) -> String {
     // Once the work is under way, a handshake that went well is old news.
     let is_of_work = !report.reviewed.rounds.is_empty() && validation.complete && report.board.is_none();
     lines.extend((validation.complete && !is_of_work).then(|| field("Validation", "every marker is valid")));
-    lines.extend(validation.errors.iter().map(|error| field("Validation", error)));
+    let errors = validation.errors.iter().filter(|_| !validation.aborted);
+    lines.extend(errors.map(|error| field("Validation", error)));
     let source = if report.source_closed { "closed" } else { "open" };
     let tells_of_source = !is_of_work || report.source_closed || report.outcome == Outcome::SourceLeftOpen;
     lines.extend(tells_of_source.then(|| field("Source", format!("{source} ({})", report.source_close_reason))));
@@ -99,7 +101,8 @@ fn target_lines(name: &str, target: &TargetReport) -> Vec<String> {
     let mut lines = vec![field("Target", format!("{name}: {}{reason}", target.state.as_str().replace('_', " ")))];
     lines.extend(target.activity.map(|activity| field("  agent", activity.as_str())));
     lines.extend(target.summary.iter().map(|summary| field("  summary", shortened(summary, QUOTED))));
-    lines.extend(target.next_action.iter().map(|action| field("  will do", shortened(action, QUOTED))));
+    let next_action = target.next_action.iter().filter(|_| target.done.is_none());
+    lines.extend(next_action.map(|action| field("  will do", shortened(action, QUOTED))));
     lines.extend(target.done.iter().map(|done| field("  done", shortened(&done.summary, QUOTED))));
     if let Some(command) = &target.command {
         lines.push(match target.state {
@@ -154,9 +157,16 @@ pub(super) fn runs(runs: &[RunSummary]) -> String {
     lines.join("\n")
 }
 
-pub(super) fn pruned(report: &prune::Report, dry_run: bool) -> String {
+/// Our own records in `state` are counted, as their names tell a person nothing.
+pub(super) fn pruned(report: &prune::Report, dry_run: bool, state: Option<&Path>) -> String {
     let verb = if dry_run { "would remove" } else { "removed" };
-    let removed = report.runs.removed.iter().chain(&report.cleared).map(|path| format!("{verb} {}", path.display()));
+    let is_record = |path: &&PathBuf| state.is_some_and(|state| path.starts_with(state));
+    let (records, files): (Vec<_>, Vec<_>) = report.cleared.iter().partition(is_record);
+    let records = state
+        .filter(|_| !records.is_empty())
+        .map(|state| format!("{verb} {} of the records in {}; --json names them", records.len(), state.display()));
+    let removed =
+        report.runs.removed.iter().chain(files).map(|path| format!("{verb} {}", path.display())).chain(records);
     let kept_runs = report.runs.kept.iter().map(|kept| (&kept.run_dir, &kept.reason));
     let kept = kept_runs.chain(report.left.iter().map(|left| (&left.path, &left.reason)));
     let kept = kept.map(|(path, reason)| format!("kept {}: {reason}", path.display()));

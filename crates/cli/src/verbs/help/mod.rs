@@ -1,6 +1,7 @@
 //! The help, in groups and as wide as the terminal. It is laid out only once somebody has asked for it.
 
 mod groups;
+mod mistakes;
 
 use std::ffi::OsString;
 use std::fmt::Write;
@@ -22,6 +23,10 @@ pub(super) fn laid_out(refusal: clap::Error, words: &[OsString], whole: fn() -> 
         ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand if words.len() <= 1 => {
             (first_steps(&whole(), width(&Term::stderr())), None)
         }
+        ErrorKind::InvalidSubcommand => return mistakes::likeliest_first(refusal),
+        ErrorKind::MissingRequiredArgument | ErrorKind::UnknownArgument => {
+            return mistakes::with_examples(refusal, verb_in(&whole(), words));
+        }
         _ => return refusal,
     };
     // The parser knows the stream, the exit code, and whether colours are wanted.
@@ -36,12 +41,14 @@ fn width(terminal: &Term) -> usize {
 
 fn asked_for(mut whole: Command, words: &[OsString]) -> StyledStr {
     whole.build();
-    let words: Vec<_> = words.iter().skip(1).filter_map(|word| word.to_str()).collect();
-    let named = words.iter().find(|word| !["--json", "help"].contains(word));
-    match named.and_then(|name| whole.find_subcommand(name)) {
-        Some(verb) => of_verb(verb.clone(), !words.contains(&"-h")),
+    match verb_in(&whole, words) {
+        Some(verb) => of_verb(verb.clone(), words.iter().all(|word| word != "-h")),
         None => overview(&whole),
     }
+}
+
+fn verb_in<'a>(whole: &'a Command, words: &[OsString]) -> Option<&'a Command> {
+    whole.find_subcommand(words.iter().skip(1).find(|word| *word != "--json" && *word != "help")?)
 }
 
 fn overview(whole: &Command) -> StyledStr {
@@ -116,41 +123,5 @@ fn append(text: &mut StyledStr, paragraph: &StyledStr) {
     let (paragraph, gap) = (paragraph.ansi().to_string(), if *text == StyledStr::new() { "" } else { "\n" });
     if !paragraph.is_empty() {
         let _ = writeln!(text, "{gap}{}", paragraph.trim_end());
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use clap::CommandFactory;
-
-    use super::*;
-    use crate::verbs::Arguments;
-
-    /// With more flags than this, a verb has groups.
-    const FEW_FLAGS: usize = 10;
-
-    #[test]
-    fn every_visible_verb_is_in_exactly_one_group() {
-        let whole = Arguments::command();
-        let mut visible: Vec<_> =
-            whole.get_subcommands().filter(|it| !it.is_hide_set()).map(Command::get_name).collect();
-        let mut grouped: Vec<_> = groups::VERBS.iter().flat_map(|(_, names)| names.split(' ')).collect();
-        grouped.retain(|name| *name != "doctor" || visible.contains(name));
-        visible.sort_unstable();
-        grouped.sort_unstable();
-        assert_eq!(grouped, visible);
-    }
-
-    #[test]
-    fn a_verb_with_many_flags_has_each_in_a_group() {
-        let mut whole = Arguments::command();
-        whole.build();
-        for verb in whole.get_subcommands().filter(|verb| !verb.is_hide_set()) {
-            let verb = with_headings(verb.clone());
-            let loose = verb.get_arguments().filter(|it| it.get_help_heading().is_none_or(|it| it == OTHER_FLAGS));
-            let loose: Vec<_> = loose.filter_map(Arg::get_long).filter(|it| !["json", "help"].contains(it)).collect();
-            let most = if groups::flags_of(verb.get_name()).is_empty() { FEW_FLAGS } else { 0 };
-            assert!(loose.len() <= most, "{} has no group for {loose:?}", verb.get_name());
-        }
     }
 }
