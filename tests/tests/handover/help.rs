@@ -13,7 +13,7 @@ fn the_help_leads_with_what_a_person_needs_and_ends_with_what_hooks_run() {
     assert_eq!(world.cli(&["help"]).ok().stdout, world.cli(&["--help", "start"]).ok().stdout);
 
     let help = world.cli(&["start", "--help"]).ok().stdout;
-    let places = ["The work:\n      --task", "Who takes over:\n      --target", "Options:\n      --json", "Example:"];
+    let places = ["The work:\n      --task", "Who takes over:\n      --target", "Options:\n      --json", "Examples:"];
     assert!(places.map(|text| help.find(text).unwrap_or_else(|| panic!("{text} in {help}"))).is_sorted(), "{help}");
     for words in [&["help", "start"][..], &["--json", "start", "--task", "review", "-h"]] {
         assert_eq!(world.cli(words).ok().stdout, help);

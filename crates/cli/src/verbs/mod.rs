@@ -8,6 +8,7 @@ mod console;
 mod handover;
 mod help;
 mod input;
+mod live;
 pub(crate) mod manual;
 mod notes;
 mod output;

@@ -151,10 +151,10 @@ pub(crate) enum Verb {
         #[arg(long)]
         no_fail: bool,
     },
-    /// Wait until a run is complete, confirming ACKs on the way, or for its work, or for a running agent
+    /// Wait until a run is complete, confirming ACKs on the way, or for its work, a running agent, or the programs of tabs
     #[command(
         infer_long_args = true,
-        after_help = example(&["wait last --result codex", "wait --agent codex --until idle,waiting"])
+        after_help = example(&["wait last --result codex", "wait --agent codex --until idle,waiting", "wait --tab tests --tab lint --any"])
     )]
     Wait(wait::Flags),
     /// Close the source of a complete run

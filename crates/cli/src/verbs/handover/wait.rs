@@ -10,17 +10,18 @@ use handover_run::WaitOptions;
 use super::flags::WhichRun;
 use super::{reviews, steps};
 use crate::ops::agents::{WaitFor, state_parser};
+use crate::ops::tab_wait::WaitForTabs;
 use crate::ops::values::time_span;
-use crate::verbs::agents;
 use crate::verbs::console::Console;
 use crate::verbs::output::Exit;
+use crate::verbs::{agents, tabs};
 
 /// `--interval 0` would spin.
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
 const OF_A_RUN: [&str; 6] = ["run", "run_dir", "out_root", "done", "result", "interval"];
 
 #[derive(Args)]
-#[command(mut_arg("run", |run| run.required_unless_present_any(["run_dir", "agent"])))]
+#[command(mut_arg("run", |run| run.required_unless_present_any(["run_dir", "agent", "tab"])))]
 pub(crate) struct Flags {
     #[command(flatten)]
     which: WhichRun,
@@ -31,6 +32,13 @@ pub(crate) struct Flags {
     #[arg(long, value_name = "STATE", value_delimiter = ',', ignore_case = true, value_parser = state_parser())]
     #[arg(requires = "agent", conflicts_with_all = OF_A_RUN)]
     until: Vec<State>,
+    /// Wait for this tab's program to end; exit 0 only if its status is 0 (repeatable)
+    #[arg(long, value_name = "SURFACE", conflicts_with_all = OF_A_RUN)]
+    #[arg(conflicts_with_all = ["agent", "until", "blocked_timeout"])]
+    tab: Vec<String>,
+    /// Return when the program of one of the tabs has ended
+    #[arg(long, requires = "tab", conflicts_with_all = OF_A_RUN, conflicts_with = "agent")]
+    any: bool,
     /// Wait until every target with a role is done, or the rounds are over, and print the report
     #[arg(long, conflicts_with_all = ["result", "interval"])]
     done: bool,
@@ -52,6 +60,9 @@ pub(crate) struct Flags {
 pub(super) fn run(flags: Flags, console: &Console) -> Result<Exit> {
     let [timeout, blocked_timeout] = [flags.timeout, flags.blocked_timeout].map(|it| it.map(|it| it.as_secs_f64()));
     match flags {
+        Flags { tab: tabs, any, .. } if !tabs.is_empty() => {
+            console.block_on(tabs::wait(console, WaitForTabs { tabs, any, timeout, may_be_any: true }))
+        }
         Flags { agent: Some(agent), until, .. } => {
             console.block_on(agents::wait(console, WaitFor { agent, until, timeout, blocked_timeout }))
         }
