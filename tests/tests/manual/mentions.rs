@@ -14,7 +14,7 @@ fn flags_in(text: &str) -> impl Iterator<Item = &str> {
 fn a_verb_has_each_flag_that_it_is_named_with() {
     let world = world!();
     let with_help = |verb: String| (verb.clone(), world.cli(&[&verb, "--help"]).ok().stdout);
-    let helps: BTreeMap<_, _> = crate::verbs(&world).into_iter().map(with_help).collect();
+    let helps: BTreeMap<_, _> = world.verbs().into_iter().map(with_help).collect();
     let (mut count, mut unknown) = (0, Vec::new());
     for page in pages::all() {
         for span in &page.spans {
