@@ -1,5 +1,6 @@
 //! The two traits that an adapter implements.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -7,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 use tokio::sync::watch;
 
+use crate::process::ProcessId;
 use crate::{
-    Closed, Context, Created, Customs, Delivery, Error, Health, Input, Listing, MAX_TEXT_BYTES, Probe, ReadOptions,
-    Result, Screen, ServerId, Split, Surface, SurfaceSpec, Terminal,
+    Closed, Context, Created, Customs, Delivery, Error, Health, Input, Listing, MAX_TEXT_BYTES, Position, Probe,
+    ReadOptions, Result, Screen, ServerId, Split, Surface, SurfaceSpec, Terminal,
 };
 
 /// One server of a terminal host.
@@ -107,6 +109,25 @@ pub trait DisplayBackend: Send + Sync {
         Err(Error::unsupported("showing progress"))
     }
 
+    /// How far the tab has scrolled. Without it, a reply that only repeats all of a full scrollback cannot be seen.
+    async fn position(&self, _surface: &Surface) -> Result<Position> {
+        Err(Error::unsupported("positions"))
+    }
+
+    /// The main screen, even while the alternate one covers it, and up to `above` rows above it. Wrapped lines are
+    /// joined. It is needed only with [`position`](Self::position).
+    async fn read_rows(&self, _surface: &Surface, _above: usize) -> Result<Screen> {
+        Err(Error::unsupported("positions"))
+    }
+
+    /// Appends all that the tab prints from now on to `file`, byte for byte, and returns the process that does so.
+    ///
+    /// The path is absolute, names a private file, and is data whatever it holds. The process ends after the tab,
+    /// once all is written. Where that would displace a log of the user's own, it gives `Conflict`.
+    async fn start_log(&self, _surface: &Surface, _file: &Path) -> Result<ProcessId> {
+        Err(Error::unsupported("logs"))
+    }
+
     /// The arguments with which a coding agent reports to this host. It is named as in [`SurfaceSpec::agent`].
     ///
     /// They only add to the user's own settings, and grant no permission. Most hosts need none.
@@ -135,6 +156,11 @@ pub trait BackendFactory: Send + Sync {
     /// It changes nothing, and is dropped after 3 s.
     async fn probe(&self, context: &Context) -> Probe;
 
+    /// What the host says its version is, for a bug report. It changes nothing, and is dropped after 3 s.
+    async fn version(&self, _context: &Context) -> Option<String> {
+        None
+    }
+
     /// Connects to the server that a handle names or, given none, the one that `probe` found.
     /// No secret is ever sent to an address that only a handle names.
     async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>>;
@@ -156,6 +182,10 @@ impl<F: BackendFactory + ?Sized> BackendFactory for Arc<F> {
 
     async fn probe(&self, context: &Context) -> Probe {
         (**self).probe(context).await
+    }
+
+    async fn version(&self, context: &Context) -> Option<String> {
+        (**self).version(context).await
     }
 
     async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>> {
@@ -230,6 +260,8 @@ pub struct Capabilities {
     pub takes_focus: bool,
     /// [`DisplayBackend::show_progress`] works. A plugin cannot claim it.
     pub progress: bool,
+    /// [`DisplayBackend::start_log`] works. A plugin cannot claim it.
+    pub log: bool,
 }
 
 /// When a paste is wrapped in `ESC[200~` and `ESC[201~`.

@@ -16,6 +16,7 @@
 //! noticing that it ended and refusing to type into what is left all happen once, in [`Tab`].
 
 mod backend;
+mod checkup;
 mod context;
 mod customs;
 mod factories;
@@ -24,9 +25,11 @@ mod launch;
 mod listing;
 mod outcome;
 mod placement;
+mod position;
 mod probe;
 pub mod process;
 mod registry;
+mod reply;
 mod select;
 mod styles;
 mod surface;
@@ -36,6 +39,7 @@ mod terminal;
 
 pub use async_trait::async_trait;
 pub use backend::{BackendFactory, BackendInfo, Capabilities, DisplayBackend, PasteMarkers};
+pub use checkup::check_hosts;
 pub use context::Context;
 pub use customs::Customs;
 pub use handover_sys::token::random_token;
@@ -45,10 +49,11 @@ pub use launch::{Ending, TabRecord, TabSpec};
 pub use listing::Listing;
 pub use outcome::{Closed, Delivery, Health, ReadOptions, Screen};
 pub use placement::{Placement, Split};
+pub use position::Position;
 pub use probe::{Finding, Here, Probe};
 pub use registry::{Awaited, Registry, TabList, TabStatus, TabWatch, Until};
 pub use select::{Candidate, Preference, Selection, Tier, select};
 pub use surface::{ServerId, Surface};
 pub use surface_spec::{Created, SurfaceSpec};
-pub use tab::{CloseOnDrop, Closing, Host, HungUp, Survivor, Tab};
+pub use tab::{Asked, CloseOnDrop, Closing, Host, HungUp, Reply, Survivor, Tab};
 pub use terminal::Terminal;

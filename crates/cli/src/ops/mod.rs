@@ -7,13 +7,16 @@
 pub(crate) mod agents;
 mod app;
 pub(crate) mod brief;
+pub(crate) mod doctor;
 mod failure;
 pub(crate) mod handover;
 pub(crate) mod hosts;
 pub(crate) mod ledger;
 pub(crate) mod list;
+pub(crate) mod names;
 pub(crate) mod notes;
 pub(crate) mod prune;
+mod replies;
 pub(crate) mod reviews;
 pub(crate) mod sessions;
 pub(crate) mod steps;
