@@ -8,7 +8,7 @@ use super::*;
 fn the_help_leads_with_what_a_person_needs_and_ends_with_what_hooks_run() {
     let world = world!();
     let verbs = world.verbs();
-    assert_eq!(verbs[..5], ["start", "review", "agents", "tell", "status"]);
+    assert_eq!(verbs[..6], ["start", "review", "agents", "tell", "status", "doctor"]);
     assert_eq!(verbs[verbs.len() - 2..], ["hook", "statusline"]);
     assert_eq!(world.cli(&["help"]).ok().stdout, world.cli(&["--help", "start"]).ok().stdout);
 

@@ -46,6 +46,16 @@ fn a_relaunch_keeps_the_model_unless_it_names_another() {
 }
 
 #[test]
+fn a_model_that_a_launch_names_for_all_leaves_out_those_that_are_ready() {
+    let Some(world) = with_stand_ins() else { return };
+    let flags = ["--target", "demo,claude", "--model", "claude=typo"];
+    let run = Run::of(&world, &start(&world, &flags).exits(1).json());
+    wait_until("the demo's READY", || run.validation()["targets"]["demo"]["ready"] == true);
+    run.launch(&["--model", "big"]).ok();
+    assert_eq!(asked(&world), ["typo", "big"]);
+}
+
+#[test]
 fn a_resumed_session_and_a_line_to_run_by_hand_have_it_too() {
     let Some(world) = with_stand_ins() else { return };
     session(&world, ID, &world.project(), &[("Write the importer", "make")]);

@@ -13,7 +13,7 @@ use super::driving::{Board, Driving};
 use super::handshake::wait;
 use super::host::{Chosen, Placement, choose_host};
 use super::members::{check_members, make_room_for_successors};
-use super::models::{check_models, refuse_if_started, session_is_open};
+use super::models::{check_changes, yet_to_answer};
 use super::progress::Progress;
 use super::rounds::{Attendance, Work};
 use super::target::launch;
@@ -23,7 +23,7 @@ use crate::rounds::check_cast;
 use crate::site::Site;
 use crate::source::{Closing, hold_if_limited, settle_limited};
 use crate::state::{Record, RunState};
-use crate::{Event, LaunchOptions, Outcome, Report, TargetReport, TargetState, next, status};
+use crate::{LaunchOptions, Outcome, Report, TargetReport, TargetState, next, status};
 
 pub(crate) struct Coordinator<'a> {
     site: &'a Site,
@@ -90,8 +90,7 @@ impl<'a> Coordinator<'a> {
             let hint = format!("read its handoff.md, then name whom to launch: {flags}");
             return Err(Error::new(ErrorKind::Refused, message).with_hint(hint));
         }
-        let names: Vec<_> = targets.iter().map(Target::name).collect();
-        let remodelled = record.choose_models(&run, &options.models, &names)?;
+        let remodelled = record.choose_models(&run, &options.models, &yet_to_answer(&run, &targets))?;
         Ok(Self { site, options, run, record, targets, remodelled, is_board: false, _lock: lock })
     }
 
@@ -107,7 +106,7 @@ impl<'a> Coordinator<'a> {
                 // A session may have given its target a profile.
                 self.targets.iter_mut().for_each(|target| *target = self.record.target(target.name()));
                 check_members(self.site, &self.run, &self.record, self.options).await?;
-                self.check_models(&running).await?;
+                check_changes(self.site, &self.run, &self.record, &self.remodelled, &running).await?;
                 (self.host_if_needed(&running).await?, running)
             }
         };
@@ -172,20 +171,6 @@ impl<'a> Coordinator<'a> {
             settle_limited(site, run, &mut report).await;
         }
         Ok(report)
-    }
-
-    async fn check_models(&self, running: &Destinations) -> Result<()> {
-        let Self { site, run, record, .. } = self;
-        for name in &self.remodelled {
-            if running.contains_key(name) {
-                return Err(session_is_open(name));
-            }
-            refuse_if_started(site, run, record, name).await?;
-        }
-        for name in running.keys().filter(|name| record.model_of(name).is_some() && !run.has_answered(name)) {
-            site.voice.tell(Event::Warning(format!("{name} goes on in a session that is open, which keeps its model")));
-        }
-        if self.remodelled.is_empty() { Ok(()) } else { check_models(site, run, record) }
     }
 
     fn closes_source(&self) -> bool {
