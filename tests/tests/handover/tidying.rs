@@ -25,7 +25,11 @@ fn status_lists_runs_and_watch_follows_one_to_its_end() {
     world.receiver("slow", "await go; answer; exec cat");
     assert_eq!(world.cli(&["status", "--json"]).ok().json(), json!({"runs": []}));
     let run = Run::of(&world, &start(&world, &["--target", "slow", "--no-wait"]).ok().json());
-    let summary = json!({"run_dir": run.dir, "outcome": "incomplete", "targets": ["slow"], "task": "Fix the importer"});
+    let offer = run.json("handoff.json");
+    let summary = json!({
+        "run_dir": run.dir, "run_id": offer["run_id"], "created_at": offer["created_at"], "source": null,
+        "outcome": "incomplete", "targets": ["slow"], "task": "Fix the importer",
+    });
     assert_eq!(world.cli(&["status", "--json"]).ok().json(), json!({"runs": [summary]}));
 
     let log = std::fs::File::create(world.path("watch.log")).unwrap();
