@@ -9,6 +9,7 @@ mod choice;
 mod command;
 pub(crate) mod config;
 mod environment;
+mod model;
 mod resume;
 mod running;
 mod screen;
