@@ -202,8 +202,8 @@ impl Handover {
         maintenance::runs(&self.site, out_root)
     }
 
-    /// The directory of the run that `named` means: a directory, or among the [runs](Self::runs) in `out_root` an id, its
-    /// start, its random tail, or `last` for the newest. If several fit, the error lists them.
+    /// The directory of the run that `named` means: a directory, or among the [runs](Self::runs) in `out_root` an id,
+    /// its start, its random tail, or `last` for the newest. If several fit, the error lists them.
     pub fn find_run(&self, named: impl AsRef<Path>, out_root: Option<&Path>) -> Result<PathBuf> {
         maintenance::find_run(&self.site, named.as_ref(), out_root)
     }

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use handover_sys::{is_variable_name, programs, shell};
+use handover_sys::{programs, shell};
 
 use super::model::without_model;
+use super::program::agent_of;
 use super::variables::{Setting, commanded, setting, variable_name};
 use super::{Config, Error, Target, Vars, environment, var};
 use crate::profile::{PROMPT, Resolved};
-use crate::programs::{file_name, has_word};
+use crate::programs::has_word;
 use crate::{Kind, claude};
 
 /// What [`Config::launch`] needs to know. All paths are absolute.
@@ -244,13 +245,6 @@ fn profile_words(profile: &Resolved, request: &LaunchRequest<'_>, places: &Place
         words.extend(profile.add_dir.iter().map(|word| places.fill(word)));
     }
     words
-}
-
-/// Later words do not count: `ssh box claude` starts no agent in this tab.
-pub(super) fn agent_of(words: &[String]) -> Option<Kind> {
-    let is_assignment = |word: &&String| word.split_once('=').is_some_and(|(name, _)| is_variable_name(name));
-    let program = file_name(words.iter().find(|word| !is_assignment(word))?);
-    Kind::all().find(|kind| kind.about().programs.contains(&program))
 }
 
 /// Those of every agent count in any command, since a wrapper hides which agent it starts.

@@ -10,6 +10,7 @@ mod command;
 pub(crate) mod config;
 mod environment;
 mod model;
+mod program;
 mod resume;
 mod running;
 mod screen;

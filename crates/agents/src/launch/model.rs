@@ -1,6 +1,6 @@
 //! Telling an agent which model to use.
 
-use super::command::agent_of;
+use super::program::agent_of;
 use super::variables::{setting, variable_name};
 use super::{Config, Error, Result, Target, Vars};
 use crate::Kind;

@@ -1,6 +1,7 @@
 //! Which targets can take up which sessions.
 
-use super::command::{agent_of, expand_home};
+use super::command::expand_home;
+use super::program::agent_of;
 use super::variables::setting;
 use super::{Config, Error, Result, Target, Vars};
 use crate::Kind;

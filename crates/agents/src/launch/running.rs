@@ -2,7 +2,7 @@
 
 use handover_sys::process::Process;
 
-use super::command::agent_of;
+use super::program::agent_of;
 use super::variables::setting;
 use super::{Config, Target, Vars};
 use crate::census::keeps_records;

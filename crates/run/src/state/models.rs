@@ -8,8 +8,8 @@ use super::records::Record;
 use crate::directory::Run;
 
 impl Record {
-    /// Takes the models that flags named, each as `TARGET=MODEL`, or as `MODEL` for each target that has none of its own
-    /// there. Of two, the later counts. Returns the targets whose model has changed.
+    /// Takes the models that flags named, each as `TARGET=MODEL`, or as `MODEL` for each target in `all` that has none
+    /// of its own. Of two, the later counts. Returns the targets whose model has changed.
     pub(crate) fn choose_models(&mut self, run: &Run, written: &[String], all: &[&str]) -> Result<Vec<String>> {
         let mut chosen = BTreeMap::new();
         if let Some(model) = written.iter().rfind(|text| !text.contains('=')) {

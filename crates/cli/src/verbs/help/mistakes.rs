@@ -12,7 +12,7 @@ pub(super) fn likeliest_first(mut mistake: clap::Error) -> clap::Error {
     mistake
 }
 
-/// Adds the verb's examples, as `<RUN>` or `[OPTIONS]` does not show what to type. A flag that was nearly right needs none.
+/// Adds the verb's examples, as `<RUN>` does not show what to type. A flag that was nearly right needs none.
 pub(super) fn with_examples(mut mistake: clap::Error, verb: Option<&Command>) -> clap::Error {
     let examples = verb.and_then(Command::get_after_help).filter(|_| mistake.get(ContextKind::SuggestedArg).is_none());
     if let (Some(ContextValue::StyledStr(usage)), Some(examples)) = (mistake.get(ContextKind::Usage), examples) {
