@@ -16,6 +16,8 @@ pub struct Position {
     pub is_at_bottom: bool,
     /// Whether the alternate screen covers the main one.
     pub is_covered: bool,
+    /// Whether a screen that is cleared is erased, and never moved into the scrollback.
+    pub clears_in_place: bool,
 }
 
 impl Position {

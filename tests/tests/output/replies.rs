@@ -60,6 +60,8 @@ fn only_new_output_counts_on_zellij() {
     let scene = Scene::on("zellij", world!());
     let Some(_host) = Zellij::start(&scene, Viewing::Attached) else { return };
     only_new_output_counts(&scene);
+    let truncated = |lines| scene.cli(&["read", "w", "--lines", lines, "--json"]).ok().json()["truncated"].take();
+    assert_eq!([truncated("10"), truncated("99999")], [json!(false), Value::Null], "it does not say what it drops");
 }
 
 #[test]
@@ -83,6 +85,15 @@ fn an_answer_is_seen_in_a_full_scrollback_that_holds_nothing_else() {
         for _ in 0..4 {
             assert!(scene.reply("ping", "pong").as_str().unwrap().ends_with("pong"), "{}", scene.backend);
         }
+    }
+}
+
+#[test]
+fn a_holder_sees_an_answer_of_any_height_again() {
+    let scene = Scene::on("terminal", world!());
+    scene.open("w", &[], r#"while read -r count; do seq "$count"; echo end; done"#).ok();
+    for count in [38, 38, 39, 39, 100, 100] {
+        assert_eq!(scene.reply(&format!("0{count}"), "end").as_str().unwrap().lines().count(), count + 1);
     }
 }
 

@@ -16,6 +16,7 @@ impl Emulator {
         position.size = (self.size.columns.into(), self.size.rows.into());
         position.is_at_bottom = screen.cursor_position().0 + 1 >= self.size.rows;
         position.is_covered = screen.alternate_screen();
+        position.clears_in_place = true;
         position
     }
 

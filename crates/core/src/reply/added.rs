@@ -16,11 +16,13 @@ pub(crate) struct View {
     pub(crate) on_screen: Option<usize>,
     /// Whether the cursor is known to be above the last row, where scrolling would not have left it.
     pub(crate) has_room: bool,
+    /// Whether its host is known to put nothing of a cleared screen into the scrollback.
+    pub(crate) clears_in_place: bool,
 }
 
 impl View {
     pub(crate) fn new(all: &str, screen: &str) -> Self {
-        Self { lines: all.lines().map(str::to_owned).collect(), on_screen: lines_taken(screen, all), has_room: false }
+        Self { lines: all.lines().map(str::to_owned).collect(), on_screen: lines_taken(screen, all), ..Self::default() }
     }
 
     pub(crate) fn screen(&self) -> &[String] {
@@ -101,18 +103,23 @@ fn scrolled<'a>(screen: &'a [String], now: &[String]) -> Option<&'a [String]> {
     (left.len() >= SURE_OVERLAP && left.len() > in_place(screen, now)).then_some(left)
 }
 
-fn in_place(old: &[String], new: &[String]) -> usize {
-    old.iter().zip(new).filter(|(old, new)| old == new && !old.is_empty()).count()
+fn in_place<L: AsRef<str>>(old: &[L], new: &[L]) -> usize {
+    old.iter().zip(new).filter(|(old, new)| old.as_ref() == new.as_ref() && !old.as_ref().is_empty()).count()
 }
 
 /// Some hosts move a cleared screen into their scrollback, so that its redrawing looks like more output.
 /// If the lines `below` the old screen may have come about so, this is how many were drawn since the last clear.
 fn since_a_clear(screen: &[String], below: &[String], now: &View, echoed: usize) -> Option<usize> {
     let Some(on_screen) = now.on_screen else { return Some(below.len()) };
-    let between = &below[..below.len().checked_sub(on_screen)?];
-    let repeats_it = |skipped: usize| 2 * in_place(screen, &between[skipped..]) >= screen.len();
-    let is_cleared = now.has_room || between.len() <= echoed + 1 || (0..=echoed + 1).any(repeats_it);
+    let (old, between) = (written(screen), written(&below[..below.len().checked_sub(on_screen)?]));
+    let repeats_it = |skipped: usize| 2 * in_place(&old, &between[skipped..]) >= old.len();
+    let may_be_copies = || between.len() <= echoed + 1 || (0..=echoed + 1).any(repeats_it);
+    let is_cleared = now.has_room || (!now.clears_in_place && may_be_copies());
     (is_cleared && !screen.is_empty()).then_some(on_screen)
+}
+
+fn written(lines: &[String]) -> Vec<&String> {
+    lines.iter().filter(|line| !line.is_empty()).collect()
 }
 
 /// The `new` lines, less one for each of the `old`, wherever it has moved to.

@@ -39,6 +39,7 @@ fn what_is_drawn_again_is_old() {
     assert_eq!(reply("title|ok|>", "q", "title|ok|> q|^title|ok|busy|>"), "busy", "a clear fills the scrollback");
     assert_eq!(reply("title|ok|>", "q", "title|ok|> q|title|ok|1|title|ok|2|^title|ok|3"), "1|2|3");
     assert_eq!(reply("title|ok|>", "q", "title|ok|> q|^title|ok|ok|>"), "ok");
+    assert_eq!(reply("title|ok|>", "q", "title|ok|> q|||||^title|ok|busy|>"), "busy", "its blank rows too");
     assert_eq!(reply("a|b|ok|^c|d", "q", "a|b|ok|c|^d|e"), "e", "the scrollback is erased and printed again");
     assert_eq!(reply("a|b|ok|^c|d", "q", "ok|a|new"), "new");
     assert_eq!(reply("ok|a|b", "q", "a|b|ok"), "");

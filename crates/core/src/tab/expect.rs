@@ -184,7 +184,8 @@ impl Asked<'_> {
     /// What to compare: from the old screen's first row on where the host can find that, and else all that it has.
     async fn views(&self, screen: &str, position: Option<Position>) -> Result<(&View, View)> {
         let has_room = position.is_some_and(|position| !position.is_at_bottom);
-        let view = |all: String| View { has_room, ..View::new(&all, screen) };
+        let clears_in_place = position.is_some_and(|position| position.clears_in_place);
+        let view = |all: String| View { has_room, clears_in_place, ..View::new(&all, screen) };
         let rows = position.zip(self.position).and_then(|(now, then)| now.rows_since(&then));
         if let Some(rows) = rows.filter(|rows| *rows <= SCROLLBACK_LINES && !self.screen.lines.is_empty()) {
             let now = view(self.tab.read_rows(rows).await?);
