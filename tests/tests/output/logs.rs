@@ -75,6 +75,17 @@ fn the_log_of_a_running_program_and_of_a_shell_that_ends_is_whole() {
 }
 
 #[test]
+fn a_flood_is_closed_and_its_log_has_no_gap() {
+    for scene in Scene::each() {
+        scene.open("w", &["--log", "w.log"], "exec yes line").ok();
+        wait_until("the flood", || scene.path("project/w.log").metadata().unwrap().len() > 100_000);
+        assert_eq!(scene.cli(&["close", "w", "--json"]).ok().json(), serde_json::json!({"outcome": "closed"}));
+        let log = scene.read("project/w.log");
+        assert!("line\r\n".repeat(log.len() / 6 + 1).starts_with(&log), "{}", scene.backend);
+    }
+}
+
+#[test]
 fn waiting_and_closing_outlast_a_writer_that_lags() {
     let Some(scene) = Scene::each_tmux().next() else { return };
     for (name, end) in [("ends", "exit 3"), ("runs", "exec cat")] {

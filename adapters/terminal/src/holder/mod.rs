@@ -103,14 +103,16 @@ async fn hold(context: &Context, order: Order, socket: &Socket) -> Result<()> {
     report(Ok(Started { holder, has_viewer: tab.describe().has_viewer, why_no_window }))?;
     drop(order);
 
+    let our_side = our_side?;
     tokio::select! {
-        _ = program.wait() => {}
+        _ = program.wait() => take_the_rest(&our_side, |output| tab.show(output)),
         () = tab.close.notified() => {}
         _ = terminate.recv() => {}
     }
     relay.abort();
-    show_the_rest(&our_side?, &tab);
     if let Some(log) = tab.log.get() {
+        // Nobody will see a closed tab's screen, and drawing a flood takes long.
+        take_the_rest(&our_side, |output| log.add(output));
         let _ = tokio::time::timeout(LOG_WAIT, log.is_written()).await;
     }
     let (feed, mut viewer) = (tab.viewer.borrow().clone(), tab.viewer.subscribe());
@@ -162,10 +164,10 @@ async fn relay(mut output: pty_process::OwnedReadPty, tab: Rc<Tab>) {
 }
 
 /// What the program wrote last. It or a child that it left may go on writing, so there is a limit.
-fn show_the_rest(our_side: &OwnedFd, tab: &Tab) {
+fn take_the_rest(our_side: &OwnedFd, take: impl Fn(&[u8])) {
     let mut buffer = vec![0; READ_BYTES];
     for _ in 0..256 {
         let Ok(count @ 1..) = nix::unistd::read(our_side, &mut buffer) else { return };
-        tab.show(&buffer[..count]);
+        take(&buffer[..count]);
     }
 }

@@ -10,7 +10,8 @@ impl Tab {
     /// printed. For a program that runs, and for a tab with no log, there is nothing to wait for.
     ///
     /// [`wait`](Self::wait) and [`close`](Self::close) do this themselves. Call it after learning of the end in any
-    /// other way, and before reading the file. An error says that the log is incomplete, and why: tell the user.
+    /// other way, and before reading the file. An `Io` error says that the log is incomplete, and why. Closing goes
+    /// on all the same, and [`close_and_report`](Self::close_and_report) gives the reason.
     pub async fn flush_log(&self) -> Result<()> {
         let Some(log) = self.log() else { return Ok(()) };
         let (poll, grace) = (Poll::within(self.host.context.call_timeout()), Poll::within(EXIT_NOTICE_WAIT));
