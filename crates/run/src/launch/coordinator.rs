@@ -13,6 +13,7 @@ use super::driving::{Board, Driving};
 use super::handshake::wait;
 use super::host::{Chosen, Placement, choose_host};
 use super::members::{check_members, make_room_for_successors};
+use super::models::{check_changes, yet_to_answer};
 use super::progress::Progress;
 use super::rounds::{Attendance, Work};
 use super::target::launch;
@@ -31,6 +32,8 @@ pub(crate) struct Coordinator<'a> {
     record: Record,
     /// The targets that this call may launch.
     targets: Vec<Target>,
+    /// Those that it gives another model.
+    remodelled: Vec<String>,
     /// It is the one that a `--detach` has left the rounds to.
     is_board: bool,
     _lock: Held,
@@ -87,7 +90,8 @@ impl<'a> Coordinator<'a> {
             let hint = format!("read its handoff.md, then name whom to launch: {flags}");
             return Err(Error::new(ErrorKind::Refused, message).with_hint(hint));
         }
-        Ok(Self { site, options, run, record, targets, is_board: false, _lock: lock })
+        let remodelled = record.choose_models(&run, &options.models, &yet_to_answer(&run, &targets))?;
+        Ok(Self { site, options, run, record, targets, remodelled, is_board: false, _lock: lock })
     }
 
     /// `placement` is what the caller has chosen and checked already, if it has.
@@ -102,6 +106,7 @@ impl<'a> Coordinator<'a> {
                 // A session may have given its target a profile.
                 self.targets.iter_mut().for_each(|target| *target = self.record.target(target.name()));
                 check_members(self.site, &self.run, &self.record, self.options).await?;
+                check_changes(self.site, &self.run, &self.record, &self.remodelled, &running).await?;
                 (self.host_if_needed(&running).await?, running)
             }
         };
@@ -210,8 +215,10 @@ impl<'a> Coordinator<'a> {
                 matches!(report.state, TargetState::NotLaunched | TargetState::Exited | TargetState::Gone)
             });
             if let Some(awaiting) = awaiting {
-                let line =
-                    self.site.voice.command_line("launch", &self.run, &["--here", "--target", &target.to_string()]);
+                let (written, model) = (target.to_string(), self.record.model_flags(target.name()));
+                let flags: Vec<_> =
+                    ["--here", "--target", &written].into_iter().chain(model.iter().map(String::as_str)).collect();
+                let line = self.site.voice.command_line("launch", &self.run, &flags);
                 awaiting.command = Some(line.clone());
                 awaiting.reason = awaiting.reason.take().or(chosen.why_no_tab.clone());
                 lines.push(line);
