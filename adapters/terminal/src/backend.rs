@@ -61,7 +61,9 @@ impl DisplayBackend for Holders {
     async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {
         let text: String = self.call(surface, Request::Read { lines: options.lines, styles: options.styles }).await?;
         let screen = if options.styles { Screen::from_styled(&text, options) } else { Screen::new(&text, options) };
-        let has_dropped = if screen.is_short_of(options) { self.describe(surface).await?.has_dropped } else { None };
+        // An older holder does not say.
+        let has_dropped =
+            if screen.is_short_of(options) { self.call(surface, Request::HasDropped).await.ok() } else { None };
         Ok(screen.of_a_host_that_dropped(has_dropped, options))
     }
 

@@ -82,6 +82,8 @@ pub(crate) enum Request {
         lines: Option<usize>,
         styles: bool,
     },
+    /// Gives whether the scrollback has lost a row.
+    HasDropped,
     /// Gives a position.
     Position,
     /// Gives the text of the main screen, and of this many rows above it.
@@ -130,8 +132,6 @@ pub(crate) struct Description {
     /// The tab's first process, once it runs.
     pub(crate) program: Option<u32>,
     pub(crate) has_viewer: bool,
-    /// Whether its scrollback has lost a row. An older holder does not say.
-    pub(crate) has_dropped: Option<bool>,
 }
 
 #[derive(Serialize, Deserialize)]

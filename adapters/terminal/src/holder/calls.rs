@@ -42,6 +42,10 @@ pub(super) async fn answer(stream: UnixStream, tab: Rc<Tab>) -> io::Result<()> {
             let text = tab.screen.borrow_mut().text(lines, styles);
             reply(connection, Ok(text)).await
         }
+        Request::HasDropped => {
+            let has_dropped = tab.screen.borrow().has_dropped();
+            reply(connection, Ok(has_dropped)).await
+        }
         Request::Position => {
             let position = tab.screen.borrow().position();
             reply(connection, Ok(position)).await

@@ -60,8 +60,7 @@ impl Tab {
 
     pub(super) fn describe(&self) -> Description {
         let (title, has_viewer) = (self.screen.borrow().title().to_owned(), self.viewer.borrow().is_some());
-        let has_dropped = Some(self.screen.borrow().has_dropped());
-        Description { holder: self.holder.clone(), title, program: self.program.get(), has_viewer, has_dropped }
+        Description { holder: self.holder.clone(), title, program: self.program.get(), has_viewer }
     }
 
     /// Takes the program's output. Its queries are the viewer's to answer, or ours if no viewer gets them.
