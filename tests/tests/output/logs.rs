@@ -77,7 +77,7 @@ fn the_log_of_a_running_program_and_of_a_shell_that_ends_is_whole() {
 #[test]
 fn a_flood_is_closed_and_its_log_has_no_gap() {
     for scene in Scene::each() {
-        scene.open("w", &["--log", "w.log"], "exec yes line").ok();
+        scene.open("w", &["--log", "w.log"], "seq 999999999 | sed 's/.*/line/'").ok();
         wait_until("the flood", || scene.path("project/w.log").metadata().unwrap().len() > 100_000);
         assert_eq!(scene.cli(&["close", "w", "--json"]).ok().json(), serde_json::json!({"outcome": "closed"}));
         let log = scene.read("project/w.log");

@@ -79,12 +79,14 @@ fn an_answer_is_seen_in_a_full_scrollback_that_holds_nothing_else() {
             // It then drops 4 rows at a time.
             scene.tmux(&["set-option", "-g", "history-limit", "40"]);
         }
-        scene.open("w", &[], "yes 'ping\npong' | head -n 2100; : >ready; while read -r _; do echo pong; done").ok();
+        let fill = "for _ in $(seq 1050); do echo ping; echo pong; done; : >ready";
+        scene.open("w", &[], &format!("{fill}; while read -r _; do echo pong; done")).ok();
         handover_display_tests::wait_until("the flood", || scene.path("project/ready").exists());
         scene.cli(&["send", "w", "ping", "--expect", "pong"]).ok();
         for _ in 0..4 {
             assert!(scene.reply("ping", "pong").as_str().unwrap().ends_with("pong"), "{}", scene.backend);
         }
+        assert_eq!(scene.cli(&["read", "w", "--lines", "5000", "--json"]).ok().json()["truncated"], true);
     }
 }
 
