@@ -64,5 +64,8 @@ fn a_sandbox_is_told_from_a_command_that_was_let_out_of_it() {
     world.set("CODEX_SANDBOX_NETWORK_DISABLED", "1");
     Checks::of(&world).are_ok("sandbox");
     world.set("CODEX_SANDBOX", "seatbelt");
-    Checks::of(&world).find("sandbox", "warning", "Codex's sandbox");
+    world.write("home/.local", "");
+    let checks = Checks::of(&world);
+    checks.find("sandbox", "warning", "Codex's sandbox");
+    assert!(checks.find("state", "warning", "no folder").contains("outside the sandbox"));
 }

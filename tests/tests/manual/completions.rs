@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use handover_display_tests::{World, system_tool, wait_for_screen, wait_until, within, world};
 
 /// What is typed before Tab, and the line afterwards.
-const CASES: [(&str, &str); 23] = [
+const CASES: [(&str, &str); 24] = [
     ("close-c", "close-current"),
     ("start --dry", "start --dry-run"),
     ("close-current --exe", "close-current --execute"),
@@ -27,6 +27,7 @@ const CASES: [(&str, &str); 23] = [
     ("status la", "status last"),
     ("abort first-r", "abort first-run"),
     ("read tes", "read tests"),
+    ("wait --tab tes", "wait --tab tests"),
     ("read wor", "read worker"),
     ("tell wor", "tell worker"),
     ("wait --agent ", "wait --agent worker"),
@@ -63,10 +64,11 @@ impl Prompt<'_> {
     /// A completion gives up after 2 s, which a busy machine can take, and a person then presses Tab again.
     fn complete(&self, typed: &str, is_done: impl Fn(&str) -> bool) {
         let attempt = || {
-            self.press(&["C-u", "C-l", &format!("handover-display {typed}"), "Tab"]);
+            self.press(&["C-u", &format!("handover-display {typed}"), "Tab"]);
             within(Duration::from_secs(10), || {
                 let screen = self.screen();
-                let line = screen.lines().find_map(|line| line.strip_prefix("ready> handover-display "));
+                let line = screen.lines().rfind(|line| line.starts_with("ready>"));
+                let line = line.and_then(|line| line.strip_prefix("ready> handover-display "));
                 if line.is_some_and(&is_done) { Ok(()) } else { Err(screen) }
             })
         };
@@ -144,6 +146,20 @@ fn bash() {
 #[test]
 fn zsh() {
     completes("zsh", "home/.zshrc", r#"eval "$(handover-display completions zsh)""#);
+}
+
+#[test]
+fn zsh_from_a_file_at_the_first_tab() {
+    let Some(zsh) = system_tool("zsh") else { return };
+    let world = world!();
+    world.link("expr", system_tool("expr").unwrap());
+    world.write("home/functions/_handover-display", world.cli(&["completions", "zsh"]).ok().stdout);
+    world.write("home/.zshrc", "PS1='ready> '; fpath=(~/functions $fpath); autoload -U compinit; compinit -u");
+    world.tmux(&["new-session", "-d", "-s", "shell", zsh.to_str().unwrap(), "-i"]);
+    let prompt = Prompt(&world);
+    wait_for_screen("a prompt", || prompt.screen(), |screen| screen.contains("ready>"));
+    prompt.press(&["handover-display doc", "Tab"]);
+    wait_for_screen("the verb", || prompt.screen(), |screen| screen.contains("handover-display doctor"));
 }
 
 #[test]

@@ -43,14 +43,26 @@ pub(crate) async fn doctor(app: &App, backend: &Backend) -> Result<Checkup> {
 
     let platform = format!("{} {}", std::env::consts::OS, std::env::consts::ARCH);
     let program = Check::ok("program", format!("handover-display {} on {platform}", env!("CARGO_PKG_VERSION")));
-    let own = [program, check_sandbox(vars), check_state(vars), check_git(vars)];
+    let sandbox = check_sandbox(vars);
+    let is_sandboxed = sandbox.outcome != Outcome::Ok;
+    let own = [program, sandbox, check_state(vars), check_git(vars)];
     let all = own.into_iter().chain(of_config).chain(hosts).chain(agents.concat());
+    let all = all.map(|check| if is_sandboxed { as_seen_from_a_sandbox(check) } else { check });
 
     let homes: Vec<_> = Kind::all().filter_map(Kind::home_variable).collect();
     let mut names: Vec<&str> = Kind::all().flat_map(Kind::profiles).collect();
     names.extend(registry.names());
     let (anonymiser, redactor) = (Anonymiser::new(vars, context.cwd(), &homes, &names), config.redactor(vars));
     Ok(Checkup { checks: all.map(|check| check.map_text(|text| anonymiser.text(&redactor.text(text)))).collect() })
+}
+
+/// A sandbox blocks writing and sockets. The usual remedy for that, such as `chown`, would mend what is not broken.
+fn as_seen_from_a_sandbox(check: Check) -> Check {
+    let is_affected = check.name.split('.').any(|part| ["state", "host", "tab", "version", "records"].contains(&part));
+    if check.outcome == Outcome::Ok || !is_affected {
+        return check;
+    }
+    Check::warning(check.name, check.detail, "check again outside the sandbox, which may be the cause")
 }
 
 async fn of_agent(app: &App, agent: Kind, config: &Config, helper: &Path) -> Vec<Check> {

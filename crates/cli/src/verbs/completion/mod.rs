@@ -5,7 +5,6 @@ mod values;
 mod words;
 
 use std::ffi::OsString;
-use std::path::Path;
 
 use clap::{Arg, Command};
 use clap_complete::env::{EnvCompleter, Fish, Zsh};
@@ -80,7 +79,7 @@ fn by_clap(
     words.truncate(place);
     let mut command = prepared(whole, &typed, app, true);
     let (words, mut answer) = (words.into_iter().chain([typed]).map(OsString::from).collect(), Vec::new());
-    shell.write_complete(&mut command, words, Some::<&Path>(app.context.cwd()), &mut answer).ok()?;
+    shell.write_complete(&mut command, words, Some(app.context.cwd()), &mut answer).ok()?;
     String::from_utf8(answer).ok()
 }
 
@@ -90,9 +89,10 @@ fn prepared(mut whole: Command, typed: &str, app: &App, lists_files: bool) -> Co
     whole.build();
     whole.mut_subcommands(|verb| {
         let name = verb.get_name().to_owned();
+        // Hidden ones are offered only where nothing else is, so flags do not bury the names.
+        let hides_flags = verb.get_positionals().next().is_some() && !typed.starts_with('-');
         verb.mut_args(|argument: Arg| {
-            // Hidden ones are offered only where nothing else is, so flags do not bury the names.
-            let is_hidden = argument.is_hide_set() || !argument.is_positional() && !typed.starts_with('-');
+            let is_hidden = argument.is_hide_set() || hides_flags && !argument.is_positional();
             values::offered(argument.hide(is_hidden), &name, app, lists_files)
         })
     })
