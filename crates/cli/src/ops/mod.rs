@@ -16,6 +16,7 @@ pub(crate) mod list;
 pub(crate) mod names;
 pub(crate) mod notes;
 pub(crate) mod prune;
+mod replies;
 pub(crate) mod reviews;
 pub(crate) mod sessions;
 pub(crate) mod steps;

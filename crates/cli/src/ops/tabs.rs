@@ -14,7 +14,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::agents::guard_typing;
-use super::values::{Placing, duration, seconds};
+use super::replies::{Answered, Awaited};
+use super::values::{Placing, seconds};
 use super::which::Which;
 use super::{App, Notice};
 
@@ -42,6 +43,9 @@ pub(crate) struct Open {
     /// If the program of that name has exited, give its tab and status, and do not run it again
     #[arg(long, requires = "name")]
     keep_exited: bool,
+    /// Add all that the tab prints to this private file; tmux and terminal only
+    #[arg(long, value_name = "FILE", allow_hyphen_values = true)]
+    log: Option<PathBuf>,
     /// Start the program through the user's interactive shell, so that aliases and functions apply
     #[arg(long)]
     shell: bool,
@@ -68,6 +72,13 @@ pub(crate) struct Typed {
     #[arg(long)]
     #[serde(default)]
     force: bool,
+    /// Then wait for this regular expression in what is printed afterwards; ^ and $ match at each line
+    #[arg(long, value_name = "RE", allow_hyphen_values = true)]
+    expect: Option<String>,
+    /// Seconds to wait for it [default: 30]
+    #[arg(long, value_name = "S", requires = "expect", value_parser = seconds)]
+    #[schemars(description = "Seconds to wait for `expect`. Default: 30")]
+    timeout: Option<f64>,
     /// Press enter, escape, tab, shift+tab, backspace, up, down, left, right or ctrl+LETTER
     #[arg(long, value_name = "K", group = "input")]
     key: Option<String>,
@@ -147,6 +158,9 @@ pub(crate) struct Opened {
     pub(crate) exit_code: Option<i32>,
     /// The tab that had the name, and was closed since its program had ended.
     pub(crate) replaced: Option<Replaced>,
+    /// The file that keeps its output.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) log: Option<PathBuf>,
     #[serde(skip)]
     pub(crate) is_shown: bool,
 }
@@ -162,6 +176,11 @@ pub(crate) struct Replaced {
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Sent {
     pub(crate) delivery: Delivery,
+    #[serde(flatten)]
+    pub(crate) answer: Option<Answered>,
+    /// Why the expected text did not come.
+    #[serde(skip)]
+    pub(crate) setback: Option<Error>,
 }
 
 /// What `expect` prints.
@@ -197,12 +216,21 @@ pub(crate) struct Acted {
     /// The processes of a closed tab that run on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) still_running: Vec<Survivor>,
+    /// Why the log of a closed tab is incomplete.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) log_fault: Option<String>,
+}
+
+impl Acted {
+    fn with(outcome: &'static str) -> Self {
+        Self { outcome, still_running: Vec::new(), log_fault: None }
+    }
 }
 
 impl From<Closing> for Acted {
     fn from(closing: Closing) -> Self {
         let outcome = if closing.outcome == Closed::Closed { "closed" } else { ALREADY_GONE };
-        Self { outcome, still_running: closing.still_running }
+        Self { outcome, still_running: closing.still_running, log_fault: closing.log_fault }
     }
 }
 
@@ -217,6 +245,7 @@ pub(crate) async fn open(app: &App, open: Open) -> Result<Opened> {
     }
     spec = open.name.into_iter().fold(spec, TabSpec::name).keep_exited(open.keep_exited);
     spec = open.cwd.into_iter().fold(spec, TabSpec::cwd);
+    spec = open.log.into_iter().fold(spec, TabSpec::log);
 
     let side = open.placing.to_options().side(&Config::from_vars(app.context.vars())?, &app.context);
     spec = side.into_iter().fold(spec, TabSpec::split);
@@ -247,6 +276,7 @@ pub(crate) async fn open(app: &App, open: Open) -> Result<Opened> {
         why_unseen: record.and_then(|record| record.why_unseen.clone()),
         placement: record.map(|record| record.placement).unwrap_or_default(),
         why_no_split: record.and_then(|record| record.why_no_split.clone()),
+        log: record.and_then(|record| record.log()).map(PathBuf::from),
         is_shown,
         reused: !tab.is_new(),
         exit_code: tab.exit_code().filter(|_| open.keep_exited && !tab.is_new()),
@@ -262,12 +292,24 @@ pub(crate) async fn send(app: &App, typed: Typed) -> Result<Sent> {
         (None, Some(key)) => Input::Key { key: key.parse()? },
         _ => return Err(Error::invalid("exactly one of `text` and `key` is needed", "make one call for each")),
     };
+    if typed.timeout.is_some() && typed.expect.is_none() {
+        return Err(Error::invalid("`timeout` is for `expect`", "leave it out"));
+    }
+    let awaited = typed.expect.map(|pattern| Awaited::new(&pattern, typed.timeout)).transpose()?;
     let tab = typed.tab.find(app).await?;
     if matches!(input, Input::Text { .. }) && !typed.force {
         guard_typing(app, &tab).await?;
     }
     app.tell(Notice::Sending);
-    Ok(Sent { delivery: if typed.force { tab.force_send(&input).await? } else { tab.send(&input).await? } })
+    let Some(awaited) = awaited else {
+        let delivery = if typed.force { tab.force_send(&input).await? } else { tab.send(&input).await? };
+        return Ok(Sent { delivery, answer: None, setback: None });
+    };
+    let asked = if typed.force { tab.force_ask(&input).await? } else { tab.ask(&input).await? };
+    app.tell(Notice::Sent);
+    app.tell(Notice::Waiting("waiting for the reply".into()));
+    let (answer, setback) = awaited.in_reply_to(&asked).await;
+    Ok(Sent { delivery: asked.delivery(), answer: Some(answer), setback })
 }
 
 pub(crate) async fn read(app: &App, Read { tab, lines, styles }: Read) -> Result<Screen> {
@@ -281,11 +323,7 @@ pub(crate) async fn read(app: &App, Read { tab, lines, styles }: Read) -> Result
 
 /// The inner error is of a wait that took place, and has its last screen.
 pub(crate) async fn expect(app: &App, Expect { tab, pattern, timeout }: Expect) -> Result<Result<Expected>> {
-    let timeout = duration("timeout", timeout.unwrap_or(30.0))?;
-    let pattern = regex::RegexBuilder::new(&pattern).multi_line(true).build().map_err(|error| {
-        let hint = r"put a \ before any of ( ) [ ] { } . * + ? | ^ $ that is meant as text";
-        Error::invalid(format!("the pattern is not valid: {error}"), hint)
-    })?;
+    let Awaited { pattern, timeout } = Awaited::new(&pattern, timeout)?;
     let tab = tab.find(app).await?;
     app.tell(Notice::Waiting("waiting for the text".into()));
     let screen = tab.expect(timeout, |screen| pattern.is_match(screen)).await;
@@ -306,12 +344,12 @@ pub(crate) async fn close(app: &App, Close { tab: which, forget }: Close) -> Res
         Err(error)
             if error.kind() == ErrorKind::InvalidInput && Ending::named(&app.context, &which.surface)?.is_some() =>
         {
-            return Ok(Acted { outcome: ALREADY_GONE, still_running: Vec::new() });
+            return Ok(Acted::with(ALREADY_GONE));
         }
         found => found?,
     };
     if !which.may_be_any && tab.record().is_none() && tab.health().await? == Health::Gone {
-        return Ok(Acted { outcome: ALREADY_GONE, still_running: Vec::new() });
+        return Ok(Acted::with(ALREADY_GONE));
     }
     app.tell(Notice::Closing);
     which.permit(tab)?.close_and_report().await.map(Acted::from)
@@ -319,10 +357,10 @@ pub(crate) async fn close(app: &App, Close { tab: which, forget }: Close) -> Res
 
 pub(crate) async fn focus(app: &App, tab: &Which) -> Result<Acted> {
     tab.find(app).await?.focus().await?;
-    Ok(Acted { outcome: "focused", still_running: Vec::new() })
+    Ok(Acted::with("focused"))
 }
 
 pub(crate) async fn notify(app: &App, Notify { tab, text }: Notify) -> Result<Acted> {
     tab.find(app).await?.notify(&text).await?;
-    Ok(Acted { outcome: "notified", still_running: Vec::new() })
+    Ok(Acted::with("notified"))
 }

@@ -2,6 +2,7 @@
 
 mod input;
 mod lifecycle;
+mod log;
 mod optional;
 mod split;
 mod wrong_tab;
@@ -58,4 +59,5 @@ pub(crate) const CASES: &[Case] = cases! {
     29 "split" true split::split;
     30 "notify" true optional::notify;
     31 "survey" true lifecycle::survey;
+    32 "log" true log::log;
 };

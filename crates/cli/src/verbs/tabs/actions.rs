@@ -3,7 +3,7 @@
 use handover_display_core::{Error, Result, Survivor};
 use handover_sys::text::printable_line;
 
-use crate::ops::tabs::{self, Close, Expect, Expected, Open};
+use crate::ops::tabs::{self, Close, Expect, Expected, Open, Read, Typed};
 use crate::verbs::console::Console;
 use crate::verbs::output::{self, Exit, printable};
 
@@ -38,6 +38,23 @@ pub(super) async fn open(console: &Console, mut open: Open, env: &[String]) -> R
     console.print(&opened, || opened.surface.to_string())
 }
 
+pub(super) async fn send(console: &Console, typed: Typed) -> Result<Exit> {
+    let mut sent = tabs::send(&console.app, typed).await?;
+    if let Some(error) = sent.setback.take() {
+        return console.json.then(|| output::json(&sent)).transpose().and(Err(error));
+    }
+    let delivery = || format!("{:?}", sent.delivery).to_lowercase();
+    console.print(&sent, || sent.answer.as_ref().map_or_else(delivery, |answer| printable(&answer.text)))
+}
+
+pub(super) async fn read(console: &Console, read: Read) -> Result<Exit> {
+    let (styles, screen) = (read.styles, tabs::read(&console.app, read).await?);
+    if screen.truncated == Some(true) && !console.json {
+        output::note("the host has dropped earlier lines; `open --log` keeps them all");
+    }
+    console.print(&screen, || screen.styled.clone().filter(|_| styles).unwrap_or_else(|| printable(&screen.text)))
+}
+
 pub(super) async fn expect(console: &Console, expect: Expect) -> Result<Exit> {
     let expected = tabs::expect(&console.app, expect).await?;
     if let (Err(error), true) = (&expected, console.json) {
@@ -49,6 +66,7 @@ pub(super) async fn expect(console: &Console, expect: Expect) -> Result<Exit> {
 pub(super) async fn close(console: &Console, close: Close) -> Result<Exit> {
     let (forget, acted) = (close.forget, tabs::close(&console.app, close).await);
     let acted = acted.map_err(|error| if forget { error } else { with_forget_hint(error) })?;
+    acted.log_fault.iter().for_each(|fault| output::warn(&printable_line(fault)));
     let line = |process: &Survivor| format!("\nstill running: {} (pid {})", printable_line(&process.name), process.pid);
     console.print(&acted, || acted.outcome.to_owned() + &acted.still_running.iter().map(line).collect::<String>())
 }
