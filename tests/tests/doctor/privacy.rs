@@ -23,7 +23,8 @@ fn nothing_of_the_users_own_is_shown_whatever_is_wrong() {
     world.script("codex", "echo hush; echo hush >&2; exit 1");
     world.script("opencode", "echo 1.0.0 \"$ANTHROPIC_API_KEY\"");
     let gone = folder.join("handover-display");
-    let hooks = serde_json::json!({"hooks": {"Stop\u{1b}[2J": [{"hooks": [{"command": format!("'{}' hook", gone.display())}]}]}});
+    let command = format!("'{}' hook", gone.display());
+    let hooks = serde_json::json!({"hooks": {"Stop\u{1b}[2J": [{"hooks": [{"command": command}]}]}});
     world.write("home/.claude/settings.json", hooks.to_string());
     world.write(folder.join("codex/hooks.json"), "{\"hush\": hush}");
     world.write(folder.join("codex/config.toml"), "url = https://me:hush@hush.example/?t=hush\n");

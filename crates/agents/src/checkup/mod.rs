@@ -51,10 +51,8 @@ pub fn check_sandbox(vars: &Vars) -> Check {
     match Kind::all().find(|kind| kind.0.is_sandbox(vars) && (kind.0.marks(vars) || is_walled_in(vars))) {
         Some(agent) => Check::warning(
             "sandbox",
-            format!(
-                "this command runs in {agent}'s sandbox, which hides hosts and agents; other findings may be due to that"
-            ),
-            "run it in a terminal, or approve it outside the sandbox; a `start` that is refused prints the rule that allows it",
+            format!("this command runs in {agent}'s sandbox, which hides hosts and agents"),
+            "approve it outside the sandbox; a `start` that is refused prints the rule that allows it",
         ),
         None => Check::ok("sandbox", "this command runs in no sandbox that we know"),
     }
@@ -68,7 +66,7 @@ fn records(agent: Kind, vars: &Vars) -> Option<Check> {
         Some(false) => Check::warning(
             name,
             "its latest sessions cannot be read, so `--from-session` and `checkpoint` do not work with them",
-            "check that they are yours to read; if so their form is new: update handover-display, or use the tested version",
+            "if they are yours to read, their form is new: update handover-display, or use the tested version",
         ),
     })
 }

@@ -1,5 +1,5 @@
-//! Completing in bash. `clap_complete`'s script for it inserts a value unquoted, so that Enter would run a `$(…)` in a
-//! tab's title, and it takes bash's pieces of `a=b` for words. Only its engine is used.
+//! Completing in bash. `clap_complete`'s script for it inserts a value unquoted, so that Enter would run a `$(…)`
+//! in a tab's title, and it takes bash's pieces of `a=b` for words. Only its engine is used.
 
 use std::ffi::OsString;
 
