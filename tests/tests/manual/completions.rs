@@ -30,7 +30,7 @@ const CASES: [(&str, &str); 24] = [
     ("wait --tab tes", "wait --tab tests"),
     ("read wor", "read worker"),
     ("tell wor", "tell worker"),
-    ("wait --agent ", "wait --agent worker"),
+    ("wait --agent w", "wait --agent worker"),
     ("ledger send --to cod", "ledger send --to codex"),
 ];
 
