@@ -1,8 +1,11 @@
 //! Calls on the holders in one folder.
 
+use std::path::Path;
+
+use handover_display_core::process::ProcessId;
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Context, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input,
-    ReadOptions, Result, Screen, ServerId, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
+    Position, ReadOptions, Result, Screen, ServerId, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
 };
 use serde::de::DeserializeOwned;
 
@@ -23,6 +26,7 @@ impl Holders {
         let mut claims = Capabilities::default();
         (claims.scrollback, claims.resolve, claims.styles, claims.terminals) = (true, true, true, true);
         (claims.sessions, claims.linked_tabs, claims.notify, claims.takes_focus) = (true, true, true, true);
+        claims.log = true;
         Self { context: context.clone(), folder, opener, info: BackendInfo::new(NAME, claims) }
     }
 
@@ -56,7 +60,17 @@ impl DisplayBackend for Holders {
 
     async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {
         let text: String = self.call(surface, Request::Read { lines: options.lines, styles: options.styles }).await?;
-        Ok(if options.styles { Screen::from_styled(&text, options) } else { Screen::new(&text, options) })
+        let screen = if options.styles { Screen::from_styled(&text, options) } else { Screen::new(&text, options) };
+        let has_dropped = if screen.is_short_of(options) { self.describe(surface).await?.has_dropped } else { None };
+        Ok(screen.of_a_host_that_dropped(has_dropped, options))
+    }
+
+    async fn position(&self, surface: &Surface) -> Result<Position> {
+        self.call(surface, Request::Position).await
+    }
+
+    async fn read_rows(&self, surface: &Surface, above: usize) -> Result<Screen> {
+        Ok(Screen::new(&self.call::<String>(surface, Request::Rows { above }).await?, &ReadOptions::default()))
     }
 
     async fn health(&self, surface: &Surface) -> Result<Health> {
@@ -95,6 +109,11 @@ impl DisplayBackend for Holders {
 
     async fn terminal_of(&self, surface: &Surface) -> Result<Terminal> {
         Ok(self.describe(surface).await?.program.map_or(Terminal::Unknown, Terminal::RootProcess))
+    }
+
+    async fn start_log(&self, surface: &Surface, file: &Path) -> Result<ProcessId> {
+        self.call::<()>(surface, Request::Log { file: file.to_owned() }).await?;
+        Ok(self.address(surface)?.holder)
     }
 
     async fn notify(&self, surface: &Surface, text: &str) -> Result<()> {

@@ -5,7 +5,7 @@ use handover_sys::files::failed;
 use super::Tab;
 use super::host::Host;
 use super::name::{Claim, claim_name};
-use super::place::place;
+use super::place::{place, require_abilities};
 use crate::launch::{Gate, Launch, Orders, Program, Store, TabRecord, TabSpec, missing_program};
 use crate::{Error, ErrorKind, Health, Result};
 
@@ -30,6 +30,7 @@ impl Host {
 impl Tab {
     async fn open(host: &Host, spec: TabSpec) -> Result<Self> {
         let spec = spec.checked(&host.context)?.following(host.customs, &host.context);
+        require_abilities(host, &spec)?;
         if !host.info().capabilities.shows_tabs {
             return Self::open_unshown(host, &spec).await;
         }

@@ -2,6 +2,7 @@
 
 mod apply;
 mod change;
+mod checkup;
 mod copy;
 pub(crate) mod draft;
 mod hooks;
@@ -18,6 +19,7 @@ use handover_agents::Kind;
 use handover_sys::{Error, ErrorKind, Held, Lock, Result, Vars, folders};
 
 pub use self::change::{Change, FileAction};
+pub use self::checkup::{check_settings, program_in_skills};
 use self::copy::ProgramCopy;
 use self::draft::{Draft, real};
 pub(crate) use self::hooks::has_hook;
