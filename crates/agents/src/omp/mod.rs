@@ -19,6 +19,7 @@ static ABOUT: About = About {
     tested: &[("omp", "18.2.3")],
     look: Some(LOOK),
     bypass_words: &["--auto-approve", "--yolo", "yolo"],
+    model_flags: &["--model"],
     session_variables: "OMPCODE",
     tool_calls: ("OMPCODE", OF_TOOL_CALLS),
     resume: Some("omp -r"),
