@@ -182,7 +182,7 @@ fn real_output_and_stored_files_match_their_schemas() {
     output("open", "open --name w -- cat");
     output("send", "send w hello");
     output("expect", "expect w --pattern hello");
-    output("send", "send w again --expect (again)");
+    output("send", "send w again --expect '(again)'");
     output("read", "read w");
     output("health", "health w");
     output("list", "list");
