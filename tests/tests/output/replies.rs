@@ -60,6 +60,8 @@ fn only_new_output_counts_on_zellij() {
     let scene = Scene::on("zellij", world!());
     let Some(_host) = Zellij::start(&scene, Viewing::Attached) else { return };
     only_new_output_counts(&scene);
+    let truncated = |lines| scene.cli(&["read", "w", "--lines", lines, "--json"]).ok().json()["truncated"].take();
+    assert_eq!([truncated("10"), truncated("99999")], [json!(false), Value::Null], "it does not say what it drops");
 }
 
 #[test]
@@ -77,12 +79,23 @@ fn an_answer_is_seen_in_a_full_scrollback_that_holds_nothing_else() {
             // It then drops 4 rows at a time.
             scene.tmux(&["set-option", "-g", "history-limit", "40"]);
         }
-        scene.open("w", &[], "yes 'ping\npong' | head -n 2100; : >ready; while read -r _; do echo pong; done").ok();
+        let fill = "for _ in $(seq 1050); do echo ping; echo pong; done; : >ready";
+        scene.open("w", &[], &format!("{fill}; while read -r _; do echo pong; done")).ok();
         handover_display_tests::wait_until("the flood", || scene.path("project/ready").exists());
         scene.cli(&["send", "w", "ping", "--expect", "pong"]).ok();
         for _ in 0..4 {
             assert!(scene.reply("ping", "pong").as_str().unwrap().ends_with("pong"), "{}", scene.backend);
         }
+        assert_eq!(scene.cli(&["read", "w", "--lines", "5000", "--json"]).ok().json()["truncated"], true);
+    }
+}
+
+#[test]
+fn a_holder_sees_an_answer_of_any_height_again() {
+    let scene = Scene::on("terminal", world!());
+    scene.open("w", &[], r#"while read -r count; do seq "$count"; echo end; done"#).ok();
+    for count in [38, 38, 39, 39, 100, 100] {
+        assert_eq!(scene.reply(&format!("0{count}"), "end").as_str().unwrap().lines().count(), count + 1);
     }
 }
 
