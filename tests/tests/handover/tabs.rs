@@ -18,7 +18,10 @@ fn a_tab_is_opened_used_and_closed_by_name_or_handle() {
         world.cli(&["expect", "w", "--json", "--pattern", "ready a=b"]).ok().json(),
         json!({"matched": true, "text": "ready a=b"})
     );
-    assert_eq!(world.cli(&["read", handle, "--lines", "5", "--json"]).ok().json(), json!({"text": "ready a=b"}));
+    assert_eq!(
+        world.cli(&["read", handle, "--lines", "5", "--json"]).ok().json(),
+        json!({"text": "ready a=b", "truncated": false})
+    );
     assert_eq!(world.cli(&["health", "w", "--json"]).ok().json(), json!({"state": "running", "exit_code": null}));
 
     world.write("project/windows.txt", "\u{feff}one\r\ntwo\r\n");

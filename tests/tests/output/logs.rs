@@ -173,7 +173,7 @@ fn a_pipe_of_the_users_stays_and_one_that_displaces_ours_is_reported() {
 #[test]
 fn a_job_that_prints_on_after_the_program_does_not_hold_up_the_wait() {
     let scene = Scene::on("terminal", world!());
-    scene.open("w", &["--log", "log"], "(while :; do echo on; sleep 0.01; done) & echo last").ok();
+    scene.open("w", &["--log", "log"], "(while echo on; do sleep 0.01; done) & echo last").ok();
     scene.expect("w", "this tab\non");
     assert_eq!(wait(&scene, "w").unwrap(), Health::Exited { code: Some(0) });
     assert!(scene.read("project/log").contains("last"));

@@ -8,7 +8,7 @@ use crate::{Error, ErrorKind, Health, Poll, Result};
 
 pub(super) enum Claim {
     /// This tab is the one that was asked for.
-    Taken(Tab),
+    Taken(Box<Tab>),
     /// With the tab that had the name until now.
     Free(Option<Box<Ending>>),
 }
@@ -61,7 +61,7 @@ pub(super) async fn claim_name(host: &Host, store: &Store, spec: &TabSpec) -> Re
     if has_started && (!health.has_ended() || spec.keep_exited && tab.exit_code().is_some()) {
         return match record.difference_from(spec) {
             Some(difference) => Err(conflict(name, &difference).with_hint("choose another name, or close that tab")),
-            None => Ok(Claim::Taken(tab)),
+            None => Ok(Claim::Taken(Box::new(tab))),
         };
     }
     wait_for_the_end(name, &launch).await?;

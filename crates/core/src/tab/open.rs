@@ -38,7 +38,7 @@ impl Tab {
         let store = Store::of(&host.context)?;
         let locks = store.begin(spec.name.as_deref(), spec.timeout).await?;
         let replaced = match claim_name(host, &store, &spec).await? {
-            Claim::Taken(tab) => return Ok(tab),
+            Claim::Taken(tab) => return Ok(*tab),
             Claim::Free(replaced) => replaced,
         };
 
@@ -81,7 +81,7 @@ impl Tab {
             Err(error) => return Err(error),
         };
         let replaced = match claim_name(host, &store, spec).await? {
-            Claim::Taken(tab) => return Ok(tab),
+            Claim::Taken(tab) => return Ok(*tab),
             Claim::Free(replaced) => replaced,
         };
         let mut draft = Draft::new(&store)?;

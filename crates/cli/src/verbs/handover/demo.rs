@@ -79,7 +79,12 @@ fn take_over(prompt: &Prompt, helper: Option<&Path>) -> Result<bool> {
     let read = format!("This is the demo receiver. It has read {}", path.display());
     output::line(&printable(&format!("{read}\n\nTask: {task}\nFirst step: {step}\n")))?;
 
-    let mut answer = Answer::new("demo", format!("The task is: {task}"), format!("The first step is: {step}"));
+    let next_action = if step == "(none)" {
+        "Nothing: the brief names no step".to_owned()
+    } else {
+        format!("The first step is: {step}")
+    };
+    let mut answer = Answer::new("demo", format!("The task is: {task}"), next_action);
     answer.receipt = brief.lines().last().and_then(|line| line.strip_prefix("Receipt: ")).map(str::to_owned);
     for command in prompt.commands(&answer) {
         if !run(&command, helper)? {
