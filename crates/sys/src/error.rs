@@ -68,6 +68,9 @@ struct Details {
     retry_safe: bool,
     #[serde(default)]
     may_have_arrived: bool,
+    /// The message says that the input was sent, so no doubt is added to it.
+    #[serde(skip)]
+    was_sent: bool,
     #[serde(skip)]
     carried: Carried,
 }
@@ -100,6 +103,7 @@ impl Error {
             screen: None,
             retry_safe: false,
             may_have_arrived: false,
+            was_sent: false,
             carried: Carried::default(),
         }))
     }
@@ -208,6 +212,14 @@ impl Error {
         self
     }
 
+    /// Marks, and says, that this went wrong after the host had taken the input.
+    #[must_use]
+    pub fn after_sending(mut self) -> Self {
+        self.0.message = format!("the input was sent, but {}", self.0.message);
+        self.0.was_sent = true;
+        self.possibly_delivered()
+    }
+
     /// What went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
@@ -266,7 +278,7 @@ impl fmt::Display for Error {
         }
         f.write_str(self.message())?;
         self.host_words().map_or(Ok(()), |words| write!(f, " ({words})"))?;
-        if self.may_have_arrived() {
+        if self.may_have_arrived() && !self.0.was_sent {
             f.write_str("; the input may have arrived, so read the screen before sending it again")?;
         }
         Ok(())

@@ -147,6 +147,8 @@ fn the_result_has_the_match_and_a_failure_says_that_the_text_was_sent() {
     let late = scene.cli(&["send", "w", "b", "--expect", "a=1", "--timeout", "0.2", "--json"]).refused("was sent");
     assert_eq!((&late.error()["kind"], &late.json()["matched"]), (&"timeout".into(), &false.into()));
     scene.expect("w", "got b");
-    scene.ask("quit", "exited|4").refused("was sent, but the program exited with status 4");
+    scene
+        .cli(&["send", "w", "quit", "--expect", "exited|4"])
+        .refused("was sent, but the program exited with status 4 first\n");
     assert_eq!(scene.read("project/got"), "a=1\n\nb\nquit\n");
 }

@@ -141,9 +141,9 @@ impl Asked<'_> {
         let mut text = String::new();
         match self.watch(timeout, find, &mut text).await {
             Ok(found) => Ok(Reply { text, found }),
-            Err(error) => Err(Error::new(error.kind(), format!("the input was sent, but {}", error.message()))
+            Err(error) => Err(Error::new(error.kind(), error.message())
                 .with_hint("sending it again would repeat it; `read` shows the tab, and `expect` waits on")
-                .possibly_delivered()
+                .after_sending()
                 .with_screen(text)
                 .caused_by(error)),
         }
