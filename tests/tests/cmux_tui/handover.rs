@@ -115,6 +115,6 @@ fn check_passes_and_leaves_the_users_tab_alone() {
     let Some(host) = CmuxTui::start(&world, Storage::Ephemeral) else { return };
     let users = host.run("mine", &["/bin/cat"]);
     let report = world.cli(&["check", "--backend", "cmux-tui", "--json"]).ok().json();
-    assert_eq!(report["cases"].as_array().unwrap().iter().filter(|case| case["outcome"] == "passed").count(), 25);
+    assert_eq!(report["cases"].as_array().unwrap().iter().filter(|case| case["outcome"] == "passed").count(), 26);
     assert_eq!((host.list("terminal").len(), host.screen(&users)), (1, String::new()));
 }
