@@ -30,7 +30,7 @@ fn the_screen_example_passes_check() {
     let Some(world) = world_with_screen() else { return };
     let report = world.cli(&["check", "--backend", "screen", "--json"]).ok().json();
     let passed = report["cases"].as_array().unwrap().iter().filter(|case| case["outcome"] == "passed").count();
-    assert_eq!((passed, sessions(&world)), (20, 0), "{report:#}");
+    assert_eq!((passed, sessions(&world)), (21, 0), "{report:#}");
 }
 
 #[test]
