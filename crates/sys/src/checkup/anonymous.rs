@@ -77,7 +77,9 @@ fn replace_whole(text: &str, old: &str, new: &str, joins: impl Fn(char) -> bool 
     let (mut replaced, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once(old) {
         replaced += before;
-        replaced += if replaced.ends_with(joins) || after.starts_with(joins) { old } else { new };
+        // A full stop may end the sentence.
+        let goes_on = after.starts_with(joins) && after.trim_start_matches('.').starts_with(joins);
+        replaced += if replaced.ends_with(joins) || goes_on { old } else { new };
         rest = after;
     }
     replaced + rest
