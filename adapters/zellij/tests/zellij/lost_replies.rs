@@ -76,11 +76,12 @@ async fn another_callers_reply_is_not_taken_for_the_answer() {
 async fn another_callers_new_pane_does_not_end_the_wait_for_ours() {
     let sandbox = Sandbox::new();
     let Some(host) = Zellij::start(&sandbox, Viewing::Detached) else { return };
-    // The pane is made only after a list that lacks it.
-    let late = r#"case $3 in
-        new-*) : >asked; (until [ -e listed ]; do sleep 0.05; done; exec "$real" "$@") </dev/null >/dev/null 2>&1 &
+    // The pane is made only after a list that lacks it, and before the next: zellij may drop one of two calls at once.
+    let late = r#"after() { until [ -e "$1" ]; do sleep 0.05; done; }
+        case $3 in
+        new-*) : >asked; (after listed; "$real" "$@"; : >made) </dev/null >/dev/null 2>&1 &
           echo terminal_0; exit ;;
-        list-panes) [ ! -e asked ] || { "$real" "$@"; exec touch listed; } ;;
+        list-panes) if [ -e asked ] && [ ! -e listed ]; then "$real" "$@"; : >listed; after made; exit; fi ;;
         esac; exec "$real" "$@""#;
     wrap(&sandbox, late);
     let tab = connect(&context(&sandbox)).await.create_surface(&recorder(&sandbox)).await.unwrap().surface;
