@@ -174,7 +174,8 @@ fn a_pipe_of_the_users_stays_and_one_that_displaces_ours_is_reported() {
 fn a_job_that_prints_on_after_the_program_does_not_hold_up_the_wait() {
     let scene = Scene::on("terminal", world!());
     scene.open("w", &["--log", "log"], "(while echo on; do sleep 0.01; done) & echo last").ok();
-    scene.expect("w", "this tab\non");
+    // `expect` gives up at the program's exit, which may be before the job's next line.
+    wait_until("the job to print after the notice", || scene.cli(&["read", "w"]).ok().text().contains("this tab\non"));
     assert_eq!(wait(&scene, "w").unwrap(), Health::Exited { code: Some(0) });
     assert!(scene.read("project/log").contains("last"));
 }
