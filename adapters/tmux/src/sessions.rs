@@ -7,16 +7,24 @@ use crate::pane::Pane;
 
 /// Every pane of the server, once for each session that shows it.
 pub(crate) async fn rows(client: &Client) -> Result<Vec<Pane>> {
-    let listing = client.output(&["list-panes", "-a", "-F", Pane::FORMAT]).await?;
-    Ok(listing.lines().filter_map(Pane::parse).collect())
+    list(client, Pane::FORMAT, Pane::parse).await
 }
 
 /// The same, or none if no server is running.
 pub(crate) async fn rows_if_any(client: &Client) -> Result<Vec<Pane>> {
-    match rows(client).await {
+    list_if_any(client, Pane::FORMAT, Pane::parse).await
+}
+
+/// As [`rows_if_any`], in another format.
+pub(crate) async fn list_if_any<T>(client: &Client, format: &str, parse: fn(&str) -> Option<T>) -> Result<Vec<T>> {
+    match list(client, format, parse).await {
         Err(error) if matches!(error.kind(), ErrorKind::Unavailable | ErrorKind::Gone) => Ok(Vec::new()),
         result => result,
     }
+}
+
+async fn list<T>(client: &Client, format: &str, parse: fn(&str) -> Option<T>) -> Result<Vec<T>> {
+    Ok(client.output(&["list-panes", "-a", "-F", format]).await?.lines().filter_map(parse).collect())
 }
 
 /// The pane that the caller's variables name, unless they are left from an earlier server, where it is best in view.

@@ -1,18 +1,15 @@
 //! The states of many panes, from one list.
 
-use handover_display_core::{ErrorKind, Health, Listing, Result};
+use handover_display_core::{Health, Listing, Result};
 
 use crate::client::Client;
 use crate::pane::{Identity, health};
+use crate::sessions::list_if_any;
 
 /// `identities` has `None` for a handle that names no pane here.
 pub(crate) async fn survey(client: &Client, identities: &[Option<Identity>]) -> Result<Vec<Listing>> {
     let format = format!("{} #{{pane_dead}} #{{pane_dead_status}}", Identity::FORMAT);
-    let listing = match client.output(&["list-panes", "-a", "-F", &format]).await {
-        Err(error) if matches!(error.kind(), ErrorKind::Unavailable | ErrorKind::Gone) => String::new(),
-        listing => listing?,
-    };
-    let rows: Vec<_> = listing.lines().filter_map(row).collect();
+    let rows = list_if_any(client, &format, row).await?;
     let answering = rows.first().map(|(identity, _)| identity.server.pid);
     let listing_of = |identity: &Identity| match rows.iter().find(|(listed, _)| listed == identity) {
         Some((_, health)) => Listing::Known(*health),

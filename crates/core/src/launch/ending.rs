@@ -48,10 +48,8 @@ impl Endings {
 
     pub(crate) fn keep(&self, ending: &Ending) -> Result<()> {
         files::make_folder(&self.0, Owner::Us)?;
-        self.paths(ending).try_for_each(|path| {
-            let json = serde_json::to_vec(ending).map_err(|error| failed("write", &path)(error.into()))?;
-            files::replace(&path, json, Owner::Us)
-        })
+        let json = serde_json::to_vec(ending).map_err(|error| failed("write", &self.0)(error.into()))?;
+        self.paths(ending).try_for_each(|path| files::replace(&path, &json, Owner::Us))
     }
 
     pub(crate) fn by_surface(&self, surface: &Surface) -> Option<Ending> {

@@ -26,17 +26,19 @@ struct Group<'a> {
 }
 
 /// Knows our commands, also where they name an earlier copy of the helper.
-struct Helpers(BTreeSet<String>);
+pub(super) struct Helpers(pub(super) BTreeSet<String>);
 
 impl Helpers {
+    /// The words of a command that begins with `<helper> <verb>`.
+    pub(super) fn words(&self, command: Option<&Value>, verb: &str) -> Option<Vec<String>> {
+        let words = shlex::split(command?.as_str()?)?;
+        let [program, first, ..] = words.as_slice() else { return None };
+        (first == verb && (self.0.contains(program) || files::name(Path::new(program)) == NAME)).then_some(words)
+    }
+
     /// The words after `<helper> <verb>`.
     fn arguments(&self, command: Option<&Value>, verb: &str) -> Option<Vec<String>> {
-        match shlex::split(command?.as_str()?)?.as_slice() {
-            [program, first, rest @ ..] if first == verb => {
-                (self.0.contains(program) || files::name(Path::new(program)) == NAME).then(|| rest.to_vec())
-            }
-            _ => None,
-        }
+        Some(self.words(command, verb)?.split_off(2))
     }
 
     /// The group, the index within it and the arguments of each of our hooks for `event`.
@@ -63,9 +65,7 @@ pub(crate) fn has_hook(agent: Kind, vars: &Vars, event: &str) -> bool {
         let _ = draft.enter(home);
         let helpers = Helpers(draft.helpers(NAME));
         let hooks = settings["hooks"][event].as_array()?.iter().filter_map(|group| group["hooks"].as_array()).flatten();
-        let ours =
-            hooks.map(|hook| hook.get("command")).filter(|&command| helpers.arguments(command, "hook").is_some());
-        let mut programs = ours.filter_map(|command| shlex::split(command?.as_str()?)?.into_iter().next());
+        let mut programs = hooks.filter_map(|hook| helpers.words(hook.get("command"), "hook")?.into_iter().next());
         Some(programs.any(|program| Path::new(&program).is_relative() || Path::new(&program).is_file()))
     };
     search().unwrap_or(false)

@@ -66,7 +66,7 @@ pub(super) async fn expect(console: &Console, expect: Expect) -> Result<Exit> {
 pub(super) async fn close(console: &Console, close: Close) -> Result<Exit> {
     let (forget, acted) = (close.forget, tabs::close(&console.app, close).await);
     let acted = acted.map_err(|error| if forget { error } else { with_forget_hint(error) })?;
-    acted.log_fault.iter().for_each(|fault| output::warn(&printable_line(fault)));
+    acted.log_fault.iter().for_each(|fault| output::warn(fault));
     let line = |process: &Survivor| format!("\nstill running: {} (pid {})", printable_line(&process.name), process.pid);
     console.print(&acted, || acted.outcome.to_owned() + &acted.still_running.iter().map(line).collect::<String>())
 }

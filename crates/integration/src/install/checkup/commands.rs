@@ -5,18 +5,17 @@ use std::path::Path;
 
 use handover_agents::settings::{Hooks, ServerForm, read};
 use handover_sys::checkup::{Check, Outcome};
-use handover_sys::files;
 use serde_json::Value;
 
 use super::place::Place;
 use crate::install::draft::Draft;
+use crate::install::hooks::Helpers;
 use crate::install::json::Json;
 use crate::install::target::NAME;
 
 pub(super) struct Commands<'a> {
     pub(super) place: &'a Place<'a>,
-    /// Every path that hooks were installed for.
-    pub(super) helpers: BTreeSet<String>,
+    pub(super) helpers: Helpers,
     pub(super) draft: &'a Draft,
 }
 
@@ -66,12 +65,12 @@ impl Commands<'_> {
         let hooks = events.flat_map(|(event, groups)| {
             list(groups).flat_map(move |group| list(&group["hooks"])).map(move |hook| (event.as_str(), hook))
         });
-        hooks.filter_map(|(event, hook)| Some((event, self.ours(&hook["command"], "hook")?))).collect()
+        hooks.filter_map(|(event, hook)| Some((event, self.helpers.words(hook.get("command"), "hook")?))).collect()
     }
 
     fn status_line(&self, file: &Path, settings: &Value) -> Option<Check> {
         let (words, name) =
-            (self.ours(&settings["statusLine"]["command"], "statusline")?, self.place.name("statusline"));
+            (self.helpers.words(settings["statusLine"].get("command"), "statusline")?, self.place.name("statusline"));
         if !self.place.is_gone(&words[0]) {
             return Some(Check::ok(name, "it is installed, and its program is there"));
         }
@@ -99,13 +98,6 @@ impl Commands<'_> {
         let by_hand = if is_renewed { "" } else { "remove that server from that file, and " };
         let detail = format!("in {}, the program of our MCP server is gone", file.display());
         Some(Check::failed(name, detail, format!("{by_hand}run {}", self.place.install(" --mcp"))))
-    }
-
-    /// The words of `command`, if it runs `verb` of a copy of this program. There are at least two.
-    fn ours(&self, command: &Value, verb: &str) -> Option<Vec<String>> {
-        let words = shlex::split(command.as_str()?)?;
-        let [program, first, ..] = words.as_slice() else { return None };
-        (first == verb && (self.helpers.contains(program) || files::name(Path::new(program)) == NAME)).then_some(words)
     }
 
     /// A file that is missing or blank is null. Of a mistake only the line is told, since a parser may quote a key.

@@ -13,6 +13,7 @@ use handover_sys::checkup::{Check, Outcome};
 use self::commands::Commands;
 use self::place::Place;
 use super::draft::{Draft, RECORD_FILE};
+use super::hooks::Helpers;
 use super::target::NAME;
 
 /// The checks of an agent's skills, hooks, status line and MCP server.
@@ -28,7 +29,7 @@ pub fn check_settings(agent: Kind, vars: &Vars, is_installed: bool) -> Vec<Check
     });
     let has_plugin = (settings.has_plugin)(&home, NAME);
     let place = Place { agent, settings, home, vars, has_plugin };
-    let commands = Commands { place: &place, helpers: draft.helpers(NAME), draft: &draft };
+    let commands = Commands { place: &place, helpers: Helpers(draft.helpers(NAME)), draft: &draft };
     let mut checks: Vec<_> = record.into_iter().chain(plugin(&place)).collect();
     checks.extend(skill_files::check(&place, is_installed));
     checks.extend(commands.check());
