@@ -17,12 +17,13 @@ mod output;
 mod progress;
 mod sessions;
 mod tabs;
+mod validate;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use console::Console;
 use handover_display_core::{BackendFactory, Error, ErrorKind, Result};
 use output::Exit;
@@ -35,13 +36,15 @@ use crate::{mcp, process};
 #[derive(Parser)]
 #[command(name = "handover-display", bin_name = "handover-display", version, args_override_self = true, after_help = AFTER_HELP)]
 #[command(subcommand_value_name = "VERB", term_width = 0)]
-struct Arguments {
+struct Arguments<V: Subcommand> {
     /// Print one JSON document, and errors as JSON on stderr
     #[arg(long, global = true, display_order = 900)]
     json: bool,
     #[command(subcommand)]
-    verb: Verb,
+    verb: V,
 }
+
+type Whole = Arguments<Verb>;
 
 const AFTER_HELP: &str = "\
 Example:
@@ -63,6 +66,8 @@ Exit codes:
 enum Verb {
     #[command(flatten)]
     Handover(handover::Verb),
+    #[command(flatten)]
+    Validate(validate::Verb),
     #[command(flatten)]
     Agents(agents::Verb),
     #[command(flatten)]
@@ -97,12 +102,12 @@ pub(crate) fn run(words: &[OsString], added: Vec<Arc<dyn BackendFactory>>) -> Ex
         return exit.into();
     }
     if let Some(shell) = completion::Shell::asking(words) {
-        let answer = |context| shell.answer(words, Arguments::command(), &Console::new(context, false, added).app);
+        let answer = |context| shell.answer(words, Whole::command(), &Console::new(context, false, added).app);
         return process::caller().map_or(Exit::Done, answer).into();
     }
-    let Arguments { json, verb } = match Arguments::try_parse_from(words) {
+    let Arguments { json, verb } = match parse_in_group(words).map_or_else(|| Whole::try_parse_from(words), Ok) {
         Ok(arguments) => arguments,
-        Err(error) => return output::usage(&help::laid_out(error, words, Arguments::command), words).into(),
+        Err(error) => return output::usage(&help::laid_out(error, words, Whole::command), words).into(),
     };
     process::allow_more_open_files();
     let result = process::caller().and_then(|context| {
@@ -112,20 +117,43 @@ pub(crate) fn run(words: &[OsString], added: Vec<Arc<dyn BackendFactory>>) -> Ex
     result.unwrap_or_else(|error| output::fail(&error, json)).into()
 }
 
+/// Parses with the called verb's group alone, as setting up every verb takes longer than most take to run.
+///
+/// Help and mistakes give `None`, since they need the whole command line.
+fn parse_in_group(words: &[OsString]) -> Option<Whole> {
+    fn parse<V: Subcommand>(words: &[OsString], group: fn(V) -> Verb) -> Option<Whole> {
+        verb_in(words).filter(|verb| V::has_subcommand(verb))?;
+        let mut matches = Arguments::<V>::command().disable_help_subcommand(true).try_get_matches_from(words).ok()?;
+        let Arguments { json, verb } = Arguments::from_arg_matches_mut(&mut matches).ok()?;
+        Some(Whole { json, verb: group(verb) })
+    }
+    parse(words, Verb::Validate)
+        .or_else(|| parse(words, Verb::Handover))
+        .or_else(|| parse(words, Verb::Tabs))
+        .or_else(|| parse(words, Verb::Agents))
+        .or_else(|| parse(words, Verb::Notes))
+        .or_else(|| parse(words, Verb::Sessions))
+}
+
+fn verb_in(words: &[OsString]) -> Option<&str> {
+    words.iter().skip(1).find(|word| *word != "--json")?.to_str()
+}
+
 fn dispatch(verb: Verb, console: &Console) -> Result<Exit> {
     match verb {
         Verb::Handover(verb) => handover::run(verb, console),
+        Verb::Validate(verb) => validate::run(verb),
         Verb::Agents(verb) => agents::run(verb, console),
         Verb::Tabs(verb) => tabs::run(verb, console),
         Verb::Attach(tab) => attach::run(&tab, console),
-        Verb::Notes(verb) => notes::run(verb, console, Arguments::command),
+        Verb::Notes(verb) => notes::run(verb, console, Whole::command),
         Verb::Sessions(verb) => sessions::run(verb, console),
         Verb::Mcp { allow_tabs } => Ok(match mcp::run(&console.app, allow_tabs)? {
             mcp::Ended::Left => Exit::Done,
             mcp::Ended::Interrupted => Exit::Interrupted,
         }),
         Verb::Doctor(backend) => doctor::run(&backend, console),
-        Verb::Completions(flags) => manual::run(&flags, console, &Arguments::command()),
+        Verb::Completions(flags) => manual::run(&flags, console, &Whole::command()),
     }
 }
 
@@ -134,21 +162,31 @@ fn with_sandbox_remedy(error: Error, words: &[OsString], Console { app, .. }: &C
     if error.kind() != ErrorKind::Denied {
         return error;
     }
-    let verb = words.iter().skip(1).find(|word| *word != "--json").and_then(|verb| verb.to_str());
-    match verb.and_then(|verb| app.sandbox_remedy(verb)) {
+    match verb_in(words).and_then(|verb| app.sandbox_remedy(verb)) {
         Some(remedy) => error.with_hint(remedy),
         None => error,
     }
 }
+
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
+    use super::*;
 
-    use super::Arguments;
+    #[test]
+    fn a_right_call_is_parsed_in_its_group_and_no_other_is() {
+        let json = |line: &str| parse_in_group(&line.split(' ').map(Into::into).collect::<Vec<_>>()).map(|it| it.json);
+        for call in ["validate --run-dir D", "status", "read tab", "agents", "ledger list", "sessions"] {
+            let forms = [format!("it {call}"), format!("it --json {call}"), format!("it {call} --json")];
+            assert_eq!(forms.map(|line| json(&line)), [Some(false), Some(true), Some(true)], "{call}");
+        }
+        for other in ["it", "it validate", "it read --help", "it ledger help", "it stat"] {
+            assert_eq!(json(other), None, "{other}");
+        }
+    }
 
     #[test]
     fn building_a_verbs_flags_keeps_its_summary() {
-        let (deferred, mut built) = (Arguments::command(), Arguments::command());
+        let (deferred, mut built) = (Whole::command(), Whole::command());
         built.build();
         for verb in deferred.get_subcommands() {
             let name = verb.get_name();

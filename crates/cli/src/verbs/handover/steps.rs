@@ -1,4 +1,4 @@
-//! The seven verbs of `handover.py`. They keep its output, which is JSON with or without `--json`.
+//! The verbs of `handover.py`, but for `validate`. They keep its output, which is JSON with or without `--json`.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -41,12 +41,6 @@ pub(super) async fn ready(console: &Console, flags: &AnswerFlags, wait: Option<D
     let step = steps::ready(&console.app, &flags.run.run_dir, &flags.answer(), wait).await?;
     console.progress.finish();
     output::json_line(&step)
-}
-
-pub(super) fn validate(run_dir: &Path, no_fail: bool) -> Result<Exit> {
-    let validation = Run::load(run_dir)?.validate();
-    output::json(&validation)?;
-    Ok(Exit::done_if(validation.complete || no_fail))
 }
 
 fn exit_after(setback: &Setback) -> Exit {
