@@ -54,6 +54,11 @@ impl Table {
         self.resources.push(format!("{what} | {}{unit} | under {limit}{unit} | {verdict}", figure(used)));
     }
 
+    /// A figure that has no target, as it depends on the machine.
+    pub(crate) fn cost(&mut self, what: &str, used: f64, unit: &str) {
+        self.resources.push(format!("{what} | {}{unit} |  | ", figure(used)));
+    }
+
     pub(crate) fn delivery(&mut self, sender: &str, sent: usize, damaged: &[&str]) {
         self.payloads.push(format!("{sender} | {} of {sent} | {}", sent - damaged.len(), damaged.join("; ")));
     }

@@ -91,3 +91,43 @@ pub(super) fn ledger(table: &mut Table) {
     let [ours, tenth] = alternate(31, [&|| list(large), &|| list(small)]);
     table.compare(("`ledger list --open`, 100,000 entries", &ours), ("10,000 entries", &tenth), Target::AtMost(11.0));
 }
+
+/// A project with so many finished handovers, and a copy of all that they left.
+fn with_runs(count: usize) -> (Stage, usize) {
+    let stage = Stage::new();
+    for number in 0..count {
+        let task = format!("Fix importer {number}");
+        stage.cli(&["start", "--target", "demo", "--task", &task]).printing("Handover complete");
+        stage.tmux(&["kill-window", "-a", "-t", "%0"]);
+    }
+    stage.run("mkdir", ["../copy"]);
+    stage.run("cp", ["-a", ".omx", "../home/.local", "../copy"]);
+    (stage, count)
+}
+
+pub(super) fn runs(table: &mut Table) {
+    let (many, few) = (with_runs(1000), with_runs(100));
+    let status = |(stage, count): &(Stage, usize)| {
+        let ran = stage.cli(&["status", "--json"]);
+        assert_eq!(ran.stdout.matches("Fix importer").count(), *count, "{}", ran.stderr);
+        ran.elapsed
+    };
+    let [ours, tenth] = alternate(31, [&|| status(&many), &|| status(&few)]);
+    table.compare(("`status`, 1,000 runs", &ours), ("100 runs", &tenth), Target::AtMost(11.0));
+
+    let prune = |(stage, count): &(Stage, usize)| {
+        let runs = || {
+            stage
+                .path("project/.omx/artifacts")
+                .read_dir()
+                .map_or(0, |entries| entries.flatten().filter(|entry| entry.path().is_dir()).count())
+        };
+        stage.run("sh", ["-c", "rm -rf .omx ~/.local && cp -a ../copy/.omx . && cp -a ../copy/.local ~"]);
+        nix::unistd::sync();
+        let (before, elapsed) = (runs(), stage.cli(&["prune", "--older-than", "0"]).printing(""));
+        assert_eq!((before, runs()), (*count, 0));
+        elapsed
+    };
+    let [ours, tenth] = alternate(15, [&|| prune(&many), &|| prune(&few)]);
+    table.compare(("`prune`, 1,000 runs", &ours), ("100 runs", &tenth), Target::AtMost(11.0));
+}

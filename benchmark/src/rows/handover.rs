@@ -1,4 +1,4 @@
-//! Whole handovers on tmux, and waiting for them.
+//! Whole handovers, and waiting for them.
 
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -56,9 +56,11 @@ pub(super) fn start(table: &mut Table) {
         let killed = stage.run_job(&job("tmux", &["kill-window", "-t", opened.stdout.trim()]));
         opened.printing("@") + seen + killed.printing("")
     };
-    let [ours, floor] = alternate(101, [&|| completed(&hand_over(&stage, 1, "demo", None, &[])), &bare]);
+    let start = |flags| completed(&hand_over(&stage, 1, "demo", None, flags));
+    let [ours, held, floor] = alternate(101, [&|| start(&[]), &|| start(&["--backend", "terminal"]), &bare]);
     let floor = ("bare tmux: open a window, see its marker, kill it", &floor);
-    table.compare(("`start`, scripted receiver", &ours), floor, Target::AtMost(6.0));
+    table.compare(("`start`, scripted receiver", &ours), floor, Target::AtMost(4.0));
+    table.compare(("`start` on `terminal`, with no window", &held), floor, Target::AtMost(3.0));
 }
 
 /// From the moment that a real READY is moved into place until the watcher has exited.

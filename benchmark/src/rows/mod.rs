@@ -1,5 +1,6 @@
 //! The rows, under the names that `scripts/bench` takes. Every sample checks its own result.
 
+mod build;
 pub(crate) mod detect;
 mod growth;
 mod handover;
@@ -15,7 +16,7 @@ use crate::table::Table;
 
 type Measure = fn(&mut Table);
 
-pub(crate) const ROWS: [(&str, Measure); 29] = [
+pub(crate) const ROWS: [(&str, Measure); 32] = [
     ("validate", one_shot::validate),
     ("hook", one_shot::hook),
     ("init", one_shot::init),
@@ -38,13 +39,16 @@ pub(crate) const ROWS: [(&str, Measure); 29] = [
     ("compressed", growth::compressed),
     ("sessions", growth::sessions),
     ("ledger", growth::ledger),
+    ("runs", growth::runs),
     ("idle", handover::idle),
     ("agents", running::agents),
+    ("crowd", running::crowd),
     ("tell", running::tell),
     ("watch", running::watch),
     ("done", rounds::done),
     ("rounds", rounds::waiting),
     ("limit", limit::notice),
+    ("build", build::release),
 ];
 
 /// A program that fills its screen, prints "ready" and stays.

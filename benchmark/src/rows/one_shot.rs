@@ -15,7 +15,7 @@ const SESSION: &str = "5e42e127-0570-4076-9778-41e4bf80c15b";
 fn beside_true(table: &mut Table, stage: &Stage, name: &str, work: &dyn Fn() -> Duration) {
     let nothing = job(if cfg!(target_os = "macos") { "/usr/bin/true" } else { "/bin/true" }, &[""; 0]);
     let [ours, floor] = alternate(501, [work, &|| stage.run_job(&nothing).printing("")]);
-    table.compare((name, &ours), ("starting `/bin/true`", &floor), Target::AtMost(3.0));
+    table.compare((name, &ours), ("starting `/bin/true`", &floor), Target::AtMost(2.0));
 }
 
 fn beside_git(table: &mut Table, stage: &Stage, name: &str, work: &dyn Fn() -> Duration) {

@@ -31,6 +31,24 @@ pub(super) fn agents(table: &mut Table) {
     table.compare(("`agents`, 5 running and 4,000 old sessions", &ours), ("`hcom list`", &theirs), Target::AtMost(2.0));
 }
 
+/// The ten are measured before the others start, since all share the machine's process table.
+pub(super) fn crowd(table: &mut Table) {
+    let crew = Crew::new();
+    let [ten, hundred] = [0..10, 10..100].map(|numbers| {
+        for number in numbers.clone() {
+            crew.start(if number % 2 == 0 { &CLAUDE[..] } else { &CODEX }, "idle");
+        }
+        let list = || {
+            let ran = crew.cli(&["agents"]);
+            assert_eq!(ran.stdout.matches(" idle ").count(), numbers.end, "{ran:#?}");
+            ran.elapsed
+        };
+        let [samples] = alternate(101, [&list]);
+        samples
+    });
+    table.compare(("`agents`, 100 running", &hundred), ("10 running", &ten), Target::AtMost(11.0));
+}
+
 pub(super) fn tell(table: &mut Table) {
     let crew = Crew::new();
     let (claude, codex) = (crew.start_with_hcom(&CLAUDE), crew.start_with_hcom(&CODEX));

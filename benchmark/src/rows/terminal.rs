@@ -14,7 +14,7 @@ use super::FULL_SCREEN;
 use crate::libtmux::Libtmux;
 use crate::measure::{alternate, timed};
 use crate::sink::{LINE, Sink};
-use crate::stage::{Stage, built, text};
+use crate::stage::{Stage, built, cli_job, job, text};
 use crate::table::{Table, Target};
 
 /// The time over which holders are seen to do nothing.
@@ -36,7 +36,14 @@ fn factory() -> TerminalFactory {
 pub(super) fn calls(table: &mut Table) {
     let stage = Stage::new();
     let held = Held(&stage, stage.open(factory(), TabSpec::command(FULL_SCREEN)));
-    let libtmux = Libtmux::attach(&stage, stage.open(TmuxFactory, TabSpec::command(FULL_SCREEN)).surface());
+    let pane = stage.open(TmuxFactory, TabSpec::command(FULL_SCREEN));
+    let read = cli_job(&["read", &held.1.surface().to_string()]);
+    let capture = job("tmux", &["capture-pane", "-p", "-t", pane.surface().id()]);
+    let [ours, theirs] =
+        alternate(501, [&|| stage.run_job(&read).printing("ready"), &|| stage.run_job(&capture).printing("ready")]);
+    table.compare(("`read` on `terminal`", &ours), ("`tmux capture-pane`", &theirs), Target::AtMost(1.0));
+
+    let libtmux = Libtmux::attach(&stage, pane.surface());
     let [ours, theirs] = alternate(501, [&|| stage.embedded_read(&held.1), &|| libtmux.timed_read()]);
     let peer = "libtmux `capture_pane` on tmux";
     table.compare(("embedded read on `terminal`", &ours), (peer, &theirs), Target::TimesFaster(10.0));
