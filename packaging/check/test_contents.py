@@ -44,7 +44,10 @@ class Contents(unittest.TestCase):
         (wheel,) = PACKAGES.glob("*.whl")
         with tempfile.NamedTemporaryFile() as program:
             Path(program.name).write_bytes(files_of(wheel)[NAME])
-            elf = subprocess.check_output(["readelf", "--wide", "--dynamic", "--version-info", program.name], text=True)
+            elf = subprocess.check_output(
+                ["readelf", "--wide", "--headers", "--dynamic", "--version-info", program.name], text=True
+            )
+        self.assertRegex(elf, r"Type: +EXEC ", "it starts sooner at a fixed address")
         needs = set(re.findall(r"Name: (\S+) +Flags", elf))
         self.assertTrue(needs)
         self.assertEqual([need for need in needs if not re.fullmatch(r"GLIBC_2\.(\d|1[0-7])(\.\d+)?", need)], [])
