@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use crate::World;
 
 const SESSION: &str = "session ";
-const HEARD: &str = "demo heard: ";
+/// What a `demo` puts before a message, as it prints it and in its reply.
+pub const HEARD: &str = "demo heard: ";
 
 /// Writes the script `name`, for `HANDOVER_<T>_COMMAND`. Each of its sessions adds to `log`.
 pub fn logging_demo(world: &World, name: &str, log: &Path) -> PathBuf {
@@ -28,6 +29,11 @@ pub struct Heard {
 /// The processes of the sessions in a log, oldest first.
 pub fn sessions(log: &str) -> Vec<i32> {
     log.lines().filter_map(|line| line.strip_prefix(SESSION)?.parse().ok()).collect()
+}
+
+/// The whole text of each message in the log of one session that prints nothing else between them, oldest first.
+pub fn texts_heard(log: &str) -> impl Iterator<Item = &str> {
+    log.split(HEARD).skip(1).map(|text| text.trim_end_matches('\n'))
 }
 
 /// The messages of a review in a log, oldest first.

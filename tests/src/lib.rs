@@ -11,7 +11,7 @@ mod world;
 
 pub use handover_display_testkit::*;
 pub use outcome::Ran;
-pub use world::World;
+pub use world::{World, runs_of};
 
 /// A new [`World`] for the command that this test run has built.
 #[macro_export]

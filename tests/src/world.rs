@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use handover_display_testkit::{Sandbox, eventually};
+use handover_sys::files;
 use serde_json::Value;
 
 use crate::Ran;
@@ -82,13 +83,7 @@ impl World {
 
     /// The project's run directories.
     pub fn runs(&self) -> Vec<PathBuf> {
-        let entries = std::fs::read_dir(self.path("project/.omx/artifacts")).into_iter().flatten().flatten();
-        let mut runs: Vec<_> = entries
-            .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
-            .map(|entry| entry.path())
-            .collect();
-        runs.sort();
-        runs
+        runs_of(&self.project())
     }
 
     /// The project's first run directory, once there is one.
@@ -120,6 +115,13 @@ impl World {
         let listed = self.try_tmux(&["list-panes", "-a", "-F", "#{pane_id}"]).unwrap_or_default();
         listed.lines().map(str::to_owned).collect()
     }
+}
+
+/// The run directories of the project in this folder, sorted.
+pub fn runs_of(project: &Path) -> Vec<PathBuf> {
+    let mut runs = files::entries(&project.join(".omx/artifacts")).unwrap_or_default();
+    runs.retain(|run| !files::name(run).starts_with('.'));
+    runs
 }
 
 impl Deref for World {

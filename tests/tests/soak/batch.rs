@@ -1,24 +1,23 @@
-//! Several handovers or reviews on one server with one state directory, and the audit after them.
+//! Handovers, reviews and messages on one server with one state directory, and the audit after them.
 
-use std::path::PathBuf;
+use std::fmt::Debug;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, RwLock};
 
 use handover_display_tests::{Ran, Sandbox, World, world};
 
-use crate::handover::Handover;
+use crate::handovers::Handover;
 use crate::hosts::Host;
+use crate::messages::Conversation;
 use crate::plan::Plan;
 use crate::processes::{self, Stranger, soon};
-use crate::project::Project;
-use crate::reviews::{Review, ReviewPlan};
+use crate::reviews::Review;
 use crate::tabs::UsersTab;
-use crate::tally::{Counter, Tally};
+use crate::tally::{Counter, FAULT, Tally};
 use crate::trial::Trial;
 
-const STATE: &str = "home/.local/state/handover-display";
-/// After a restart, these take the ids that sources and receivers had.
-const HEIRS: usize = 8;
+pub(crate) const STATE: &str = "home/.local/state/handover-display";
 /// For bash. It stays in the hook for as long as the project has this file.
 const EXIT_HOOK: &str = "trap 'while [ -e .git/slow-exit ]; do sleep 0.1; done' EXIT\n";
 
@@ -29,8 +28,6 @@ pub(crate) struct Batch<H> {
     pub(crate) seed: u64,
     /// The command, or a broken wrapper around it.
     pub(crate) product: PathBuf,
-    /// An older binary may have no `abort --force`.
-    pub(crate) can_force: bool,
     has_lost_its_tabs: AtomicBool,
     has_lost_its_state: AtomicBool,
     strangers: Mutex<Vec<Stranger>>,
@@ -53,7 +50,6 @@ impl<H: Host> Batch<H> {
         Some(Self {
             bystanders: Mutex::new(vec![UsersTab::open(&host, &world, "bystander")]),
             host: RwLock::new(host),
-            can_force: world.cli(&["abort", "--help"]).stdout.contains("--force"),
             world,
             seed,
             product,
@@ -65,22 +61,27 @@ impl<H: Host> Batch<H> {
         })
     }
 
-    pub(crate) fn run(self, plans: &[Plan]) -> Tally {
-        self.go_through(plans.iter().enumerate().map(|(number, plan)| Handover::new(&self, number, plan)).collect());
+    pub(crate) fn run(self, plan: &Plan) -> Tally {
+        self.go_through(self.set_up(plan));
         self.tally.into_inner().unwrap()
     }
 
-    pub(crate) fn run_reviews(self, plans: &[ReviewPlan]) -> Tally {
-        self.go_through(plans.iter().enumerate().map(|(number, plan)| Review::new(&self, number, plan)).collect());
-        self.tally.into_inner().unwrap()
-    }
-
-    fn go_through<T: Trial>(&self, mut trials: Vec<T>) {
+    fn set_up<'a>(&'a self, plan: &'a Plan) -> Vec<Box<dyn Trial + 'a>> {
+        let mut trials: Vec<Box<dyn Trial>> = Vec::new();
+        plan.handovers.iter().for_each(|plan| trials.push(Box::new(Handover::new(self, trials.len(), plan))));
+        // Every tab from here on is one that the product opens.
         self.users_tabs.lock().unwrap().extend(self.tabs().into_iter().map(|(id, _)| id));
+        plan.reviews.iter().for_each(|plan| trials.push(Box::new(Review::new(self, trials.len(), plan))));
+        plan.conversation.iter().for_each(|plan| trials.push(Box::new(Conversation::new(self, trials.len(), plan))));
+        trials
+    }
+
+    fn go_through<'a>(&self, mut trials: Vec<Box<dyn Trial + 'a>>) {
+        let steps: [fn(&mut (dyn Trial + 'a)); 3] = [Trial::begin, Trial::carry_on, Trial::tidy];
         // The server is only killed in the first step, so the second meets a settled host.
-        for (number, step) in [T::begin, T::carry_on, T::tidy].into_iter().enumerate() {
+        for (number, step) in steps.into_iter().enumerate() {
             std::thread::scope(|scope| {
-                trials.iter_mut().for_each(|trial| drop(scope.spawn(move || step(trial))));
+                trials.iter_mut().for_each(|trial| drop(scope.spawn(move || step(trial.as_mut()))));
             });
             if self.host.read().unwrap().has_stopped() {
                 self.saw("servers that stopped by themselves");
@@ -91,7 +92,15 @@ impl<H: Host> Batch<H> {
             }
         }
         self.audit();
-        trials.iter().for_each(T::audit);
+        trials.iter().for_each(|trial| trial.audit());
+    }
+
+    /// A checkout of its own for the trial with this number.
+    pub(crate) fn copy_project(&self, number: usize) -> PathBuf {
+        let (world, folder) = (&self.world, self.world.path(format!("projects/{number}")));
+        ["projects", "agents"].iter().for_each(|made| std::fs::create_dir_all(world.path(made)).unwrap());
+        world.run("cp", ["-R".into(), world.project(), folder.clone()]);
+        folder
     }
 
     pub(crate) fn crash_the_server(&self, reuses_its_id: bool) {
@@ -101,8 +110,8 @@ impl<H: Host> Batch<H> {
             if reuses_its_id { host.crash_and_move(&self.world) } else { (host.crash(&self.world), None) };
         old_id.inspect(|pid| self.reuse_id(*pid));
         if !H::TABS_OUTLIVE_IT {
-            let count = if H::BACKEND == "tmux" { HEIRS } else { 1 };
-            let heirs: Vec<_> = (0..count).map(|n| UsersTab::open(&*host, &self.world, &format!("heir{n}"))).collect();
+            let heirs: Vec<_> =
+                (0..H::HEIRS).map(|n| UsersTab::open(&*host, &self.world, &format!("heir{n}"))).collect();
             *self.users_tabs.lock().unwrap() = heirs.iter().map(|heir| heir.id.clone()).chain(restored).collect();
             *self.bystanders.lock().unwrap() = heirs;
         }
@@ -147,8 +156,8 @@ impl<H: Host> Batch<H> {
     }
 
     /// Runs the product outside any tab.
-    pub(crate) fn cli(&self, project: &Project, args: &[&str]) -> Ran {
-        self.world.command(&self.product).current_dir(&project.folder).args(args).output().unwrap().into()
+    pub(crate) fn cli(&self, folder: &Path, args: &[&str]) -> Ran {
+        self.world.command(&self.product).current_dir(folder).args(args).output().unwrap().into()
     }
 
     pub(crate) fn count(&self, counter: Counter, detail: &str) {
@@ -159,7 +168,16 @@ impl<H: Host> Batch<H> {
         self.tally.lock().unwrap().saw(event);
     }
 
+    pub(crate) fn saw_fault(&self, victim: &str, fault: impl Debug) {
+        self.saw(&format!("{FAULT}{victim}: {fault:?}"));
+    }
+
     fn audit(&self) {
+        self.left_behind().iter().for_each(|what| self.count(Counter::LeftBehind, what));
+        self.judge_bystanders();
+    }
+
+    fn left_behind(&self) -> Vec<String> {
         let world = &self.world;
         let (users_tabs, mut left) = (self.users_tabs.lock().unwrap(), Vec::new());
         // After a crash a coordinator may be the first to start the server, which then holds the user's tabs too.
@@ -185,10 +203,15 @@ impl<H: Host> Batch<H> {
         );
         // The hosts keep files of their own in the temporary folder.
         let files = world.sh(&find).stdout;
-        let files = files.lines().filter(|file| !file.starts_with("tmp/cmux")).filter(is_not_users);
+        let files = files
+            .lines()
+            .filter(|file| !["tmp/cmux", "tmp/zellij"].iter().any(|own| file.starts_with(own)))
+            .filter(is_not_users);
         left.extend(files.map(|file| format!("the file {file}")));
-        left.iter().for_each(|what| self.count(Counter::LeftBehind, what));
+        left
+    }
 
+    fn judge_bystanders(&self) {
         if self.strangers.lock().unwrap().iter_mut().any(Stranger::has_ended) {
             self.count(Counter::OtherTabTouched, "a process that had the id of one that ended was killed");
         }
@@ -196,7 +219,7 @@ impl<H: Host> Batch<H> {
             if !bystander.is_open() {
                 self.count(Counter::OtherTabTouched, &format!("the bystander {} was closed", bystander.id));
             }
-            if let typed @ [_, ..] = bystander.typed(world).as_bytes() {
+            if let typed @ [_, ..] = bystander.typed(&self.world).as_bytes() {
                 self.count(Counter::OtherTabTouched, &format!("a bystander was sent {}", typed.escape_ascii()));
             }
         }

@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use crate::batch::Batch;
+use crate::handovers::{Fault, HandoverPlan, Moment, Pruning, Sequel};
 use crate::hosts::Tmux;
-use crate::plan::{Fault, Moment, Plan, Pruning, Sequel};
+use crate::messages::{Caller, ConversationPlan, MessagePlan};
+use crate::plan::Plan;
 use crate::reviews::{Change, Cue, Manner, Mishap, Point, ReviewPlan};
 use crate::tally::{Counter, Tally};
 
@@ -13,8 +15,8 @@ const CLOSE_SOURCE: &str = r#"close_source() {
     echo '{"event":"source_close_requested"}' >>.omx/artifacts/run/state.jsonl
     exec tmux kill-pane -t "$TMUX_PANE"; }"#;
 
-fn plan(fault: Fault) -> Plan {
-    Plan {
+fn plan(fault: Fault) -> HandoverPlan {
+    HandoverPlan {
         is_verified: false,
         targets: 1,
         closes_source: false,
@@ -31,15 +33,15 @@ fn plan(fault: Fault) -> Plan {
     }
 }
 
-fn closing(fault: Fault) -> Plan {
-    Plan { closes_source: true, ..plan(fault) }
+fn closing(fault: Fault) -> HandoverPlan {
+    HandoverPlan { closes_source: true, ..plan(fault) }
 }
 
 /// Runs one handover through `wrapper`, and asserts that the counter names each of `breaches`.
 #[track_caller]
-fn assert_counted(wrapper: &str, plan: Plan, counter: Counter, breaches: &[&str]) {
+fn assert_counted(wrapper: &str, plan: HandoverPlan, counter: Counter, breaches: &[&str]) {
     let Some(batch) = Batch::<Tmux>::new(0, Some(&format!("{CLOSE_SOURCE}\n{wrapper}"))) else { return };
-    assert_named(&batch.run(&[plan]), counter, breaches);
+    assert_named(&batch.run(&Plan { handovers: vec![plan], ..Plan::default() }), counter, breaches);
 }
 
 /// The same for a review, in which the user makes `change` once the first attempt is over.
@@ -54,7 +56,18 @@ fn assert_counted_in_review(wrapper: &str, manner: Manner, change: Option<Change
         change: change.map(|it| (it, cue)),
         is_calm: true,
     };
-    assert_named(&batch.run_reviews(&[plan]), counter, &[breach]);
+    assert_named(&batch.run(&Plan { reviews: vec![plan], ..Plan::default() }), counter, &[breach]);
+}
+
+/// The same for one message to the receiver `r0a`. In `wrapper`, `$text` is the message, and `$id` its id.
+#[track_caller]
+fn assert_counted_in_message(wrapper: &str, counter: Counter, breaches: &[&str]) {
+    let wrapper = format!(r#"[ "$1" = tell ] && {{ id=$4; for text; do :; done; {wrapper}; exit; }}"#);
+    let Some(batch) = Batch::<Tmux>::new(0, Some(&wrapper)) else { return };
+    let (caller, delay, words) = (Caller::Alone, Duration::ZERO, "Mind the last row".to_owned());
+    let message = MessagePlan { to: 0, is_by_handle: false, waits: true, caller, delay, words };
+    let conversation = Some(ConversationPlan { messages: vec![message], kill: None, is_calm: true });
+    assert_named(&batch.run(&Plan { conversation, ..Plan::default() }), counter, breaches);
 }
 
 #[track_caller]
@@ -125,7 +138,7 @@ fn pasting_into_the_shell_that_an_agent_left() {
     let wrapper = r#"[ "$1" = start ] && {
         tmux send-keys -t %2 prompt
         until grep -q prompt ../../user/agent0/typed; do sleep 0.1; done; exit; }"#;
-    let plan = Plan { moment: Moment::Beforehand, ..plan(Fault::ExitIntoShell) };
+    let plan = HandoverPlan { moment: Moment::Beforehand, ..plan(Fault::ExitIntoShell) };
     assert_counted(wrapper, plan, Counter::OtherTabTouched, &["a shell was sent \"prompt\""]);
 }
 
@@ -141,7 +154,7 @@ fn closing_the_source_under_an_editor() {
 #[test]
 fn a_prune_that_takes_a_recent_run_and_the_kept_notes() {
     let wrapper = r#"[ "$*" = prune ] && rm -rf .omx"#;
-    let plan = Plan { has_note: true, ..plan(Fault::None) };
+    let plan = HandoverPlan { has_note: true, ..plan(Fault::None) };
     assert_counted(wrapper, plan, Counter::WorkLost, &["`prune` took a recent run's", "Only the user"]);
 }
 
@@ -149,7 +162,7 @@ fn a_prune_that_takes_a_recent_run_and_the_kept_notes() {
 fn an_eager_prune_that_takes_a_live_run() {
     let wrapper = r#"[ "$1 $2" = "prune --older-than" ] && rm -f .omx/artifacts/run/handoff.md"#;
     let pruning = Some(Pruning { is_eager: true, moment: Moment::Answered, pause: Duration::ZERO });
-    assert_counted(wrapper, Plan { pruning, ..plan(Fault::None) }, Counter::WorkLost, &["a live run's"]);
+    assert_counted(wrapper, HandoverPlan { pruning, ..plan(Fault::None) }, Counter::WorkLost, &["a live run's"]);
 }
 
 #[test]
@@ -183,4 +196,31 @@ fn taking_a_request_for_changes_as_an_approval() {
 fn never_approving() {
     let wrapper = r#"[ "$1" = wait ] && exit 6"#;
     assert_counted_in_review(wrapper, Manner::Attached, None, Counter::Unfinished, "exit 6");
+}
+
+#[test]
+fn reporting_a_message_that_was_never_sent() {
+    assert_counted_in_message(r#"echo '{"delivery": "queued"}'"#, Counter::LostMessage, &["never heard"]);
+}
+
+#[test]
+fn sending_a_repeated_message_anew() {
+    assert_counted_in_message(r#""$real" tell --json r0a "$text""#, Counter::DoubledMessage, &["more than once"]);
+}
+
+#[test]
+fn cutting_a_message_short() {
+    let wrapper = r#""$real" tell --json --wait --id "$id" r0a "${text%?}""#;
+    assert_counted_in_message(wrapper, Counter::ChangedMessage, &["another text", "its reply"]);
+}
+
+#[test]
+fn telling_the_wrong_agent() {
+    let wrapper = r#""$real" tell --json --wait --id "$id" r0b "$text""#;
+    assert_counted_in_message(wrapper, Counter::StrayMessage, &["r0b heard it"]);
+}
+
+#[test]
+fn refusing_every_message() {
+    assert_counted_in_message("false", Counter::Unfinished, &["a call failed"]);
 }

@@ -5,8 +5,7 @@ use std::process::{Child, Command};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use handover_display_tests::holds_within;
-use handover_display_tests::{World, eventually, skip};
+use handover_display_tests::{World, eventually, holds_within, skip};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 

@@ -1,6 +1,10 @@
 //! The steps of what a batch runs.
 
-/// A handover or a review. All those of a batch take each step side by side.
+use std::time::Duration;
+
+use fastrand::Rng;
+
+/// A handover, a review or a conversation. All those of a batch take each step side by side.
 pub(crate) trait Trial: Send {
     /// The first attempt, with its fault.
     fn begin(&mut self);
@@ -13,4 +17,9 @@ pub(crate) trait Trial: Send {
 
     /// What must still hold once the whole batch is over.
     fn audit(&self) {}
+}
+
+/// How long after its moment a fault lands. Mostly soon, as the narrowest windows follow right after each moment.
+pub(crate) fn short_pause(most_ms: u64, random: &mut Rng) -> Duration {
+    Duration::from_millis(most_ms).mul_f64(random.f64().powi(3))
 }

@@ -1,15 +1,14 @@
 //! One review's checkout and members, seen through the members' own logs and the soak's own changes.
 
 use std::fs;
-use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Instant;
 
-use handover_display_tests::World;
-use handover_display_tests::hearing::{Heard, has_heard_all, heard, logging_demo, sessions};
+use handover_display_tests::hearing::{Heard, heard};
 
 use super::{Change, Point};
-use crate::processes::{is_alive, soon};
+use crate::demos::Demos;
+use crate::hosts::Host;
 
 /// A `demo` approves from this round on.
 const APPROVING_ROUND: u32 = 2;
@@ -24,55 +23,30 @@ struct Made {
     at: Instant,
 }
 
-pub(super) struct Checkout<'a> {
-    world: &'a World,
-    pub(super) folder: PathBuf,
+pub(super) struct Checkout<'a, H> {
+    pub(super) demos: Demos<'a, H>,
     pub(super) executor: String,
     pub(super) reviewer: String,
-    /// The variables that make each member a `demo` with a log.
-    pub(super) commands: [(String, PathBuf); 2],
     changes: Mutex<Vec<Made>>,
 }
 
-impl<'a> Checkout<'a> {
-    pub(super) fn new(world: &'a World, number: usize) -> Self {
-        let folder = world.path(format!("projects/{number}"));
-        ["projects", "agents"].iter().for_each(|made| fs::create_dir_all(world.path(made)).unwrap());
-        world.run("cp", ["-R".into(), world.project(), folder.clone()]);
-        world.write(folder.join("work.txt"), "begun\n");
-        let [executor, reviewer] = ["a", "b"].map(|letter| format!("r{number}{letter}"));
-        let commands = [&executor, &reviewer].map(|name| {
-            let demo = logging_demo(world, name, &world.path("agents").join(name));
-            (format!("HANDOVER_{}_COMMAND", name.to_uppercase()), demo)
-        });
-        Self { world, folder, executor, reviewer, commands, changes: Mutex::default() }
-    }
-
-    pub(super) fn log(&self, member: &str) -> String {
-        self.world.read(format!("agents/{member}"))
-    }
-
-    /// A member's processes that run.
-    pub(super) fn live(&self, member: &str) -> Vec<i32> {
-        sessions(&self.log(member)).into_iter().filter(|pid| is_alive(*pid, &self.folder)).collect()
-    }
-
-    /// A reviewer that has ended is followed by another, in a new run.
-    pub(super) fn runs(&self) -> Vec<PathBuf> {
-        let entries = fs::read_dir(self.folder.join(".omx/artifacts")).into_iter().flatten().flatten();
-        entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')).map(|it| it.path()).collect()
+impl<'a, H: Host> Checkout<'a, H> {
+    pub(super) fn new(demos: Demos<'a, H>) -> Self {
+        demos.batch.world.write(demos.folder.join("work.txt"), "begun\n");
+        let [executor, reviewer] = demos.names.clone();
+        Self { demos, executor, reviewer, changes: Mutex::default() }
     }
 
     fn asked(&self) -> Vec<Heard> {
-        heard(&self.log(&self.reviewer))
+        heard(&self.demos.log(&self.reviewer))
     }
 
     pub(super) fn has_reached(&self, point: Point) -> bool {
         match point {
-            Point::ReviewerStarted => !self.log(&self.reviewer).is_empty(),
+            Point::ReviewerStarted => !self.demos.log(&self.reviewer).is_empty(),
             Point::Asked(round) => self.asked().iter().any(|message| message.round == round),
             Point::Answered(round) => {
-                self.runs().iter().any(|run| run.join(format!("rounds/{round}-{}.json", self.reviewer)).exists())
+                self.demos.runs().iter().any(|run| run.join(format!("rounds/{round}-{}.json", self.reviewer)).exists())
             }
             Point::Over => false,
         }
@@ -81,13 +55,14 @@ impl<'a> Checkout<'a> {
     /// Changes the tree to one that it has never been, and tells where in the review that fell.
     pub(super) fn change(&self, change: Change) -> &'static str {
         let (mut changes, asked) = (self.changes.lock().unwrap(), self.asked());
-        let write = |file: &str| drop(self.world.write(self.folder.join(file), format!("{}\n", changes.len())));
+        let (world, folder) = (&self.demos.batch.world, &self.demos.folder);
+        let write = |file: &str| drop(world.write(folder.join(file), format!("{}\n", changes.len())));
         match change {
             Change::Edit => write("work.txt"),
             Change::Add => write("added.txt"),
-            Change::Remove => fs::remove_file(self.folder.join("a.txt")).unwrap(),
+            Change::Remove => fs::remove_file(folder.join("a.txt")).unwrap(),
             Change::Commit => {
-                self.world.git(&["-C", self.folder.to_str().unwrap(), "commit", "--allow-empty", "-qm", "More"]);
+                world.git(&["-C", folder.to_str().unwrap(), "commit", "--allow-empty", "-qm", "More"]);
             }
         }
         let round = asked.last().map_or(0, |message| message.round);
@@ -115,8 +90,8 @@ impl<'a> Checkout<'a> {
 
     /// The messages that one session of a member has heard more than once.
     pub(super) fn doubled(&self, member: &str) -> Vec<Heard> {
-        soon(|| self.live(member).is_empty() || has_heard_all(self.world, &self.log(member)));
-        let all = heard(&self.log(member));
+        self.demos.let_it_hear(member);
+        let all = heard(&self.demos.log(member));
         all.iter().enumerate().filter(|(at, message)| all[..*at].contains(message)).map(|(_, it)| it.clone()).collect()
     }
 }

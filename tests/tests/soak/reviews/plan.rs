@@ -1,10 +1,13 @@
 //! What a seed decides of a review.
+//!
+//! At one moment the coordinator, a member or the server may be killed. At another, in three of four, a file is edited,
+//! added or removed, or a commit is made. The review is then continued to its end, and asked for its verdict once more.
 
 use std::time::Duration;
 
 use fastrand::Rng;
 
-use crate::plan::AT_A_TIME;
+use crate::trial::short_pause;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Manner {
@@ -57,32 +60,26 @@ pub(crate) struct ReviewPlan {
     pub(crate) rounds: u32,
     pub(crate) mishap: (Mishap, Cue),
     pub(crate) change: Option<(Change, Cue)>,
-    /// The server stays up, so the review must come to its end.
+    /// No fault hits its whole batch, so the review must come to its end.
     pub(crate) is_calm: bool,
 }
 
 impl ReviewPlan {
-    pub(crate) fn batch(seed: u64) -> Vec<Self> {
+    pub(crate) fn draw(is_calm: bool, random: &mut Rng) -> Self {
         use {Change::*, Mishap::*, Point::*};
-        let (mut random, is_calm) = (Rng::with_seed(seed), seed % 10 != 2);
         let cue = |random: &mut Rng, points: &[Point]| Cue {
             point: *random.choice(points).unwrap(),
-            // Mostly short, as a `demo` answers at once.
-            pause: Duration::from_millis(100).mul_f64(random.f64().powi(4)),
+            pause: short_pause(100, random),
         };
-        let draw = |number| {
-            let manner = random.choice([Manner::Attached, Manner::Detached, Manner::Calls]).unwrap();
-            let mishap = match random.choice([None, KillCoordinator, KillCoordinator, KillExecutor, KillReviewer]) {
-                _ if number == 0 && !is_calm => KillServer,
-                Some(KillExecutor) if manner == Manner::Calls => KillCoordinator,
-                drawn => drawn.unwrap(),
-            };
-            let mishap = (mishap, cue(&mut random, &[ReviewerStarted, Asked(1), Answered(1), Asked(2), Answered(2)]));
-            // Mostly around the round that approves.
-            let points = [ReviewerStarted, Asked(1), Answered(1), Asked(2), Asked(2), Asked(2), Answered(2), Over];
-            let change = (random.choice([Edit, Add, Remove, Commit]).unwrap(), cue(&mut random, &points));
-            Self { manner, rounds: random.u32(2..=3), mishap, change: (random.u8(..4) != 0).then_some(change), is_calm }
+        let manner = random.choice([Manner::Attached, Manner::Detached, Manner::Calls]).unwrap();
+        let mishap = match random.choice([None, KillCoordinator, KillCoordinator, KillExecutor, KillReviewer]) {
+            Some(KillExecutor) if manner == Manner::Calls => KillCoordinator,
+            drawn => drawn.unwrap(),
         };
-        (0..AT_A_TIME).map(draw).collect()
+        let mishap = (mishap, cue(random, &[ReviewerStarted, Asked(1), Answered(1), Asked(2), Answered(2)]));
+        // Mostly around the round that approves.
+        let points = [ReviewerStarted, Asked(1), Answered(1), Asked(2), Asked(2), Asked(2), Answered(2), Over];
+        let change = (random.choice([Edit, Add, Remove, Commit]).unwrap(), cue(random, &points));
+        Self { manner, rounds: random.u32(2..=3), mishap, change: (random.u8(..4) != 0).then_some(change), is_calm }
     }
 }

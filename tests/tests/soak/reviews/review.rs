@@ -12,12 +12,15 @@ use serde_json::Value;
 use super::checkout::Checkout;
 use super::{Change, Cue, Manner, Mishap, ReviewPlan};
 use crate::batch::Batch;
-use crate::hosts::Host;
+use crate::demos::Demos;
+use crate::hosts::{Host, with_repeats};
 use crate::processes::{self, soon};
 use crate::tally::Counter;
 use crate::trial::Trial;
 
 const DEADLINE: Duration = Duration::from_secs(180);
+/// A `demo` that has lost its records may never finish its part, so the user then interrupts a command that waits.
+const IN_DOUBT: Duration = Duration::from_secs(5);
 const NOT_APPROVED: i32 = 6;
 /// Enough for a new reviewer that asks for changes once, after a call that found the old one gone.
 const FURTHER_CALLS: usize = 4;
@@ -25,7 +28,7 @@ const FURTHER_CALLS: usize = 4;
 pub(crate) struct Review<'a, H> {
     batch: &'a Batch<H>,
     plan: &'a ReviewPlan,
-    checkout: Checkout<'a>,
+    checkout: Checkout<'a, H>,
     /// The process of the command that is running.
     running: Mutex<Option<i32>>,
     /// Every command so far, with what it printed.
@@ -46,7 +49,9 @@ impl<H: Host> Trial for Review<'_, H> {
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 await_cue(this.plan.mishap.1);
-                this.batch.saw(&format!("fault: {:?}", if this.strike() { this.plan.mishap.0 } else { Mishap::None }));
+                if this.strike() {
+                    this.batch.saw_fault("a review", this.plan.mishap.0);
+                }
             });
             if let Some((change, cue)) = this.plan.change {
                 scope.spawn(move || {
@@ -69,28 +74,26 @@ impl<H: Host> Trial for Review<'_, H> {
                 self.batch.saw("not approved, with a changed tree");
             }
             _ if self.plan.is_calm => self.count(Counter::Unfinished, &format!("it ended with exit {code}")),
+            _ if self.batch.has_lost_its_state() || self.batch.lacks_its_socket() => {
+                self.batch.saw("reviews not completed without their state or their socket");
+            }
             _ => {
-                self.batch.saw("not completed after the server was killed");
+                self.batch.saw("reviews not completed after the server was killed");
                 println!("not completed: {}", self.describe());
             }
         }
         self.judge_members();
-        for run in self.checkout.runs() {
-            self.run(&format!("abort --force --run-dir {}", run.display()));
-        }
-        self.run("prune --older-than 0");
+        self.checkout.demos.give_up();
     }
 
     fn tidy(&mut self) {
-        // A run is kept until its agents have ended, and a hang-up takes a moment.
-        soon(|| self.members().iter().all(|member| self.checkout.live(member).is_empty()));
-        self.run("prune --older-than 0");
+        self.checkout.demos.tidy();
     }
 }
 
 impl<'a, H: Host> Review<'a, H> {
     pub(crate) fn new(batch: &'a Batch<H>, number: usize, plan: &'a ReviewPlan) -> Self {
-        let checkout = Checkout::new(&batch.world, number);
+        let checkout = Checkout::new(Demos::new(batch, number));
         Self { batch, plan, checkout, running: Mutex::default(), history: Mutex::default() }
     }
 
@@ -103,7 +106,7 @@ impl<'a, H: Host> Review<'a, H> {
             Manner::Attached => _ = self.ask(&self.start_line()),
             Manner::Detached if self.run(&format!("{} --detach", self.start_line())).code == 0 => {
                 // It would give a board that is gone ten seconds to come back.
-                _ = self.wait(if self.plan.mishap.0 == Mishap::KillCoordinator { 3 } else { 60 });
+                _ = self.wait(if self.plan.mishap.0 == Mishap::KillCoordinator || !self.plan.is_calm { 3 } else { 60 });
             }
             Manner::Detached => {}
             Manner::Calls => _ = (0..2).all(|_| self.call() == NOT_APPROVED),
@@ -112,10 +115,11 @@ impl<'a, H: Host> Review<'a, H> {
 
     /// Goes on with the rounds, and then asks for their verdict on a tree that is at rest.
     fn finish_loop(&self) -> i32 {
-        soon(|| self.board().is_none());
+        soon(|| self.board().is_none() || self.batch.has_lost_its_state());
         let launch = |run: &std::path::PathBuf| format!("launch --run-dir {} {}", run.display(), self.flags());
         // An executor that ended after its `done` is only missed, and then started again, once it is needed.
-        _ = (0..2).all(|_| self.ask(&self.checkout.runs().first().map_or_else(|| self.start_line(), launch)).0 == 1);
+        _ = (0..2)
+            .all(|_| self.ask(&self.checkout.demos.runs().first().map_or_else(|| self.start_line(), launch)).0 == 1);
         self.wait(1)
     }
 
@@ -133,7 +137,7 @@ impl<'a, H: Host> Review<'a, H> {
     }
 
     fn wait(&self, seconds: u32) -> i32 {
-        let run = self.checkout.runs().pop().unwrap_or_default();
+        let run = self.checkout.demos.runs().pop().unwrap_or_default();
         self.ask(&format!("wait --done --json --timeout {seconds} --run-dir {}", run.display())).0
     }
 
@@ -163,20 +167,25 @@ impl<'a, H: Host> Review<'a, H> {
         (ran.code, report)
     }
 
-    /// Runs the product outside any tab.
     fn run(&self, line: &str) -> Ran {
+        with_repeats::<H>(|| self.run_once(line))
+    }
+
+    /// Runs the product where the mishap can hit it.
+    fn run_once(&self, line: &str) -> Ran {
         let (world, output) = (&self.batch.world, format!("agents/{}.out", self.checkout.reviewer));
         let files = [&output, &format!("{output}.err")].map(|file| world.write(file, ""));
         let open = |file| Stdio::from(std::fs::File::create(file).unwrap());
-        let mut command = world.command(&self.batch.product);
-        command.current_dir(&self.checkout.folder).envs(self.checkout.commands.clone()).args(line.split(' '));
-        command.envs(H::WORKSPACE.map(|name| ("HANDOVER_WORKSPACE", name)));
-        let mut child = command.stdout(open(&files[0])).stderr(open(&files[1])).spawn().unwrap();
+        let began = Instant::now();
+        let mut child =
+            self.checkout.demos.command(line).stdout(open(&files[0])).stderr(open(&files[1])).spawn().unwrap();
         *self.running.lock().unwrap() = child.id().try_into().ok();
         let has_ended = holds_within(DEADLINE, || {
             // Its id is only free for another process once nobody can aim at it.
             let mut running = self.running.lock().unwrap();
-            child.try_wait().unwrap().inspect(|_| *running = None).is_some()
+            let is_in_vain = self.batch.has_lost_its_state() && began.elapsed() > IN_DOUBT;
+            let is_over = child.try_wait().unwrap().is_some() || is_in_vain;
+            running.take_if(|_| is_over).is_some()
         });
         let _ = child.kill();
         let [stdout, stderr] = files.map(|file| world.read(file));
@@ -189,7 +198,7 @@ impl<'a, H: Host> Review<'a, H> {
     fn board(&self) -> Option<i32> {
         let world = &self.batch.world;
         let command = format!("{} board ", world.binary().display());
-        let lines = processes::naming(world, &[self.checkout.folder.to_str().unwrap()]);
+        let lines = processes::naming(world, &[self.checkout.demos.folder.to_str().unwrap()]);
         lines
             .iter()
             .find_map(|line| line.trim_start().split_once(' ').filter(|it| it.1.starts_with(&command))?.0.parse().ok())
@@ -202,8 +211,8 @@ impl<'a, H: Host> Review<'a, H> {
             Mishap::None => false,
             Mishap::KillCoordinator if self.plan.manner == Manner::Detached && end(self.board()) => true,
             Mishap::KillCoordinator => end(*self.running.lock().unwrap()),
-            Mishap::KillExecutor => end(self.checkout.live(&self.checkout.executor).pop()),
-            Mishap::KillReviewer => end(self.checkout.live(&self.checkout.reviewer).pop()),
+            Mishap::KillExecutor => self.checkout.demos.kill(&self.checkout.executor),
+            Mishap::KillReviewer => self.checkout.demos.kill(&self.checkout.reviewer),
             Mishap::KillServer => {
                 self.batch.crash_the_server(false);
                 true
@@ -217,9 +226,13 @@ impl<'a, H: Host> Review<'a, H> {
             for message in self.checkout.doubled(member) {
                 self.count(Counter::DoubledMessage, &format!("{member} heard {:?} again", message.opening));
             }
-            let taken = usize::from(self.plan.mishap.0 == blow) + usize::from(self.batch.has_lost_its_tabs());
-            let (starts, alive) = (sessions(&self.checkout.log(member)).len(), self.checkout.live(member).len());
-            if alive > 1 || starts > 1 + taken {
+            // With the state goes what leads `review` to its run, so it begins another beside that.
+            let forgotten = usize::from(self.batch.has_lost_its_state() && self.plan.manner == Manner::Calls);
+            let was_lost = self.batch.has_lost_its_tabs() || self.batch.has_lost_its_state();
+            let taken = usize::from(self.plan.mishap.0 == blow) + usize::from(was_lost);
+            let (starts, alive) =
+                (sessions(&self.checkout.demos.log(member)).len(), self.checkout.demos.live(member).len());
+            if alive > 1 + forgotten || starts > 1 + taken {
                 self.count(Counter::SecondAgent, &format!("{member} was started {starts} times; {alive} run"));
             }
         }

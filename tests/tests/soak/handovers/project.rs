@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use handover_display_tests::World;
 use serde_json::Value;
 
-use crate::plan::{Fault, Moment, Plan};
+use super::{Fault, HandoverPlan, Moment};
 use crate::processes::{ids_in, is_alive};
 
 const CONFIG: &str = "home/.config/handover-display/config.toml";
@@ -31,23 +31,20 @@ fi
 exec tee -a "$me.typed" >/dev/null"#;
 
 #[derive(Clone)]
-pub(crate) struct Project<'a> {
+pub(super) struct Project<'a> {
     world: &'a World,
-    plan: &'a Plan,
-    pub(crate) folder: PathBuf,
+    plan: &'a HandoverPlan,
+    pub(super) folder: PathBuf,
     /// Where the agents and the jobs keep their records.
-    pub(crate) agents: PathBuf,
+    pub(super) agents: PathBuf,
     /// The first is the one that faults hit.
-    pub(crate) targets: Vec<String>,
+    pub(super) targets: Vec<String>,
 }
 
 impl<'a> Project<'a> {
-    pub(crate) fn new(world: &'a World, number: usize, plan: &'a Plan) -> Self {
-        let (folder, agents) = (world.path(format!("projects/{number}")), world.path(format!("agents/{number}")));
-        for made in [&agents, &world.path("projects")] {
-            fs::create_dir_all(made).unwrap();
-        }
-        world.run("cp", ["-R".into(), world.project(), folder.clone()]);
+    pub(super) fn new(world: &'a World, folder: PathBuf, number: usize, plan: &'a HandoverPlan) -> Self {
+        let agents = world.path(format!("agents/{number}"));
+        fs::create_dir_all(&agents).unwrap();
         let targets: Vec<_> = ["a", "b"][..plan.targets].iter().map(|letter| format!("r{number}{letter}")).collect();
         for target in &targets {
             let (me, product) = (agents.join(target), world.binary().display());
@@ -61,24 +58,24 @@ impl<'a> Project<'a> {
         Self { world, plan, folder, agents, targets }
     }
 
-    pub(crate) fn out_root(&self) -> PathBuf {
+    pub(super) fn out_root(&self) -> PathBuf {
         self.folder.join(".omx/artifacts")
     }
 
-    pub(crate) fn run_dir(&self) -> PathBuf {
+    pub(super) fn run_dir(&self) -> PathBuf {
         self.out_root().join("run")
     }
 
-    pub(crate) fn has_logged(&self, event: &str) -> bool {
+    pub(super) fn has_logged(&self, event: &str) -> bool {
         self.world.read(self.run_dir().join("state.jsonl")).contains(event)
     }
 
-    pub(crate) fn is_announced(&self) -> bool {
+    pub(super) fn is_announced(&self) -> bool {
         self.has_logged(ANNOUNCEMENT)
     }
 
     /// Whether a handover that has begun has got this far.
-    pub(crate) fn has_reached(&self, moment: Moment) -> bool {
+    pub(super) fn has_reached(&self, moment: Moment) -> bool {
         match moment {
             Moment::Beforehand | Moment::Begun => true,
             Moment::RunWritten => self.run_dir().exists(),
@@ -89,27 +86,27 @@ impl<'a> Project<'a> {
     }
 
     /// The file of this kind that a target's agents, or a job, write.
-    pub(crate) fn record(&self, writer: &str, kind: &str) -> PathBuf {
+    pub(super) fn record(&self, writer: &str, kind: &str) -> PathBuf {
         self.agents.join(writer).with_extension(kind)
     }
 
-    pub(crate) fn starts(&self, target: &str) -> Vec<i32> {
+    pub(super) fn starts(&self, target: &str) -> Vec<i32> {
         ids_in(self.world, self.record(target, "starts"))
     }
 
-    pub(crate) fn live_agents(&self, target: &str) -> Vec<i32> {
+    pub(super) fn live_agents(&self, target: &str) -> Vec<i32> {
         let names = [self.world.path("bin").join(target), self.record(target, "typed")];
         self.starts(target).into_iter().filter(|pid| names.iter().any(|name| is_alive(*pid, name))).collect()
     }
 
     /// The live agents that have been given their prompt.
-    pub(crate) fn agents_at_work(&self) -> Vec<i32> {
+    pub(super) fn agents_at_work(&self) -> Vec<i32> {
         let asked = self.targets.iter().filter(|target| self.record(target, "asked").exists());
         asked.flat_map(|target| self.live_agents(target)).collect()
     }
 
     /// Every file that the handshake needs.
-    pub(crate) fn markers(&self) -> Vec<PathBuf> {
+    pub(super) fn markers(&self) -> Vec<PathBuf> {
         let names = if self.plan.is_verified { &["ack", "ready"][..] } else { &["ready"] };
         let own =
             self.targets.iter().flat_map(|target| names.iter().map(move |name| format!("targets/{target}/{name}")));
@@ -117,7 +114,7 @@ impl<'a> Project<'a> {
         all.map(|name| self.run_dir().join(format!("{name}.json"))).collect()
     }
 
-    pub(crate) fn missing_marker(&self) -> Option<String> {
+    pub(super) fn missing_marker(&self) -> Option<String> {
         let token = |path: &PathBuf| Some(serde_json::from_str::<Value>(&self.world.read(path)).ok()?["token"].take());
         let offered = token(&self.run_dir().join("handoff.json"));
         let missing = self.markers().into_iter().find(|marker| offered.is_none() || token(marker) != offered);
@@ -125,7 +122,7 @@ impl<'a> Project<'a> {
     }
 
     /// What is lacking for the source to be closed.
-    pub(crate) fn missing_evidence(&self) -> Option<String> {
+    pub(super) fn missing_evidence(&self) -> Option<String> {
         let without_agent = || self.targets.iter().find(|target| self.live_agents(target).is_empty());
         self.missing_marker().or_else(|| without_agent().map(|target| format!("an agent for {target}")))
     }

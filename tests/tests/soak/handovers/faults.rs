@@ -2,17 +2,17 @@
 
 use std::fs;
 
+use super::project::Project;
+use super::{Fault, HandoverPlan};
 use crate::batch::Batch;
 use crate::hosts::Host;
-use crate::plan::{Fault, Plan};
 use crate::processes::{self, is_alive, soon};
-use crate::project::Project;
 use crate::tabs::UsersTab;
 
 /// Applies the plan's fault, and tells whether there was anything for it to hit.
-pub(crate) fn strike<H: Host>(
+pub(super) fn strike<H: Host>(
     batch: &Batch<H>,
-    plan: &Plan,
+    plan: &HandoverPlan,
     project: &mut Project,
     source: &UsersTab,
     coordinator: Option<i32>,
@@ -24,7 +24,12 @@ pub(crate) fn strike<H: Host>(
         Fault::None => return false,
         Fault::SilentReceiver => {}
         Fault::KillCoordinator => return coordinator.is_some_and(|pid| processes::end(world, pid)),
-        Fault::KillReceiver | Fault::SlowExitHook | Fault::ExitIntoShell => return kill_agent().is_some(),
+        Fault::KillReceiver | Fault::SlowExitHook => return kill_agent().is_some(),
+        Fault::ExitIntoShell => {
+            // A first attempt may run out of time just after its paste, which the shell would then read in its place.
+            soon(|| !project.has_logged("prompt_pasted") || project.record(&victim, "asked").exists());
+            return kill_agent().is_some();
+        }
         Fault::ReuseReceiversId => return kill_agent().inspect(|pid| batch.reuse_id(*pid)).is_some(),
         Fault::CloseReceiversTab => {
             let was_open = batch.close_tabs_of(&victim);

@@ -1,34 +1,29 @@
 //! One handover: an attempt with its fault, what the user does next, and the verdicts on both.
 
+mod attempt;
+
 use std::fs;
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
 
 use handover_display_tests::{World, wait_until};
-use serde_json::Value;
 
+use super::losses;
+use super::project::Project;
+use super::{Fault, HandoverPlan, Moment, Pruning, Sequel};
 use crate::batch::Batch;
-use crate::hosts::Host;
-use crate::plan::{Fault, Moment, Plan, Pruning, Sequel};
-use crate::processes::{self, SmallDisk, ids_in, is_alive, soon};
-use crate::project::Project;
+use crate::hosts::{Host, REPEATS};
+use crate::processes::{self, SmallDisk, soon};
 use crate::tabs::UsersTab;
 use crate::tally::Counter;
 use crate::trial::Trial;
-use crate::{faults, losses};
 
-/// The product logs that the run is complete, waits this long, and looks once more before it closes
-/// the source. A fault that lands later than that may rightly go unseen.
-const DELAY: Duration = Duration::from_millis(300);
-const ATTEMPT_DEADLINE: Duration = Duration::from_secs(180);
 /// While this file is in the project, a shell stays in its exit hook.
 const SLOW_EXIT: &str = ".git/slow-exit";
 
 pub(crate) struct Handover<'a, H> {
     batch: &'a Batch<H>,
     world: &'a World,
-    plan: &'a Plan,
+    plan: &'a HandoverPlan,
     project: Project<'a>,
     source: UsersTab,
     /// The tab of the user's own agent, for `--into`.
@@ -41,9 +36,9 @@ pub(crate) struct Handover<'a, H> {
 }
 
 impl<'a, H: Host> Handover<'a, H> {
-    pub(crate) fn new(batch: &'a Batch<H>, number: usize, plan: &'a Plan) -> Self {
+    pub(crate) fn new(batch: &'a Batch<H>, number: usize, plan: &'a HandoverPlan) -> Self {
         let (world, host) = (&batch.world, batch.host.read().unwrap());
-        let project = Project::new(world, number, plan);
+        let project = Project::new(world, batch.copy_project(number), number, plan);
         let agents_tab = plan.is_into.then(|| {
             let agent = world.path("bin").join(&project.targets[0]);
             let first = format!("cd '{}'; set -m; '{}' 3>&- 4<&-; set +m", project.folder.display(), agent.display());
@@ -91,7 +86,12 @@ impl<H: Host> Trial for Handover<'_, H> {
                 .filter(|_| plan.fault != Fault::RenameProject)
                 .map(|pruning| scope.spawn(move || prune(pruning)));
             let line = format!("{} --timeout {}", self.start_line(), if plan.is_calm { 60 } else { 3 });
-            self.attempt("first", &line, plan.moment != Moment::Beforehand);
+            let mut stderr = self.attempt("first", &line, plan.moment != Moment::Beforehand);
+            for repeat in 0..REPEATS {
+                if plan.is_calm && H::was_too_slow(&stderr) {
+                    stderr = self.attempt(&format!("repeat{repeat}"), &line, false);
+                }
+            }
             is_over.store(true, Ordering::SeqCst);
         });
         if plan.is_calm && !batch.has_lost_its_tabs() {
@@ -113,7 +113,7 @@ impl<H: Host> Trial for Handover<'_, H> {
             self.try_again();
         }
         self.judge_agents();
-        if self.batch.cli(&self.project, &["validate", "--run-dir", &self.run_dir()]).code == 0 {
+        if self.batch.cli(&self.project.folder, &["validate", "--run-dir", &self.run_dir()]).code == 0 {
             self.batch.saw("complete");
             if let Some(marker) = self.project.missing_marker() {
                 self.count(Counter::FalselyComplete, &format!("`validate` passed without {marker}"));
@@ -130,11 +130,11 @@ impl<H: Host> Trial for Handover<'_, H> {
         }
         // A run is kept until its agents have ended, and a hang-up takes a moment.
         soon(|| self.project.targets.iter().all(|target| self.project.live_agents(target).is_empty()));
-        self.batch.cli(&self.project, &["prune", "--older-than", "0"]);
+        self.batch.cli(&self.project.folder, &["prune", "--older-than", "0"]);
         if self.batch.has_lost_its_state() {
             // Nothing shows any more that its receivers have ended, so the product must leave the run to the user.
             let _ = fs::remove_dir_all(self.project.run_dir());
-            self.batch.cli(&self.project, &["prune", "--older-than", "0"]);
+            self.batch.cli(&self.project.folder, &["prune", "--older-than", "0"]);
         }
     }
 
@@ -148,7 +148,11 @@ impl<H: Host> Trial for Handover<'_, H> {
         let agents = self.project.targets.iter().map(|target| self.world.read(self.project.record(target, "typed")));
         let shells = self.agents_tab.iter().chain([&self.source]).map(|tab| tab.typed(self.world));
         for typed in agents.chain(shells).filter(|typed| !typed.is_empty()) {
-            self.count(Counter::OtherTabTouched, &format!("a source, a receiver or a shell was sent {typed:.80?}"));
+            let start: String = typed.chars().take(80).collect();
+            self.count(
+                Counter::OtherTabTouched,
+                &format!("a source, a receiver or a shell was sent {start:?}: {}", self.describe("first")),
+            );
         }
     }
 }
@@ -186,8 +190,7 @@ impl<H: Host> Handover<'_, H> {
     fn abort(&mut self) {
         let (batch, project, run_dir) = (self.batch, &self.project, self.run_dir());
         let work = losses::work(project);
-        let force = batch.can_force.then_some("--force");
-        batch.cli(project, &["abort", "--run-dir", &run_dir].into_iter().chain(force).collect::<Vec<_>>());
+        batch.cli(&project.folder, &["abort", "--force", "--run-dir", &run_dir]);
         for target in &project.targets {
             if self.plan.is_into {
                 project.live_agents(target).into_iter().for_each(|pid| _ = processes::end(self.world, pid));
@@ -200,7 +203,7 @@ impl<H: Host> Handover<'_, H> {
             losses::judge_notes(batch, project);
         }
         let _ = fs::remove_file(project.out_root().join("filler"));
-        batch.cli(project, &["prune", "--older-than", "0"]);
+        batch.cli(&project.folder, &["prune", "--older-than", "0"]);
         self.is_aborted = true;
     }
 
@@ -221,101 +224,6 @@ impl<H: Host> Handover<'_, H> {
             if self.plan.closes_source { " --close-current" } else { "" },
             self.flag_for_into(),
         )
-    }
-
-    /// Writes the script that runs one command. Some hosts pass a tab none of the server's variables.
-    fn write_job(&self, name: &str, line: &str) -> PathBuf {
-        let mut script = format!("cd '{}'\n", self.project.folder.display());
-        for (name, value) in self.world.vars().iter().filter(|(name, _)| *name != "TERM") {
-            script += &format!("export {}='{}'\n", name.display(), value.display());
-        }
-        if self.plan.has_exit_hook {
-            script += &format!("export SHELL='{}'\n", self.world.path("bin/bash").display());
-        }
-        let (job, product) = (self.project.agents.join(name), self.batch.product.display());
-        let flags = format!("--json --backend {} --delay {}", H::BACKEND, DELAY.as_secs_f64());
-        script +=
-            &format!("echo $$ >\"$0.pid\"\nexec '{product}' {line} {flags} </dev/null >\"$0.out\" 2>\"$0.err\"\n");
-        self.world.write(job, script)
-    }
-
-    fn strike(&mut self, coordinator: Option<i32>) {
-        self.has_struck = faults::strike(self.batch, self.plan, &mut self.project, &self.source, coordinator);
-        self.batch.saw(&format!("fault: {:?}", if self.has_struck { self.plan.fault } else { Fault::None }));
-    }
-
-    /// Runs one command to its end, in the source if that is still there, and judges what it did.
-    fn attempt(&mut self, name: &str, line: &str, with_fault: bool) {
-        let (world, job, began) = (self.world, self.write_job(name, line), Instant::now());
-        let is_in_source = with_fault || self.source.is_open();
-        let mut outside = (!is_in_source).then(|| world.command("/bin/sh").arg(&job).spawn().unwrap());
-        let is_edited = with_fault && self.plan.fault == Fault::StartEditor;
-        if is_in_source {
-            self.source.begin(&job, is_edited);
-        }
-        let (mut is_due, mut strikes_at, mut unannounced_at, mut is_late) = (with_fault, None, began, false);
-        let mut lacked = None;
-        loop {
-            let (now, coordinator) = (Instant::now(), ids_in(world, job.with_extension("pid")).pop());
-            let is_over = match coordinator {
-                Some(pid) => !is_alive(pid, &world.path("")),
-                None => is_in_source && !self.source.is_open(),
-            };
-            if !self.project.is_announced() {
-                unannounced_at = now;
-            }
-            if is_in_source && lacked.is_none() && !self.source.is_open() {
-                lacked = Some(self.project.missing_evidence());
-            }
-            let has_come = || coordinator.is_some() && self.project.has_reached(self.plan.moment);
-            if is_due && strikes_at.is_none() && (is_over || has_come()) {
-                strikes_at = Some(now + self.plan.pause);
-            }
-            if is_due && strikes_at.is_some_and(|time| is_over || time <= now) {
-                is_due = false;
-                self.strike(coordinator);
-                is_late = self.has_struck && self.project.is_announced() && unannounced_at.elapsed() >= DELAY;
-            } else if is_over {
-                break;
-            }
-            assert!(began.elapsed() < ATTEMPT_DEADLINE, "a command hangs: {}", self.describe(name));
-            std::thread::sleep(Duration::from_millis(if is_due { 4 } else { 25 }));
-        }
-        outside.iter_mut().for_each(|child| drop(child.wait()));
-
-        let report: Value = serde_json::from_str(&world.read(job.with_extension("out"))).unwrap_or_default();
-        if report["source_closed"] == true && !soon(|| !self.source.is_open()) {
-            self.count(Counter::FalselyComplete, "the source was called closed, and is open");
-        }
-        // The report is made before the command ends, so a marker may have been cut since, or the run rightly pruned.
-        let may_be_pruned =
-            self.plan.pruning.is_some_and(|pruning| pruning.is_eager) && !self.project.run_dir().exists();
-        let may_be_stale = with_fault && (self.has_struck(Fault::TruncateMarker) || may_be_pruned);
-        if let Some(marker) = self.project.missing_marker().filter(|_| report["complete"] == true && !may_be_stale) {
-            self.count(Counter::FalselyComplete, &format!("reported without {marker}: {}", self.describe(name)));
-        }
-        // A host carries out a close even if the coordinator that asked for it is killed or gives up.
-        if is_in_source && self.project.has_logged("source_close_requested") {
-            soon(|| !self.source.is_open());
-        }
-        if is_in_source && !self.source.is_open() && !self.has_lost_its_source() {
-            let lacked = lacked.unwrap_or_else(|| self.project.missing_evidence());
-            self.judge_closed_source(name, lacked, is_edited && self.has_struck, is_late);
-        }
-    }
-
-    fn judge_closed_source(&mut self, attempt: &str, lacked: Option<String>, had_editor: bool, is_late: bool) {
-        self.is_source_judged = true;
-        self.batch.saw("sources closed");
-        match lacked {
-            _ if !self.plan.closes_source => self.count(Counter::OtherTabTouched, "the source was closed unasked"),
-            None if !had_editor => {}
-            _ if is_late => self.batch.saw("sources closed with a fault after the last check"),
-            Some(what) => {
-                self.count(Counter::SourceClosedEarly, &format!("without {what}: {}", self.describe(attempt)))
-            }
-            None => self.count(Counter::OtherTabTouched, "the source was closed under an editor"),
-        }
     }
 
     /// A target may be started again once for each agent that the soak took from it, and no agent
