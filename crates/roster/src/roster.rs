@@ -148,8 +148,8 @@ impl Roster {
     pub fn prune(&self, sweep: &mut Sweep) -> Result<()> {
         let folders = self.site.agents_folders()?.into_iter();
         let ended = folders.filter(|(_, process)| process.life() == Life::Ended).map(|(folder, _)| folder);
-        let ours = ended.chain(messages::leftovers(&self.site)?).chain(enrolment::leftovers(&self.site)?);
-        for path in ours.chain(demo::leftovers(self.site.context.vars())) {
+        messages::prune(&self.site, sweep)?;
+        for path in ended.chain(enrolment::leftovers(&self.site)?).chain(demo::leftovers(self.site.context.vars())) {
             if sweep.is_old(&path) {
                 sweep.remove(&path);
             }

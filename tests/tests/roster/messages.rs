@@ -126,6 +126,29 @@ fn a_message_that_was_recorded_and_never_sent_is_sent_by_the_repeat() {
 }
 
 #[test]
+fn a_prune_that_clears_what_a_killed_call_left_neither_fails_nor_doubles_its_repeat() {
+    let Some(scene) = Scene::new() else { return };
+    let agent = scene.demo("demo", &[]);
+    let state = scene.path("home/.local/state/handover-display");
+    let folder = state.join("roster/messages").join(handover_sys::token::short_digest("a", 32));
+    std::fs::create_dir_all(&folder).unwrap();
+    let call = ["tell", "--json", "demo", "--wait", "--id", "a", "hello"];
+
+    // The test is that `prune`, and the call waits for it.
+    let clearing = handover_sys::Lock::existing(&folder).try_take().unwrap();
+    let waiting = scene.spawn(&call);
+    scene.tell(&["demo", "--id", "a", "--timeout", "0.3", "hello"]).refused("another call is sending");
+    scene.cli(&["prune", "--older-than", "0"]).ok();
+    std::fs::remove_dir(&folder).unwrap();
+    drop(clearing);
+    Ran::from(waiting.wait_with_output().unwrap()).ok();
+
+    scene.cli(&["prune", "--older-than", "0"]).ok();
+    scene.cli(&call).ok();
+    assert_eq!(scene.taken_by(&agent), ["hello"]);
+}
+
+#[test]
 fn callers_at_once_each_get_their_own_reply_and_one_id_is_sent_once() {
     let Some(scene) = Scene::new() else { return };
     let agent = scene.demo("demo", &[]);

@@ -14,7 +14,7 @@ mod withdrawing;
 pub(crate) use in_flight::{InFlight, Pending};
 pub use message::{Delivery, MAX_MESSAGE_BYTES, Message, Setback, Told};
 pub(crate) use recipient::Recipient;
-pub(crate) use record::{leftovers, recipient_of};
+pub(crate) use record::{prune, recipient_of};
 pub(crate) use sending::tell;
 pub use tracker::Tracker;
 pub(crate) use withdrawing::withdraw;

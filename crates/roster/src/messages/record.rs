@@ -1,12 +1,12 @@
 //! What is stored of a message: `roster/messages/<digest of its id>/message.json`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use handover_agents::census;
 use handover_agents::live::{self, Address, Channel};
 use handover_sys::process::{Life, ProcessId};
 use handover_sys::token::short_digest;
-use handover_sys::{Result, files};
+use handover_sys::{Lock, Result, Sweep, files};
 use serde::{Deserialize, Serialize};
 
 use super::Message;
@@ -98,12 +98,20 @@ pub(crate) fn recipient_of(site: &Site, message: &Message, word: &str) -> Result
     Ok(record.filter(|record| record.called == word || record.agent == word).map(|record| record.address.process))
 }
 
-/// The folders of the messages whose agents have ended, and of those that were never sent.
-pub(crate) fn leftovers(site: &Site) -> Result<Vec<PathBuf>> {
-    let mut folders = files::entries(&site.folder("messages")?)?;
-    folders.retain(|folder| match site::read::<Record>(&folder.join(FILE)) {
+/// Clears the folders of the messages whose agents have ended, and of those that were never sent.
+pub(crate) fn prune(site: &Site, sweep: &mut Sweep) -> Result<()> {
+    let is_over = |folder: &Path| match site::read::<Record>(&folder.join(FILE)) {
         Ok(Some(record)) => record.address.process.life() == Life::Ended,
-        _ => handover_sys::Lock::existing(folder).try_take().is_ok_and(|held| held.is_some()),
-    });
-    Ok(folders)
+        _ => true,
+    };
+    for folder in files::entries(&site.folder("messages")?)? {
+        // Held until it is gone. A record that a call wrote after our look would go too, and a repeat would send again.
+        if sweep.is_old(&folder)
+            && let Ok(Some(_no_call)) = Lock::existing(&folder).try_take()
+            && is_over(&folder)
+        {
+            sweep.remove(&folder);
+        }
+    }
+    Ok(())
 }

@@ -212,9 +212,15 @@ async fn wait_for_turn<R: Recipient + Send>(call: &mut Call<'_, R>, record: &Rec
 }
 
 async fn hold(folder: &Path, deadline: &Poll, why_not: &str) -> Result<Held> {
-    files::make_folder(folder, Owner::Us)?;
-    let held = Lock::existing(folder).wait(deadline.remaining()).await?;
-    held.ok_or_else(|| Error::new(ErrorKind::Conflict, why_not).with_hint("repeat this call once that one has ended"))
+    let busy = || Error::new(ErrorKind::Conflict, why_not).with_hint("repeat this call once that one has ended");
+    loop {
+        files::make_folder(folder, Owner::Us)?;
+        let held = Lock::existing(folder).wait(deadline.remaining()).await;
+        // The `prune` that we waited for may have removed it.
+        if folder.exists() {
+            return held?.ok_or_else(busy);
+        }
+    }
 }
 
 fn has_exited(name: &str) -> Error {
