@@ -3,9 +3,8 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod command_line;
-mod live;
+mod released;
 mod schemas;
-mod stored;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -1,11 +1,11 @@
-//! A receiver that the first release started, and that still runs after an upgrade.
+//! A receiver that 0.1.0 started, and that still runs after an upgrade.
 
 use std::io::Write;
 
 use handover_display_tests::{Ran, World, system_tool, wait_until, world};
 use serde_json::json;
 
-use crate::stored::{STATE, digest, handle_of, link_tab, restore};
+use super::samples::{STATE, digest, handle_of, link_tab, restore, restore_run};
 
 const RUN: &str = ".omx/artifacts/live";
 
@@ -16,7 +16,7 @@ fn started_by_the_release() -> Option<World> {
     let mut world = world!();
     world.write("home/.bashrc", "trap 'touch ~/hook; sleep 600' EXIT");
     world.receiver("agent", "until [ -e go ]; do sleep 0.02; done; answer; until [ -e leave ]; do sleep 0.02; done");
-    restore(&world, "live/run", &format!("project/{RUN}"));
+    let (_, state) = restore_run(&world, "live/");
     restore(&world, "live/tab", "sample");
     let orders = world.read("sample/orders");
     let tab = world.path(STATE).join("tabs").join(orders.lines().last().unwrap());
@@ -26,11 +26,7 @@ fn started_by_the_release() -> Option<World> {
     let source = handle_of(&world, &["new-session", "-s", "handover"], &["cat"]);
     let receiver = handle_of(&world, &["new-window"], &["/bin/sh", tab.join("launch.sh").to_str().unwrap()]);
 
-    let (dir, token) =
-        (world.project().join(RUN), world.json_file(format!("project/{RUN}/handoff.json"))["token"].take());
-    let key = digest(&format!("{}\0{}", dir.display(), token.as_str().unwrap()), 24);
-    let (name, state) = (format!("handover:{key}:agent"), format!("{STATE}/runs/{key}"));
-    restore(&world, "live/record", &state);
+    let (name, state) = (format!("handover:{}:agent", state.file_name().unwrap().display()), state.display());
     let edit = |path: &str, pointer: &str, value| {
         let mut file = world.json_file(path);
         *file.pointer_mut(pointer).unwrap() = value;
@@ -53,10 +49,9 @@ fn verb(world: &World, project: &str, words: &[&str]) -> Ran {
     world.cli(&[words, &["--json", "--run-dir", world.path(project).join(RUN).to_str().unwrap()]].concat())
 }
 
-#[test]
-fn it_is_adopted_and_its_source_closes_only_while_its_agent_runs() {
+pub(super) fn a_live_receiver_is_adopted_and_its_source_closes_only_while_it_runs() -> Option<()> {
     for dies in [true, false] {
-        let Some(world) = started_by_the_release() else { return };
+        let world = started_by_the_release()?;
         assert_eq!(
             verb(&world, "project", &["launch", "--no-wait"]).ok().json()["targets"]["agent"]["state"],
             "running"
@@ -75,11 +70,11 @@ fn it_is_adopted_and_its_source_closes_only_while_its_agent_runs() {
         verb(&world, "project", &["close-current", "--execute", "--delay", "0"]).exits(if dies { 3 } else { 0 });
         assert_eq!((world.panes().len(), world.starts("agent")), (if dies { 2 } else { 1 }, 1));
     }
+    Some(())
 }
 
-#[test]
-fn it_is_found_after_a_rename_and_not_from_a_copy() {
-    let Some(world) = started_by_the_release() else { return };
+pub(super) fn a_live_receiver_is_found_after_a_rename_and_not_from_a_copy() -> Option<()> {
+    let world = started_by_the_release()?;
     // File times are coarser than the steps of this test.
     let changed = |path: &str| world.write(path, "").metadata().unwrap().modified().unwrap();
     let recorded = changed("tmp/before");
@@ -91,4 +86,23 @@ fn it_is_found_after_a_rename_and_not_from_a_copy() {
     assert_eq!(world.panes(), ["%0", "%1"]);
     verb(&world, "renamed", &["abort"]).ok();
     assert_eq!(world.panes(), ["%0"]);
+    Some(())
+}
+
+pub(super) fn the_same_start_goes_on_with_a_live_receiver() -> Option<()> {
+    let world = started_by_the_release()?;
+    let (dir, source) = (world.project().join(RUN), world.cli(&["resolve", "%0"]).ok().text().to_owned());
+    let brief = concat!(
+        r#"{"task":"Import CSV files","success_criteria":[],"completed_steps":[],"remaining_steps":[],"#,
+        r#""decisions":[],"artifacts":[],"risks":[],"notes":[]}"#
+    );
+    let (targets, source) = (r#"["agent"],[{"name":"agent","status":"offered"}]"#, json!([source, "", false]));
+    let place = json!([world.project(), dir.parent(), null]);
+    let pointer = digest(&format!(r#"[{brief},{targets},"fast",{source},{place}]"#), 32);
+    world.write(format!("{STATE}/briefs/{pointer}"), dir.to_str().unwrap());
+
+    let start = ["start", "--task", "Import CSV files", "--target", "agent", "--source-surface", "%0"];
+    let report = world.cli(&[&start[..], &["--no-wait", "--json"]].concat()).ok().json();
+    assert_eq!((&report["run_dir"], world.panes().len()), (&json!(dir), 2));
+    Some(())
 }
