@@ -111,7 +111,8 @@ fn a_member_that_only_its_tab_stood_for_can_be_replaced_after_a_prune() {
     scene.sh("rm ~/.local/state/handover-display/runs/*/receiver-critic.json").ok();
     scene.tmux(&["kill-pane", "-t", "handover:handover-critic-r"]);
     wait_until("its end", || scene.verb("status", &[]).json()["targets"]["critic"]["activity"] == "exited");
-    scene.cli(&["prune", "--older-than", "0"]).ok();
+    // Tabs' records are the user's, so the `prune` of any project clears them.
+    scene.sh("mkdir ../other && cd ../other && handover-display prune --older-than 0").ok();
 
     let coordinator = scene.spawn_verb("launch", &[]);
     wait_until("a new session", || scene.heard("critic").len() >= 4);

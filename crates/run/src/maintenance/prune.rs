@@ -70,7 +70,8 @@ pub(crate) async fn prune(site: &Site, asked: Option<&Path>, sweep: &mut Sweep) 
     }
     if let Ok(state_dir) = site.context.state_dir() {
         let of_runs = prune_state(site, &state_dir, &current, sweep).await;
-        for state in current.iter().filter(|_| !sweep.dry_run) {
+        // Those of every project, as all tabs' records are pruned next.
+        for state in RunState::all(&site.context).iter().flatten().filter(|_| !sweep.dry_run) {
             record_ended_receivers(site, state).await;
         }
         let of_tabs = site.registry.prune_tabs(&site.context, sweep).await;
