@@ -44,9 +44,12 @@ impl Draft<'_> {
         let (offer, record) = (&self.run.offer, &self.record);
         let source = (record.source.surface(), &offer.source.tab_digest, record.close_source);
         let place = (&record.cwd, self.run.dir.parent(), &self.request.run_id);
-        let told = (&self.request.brief, &self.request.note, &self.request.base);
-        let parts = (told, &record.targets, &offer.targets, offer.handshake, source, place);
+        // Stored pointers are named by these parts, so any other is added only where it is set.
+        let parts = (&self.request.brief, &record.targets, &offer.targets, offer.handshake, source, place);
         let mut text = serde_json::to_vec(&parts).unwrap_or_default();
+        for (kind, told) in [("note", &self.request.note), ("base", &self.request.base)] {
+            text.extend(told.iter().flat_map(|told| format!("\0{kind}\0{told}").into_bytes()));
+        }
         text.extend(record.sessions.iter().flat_map(|(name, kept)| format!("{name}={}", kept.id).into_bytes()));
         text.extend(offer.review.iter().flat_map(|plan| format!("{plan:?}").into_bytes()));
         text.extend(record.models.iter().flat_map(|model| format!("{model:?}").into_bytes()));
