@@ -88,6 +88,7 @@ impl<'a, H: Host> Demos<'a, H> {
         self.run("prune --older-than 0");
         if self.batch.has_lost_its_state() {
             // Nothing shows any more that its receivers have ended, so the product must leave the run to the user.
+            self.batch.close_tabs_of("board");
             self.runs().iter().for_each(|run| fs::remove_dir_all(run).unwrap());
             self.run("prune --older-than 0");
         }
