@@ -122,6 +122,8 @@ fn codexs_rule_must_name_the_program_of_the_skill() {
     let program = skill.lines().find_map(|line| Some(line.split_once(" start --target ")?.0)).unwrap();
     world.write("home/.codex/rules/handover.rules", rule(program));
     Checks::of(&world).are_ok("codex.rule");
+    world.write("home/.codex/rules/handover.rules", rule(program).replace("\"allow\"", "\"forbidden\""));
+    assert!(!Checks::of(&world).has("codex.rule"));
 }
 
 #[test]

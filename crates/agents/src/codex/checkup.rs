@@ -1,6 +1,6 @@
 //! Whether Codex takes messages, and whether the user's rule still lets this program out of its sandbox.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use handover_sys::checkup::Check;
 use handover_sys::{Error, ErrorKind, Result, Vars, files};
@@ -44,8 +44,12 @@ pub(super) fn rule(vars: &Vars, helper: &Path) -> Option<Check> {
     }
 }
 
-fn program_in(line: &str) -> Option<std::path::PathBuf> {
-    let (_, pattern) = line.trim_start().strip_prefix("prefix_rule")?.split_once('[')?;
+/// The program that a line lets out, as a rule without a decision does too.
+fn program_in(line: &str) -> Option<PathBuf> {
+    let allows = line.rsplit_once("decision").is_none_or(|(_, rest)| {
+        !["prompt", "forbidden"].iter().any(|other| rest.trim_start_matches([' ', '=', '"', '\'']).starts_with(other))
+    });
+    let (_, pattern) = line.trim_start().strip_prefix("prefix_rule").filter(|_| allows)?.split_once('[')?;
     serde_json::Deserializer::from_str(pattern).into_iter().next()?.ok()
 }
 

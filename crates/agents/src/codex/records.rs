@@ -52,7 +52,13 @@ pub(super) fn answer_is_limit(record: &Value) -> Option<bool> {
         ("response_item", kind) if payload["role"] == "assistant" || kind.ends_with("_call") => return Some(false),
         _ => return None,
     };
-    Some(error["codex_error_info"] == "usage_limit_exceeded")
+    Some(is_limit(error))
+}
+
+/// Whether a turn's error says that the plan's quota is spent, or that of an API key, its project or its organisation.
+pub(super) fn is_limit(error: &Value) -> bool {
+    let code = text(&error["codex_error_info"]);
+    code == "usage_limit_exceeded" || code.ends_with("_spend_limit_exceeded")
 }
 
 fn message(payload: &Value, sink: Sink<'_>) {

@@ -161,9 +161,9 @@ fn header(record: &Value) -> Option<Header> {
     })
 }
 
-/// The source of any other thread is an object, which names what began it.
+/// The source of any other thread is an object, which names what began it. So is that of a `custom` client's.
 pub(super) fn is_a_persons(source: &Value, thread_source: &Value) -> bool {
-    !source.is_object() && ["", "user"].contains(&text(thread_source))
+    (!source.is_object() || source["custom"].is_string()) && ["", "user"].contains(&text(thread_source))
 }
 
 pub(super) fn not_understood() -> io::Error {

@@ -101,11 +101,7 @@ impl Server {
             return Err(too_slow());
         };
         let mut reply = reply?;
-        reply.get_mut("result").map(Value::take).ok_or_else(|| {
-            Error::new(ErrorKind::Refused, format!("Codex refused {method}"))
-                .with_host_words(text(&reply["error"]["message"]))
-                .with_hint("if it does not know that call, update Codex")
-        })
+        reply.get_mut("result").map(Value::take).ok_or_else(|| refused(method, text(&reply["error"]["message"])))
     }
 }
 
@@ -131,6 +127,16 @@ impl Wire {
             }
         }
     }
+}
+
+/// Its errors share one code, so only their words tell them apart.
+pub(super) fn refused(method: &str, words: &str) -> Error {
+    let hint = match words {
+        _ if words.contains("unknown variant") => "update Codex, as this version does not know that call",
+        _ if words.starts_with("queue cannot contain more") => "repeat this call once it has worked some of them off",
+        _ => "look at its tab; `codex doctor` checks its installation",
+    };
+    Error::new(ErrorKind::Refused, format!("Codex refused {method}")).with_host_words(words).with_hint(hint)
 }
 
 pub(super) fn not_understood(method: &str) -> Error {

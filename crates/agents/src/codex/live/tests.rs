@@ -5,10 +5,13 @@ use std::io::Write;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use handover_display_testkit::repository;
+use serde_json::json;
 use tempfile::NamedTempFile;
 
-use super::rollout::Rollout;
+use super::rollout::{Rollout, is_a_persons};
+use super::server::refused;
 use super::trace::Trace;
+use crate::codex::records::answer_is_limit;
 use crate::live::{Fate, State};
 
 const REFUSED: &str = "56ecb0a5-6bd5-44ef-9e1c-58e7935222e6";
@@ -73,6 +76,35 @@ fn a_limit_has_the_time_of_its_reset_only_if_a_window_is_used_up() {
     assert_eq!(resets_at(&limited), Some(UNIX_EPOCH + Duration::from_secs(1_900_000_000)));
     assert_eq!(resets_at(&limited.replace("100.0", "40.0")), None);
     assert_eq!(resets_at(&limited.replace("1900000000", &u64::MAX.to_string())), None);
+}
+
+#[test]
+fn a_spend_limit_is_a_limit_and_throttling_is_none() {
+    let limited = recorded("endings")[..17].concat();
+    for (code, expected) in [
+        ("api_key_spend_limit_exceeded", 'l'),
+        ("project_spend_limit_exceeded", 'l'),
+        ("organization_spend_limit_exceeded", 'l'),
+        ("rate_limit_exceeded", 'f'),
+    ] {
+        let content = limited.replace("usage_limit_exceeded", code);
+        assert_eq!(state_of(&file_of(&content)), Ok(expected), "{code}");
+        let end = serde_json::from_str(content.lines().last().unwrap()).unwrap();
+        assert_eq!(answer_is_limit(&end), Some(expected == 'l'), "{code}");
+    }
+}
+
+#[test]
+fn a_thread_of_a_custom_client_is_a_persons_and_a_subagents_is_not() {
+    let sources = [json!("cli"), json!({"custom": "editor"}), json!({"subagent": "review"})];
+    assert_eq!(sources.map(|source| is_a_persons(&source, &json!("user"))), [true, true, false]);
+}
+
+#[test]
+fn only_an_unknown_call_asks_for_a_newer_codex() {
+    let asks = |words| refused("thread/queue/add", words).with_remedy().contains("update Codex");
+    assert!(asks("Invalid request: unknown variant `thread/queue/add`, expected one of `initialize`"));
+    assert!(!asks("queue cannot contain more than 100 submissions"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::Value;
 
-use crate::codex::records::events;
+use crate::codex::records::{events, is_limit};
 use crate::live::files::time_in;
 use crate::live::{Activity, State};
 use crate::transcript::Event;
@@ -101,7 +101,7 @@ pub(super) fn ending(payload: &Value) -> Activity {
     let error = &payload["error"];
     let state = match error {
         Value::Null => return Activity::new(State::Idle),
-        _ if error["codex_error_info"] == "usage_limit_exceeded" => State::Limited,
+        _ if is_limit(error) => State::Limited,
         _ => State::Failed,
     };
     Activity { detail: error["message"].as_str().map(str::to_owned), ..Activity::new(state) }
