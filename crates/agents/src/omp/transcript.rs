@@ -10,9 +10,7 @@ use serde_json::Value;
 
 use crate::agent::home_folder;
 use crate::transcript::branch::{self, Link};
-use crate::transcript::records::{
-    children, chosen, is_limit_error, items, joined, plan, replay, replay_subagent, text, texts,
-};
+use crate::transcript::records::{children, chosen, items, joined, plan, replay, replay_subagent, text, texts};
 use crate::transcript::{Ending, Event, Header, JsonLines, Lines, Sink, TYPED, stem};
 
 pub(super) const FORMAT: JsonLines =
@@ -67,7 +65,9 @@ fn events(entry: &Value, sink: Sink<'_>) {
 
 fn answer_is_limit(entry: &Value) -> Option<bool> {
     let message = &entry["message"];
-    (message["role"] == "assistant").then(|| is_limit_error(&message["errorStatus"], text(&message["errorMessage"])))
+    let words = text(&message["errorMessage"]).to_lowercase();
+    let names_limit = ["usage limit", "usage_limit", "quota"].iter().any(|sign| words.contains(sign));
+    (message["role"] == "assistant").then(|| message["errorStatus"] == 429 || names_limit)
 }
 
 fn message(message: &Value, sink: Sink<'_>) {

@@ -101,8 +101,12 @@ pub(super) fn ending(error: Option<&Failure>, since: Option<u64>) -> Activity {
         return described(State::Idle, since, String::new());
     };
     let words = data["message"].as_str().unwrap_or(name);
-    let is_limit = names_limit(words) || names_limit(text(&data["responseBody"]));
-    described(if is_limit { State::Limited } else { State::Failed }, since, words.to_owned())
+    described(if is_limit(data) { State::Limited } else { State::Failed }, since, words.to_owned())
+}
+
+/// Whether the error with this data is a usage limit.
+pub(super) fn is_limit(data: &Value) -> bool {
+    ["message", "responseBody"].iter().any(|key| names_limit(text(&data[key])))
 }
 
 fn names_limit(words: &str) -> bool {

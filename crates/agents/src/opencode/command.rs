@@ -27,12 +27,18 @@ pub(super) fn starts_interface(words: &[String]) -> bool {
 /// Whether an interface with these words and variables loads plugins.
 pub(super) fn loads_plugins(words: &[String], vars: &Vars) -> bool {
     !words.iter().any(|word| word == "--pure" || word == "--mini")
-        && !matches!(var(vars, "OPENCODE_PURE"), Some("1" | "true"))
+        && !var(vars, "OPENCODE_PURE").is_some_and(|value| value == "1" || value.eq_ignore_ascii_case("true"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_variable_that_keeps_plugins_out_is_read_in_any_case() {
+        let loads = |value: &str| loads_plugins(&[], &[("OPENCODE_PURE".into(), value.into())].into_iter().collect());
+        assert_eq!(["1", "TRUE", "0"].map(loads), [false, false, true]);
+    }
 
     #[test]
     fn a_subcommand_is_told_from_a_folder_and_from_the_value_of_a_flag() {

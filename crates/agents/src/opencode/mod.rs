@@ -21,6 +21,7 @@ use serde_json::json;
 
 use crate::agent::{About, Agent, Equipment};
 use crate::profile::Profile;
+use crate::programs::{has_word, starts};
 use crate::screen::Look;
 use crate::settings::{ServerForm, Settings};
 
@@ -73,6 +74,10 @@ pub(crate) struct Opencode;
 impl Agent for Opencode {
     fn about(&self) -> &'static About {
         &ABOUT
+    }
+
+    fn bypasses_approvals(&self, words: &[String], _: bool) -> bool {
+        starts(words, "opencode") && has_word(words, "--auto")
     }
 
     fn channel(&self, _version: Option<&Version>, _help: Option<&str>, vars: &Vars) -> Result<&'static str> {

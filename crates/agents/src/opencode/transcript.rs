@@ -5,12 +5,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use handover_sys::{Error, ErrorKind, Result, Vars, folders, var};
+use handover_sys::{Error, ErrorKind, Result, Vars, files, folders, var};
 use rusqlite::{Connection, OpenFlags};
 use serde_json::Value;
 
+use super::activity::is_limit;
 use super::records::{self, Session};
-use crate::transcript::records::{chosen, is_limit_error, items, joined, parse, patched_files, plan, text};
+use crate::transcript::records::{children, chosen, items, joined, parse, patched_files, plan, text};
 use crate::transcript::store::Candidate;
 use crate::transcript::wording::Wording;
 use crate::transcript::{Ending, Event, Recorded, Sink, Transcripts};
@@ -67,8 +68,7 @@ impl Transcripts for Database {
          WHERE session_id = ?1 AND json_valid(data) AND data ->> 'role' = 'assistant' ORDER BY time_created DESC LIMIT 1";
         let read = |row: &rusqlite::Row<'_>| Ok((row.get::<_, String>(0)?, row.get(1)?));
         let (answer, updated) = query(path, |database| database.query_row(last_answer, [session], read)).ok()?;
-        let error = &parse(answer.as_bytes())?["error"]["data"];
-        is_limit_error(&error["statusCode"], text(&error["message"])).then(|| time(updated))
+        is_limit(&parse(answer.as_bytes())?["error"]["data"]).then(|| time(updated))
     }
 
     fn read(&self, Recorded { transcript: path, id: session, .. }: &Recorded, sink: Sink<'_>) -> Result<()> {
@@ -117,7 +117,14 @@ impl Transcripts for Database {
 
 fn users_database(vars: &Vars) -> Option<PathBuf> {
     let folder = folders::named_or(vars, "XDG_DATA_HOME", ".local/share")?.join("opencode");
-    folder.join(var(vars, "OPENCODE_DB").unwrap_or("opencode.db")).canonicalize().ok()
+    if let Some(named) = var(vars, "OPENCODE_DB") {
+        return folder.join(named).canonicalize().ok();
+    }
+    // A build that is no release of its makers names the file after its channel.
+    let is_a_channels =
+        |path: &PathBuf| files::name(path).starts_with("opencode-") && files::name(path).ends_with(".db");
+    let of_a_channel = || children(&folder).filter(is_a_channels).min_by_key(|path| files::age(path));
+    folder.join("opencode.db").canonicalize().ok().or_else(|| of_a_channel()?.canonicalize().ok())
 }
 
 fn users_sessions(vars: &Vars) -> Option<Vec<Recorded>> {

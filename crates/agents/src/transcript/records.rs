@@ -156,9 +156,3 @@ pub(crate) fn patched_files(patch: &str) -> Vec<&str> {
     let marks = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
     patch.lines().filter_map(|line| marks.iter().find_map(|mark| line.strip_prefix(mark))).collect()
 }
-
-/// For the agents that keep only the status and the words of a server's refusal.
-pub(crate) fn is_limit_error(status: &Value, words: &str) -> bool {
-    let words = words.to_lowercase();
-    *status == 429 || ["usage limit", "usage_limit", "quota"].iter().any(|sign| words.contains(sign))
-}

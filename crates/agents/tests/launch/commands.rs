@@ -142,6 +142,8 @@ fn bypassed_approvals_are_noticed_however_they_are_asked_for() {
         ("codex", "HANDOVER_CODEX_COMMAND", "sh -c 'codex --yolo \"$@\"' sh", true),
         ("codex", "HANDOVER_CODEX_ARGS", "-s danger-full-access", true),
         ("gemini", "HANDOVER_GEMINI_ARGS", "-y", true),
+        ("opencode", "", "", false),
+        ("opencode", "HANDOVER_OPENCODE_ARGS", "--auto", true),
         ("omp", "", "", true),
         ("omp", "HANDOVER_OMP_ARGS", "--approval-mode write", false),
         ("wrapped", "", "", true),

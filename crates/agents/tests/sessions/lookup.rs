@@ -258,3 +258,22 @@ fn variables_override_the_id_and_the_file() {
     assert_eq!((caller.id.as_deref(), caller.resume), (Some("mine"), None));
     assert_eq!(caller.transcript, Some(sandbox.path("project/log.txt")));
 }
+
+#[test]
+fn an_opencode_that_was_only_throttled_has_not_stopped_at_a_limit() {
+    let sandbox = Sandbox::new();
+    let session = place_at(&sandbox, "opencode", SystemTime::now());
+    assert!(session.stopped_at_limit().is_some());
+    let throttled = r#"UPDATE message SET data = json_replace(data, '$.error.data',
+        json('{"statusCode": 429, "message": "Quota exceeded for requests per minute"}'))"#;
+    rusqlite::Connection::open(&session.transcript).unwrap().execute_batch(throttled).unwrap();
+    assert_eq!(session.stopped_at_limit(), None);
+}
+
+#[test]
+fn the_database_of_another_channels_opencode_is_found() {
+    let sandbox = Sandbox::new();
+    let session = place_at(&sandbox, "opencode", SystemTime::now());
+    fs::rename(&session.transcript, session.transcript.with_file_name("opencode-stable.db")).unwrap();
+    assert_eq!(last(&sandbox).unwrap(), session.id);
+}
