@@ -7,9 +7,8 @@ use handover_sys::{Error, ErrorKind, Result, Vars};
 use serde_json::Value;
 
 use super::transcript;
+use super::words::{FIRST_WITH_INBOX, INBOX_SETTING};
 use crate::settings::read;
-
-const FIRST_WITH_INBOX: &str = "2.1.224";
 
 pub(super) fn channel(version: Option<&Version>, vars: &Vars) -> Result<&'static str> {
     if version.is_some() && version < Version::find(FIRST_WITH_INBOX).as_ref() {
@@ -19,12 +18,12 @@ pub(super) fn channel(version: Option<&Version>, vars: &Vars) -> Result<&'static
         )
         .with_hint(format!("update Claude Code to {FIRST_WITH_INBOX} or later")));
     }
-    if transcript::home(vars).is_some_and(|home| settings_in(&home)["crossSessionInbound"] == "refuse") {
+    if transcript::home(vars).is_some_and(|home| settings_in(&home)[INBOX_SETTING] == "refuse") {
         return Err(Error::new(
             ErrorKind::Refused,
             "its settings refuse messages, so `tell` and reviews cannot reach it",
         )
-        .with_hint("remove `crossSessionInbound` from its settings.json"));
+        .with_hint(format!("remove `{INBOX_SETTING}` from its settings.json")));
     }
     Ok("messages go to its inbox")
 }

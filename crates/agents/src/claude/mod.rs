@@ -117,10 +117,11 @@ const TRIAL: Trial = Trial {
     refusal: "Claude Code does not take a plugin from the command line, which managed settings may forbid",
 };
 
-/// How its own prompts after a usage limit start: at the reset, and when there is quota again before that.
-const CONTINUATIONS: [&str; 2] = [
+/// How its own prompts after a usage limit start. The second is for quota that is there again before the reset.
+const CONTINUATIONS: [&str; 3] = [
     "Your claude.ai usage limit has reset. Continue the task you were working on",
     "Your claude.ai usage is available again before the usage-limit reset. Continue the task you were working on",
+    "You can continue now. Continue the task you were working on when the usage limit was reached",
 ];
 
 fn prompter(prompt: &str) -> Prompter {
@@ -162,5 +163,17 @@ impl Agent for Claude {
 
     fn status_of(&self, process: &Process, vars: &Vars) -> Option<String> {
         Some(running::Status::read(&transcript::home(vars)?, &process.id).ok()??.session_id)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_continuation_that_names_no_reset_is_its_own_too() {
+        let own = "You can continue now. Continue the task you were working on when the usage limit was reached; do \
+            not repeat work that is already complete.";
+        assert_eq!([own, "You can continue now."].map(prompter), [Prompter::Continuation, Prompter::Somebody]);
     }
 }

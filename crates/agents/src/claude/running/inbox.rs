@@ -17,6 +17,7 @@ use tokio::time::timeout;
 use super::status::Status;
 use super::trail::Trail;
 use super::{journal, plugin};
+use crate::claude::words::{FIRST_WITH_INBOX, INBOX_SETTING};
 use crate::live::files::{Stamp, require_own};
 use crate::live::{Address, Channel, Fate, Habits, Message, Opened, Turns};
 
@@ -186,18 +187,19 @@ impl Channel for Inbox {
         match Status::read(&self.address.home, &self.address.process) {
             _ if self.address.process.life() == Life::Ended => has_ended(),
             Ok(Some(status)) if status.session_id != self.address.session => has_moved(),
-            _ => Error::new(ErrorKind::Refused, "Claude Code's inbox did not accept the message").with_hint(
-                "its setting crossSessionInbound is probably \"refuse\": its user can change that under /config, or \
-                 type the message in its tab",
-            ),
+            _ => Error::new(ErrorKind::Refused, "Claude Code's inbox did not accept the message").with_hint(format!(
+                "its setting {INBOX_SETTING} is probably \"refuse\": its user can change that under /config, or \
+                 type the message in its tab"
+            )),
         }
     }
 }
 
 pub(super) fn socket_of(status: &Status) -> Result<&Path> {
     status.messaging_socket_path.as_deref().ok_or_else(|| {
-        Error::new(ErrorKind::Unsupported, "this Claude Code has no inbox")
-            .with_hint("that needs version 2.1.224 or later, without --bare; if it is idle, type with `send`")
+        Error::new(ErrorKind::Unsupported, "this Claude Code has no inbox").with_hint(format!(
+            "that needs version {FIRST_WITH_INBOX} or later, without --bare; if it is idle, type with `send`"
+        ))
     })
 }
 

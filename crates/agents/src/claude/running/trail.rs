@@ -13,6 +13,7 @@ use serde_json::Value;
 use super::journal::{HELD, Row};
 use super::status::{Status, age};
 use crate::claude::records::{BEFORE_SLASH, content_and_origin, from_inbox};
+use crate::claude::words::INBOX_SETTING;
 use crate::live::files::time_in;
 use crate::live::{Activity, Fate, Message, State};
 use crate::transcript::Lines;
@@ -145,7 +146,7 @@ impl Trail {
             ),
             Stage::Held { asks: true } => Fate::Held("choose \"Deliver this message to Claude\" in its tab".into()),
             Stage::Held { asks: false } => {
-                Fate::Held("its setting crossSessionInbound holds every message until that is changed".into())
+                Fate::Held(format!("its setting {INBOX_SETTING} holds every message until that is changed"))
             }
             Stage::Queued { has_queue_moved: true } if has_rested(QUIET.1) => dropped(
                 "Claude Code took the message out of its queue, and did not give it to the model",

@@ -14,12 +14,11 @@ use tempfile::NamedTempFile;
 
 use crate::agent::Equipment;
 use crate::claude::records::{BEFORE_SLASH, PLUGIN};
-use crate::claude::words::BYPASS_WORDS;
+use crate::claude::words::{BYPASS_WORDS, INBOX_SETTING};
 use crate::programs::has_word;
 
 const FLAG: &str = "--plugin-dir=";
 const PASSES: &str = "passes";
-const INBOX_SETTING: &str = "crossSessionInbound";
 /// When the pass of a sender that was killed is cleared away.
 const PASS_LIFE: Duration = Duration::from_secs(3600);
 /// The most that is read of a file of settings, in bytes.
