@@ -6,11 +6,10 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use handover_brief::handed::{NOTE_FILE, PROMPT_OPENING};
-use handover_sys::files;
+use handover_sys::{files, is_among};
 use regex::Regex;
 
 use crate::Kind;
-use crate::transcript::wording::is_among;
 
 /// Words of a message that asks for a handover, beside the agents' names.
 const HANDOVER_WORDS: [&str; 11] = [

@@ -2,9 +2,8 @@
 
 use std::sync::LazyLock;
 
+use handover_sys::is_among;
 use regex::Regex;
-
-use crate::transcript::wording::is_among;
 
 /// Programs that only show or filter text. A failure in their output is somebody else's, and may be old.
 const READERS: &str = "cat bat head tail less grep egrep rg ag sed awk cut sort uniq wc nl tr tee jq ls find fd tree \

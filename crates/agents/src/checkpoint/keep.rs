@@ -2,11 +2,10 @@
 
 use std::collections::VecDeque;
 
-use handover_sys::Redactor;
+use handover_sys::{Redactor, is_among};
 use regex::{RegexSet, RegexSetBuilder};
 
 use crate::clip::clip_unredacted;
-use crate::transcript::wording::is_among;
 
 /// Limits in bytes.
 pub(super) const REQUEST: usize = 12_000;

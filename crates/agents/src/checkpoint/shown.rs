@@ -1,7 +1,9 @@
 //! What stood before the user when they spoke: the question that they answer, or the output that they point at.
 
+use handover_sys::is_among;
+
 use super::keep::{OUTPUT, Sieve};
-use crate::transcript::wording::{Wording, is_among};
+use crate::transcript::wording::Wording;
 
 /// The most that is kept of a question, in bytes.
 pub(super) const QUESTION: usize = 600;

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
+use handover_sys::is_among;
 use serde_json::Value;
 
 use crate::transcript::records::{chosen, items, joined, own_words, plan, tagged, text, texts};
-use crate::transcript::wording::is_among;
 use crate::transcript::{Ending, Event, Sink, Step, TYPED};
 
 /// Commands that act on the program and ask nothing of the model, though they take arguments.

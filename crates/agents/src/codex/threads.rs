@@ -21,8 +21,8 @@ pub(super) fn open_in(process: &Process, vars: &Vars) -> Option<String> {
     });
     if threads.is_empty() && runs(process, &["codex", "omx"]) {
         // What an agent starts for a tool call is in a process group of its own.
-        let launched = |child: &Process| child.parent == process.pid() && child.group == process.group;
-        threads.extend(Process::all().ok()?.into_iter().filter(launched).filter_map(|own| open_in(&own, vars)));
+        let launched = |child: &Process| child.group == process.group;
+        threads.extend(process.children().into_iter().filter(launched).filter_map(|own| open_in(&own, vars)));
     }
     threads.pop().filter(|_| threads.is_empty())
 }

@@ -1,8 +1,6 @@
 //! Telling from opencode's arguments whether it shows a session to a person.
 
-use handover_sys::{Vars, var};
-
-use crate::transcript::wording::is_among;
+use handover_sys::{Vars, is_among, var};
 
 /// The first word of each other use. `attach` is none: it is the interface, on another process's server.
 const SUBCOMMANDS: &str = "acp agent auth completion console db debug export generate github import mcp models plug \

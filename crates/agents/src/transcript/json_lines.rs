@@ -15,6 +15,7 @@ use super::lines::Lines;
 use super::records::{START_BYTES, find, parse, prompt_in};
 use super::store::{Candidate, Recorded, Transcripts};
 use super::wording::Wording;
+use crate::live::files::time_in;
 
 /// How many records from the end are looked at. The agents end a file with a few that have no time.
 const REACH: usize = 200;
@@ -155,8 +156,7 @@ fn updated(path: &Path) -> Option<SystemTime> {
 }
 
 fn time_of(record: &Value) -> Option<SystemTime> {
-    let time: jiff::Timestamp = record["timestamp"].as_str()?.parse().ok()?;
-    UNIX_EPOCH.checked_add(time.as_duration().try_into().ok()?)
+    time_in(&record["timestamp"])
 }
 
 fn find_last<T>(path: &Path, pick: impl Fn(&Value) -> Option<T>) -> Option<T> {

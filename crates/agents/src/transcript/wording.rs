@@ -1,5 +1,7 @@
 //! Whether a message of the user's can stand as a task.
 
+use handover_sys::is_among;
+
 /// Greetings, thanks, praise and the ways to say "go on", which ask for nothing new.
 const FILLERS: &str = "hi hello hey yo there claude codex thanks thank you thx ty please pls continue resume proceed \
     go on ahead keep going carry from where left off again retry try great good nice cool perfect morning warmup \
@@ -49,11 +51,6 @@ impl Wording {
         let only_answers = |word: &&str| is_filler(word) || is_among(ANSWERS, word) || word.len() == 1;
         if words.iter().all(only_answers) || is_one_word(&message) { Self::Answer } else { Self::Request }
     }
-}
-
-/// Whether `word` is one of the words of `list`.
-pub(crate) fn is_among(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
 }
 
 fn is_shell_line(message: &str) -> bool {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use handover_sys::process::{Life, Process, ProcessId};
-use handover_sys::{Error, ErrorKind, Result, Vars, files};
+use handover_sys::{Error, ErrorKind, Result, Vars, files, is_among};
 use serde_json::Value;
 
 use super::status::{FOLDER, Status, age};
@@ -12,7 +12,6 @@ use crate::claude::transcript;
 use crate::resuming::{Occupancy, in_doubt};
 use crate::transcript::Recorded;
 use crate::transcript::records::text;
-use crate::transcript::wording::is_among;
 
 const RESUMING_FLAGS: &str = "-c --continue -r --resume --from-pr";
 /// The most that is read of a status file, in bytes.

@@ -1,9 +1,9 @@
 //! Telling from its process alone whether Claude Code is about to show a session.
 
+use handover_sys::is_among;
 use handover_sys::process::Process;
 
 use crate::programs::{file_name, is_shell_script};
-use crate::transcript::wording::is_among;
 
 const OTHER_COMMANDS: &str = "accept-program agents attach auth auto-mode config daemon doctor gateway import install \
     kill logs mcp plugin plugins purge remote-control respawn rm setup-token stop ultrareview update upgrade";

@@ -2,10 +2,10 @@
 
 use std::time::SystemTime;
 
+use handover_sys::is_among;
 use handover_sys::process::Process;
 
 use crate::programs::file_name;
-use crate::transcript::wording::is_among;
 
 pub(super) const NAME: &str = "codex";
 
