@@ -5,11 +5,17 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use handover_sys::process::Process;
 use handover_sys::{Error, ErrorKind, Result, Vars, folders};
 
-use crate::demo;
 use crate::live::{Address, Channel, Live, Source};
+use crate::{claude, codex, demo, opencode};
 
-const SOURCES: &[&dyn Source] =
-    &[&crate::claude::Records, &crate::codex::Records, &demo::Records, &crate::opencode::Interfaces];
+fn sources() -> [Box<dyn Source>; 4] {
+    [
+        Box::new(claude::Records),
+        Box::<codex::Records>::default(),
+        Box::new(demo::Records),
+        Box::new(opencode::Interfaces),
+    ]
+}
 
 /// An agent that was found running.
 #[derive(derive_more::Debug)]
@@ -29,8 +35,11 @@ pub struct Found {
 }
 
 /// Searches for agents again and again, and reports each once.
-#[derive(Debug, Default)]
+#[derive(derive_more::Debug, smart_default::SmartDefault)]
 pub struct Census {
+    #[debug(skip)]
+    #[default(sources())]
+    sources: [Box<dyn Source>; 4],
     /// The processes that need no second thought, and whether each was reported.
     judged: HashMap<(u32, String, String), bool>,
 }
@@ -39,19 +48,20 @@ impl Census {
     /// The agents that no earlier call has reported. Only those with the `HOME` of `vars` count, so a throwaway home
     /// sees no agent but its own.
     pub fn newcomers(&mut self, vars: &Vars) -> Result<Vec<Found>> {
-        let named = Process::named(|name| SOURCES.iter().any(|source| source.may_be(name)))?;
+        let named = Process::named(|name| self.sources.iter().any(|source| source.may_be(name)))?;
         let (mut found, mut present) = (Vec::new(), HashSet::new());
-        for source in SOURCES {
+        for source in &mut self.sources {
             let recorded = source.recorded(vars).into_iter().filter_map(Process::of).map(|process| (process, true));
             let by_name = named.iter().filter(|process| source.may_be(&process.name));
-            for (process, is_recorded) in recorded.chain(by_name.map(|process| (process.clone(), false))) {
+            let candidates: Vec<_> = recorded.chain(by_name.map(|process| (process.clone(), false))).collect();
+            for (process, is_recorded) in candidates {
                 // A program that another has replaced by `exec` is judged anew.
                 let key = (process.pid(), process.id.started().to_owned(), process.name.clone());
                 present.insert(key.clone());
                 if self.judged.get(&key).is_some_and(|was_reported| *was_reported || !is_recorded) {
                     continue;
                 }
-                if let Some(agent) = judge(*source, process, is_recorded, vars) {
+                if let Some(agent) = judge(source.as_mut(), process, is_recorded, vars) {
                     self.judged.insert(key, agent.is_some());
                     found.extend(agent);
                 }
@@ -64,14 +74,15 @@ impl Census {
 
 /// The outermost agent that is `process`, or that it has started in its own terminal. No other process is looked at.
 pub fn at_or_below(process: Process, vars: &Vars) -> Option<Found> {
-    let recorded: Vec<_> = SOURCES.iter().map(|source| source.recorded(vars)).collect();
+    let mut sources = sources();
+    let recorded: Vec<_> = sources.iter().map(|source| source.recorded(vars)).collect();
     let mut family = VecDeque::from([process]);
     while let Some(process) = family.pop_front() {
-        for (source, pids) in SOURCES.iter().zip(&recorded) {
+        for (source, pids) in sources.iter_mut().zip(&recorded) {
             let by_records = pids.contains(&process.pid()).then_some(true);
             let by_name = source.may_be(&process.name).then_some(false);
             for is_recorded in by_records.into_iter().chain(by_name) {
-                if let Some(Some(found)) = judge(*source, process.clone(), is_recorded, vars) {
+                if let Some(Some(found)) = judge(source.as_mut(), process.clone(), is_recorded, vars) {
                     return Some(found);
                 }
             }
@@ -82,7 +93,7 @@ pub fn at_or_below(process: Process, vars: &Vars) -> Option<Found> {
 }
 
 /// Whether `process` is an agent of `source`. The outer `None` means that it is too early to tell.
-fn judge(source: &dyn Source, process: Process, is_recorded: bool, vars: &Vars) -> Option<Option<Found>> {
+fn judge(source: &mut dyn Source, process: Process, is_recorded: bool, vars: &Vars) -> Option<Option<Found>> {
     let live = if is_recorded {
         source.follow(&process, vars)
     } else {
@@ -100,12 +111,12 @@ fn is_same_home(one: &Vars, other: &Vars) -> bool {
 
 /// Whether the agent that has this name in JSON keeps records while it runs.
 pub fn keeps_records(agent: &str) -> bool {
-    SOURCES.iter().any(|source| source.names().0 == agent)
+    sources().iter().any(|source| source.names().0 == agent)
 }
 
 /// The channel to an address. `vars` are the caller's.
 pub fn channel(address: &Address, vars: &Vars) -> Result<Box<dyn Channel>> {
-    let source = SOURCES.iter().find(|source| source.names().0 == address.agent).ok_or_else(|| {
+    let source = sources().into_iter().find(|source| source.names().0 == address.agent).ok_or_else(|| {
         Error::new(ErrorKind::Unsupported, format!("there is no channel to {:.80?}", address.agent))
             .with_hint("use the version of this program that sent the message")
     })?;

@@ -37,7 +37,7 @@ impl Source for Records {
         folders.iter().filter_map(|folder| Some(folder::owner(folder)?.pid())).collect()
     }
 
-    fn follow(&self, process: &Process, vars: &Vars) -> Option<Box<dyn Live>> {
+    fn follow(&mut self, process: &Process, vars: &Vars) -> Option<Box<dyn Live>> {
         let folder = Folder::of(&process.id, vars).ok().filter(|folder| folder.status().exists())?;
         Some(Box::new(Running { process: process.id.clone(), folder, stamp: None, reading: Reading::default() }))
     }

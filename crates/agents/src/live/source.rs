@@ -6,8 +6,8 @@ use handover_sys::{Result, Vars};
 
 use super::{Address, Channel, Reading};
 
-/// How one kind of agent is found and reached.
-pub(crate) trait Source: Sync {
+/// How one kind of agent is found and reached. The agents that one value follows may share what they learn.
+pub(crate) trait Source: Send + Sync {
     /// Its name in JSON, and its name as a target.
     fn names(&self) -> (&'static str, &'static str);
 
@@ -26,7 +26,7 @@ pub(crate) trait Source: Sync {
     ///
     /// `vars` are the caller's for a recorded process, and otherwise the process's own. A no is not asked again,
     /// unless the process is recorded.
-    fn follow(&self, process: &Process, vars: &Vars) -> Option<Box<dyn Live>>;
+    fn follow(&mut self, process: &Process, vars: &Vars) -> Option<Box<dyn Live>>;
 
     /// The channel to an address of this kind, whose process may have ended. `vars` are the caller's.
     fn channel(&self, address: &Address, vars: &Vars) -> Box<dyn Channel>;

@@ -37,7 +37,7 @@ impl Source for Interfaces {
         PROGRAMS.contains(&process_name)
     }
 
-    fn follow(&self, process: &Process, vars: &Vars) -> Option<Box<dyn Live>> {
+    fn follow(&mut self, process: &Process, vars: &Vars) -> Option<Box<dyn Live>> {
         let words = process.arguments();
         // A launcher has its interpreter first. With that variable the program is Bun, and runs a language server.
         let is_itself = self.may_be(file_name(words.first()?)) && var(vars, "BUN_BE_BUN").is_none();

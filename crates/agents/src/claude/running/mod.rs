@@ -45,7 +45,7 @@ impl Source for Records {
         files.filter_map(|path| path.file_name()?.to_str()?.strip_suffix(".json")?.parse().ok()).collect()
     }
 
-    fn follow(&self, process: &Process, vars: &Vars) -> Option<Box<dyn Live>> {
+    fn follow(&mut self, process: &Process, vars: &Vars) -> Option<Box<dyn Live>> {
         let with_status = |home: PathBuf| Some((Status::read(&home, &process.id).ok()??, home));
         let home = match transcript::home(vars).and_then(with_status).or_else(|| with_status(own_home(process, vars)?))
         {

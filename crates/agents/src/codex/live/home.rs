@@ -1,10 +1,10 @@
 //! The places in a `CODEX_HOME`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use handover_sys::process::Process;
@@ -24,26 +24,44 @@ pub(super) const OPENING_TIME: Duration = Duration::from_secs(10);
 pub(super) const TICK: Duration = Duration::from_millis(20);
 const ROUND: Duration = Duration::from_millis(200);
 
-pub(super) type Visits = BTreeMap<String, SystemTime>;
+pub(super) type Visits = Arc<BTreeMap<String, SystemTime>>;
 
+/// Its clones share what is read of all its threads, so that many Codexes cost no more each than one does.
 #[derive(Debug, Clone)]
-pub(super) struct Home(pub(super) PathBuf);
+pub(super) struct Home {
+    pub(super) folder: PathBuf,
+    visits: Arc<Mutex<Option<(Instant, Visits)>>>,
+    pub(super) survey: Arc<tokio::sync::Mutex<Survey>>,
+}
+
+/// The daemon's threads.
+#[derive(Debug, Default)]
+pub(super) struct Survey {
+    /// When the last whole one began.
+    pub(super) began: Option<Instant>,
+    /// By their ids, when each was loaded, and the port of the Codex that opened it.
+    pub(super) threads: BTreeMap<String, (SystemTime, Option<u16>)>,
+}
+
+/// `vars` are the process's own.
+pub(super) fn folder_of(process: &Process, vars: &Vars) -> Option<PathBuf> {
+    match var(vars, HOME_VARIABLE).map(Path::new) {
+        Some(folder) if folder.is_relative() => Some(process.directory()?.join(folder)),
+        _ => transcript::home(vars),
+    }
+}
 
 impl Home {
-    /// `vars` are the process's own.
-    pub(super) fn of(process: &Process, vars: &Vars) -> Option<Self> {
-        match var(vars, HOME_VARIABLE).map(Path::new) {
-            Some(folder) if folder.is_relative() => Some(Self(process.directory()?.join(folder))),
-            _ => transcript::home(vars).map(Self),
-        }
+    pub(super) fn new(folder: PathBuf) -> Self {
+        Self { folder, visits: Arc::default(), survey: Arc::default() }
     }
 
     pub(super) fn daemon_socket(&self) -> PathBuf {
-        self.0.join("app-server-control/app-server-control.sock")
+        self.folder.join("app-server-control/app-server-control.sock")
     }
 
     pub(super) fn locks(&self) -> PathBuf {
-        self.0.join(LOCKS)
+        self.folder.join(LOCKS)
     }
 
     /// Its lock's file is made when a thread is loaded. The lock itself is never tried, as Codex could then miss it.
@@ -53,7 +71,7 @@ impl Home {
 
     /// Each Codex writes this empty file when it first shows the thread.
     fn mark(&self, thread: &str) -> Option<Metadata> {
-        self.0.join("tui-thread-reference-capabilities").join(thread).metadata().ok()
+        self.folder.join("tui-thread-reference-capabilities").join(thread).metadata().ok()
     }
 
     pub(super) fn was_shown(&self, thread: &str) -> bool {
@@ -63,12 +81,11 @@ impl Home {
     /// When each thread that has a lock was last turned to by a Codex other than the one for which that was made.
     pub(super) fn visits(&self) -> Visits {
         // One reading serves all the agents of a round of looks.
-        static READ: Mutex<BTreeMap<PathBuf, (Instant, Visits)>> = Mutex::new(BTreeMap::new());
-        let mut read = READ.lock().unwrap_or_else(PoisonError::into_inner);
-        read.retain(|_, (at, _)| at.elapsed() < ROUND);
+        let mut read = self.visits.lock().unwrap_or_else(PoisonError::into_inner);
+        read.take_if(|(at, _)| at.elapsed() >= ROUND);
         let visit = |lock: PathBuf| locked_by(&lock).and_then(|id| Some((id.to_owned(), self.visited_at(id)?)));
-        let anew = || (Instant::now(), children(&self.locks()).filter_map(visit).collect());
-        read.entry(self.0.clone()).or_insert_with(anew).1.clone()
+        let anew = || (Instant::now(), Arc::new(children(&self.locks()).filter_map(visit).collect()));
+        read.get_or_insert_with(anew).1.clone()
     }
 
     fn visited_at(&self, thread: &str) -> Option<SystemTime> {
@@ -82,15 +99,25 @@ impl Home {
     pub(super) fn days(&self, time: SystemTime) -> impl Iterator<Item = PathBuf> {
         [-12, 0, 14].into_iter().filter_map(move |hours| {
             let local = Timestamp::try_from(time).ok()?.checked_add(SignedDuration::from_hours(hours)).ok()?;
-            Some(self.0.join(Offset::UTC.to_datetime(local).strftime("sessions/%Y/%m/%d").to_string()))
+            Some(self.folder.join(Offset::UTC.to_datetime(local).strftime("sessions/%Y/%m/%d").to_string()))
         })
     }
 
-    /// A thread has no rollout before its first turn, and gets another whenever a turn is taken back.
-    pub(super) fn rollouts(&self, thread: &str) -> Vec<PathBuf> {
-        let mut found: Vec<_> =
-            transcript::rollouts(&self.0.join("sessions")).filter(|file| is_rollout_of(file, thread)).collect();
+    /// A thread has no rollout before its first turn, and gets another whenever a turn is taken back. With those that
+    /// are `known` from an earlier call, only the days that can have a new one are searched.
+    pub(super) fn rollouts(&self, thread: &str, known: Option<Vec<PathBuf>>) -> Vec<PathBuf> {
+        let loaded_at = self.loaded_at(thread).ok();
+        let mut found: Vec<_> = match known.filter(|known| !known.is_empty() || loaded_at.is_some()) {
+            Some(known) if known.iter().all(|file| file.exists()) => {
+                let times = loaded_at.into_iter().chain([SystemTime::now()]);
+                let days: BTreeSet<_> = times.flat_map(|time| self.days(time)).collect();
+                days.iter().flat_map(|day| children(day)).chain(known).collect()
+            }
+            _ => transcript::rollouts(&self.folder.join("sessions")).collect(),
+        };
+        found.retain(|file| is_rollout_of(file, thread));
         found.sort();
+        found.dedup();
         found
     }
 }

@@ -17,6 +17,9 @@ mod trace;
 mod tui;
 mod turn;
 
+use std::collections::HashMap;
+use std::path::PathBuf;
+
 use handover_sys::Vars;
 use handover_sys::process::Process;
 
@@ -25,7 +28,10 @@ pub(super) use self::occupancy::occupancy;
 use self::tui::NAME;
 use crate::live::{Address, Channel, Live, Source};
 
-pub(crate) struct Records;
+#[derive(Default)]
+pub(crate) struct Records {
+    homes: HashMap<PathBuf, Home>,
+}
 
 impl Source for Records {
     fn names(&self) -> (&'static str, &'static str) {
@@ -41,9 +47,10 @@ impl Source for Records {
         tui::is_program(process_name)
     }
 
-    fn follow(&self, process: &Process, vars: &Vars) -> Option<Box<dyn Live>> {
+    fn follow(&mut self, process: &Process, vars: &Vars) -> Option<Box<dyn Live>> {
         let tui = tui::Tui::of(process)?;
-        Some(Box::new(running::Running::new(tui, Home::of(process, vars)?)))
+        let home = self.homes.entry(home::folder_of(process, vars)?).or_insert_with_key(|it| Home::new(it.clone()));
+        Some(Box::new(running::Running::new(tui, home.clone())))
     }
 
     fn channel(&self, address: &Address, vars: &Vars) -> Box<dyn Channel> {

@@ -32,7 +32,8 @@ pub(super) struct Queue {
     home: Home,
     callers_vars: Vars,
     server: Option<Server>,
-    rollouts: Vec<PathBuf>,
+    /// `None` until they have been searched for.
+    rollouts: Option<Vec<PathBuf>>,
     latest: Option<Rollout>,
     trace: Trace,
     seen_waiting: Option<Instant>,
@@ -40,17 +41,8 @@ pub(super) struct Queue {
 
 impl Queue {
     pub(super) fn new(address: Address, callers_vars: Vars) -> Self {
-        let (home, trace) = (Home(address.home.clone()), Trace::new(""));
-        Self {
-            address,
-            home,
-            callers_vars,
-            server: None,
-            rollouts: Vec::new(),
-            latest: None,
-            trace,
-            seen_waiting: None,
-        }
+        let (home, trace) = (Home::new(address.home.clone()), Trace::new(""));
+        Self { address, home, callers_vars, server: None, rollouts: None, latest: None, trace, seen_waiting: None }
     }
 
     async fn connect(&self) -> Result<Server> {
@@ -89,12 +81,10 @@ impl Queue {
     }
 
     fn find_rollouts(&mut self) {
-        self.rollouts = self.home.rollouts(&self.address.session);
-        let known = self.latest.take();
-        self.latest = self
-            .rollouts
-            .last()
-            .map(|path| known.filter(|known| known.path == *path).unwrap_or_else(|| Rollout::new(path.clone())));
+        let found = self.home.rollouts(&self.address.session, self.rollouts.take());
+        self.latest.take_if(|known| found.last() != Some(&known.path));
+        self.latest = self.latest.take().or_else(|| found.last().cloned().map(Rollout::new));
+        self.rollouts = Some(found);
     }
 
     /// The fate of a message that the rollouts name.
@@ -103,7 +93,7 @@ impl Queue {
             (self.trace, self.seen_waiting) = (Trace::new(message.key), None);
             self.find_rollouts();
         }
-        let read = self.trace.update(&self.rollouts, message.mark);
+        let read = self.trace.update(self.rollouts.as_deref().unwrap_or_default(), message.mark);
         read.map_err(|error| unreadable(&format!("its rollout cannot be read: {error}")))?;
         self.server.take_if(|_| self.trace.fate.is_some());
         Ok(self.trace.fate.clone())

@@ -139,7 +139,7 @@ impl Live for Running {
 
     fn address(&self) -> Result<Address> {
         let (session, process) = (self.reachable.clone()?, self.tui.process.id.clone());
-        Ok(Address { agent: NAME.into(), process, session, home: self.home.0.clone() })
+        Ok(Address { agent: NAME.into(), process, session, home: self.home.folder.clone() })
     }
 }
 

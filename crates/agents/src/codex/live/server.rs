@@ -55,7 +55,7 @@ impl Server {
     pub(super) async fn courier(program: &Path, home: &Home, vars: &Vars) -> Result<Self> {
         let mut command = Command::new(program);
         // In a project it would take on that project's settings.
-        command.arg("app-server").env_clear().envs(vars).env(HOME_VARIABLE, &home.0).current_dir("/");
+        command.arg("app-server").env_clear().envs(vars).env(HOME_VARIABLE, &home.folder).current_dir("/");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).process_group(0);
         let mut child = command.spawn().map_err(files::failed("run", program))?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or_else(|| lost("it has no pipes"))?;

@@ -1,18 +1,25 @@
-//! Recorded rollouts, as they grow and when they are damaged.
+//! Recorded rollouts, as they grow and when they are damaged, and a stand-in for the daemon.
 
 use std::fs::File;
 use std::io::Write;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-use handover_display_testkit::repository;
-use serde_json::json;
+use futures_util::future::join_all;
+use futures_util::{SinkExt, StreamExt};
+use handover_display_testkit::{Sandbox, repository};
+use serde_json::{Value, json};
 use tempfile::NamedTempFile;
+use tokio::net::UnixListener;
 
+use super::daemon::{self, Question};
+use super::home::Home;
 use super::rollout::{Rollout, is_a_persons};
-use super::server::refused;
+use super::server::{Server, refused};
 use super::trace::Trace;
 use crate::codex::records::answer_is_limit;
 use crate::live::{Fate, State};
+use crate::transcript::records::{parse, text};
 
 const REFUSED: &str = "56ecb0a5-6bd5-44ef-9e1c-58e7935222e6";
 const LIMITED: &str = "00a741a1-5ecf-41cc-a55e-276f25fc71eb";
@@ -200,4 +207,64 @@ fn a_turn_from_the_queue_may_be_any_messages_until_it_names_one() {
         rollout.turn.unwrap().is_taking()
     };
     assert_eq!([2, 3].map(is_taking), [true, false]);
+}
+
+#[test]
+fn a_later_search_for_rollouts_finds_new_ones_and_leaves_old_days_alone() {
+    let sandbox = Sandbox::new();
+    let (home, name) = (Home::new(sandbox.path("home")), |time| format!("rollout-{time}-thread.jsonl"));
+    let first = sandbox.write(format!("home/sessions/2020/01/02/{}", name(1)), "");
+    let known = home.rollouts("thread", None);
+    let unsought = sandbox.write(format!("home/sessions/2020/01/03/{}", name(2)), "");
+    let new = sandbox.write(home.days(SystemTime::now()).next().unwrap().join(name(3)), "");
+    assert_eq!(home.rollouts("thread", Some(known.clone())), [first.clone(), new.clone()]);
+    std::fs::remove_file(first).unwrap();
+    assert_eq!(home.rollouts("thread", Some(known)), [unsought, new]);
+}
+
+/// A stand-in for the daemon, in which each thread's id is the port of its Codex. Gives the methods that it is called by.
+fn serve(home: &Home, threads: Vec<String>) -> Arc<Mutex<Vec<String>>> {
+    let (listener, calls) = (UnixListener::bind(home.daemon_socket()).unwrap(), Arc::<Mutex<Vec<_>>>::default());
+    let noted = calls.clone();
+    let answer = move |call: Value| {
+        noted.lock().unwrap().push(text(&call["method"]).to_owned());
+        let origin = format!("http://127.0.0.1:{}", text(&call["params"]["threadId"]));
+        let data = match text(&call["method"]) {
+            "thread/loaded/list" => json!(threads),
+            _ => json!([{"name": "codex_tui", "httpOrigin": origin}]),
+        };
+        json!({"id": call["id"], "result": {"data": data}}).to_string()
+    };
+    tokio::spawn(async move {
+        while let Ok((stream, _)) = listener.accept().await {
+            let (mut socket, answer) = (tokio_tungstenite::accept_async(stream).await.unwrap(), answer.clone());
+            tokio::spawn(async move {
+                while let Some(Ok(call)) = socket.next().await {
+                    socket.send(answer(parse(&call.into_data()).unwrap()).into()).await.unwrap();
+                }
+            });
+        }
+    });
+    calls
+}
+
+#[tokio::test]
+async fn the_codexes_of_one_daemon_share_one_survey_of_its_threads() {
+    let (sandbox, ports) = (Sandbox::new(), Vec::from_iter(1..=20u16));
+    let home = Home::new(sandbox.path("h"));
+    sandbox.write(home.daemon_socket().with_extension("log"), "");
+    ports.iter().for_each(|port| drop(sandbox.write(home.locks().join(format!("{port}.lock")), "")));
+    let (calls, visits) = (serve(&home, ports.iter().map(u16::to_string).collect()), Default::default());
+    for round in 1..=2 {
+        let since = Instant::now();
+        let look = async |port: &u16| {
+            let mut server = Server::daemon(&home).await.unwrap().unwrap();
+            let question = Question { ports: &[*port], visits: &visits, since };
+            let (own, _) = daemon::threads(&mut server, &home, question).await.unwrap();
+            assert_eq!(Vec::from_iter(own.into_iter().map(|thread| thread.id)), [port.to_string()]);
+        };
+        join_all(ports.iter().map(look)).await;
+        let count = |method| calls.lock().unwrap().iter().filter(|call| *call == method).count();
+        assert_eq!(["thread/loaded/list", "mcpServerStatus/list"].map(count), [round, ports.len()]);
+    }
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 use handover_sys::process::{Process, ProcessId};
 use handover_sys::{Result, files};
 
-use super::daemon::{self, Loaded};
+use super::daemon::{self, Loaded, Question};
 use super::home::{Home, TICK, Visits, is_rollout_of, locked_by};
 use super::rollout::Rollout;
 use super::server::Server;
@@ -57,8 +57,7 @@ pub(super) struct Threads {
 /// The daemon that has the threads.
 struct Shared {
     process: Option<ProcessId>,
-    /// The ids of its other threads.
-    others: Vec<String>,
+    last_visit_to_others: Option<SystemTime>,
 }
 
 /// What changes whenever the list does.
@@ -104,18 +103,20 @@ impl Threads {
 
     /// When some Codex last turned to a thread of the daemon's that this one has not loaded.
     pub(super) fn last_visit_to_others(&self) -> Option<SystemTime> {
-        self.shared.as_ref()?.others.iter().filter_map(|id| self.signs.visits.get(id).copied()).max()
+        self.shared.as_ref()?.last_visit_to_others
     }
 
     async fn ask_daemon(&mut self, process: &Process, home: &Home) -> Result<Vec<Loaded>> {
+        let since = Instant::now();
         if self.own.is_empty() {
             self.ports = process.listening_ports()?;
         }
         // A daemon takes the name of its first client for its own, and Codex listens only once it has been that.
         let daemon = if self.ports.is_empty() { None } else { Server::daemon(home).await? };
         let Some(mut daemon) = daemon else { return Ok(Vec::new()) };
-        let (own, others) = daemon::threads(&mut daemon, home, &self.ports).await?;
-        self.shared = Some(Shared { process: daemon.process(), others });
+        let question = Question { ports: &self.ports, visits: &self.signs.visits, since };
+        let (own, last_visit_to_others) = daemon::threads(&mut daemon, home, question).await?;
+        self.shared = Some(Shared { process: daemon.process(), last_visit_to_others });
         Ok(own)
     }
 
