@@ -162,9 +162,12 @@ pub fn device_number(path: &Path) -> Option<u64> {
 
 /// The path of the terminal whose number is [`Process::tty`].
 pub fn terminal_path(device: u64) -> Option<PathBuf> {
-    let entries = std::fs::read_dir(system::TERMINALS).ok()?;
+    let (folder, minor) = (Path::new(system::TERMINALS), nix::libc::minor(device as _));
+    // The usual names on Linux and macOS spare a look at every other terminal.
+    let usual = [minor.to_string(), format!("ttys{minor:03}")].map(|name| folder.join(name));
+    let all = std::fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
     let is_it = |file: std::fs::Metadata| file.file_type().is_char_device() && file.rdev() == device;
-    entries.flatten().find(|entry| entry.metadata().is_ok_and(is_it)).map(|entry| entry.path())
+    usual.into_iter().chain(all).find(|path| path.symlink_metadata().is_ok_and(is_it))
 }
 
 fn unreadable(action: &str, error: &io::Error) -> Error {
