@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use handover_sys::files::{self, Owner, entries, failed};
+use handover_sys::process::{Life, Process};
 use handover_sys::token::short_digest;
 use handover_sys::{Held, Lock, Sweep};
 
@@ -35,6 +36,12 @@ impl TabRecord {
     /// Whether this user opened the tab, and its record or its [`Ending`](crate::Ending) is still kept.
     pub fn is_known(context: &Context, surface: &Surface) -> Result<bool> {
         Ok(Store::of(context)?.by_surface(surface).is_some() || Endings::of(context)?.by_surface(surface).is_some())
+    }
+
+    /// The first process of a tab that this user opened, while its program is seen to run. No host is asked.
+    pub fn running_root(context: &Context, surface: &Surface) -> Option<Process> {
+        let launch = Store::of(context).ok()?.by_surface(surface)?;
+        launch.root(&launch.progress()?).ok().filter(|_| launch.program_life() == Some(Life::Running))
     }
 
     /// The tab that was last opened with this name. It may be gone.
