@@ -101,6 +101,16 @@ impl Enrolled {
         Some(Self { file, target: Target::parse(&saved.target).ok()?, saved, tab, anchor: anchor? })
     }
 
+    /// The same without its tab, for which a host may have to be started or called. No file changes.
+    pub(crate) fn without_tab(site: &Site, file: PathBuf) -> Option<Self> {
+        let saved: Enrolment = site::read(&file).ok()??;
+        let anchor = match &saved.process {
+            Some(process) => process.process(),
+            None => TabRecord::running_root(&site.context, saved.surface.as_ref()?),
+        };
+        Some(Self { file, target: Target::parse(&saved.target).ok()?, saved, tab: None, anchor: anchor? })
+    }
+
     pub(crate) fn has_ended(&self) -> bool {
         let by_tab = self.tab.as_ref().filter(|_| self.saved.process.is_none()).and_then(Tab::program_life);
         by_tab == Some(Life::Ended) || self.anchor.id.life() == Life::Ended

@@ -24,7 +24,6 @@ mod follower;
 mod judge;
 mod member;
 mod messages;
-mod names;
 mod naming;
 mod roll;
 mod roster;

@@ -1,7 +1,7 @@
 //! All the agents that are being followed, and finding new ones.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use futures_util::future::join_all;
@@ -21,39 +21,60 @@ pub(crate) struct Roll {
 }
 
 impl Roll {
-    /// Those that run now, with their names and sessions. No host is asked.
+    /// Those that run now, with their names and sessions. No screen is read.
     pub(crate) async fn called(site: &Site) -> Result<Self> {
         let mut roll = Self::default();
         roll.call(site).await?;
-        roll.look(site, Depth::Records).await;
-        roll.members.retain(|member| !member.seen.name.is_empty());
-        Ok(roll)
+        Ok(roll.named(site).await)
+    }
+
+    /// The same without the receivers' tabs, so that no host is asked and no file changes.
+    pub(crate) async fn without_hosts(site: &Site) -> Result<Self> {
+        let mut roll = Self::default();
+        roll.add_newcomers(site)?;
+        for file in files_of_all(site) {
+            let written = time_of(&file);
+            Enrolled::without_tab(site, file).into_iter().for_each(|enrolled| roll.take_up(enrolled, written));
+        }
+        Ok(roll.named(site).await)
+    }
+
+    async fn named(mut self, site: &Site) -> Self {
+        join_all(self.members.iter_mut().map(|member| member.look(site, Depth::Records))).await;
+        self.members.retain(|member| !member.seen.name.is_empty());
+        self
     }
 
     /// Adds those that have started since the last call. A receiver and its agent are one member.
     pub(crate) async fn call(&mut self, site: &Site) -> Result<()> {
         site.require_sight()?;
-        for found in self.census.newcomers(site.context.vars())? {
-            match self.members.iter_mut().find(|member| member.awaits(&found)) {
-                Some(member) => member.identify(found),
-                None => self.members.push(Member::of_found(found)),
-            }
-        }
+        self.add_newcomers(site)?;
         let files = files_of_all(site);
         self.enrolled.retain(|file, _| files.binary_search(file).is_ok());
         for file in files {
-            let written = file.metadata().and_then(|file| file.modified()).ok();
-            if self.enrolled.get(&file) == Some(&written) {
-                continue;
+            let written = time_of(&file);
+            if self.enrolled.get(&file) != Some(&written)
+                && let Some(enrolled) = Enrolled::load(site, file).await
+            {
+                self.take_up(enrolled, written);
             }
-            let Some(enrolled) = Enrolled::load(site, file.clone()).await else { continue };
-            self.enrolled.insert(file, written);
-            self.take_up(enrolled, written);
+        }
+        Ok(())
+    }
+
+    fn add_newcomers(&mut self, site: &Site) -> Result<()> {
+        let known = self.members.len();
+        for found in self.census.newcomers(site.context.vars())? {
+            match self.members[..known].iter_mut().find(|member| member.awaits(&found)) {
+                Some(member) => member.identify(found),
+                None => self.members.push(Member::of_found(found)),
+            }
         }
         Ok(())
     }
 
     fn take_up(&mut self, enrolled: Enrolled, written: Option<SystemTime>) {
+        self.enrolled.insert(enrolled.file.clone(), written);
         let is_it = |member: &&mut Member| {
             enrolled.is(&member.process) || member.enrolled.as_ref().is_some_and(|own| own.is(&enrolled.anchor))
         };
@@ -66,9 +87,8 @@ impl Roll {
             member.enrol(enrolled);
         }
     }
+}
 
-    /// Looks at all of them side by side.
-    pub(crate) async fn look(&mut self, site: &Site, depth: Depth) {
-        join_all(self.members.iter_mut().map(|member| member.look(site, depth))).await;
-    }
+fn time_of(file: &Path) -> Option<SystemTime> {
+    file.metadata().ok()?.modified().ok()
 }

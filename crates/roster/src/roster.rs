@@ -11,7 +11,7 @@ use handover_sys::{Error, Result, Sweep};
 use crate::member::Member;
 use crate::roll::Roll;
 use crate::site::Site;
-use crate::{Agent, Enrolment, Follower, Message, Scope, Told, Tracker, Watch, enrolment, messages, names, naming};
+use crate::{Agent, Enrolment, Follower, Message, Scope, Told, Tracker, Watch, enrolment, messages, naming};
 
 /// The user's running agents, for one caller. It is cheap to clone.
 ///
@@ -42,7 +42,8 @@ impl Roster {
 
     /// The name and the kind of each of the user's agents, for a completion. No host is asked, and no file changes.
     pub async fn names(&self) -> Result<Vec<(String, String)>> {
-        names::names(&self.site).await
+        let members = Roll::without_hosts(&self.site).await?.members.into_iter();
+        Ok(members.map(|member| (member.seen.name, member.seen.agent)).collect())
     }
 
     /// As [`agents`](Self::agents), again and again.

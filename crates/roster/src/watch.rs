@@ -60,7 +60,7 @@ impl Watch {
     /// The agents as of the last look, with those who need a person first.
     pub fn agents(&self) -> Vec<Agent> {
         let mut agents: Vec<_> = self.told.iter().flatten().cloned().collect();
-        agents.sort_by_key(Agent::rank);
+        agents.sort_by_cached_key(Agent::rank);
         agents
     }
 
@@ -94,7 +94,7 @@ impl Watch {
         let mut has_ended = self.roll.members.iter().map(|member| member.seen.state == State::Exited);
         self.told.retain(|_| has_ended.next() == Some(false));
         self.roll.members.retain(|member| member.seen.state != State::Exited);
-        changes.sort_by_key(|change| change.agent.rank());
+        changes.sort_by_cached_key(|change| change.agent.rank());
         Ok(changes)
     }
 

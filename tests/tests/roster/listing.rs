@@ -1,6 +1,8 @@
 //! Who is listed, under which name, and which agent a word means.
 
-use handover_display_testkit::wait_until;
+use std::collections::BTreeSet;
+
+use handover_display_testkit::{eventually, wait_until};
 use serde_json::{Value, json};
 
 use crate::scene::Scene;
@@ -33,6 +35,21 @@ fn a_receiver_is_listed_by_its_targets_name_until_it_ends() {
     let records = scene.records_of(&agent);
     scene.cli(&["prune", "--older-than", "0"]).ok();
     assert!(!records.exists());
+}
+
+#[test]
+fn a_completion_offers_a_receiver_once_and_only_while_it_runs() {
+    let Some(scene) = Scene::new() else { return };
+    let offered = || {
+        let output = scene.cli_command(&["--", "handover-display wait --agent ", ""]).env("COMPLETE", "bash").output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    };
+    let (one, _) = (scene.demo("one", &[]), scene.demo("two", &[]));
+    // A completion gives up on a busy machine.
+    let whole = eventually("an offer", || Some(offered()).filter(|words| !words.is_empty()));
+    assert_eq!(whole.lines().collect::<BTreeSet<_>>(), ["one", "two"].into());
+    scene.signal(&one, "-KILL");
+    wait_until("the other alone", || offered() == "two\n");
 }
 
 #[test]
