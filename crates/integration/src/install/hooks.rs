@@ -41,34 +41,55 @@ impl Helpers {
         Some(self.words(command, verb)?.split_off(2))
     }
 
-    /// The group, the index within it and the arguments of each of our hooks for `event`.
-    fn hooks(&self, settings: &Settings<'_>, event: &str) -> Vec<(String, String, Vec<String>)> {
-        let list = |value: Option<&Value>| {
-            value.and_then(Value::as_array).cloned().unwrap_or_default().into_iter().enumerate()
-        };
-        let hooks = list(settings.json.get(&["hooks", event]))
-            .flat_map(|(group, hooks)| list(hooks.get("hooks")).map(move |(index, hook)| (group, index, hook)));
-        let ours = |(group, index, hook): (usize, usize, Value)| {
-            Some((group.to_string(), index.to_string(), self.arguments(hook.get("command"), "hook")?))
-        };
-        hooks.filter_map(ours).collect()
+    /// Our hooks in an agent's settings, in the file's order for each event.
+    pub(super) fn hooks(&self, settings: &Value) -> Vec<OurHook> {
+        let mut ours = Vec::new();
+        for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
+            for (group, hooks) in numbered(groups) {
+                ours.extend(numbered(&hooks["hooks"]).filter_map(|(index, hook)| {
+                    let mut words = self.words(hook.get("command"), "hook")?;
+                    let (arguments, program) = (words.split_off(2), words.swap_remove(0));
+                    Some(OurHook { event: event.clone(), group: group.clone(), index, program, arguments })
+                }));
+            }
+        }
+        ours
     }
+}
+
+/// A hook that runs `<program> hook <arguments>`.
+pub(super) struct OurHook {
+    pub(super) event: String,
+    /// Its group's place among the event's, and its own place in that group.
+    group: String,
+    index: String,
+    pub(super) program: String,
+    arguments: Vec<String>,
+}
+
+impl OurHook {
+    /// Whether it is as `install` writes it for `agent`, and not the user's own.
+    pub(super) fn is_installed_for(&self, agent: Kind) -> bool {
+        self.arguments == [flag(agent)]
+    }
+}
+
+fn numbered(list: &Value) -> impl Iterator<Item = (String, &Value)> {
+    list.as_array().into_iter().flatten().enumerate().map(|(index, item)| (index.to_string(), item))
 }
 
 /// Whether the user's own settings give `event` to a program of ours that is still there.
 pub(crate) fn has_hook(agent: Kind, vars: &Vars, event: &str) -> bool {
-    let search = || {
+    let ours = || {
         let (home, mut draft) = (agent.home(vars)?, Draft::default());
         let text = draft.read(&home.join(agent.hooks()?.file)).ok()??;
-        let settings: Value = serde_json::from_str(&handover_sys::text::decode(text.as_bytes()).0).ok()?;
+        let settings = serde_json::from_str(&handover_sys::text::decode(text.as_bytes()).0).ok()?;
         // Without its record, the usual name still tells our program.
         let _ = draft.enter(home);
-        let helpers = Helpers(draft.helpers(NAME));
-        let hooks = settings["hooks"][event].as_array()?.iter().filter_map(|group| group["hooks"].as_array()).flatten();
-        let mut programs = hooks.filter_map(|hook| helpers.words(hook.get("command"), "hook")?.into_iter().next());
-        Some(programs.any(|program| Path::new(&program).is_relative() || Path::new(&program).is_file()))
+        Some(Helpers(draft.helpers(NAME)).hooks(&settings))
     };
-    search().unwrap_or(false)
+    let is_there = |program: &Path| program.is_relative() || program.is_file();
+    ours().unwrap_or_default().iter().any(|hook| hook.event == event && is_there(Path::new(&hook.program)))
 }
 
 fn edit(draft: &mut Draft, target: &Target, edit: impl FnOnce(&mut Settings, &Helpers) -> Edited) -> Result<()> {
@@ -78,8 +99,8 @@ fn edit(draft: &mut Draft, target: &Target, edit: impl FnOnce(&mut Settings, &He
     draft.edit_json(&draft.home.join(file), false, what, |settings| edit(settings, &helpers))
 }
 
-fn flag(target: &Target<'_>) -> String {
-    format!("--agent={}", target.agent.target())
+fn flag(agent: Kind) -> String {
+    format!("--agent={}", agent.target())
 }
 
 /// Renews the hooks that are there, and if `adds` puts in the others.
@@ -87,14 +108,15 @@ pub(super) fn install(draft: &mut Draft, target: &Target<'_>, adds: bool) -> Res
     if !adds && !draft.had_hooks() {
         return Ok(());
     }
-    let (helper, flag) = (shell::quote(target.helper), flag(target));
-    let command = format!("{helper} hook {flag}");
+    let helper = shell::quote(target.helper);
+    let command = format!("{helper} hook {}", flag(target.agent));
     let edits = draft.edits.len();
     edit(draft, target, |settings, helpers| {
+        let ours = helpers.hooks(settings.json.value());
         for event in EVENTS {
-            match helpers.hooks(settings, event).first() {
-                Some((group, index, arguments)) if *arguments == [flag.as_str()] => {
-                    settings.json.set(&["hooks", event, group, "hooks", index, "command"], &command)?;
+            match ours.iter().find(|hook| hook.event == event) {
+                Some(hook) if hook.is_installed_for(target.agent) => {
+                    settings.json.set(&["hooks", event, &hook.group, "hooks", &hook.index, "command"], &command)?;
                 }
                 // The user has added it by hand.
                 Some(_) => {}
@@ -144,12 +166,13 @@ pub(super) fn uninstall(draft: &mut Draft, target: &Target<'_>) -> Result<()> {
             Some([]) if settings.added(&["statusLine"]) => settings.json.remove(&["statusLine"])?,
             _ => {}
         }
+        let mut ours = helpers.hooks(settings.json.value());
+        ours.retain(|hook| hook.is_installed_for(target.agent));
         for event in EVENTS {
-            let ours = helpers.hooks(settings, event).into_iter().filter(|hook| hook.2 == [flag(target)]);
-            for (group, index, _) in ours.rev() {
-                settings.json.remove(&["hooks", event, &group, "hooks", &index])?;
-                if settings.json.get(&["hooks", event, &group, "hooks"]) == Some(&json!([])) {
-                    settings.json.remove(&["hooks", event, &group])?;
+            for OurHook { group, index, .. } in ours.iter().rev().filter(|hook| hook.event == event) {
+                settings.json.remove(&["hooks", event, group, "hooks", index])?;
+                if settings.json.get(&["hooks", event, group, "hooks"]) == Some(&json!([])) {
+                    settings.json.remove(&["hooks", event, group])?;
                 }
             }
             settings.prune(&["hooks", event])?;

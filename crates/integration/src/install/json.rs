@@ -50,6 +50,10 @@ impl Json {
         &self.text
     }
 
+    pub(super) fn value(&self) -> &Value {
+        &self.value
+    }
+
     pub(super) fn get(&self, path: &[&str]) -> Option<&Value> {
         path.iter().try_fold(&self.value, |value, key| match value {
             Value::Array(items) => items.get(key.parse::<usize>().ok()?),

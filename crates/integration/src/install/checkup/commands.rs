@@ -39,11 +39,12 @@ impl Commands<'_> {
 
     fn hooks(&self, hooks: &Hooks, file: &Path, settings: &Value) -> Check {
         let (place, name, file) = (self.place, self.place.name("hooks"), file.display());
-        let ours = self.our_hooks(settings);
-        let gone: Vec<_> = ours.iter().filter(|(_, words)| place.is_gone(&words[0])).collect();
+        let ours = self.helpers.hooks(settings);
+        let gone: Vec<_> = ours.iter().filter(|hook| place.is_gone(&hook.program)).collect();
         if !gone.is_empty() {
-            let events = Vec::from_iter(gone.iter().map(|(event, _)| *event).collect::<BTreeSet<_>>()).join(", ");
-            let are_renewed = gone.iter().all(|(_, words)| words[2..] == [format!("--agent={}", place.agent.target())]);
+            let events =
+                Vec::from_iter(gone.iter().map(|hook| hook.event.as_str()).collect::<BTreeSet<_>>()).join(", ");
+            let are_renewed = gone.iter().all(|hook| hook.is_installed_for(place.agent));
             let by_hand = if are_renewed { "" } else { "remove those hooks from that file, and " };
             let detail = format!("in {file}, the program of the hook for {events} is gone");
             return Check::failed(name, detail, format!("{by_hand}run {}", place.install(" --hooks")));
@@ -56,16 +57,6 @@ impl Commands<'_> {
             None if ours.is_empty() => Check::ok(name, "the plugin gives them"),
             None => Check::ok(name, "they are installed, and their program is there"),
         }
-    }
-
-    /// The event and the words of each.
-    fn our_hooks<'a>(&self, settings: &'a Value) -> Vec<(&'a str, Vec<String>)> {
-        let list = |value: &'a Value| value.as_array().into_iter().flatten();
-        let events = settings["hooks"].as_object().into_iter().flatten();
-        let hooks = events.flat_map(|(event, groups)| {
-            list(groups).flat_map(move |group| list(&group["hooks"])).map(move |hook| (event.as_str(), hook))
-        });
-        hooks.filter_map(|(event, hook)| Some((event, self.helpers.words(hook.get("command"), "hook")?))).collect()
     }
 
     fn status_line(&self, file: &Path, settings: &Value) -> Option<Check> {
@@ -117,7 +108,7 @@ type Line = Option<usize>;
 
 fn json(text: &str, has_comments: bool) -> Result<Value, Line> {
     let line = |message: String| message.rsplit_once(" line ")?.1.split(' ').next()?.parse().ok();
-    Ok(Json::parse(text, has_comments).map_err(line)?.get(&[]).cloned().unwrap_or_default())
+    Ok(Json::parse(text, has_comments).map_err(line)?.value().clone())
 }
 
 /// Our server's command alone, in the shape of the file.
