@@ -32,6 +32,27 @@ fn only_the_compacted_session_gets_its_checkpoint_back_and_only_once() {
 }
 
 #[test]
+fn a_long_checkpoint_and_a_full_ledger_together_stay_under_the_agents_limit() {
+    let sandbox = Sandbox::new();
+    sandbox.init_repository();
+    let said = |number| {
+        let words = format!("Rule {number}: {}", "keep every row. ".repeat(100));
+        format!("{}\n", json!({"type": "user", "message": {"content": words}}))
+    };
+    let transcript = sandbox.write("long.jsonl", (0..10).map(said).collect::<String>());
+    event(&sandbox, "PreCompact", "s1", json!({"transcript_path": transcript}));
+    for number in 0..10 {
+        json_of(&sandbox, &["ledger", "send", "--to", "claude-code", &format!("{number} {}", "검토 ".repeat(70))]);
+    }
+    let told = start(&sandbox, "s1", "compact");
+    assert!(told.len() < 10_000, "{}", told.len());
+    assert!(
+        told.contains("checkpoint.md") && told.contains("Rule 9") && told.matches(" 검토 검토").count() > 300,
+        "{told}"
+    );
+}
+
+#[test]
 fn codex_gets_it_at_its_next_prompt_and_its_subagents_do_not() {
     let sandbox = Sandbox::new();
     event(&sandbox, "PreCompact", "s1", json!({"transcript_path": recorded_session(&sandbox), "turn_id": "1"}));

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use handover_agents::Kind;
+use handover_agents::clip::clip;
 use handover_agents::settings::Hooks;
 use handover_sys::text::printable;
 use handover_sys::{Vars, shell};
@@ -11,6 +12,9 @@ use serde_json::json;
 
 use super::cache::is_safe_id;
 use crate::install::lasting_path;
+
+/// Both agents replace a hook's text with a preview from about 10,000 bytes on.
+const LONGEST_CONTEXT: usize = 9_500;
 
 /// The events that the hook acts on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,6 +48,8 @@ pub(super) struct Hook<'a> {
     pub(super) habits: &'static Hooks,
     pub(super) vars: &'a Vars,
     pub(super) warnings: Vec<String>,
+    /// It comes first, and is cut to the room that the rest leaves.
+    reminder: Option<String>,
     context: Vec<String>,
     why_blocked: Option<String>,
 }
@@ -54,7 +60,7 @@ impl<'a> Hook<'a> {
         let input = serde_json::from_slice::<Input>(input).ok().filter(|input| is_safe_id(&input.session_id))?;
         let agent = agent.or_else(|| Kind::of_event(input.transcript_path.as_deref(), input.turn_id.is_some()))?;
         let (habits, warnings, context) = (agent.hooks()?, Vec::new(), Vec::new());
-        Some(Self { input, agent, habits, vars, warnings, context, why_blocked: None })
+        Some(Self { input, agent, habits, vars, warnings, reminder: None, context, why_blocked: None })
     }
 
     /// The session's working directory.
@@ -72,6 +78,11 @@ impl<'a> Hook<'a> {
         self.context.push(printable(&text));
     }
 
+    /// Tells the model of its checkpoint.
+    pub(super) fn remind(&mut self, text: &str) {
+        self.reminder = Some(printable(text));
+    }
+
     /// Keeps the prompt from the model, and tells the user why.
     pub(super) fn block(&mut self, reason: String) {
         self.why_blocked = Some(printable(&reason));
@@ -82,7 +93,10 @@ impl<'a> Hook<'a> {
         if let Some(reason) = &self.why_blocked {
             return Some(json!({"decision": "block", "reason": reason}).to_string());
         }
-        let said = json!({"hookEventName": self.input.hook_event_name, "additionalContext": self.context.join("\n\n")});
-        (!self.context.is_empty()).then(|| json!({"hookSpecificOutput": said}).to_string())
+        let room = LONGEST_CONTEXT.saturating_sub(self.context.iter().map(String::len).sum());
+        let reminder = self.reminder.as_deref().map(|text| clip(text, room));
+        let all: Vec<_> = reminder.as_deref().into_iter().chain(self.context.iter().map(String::as_str)).collect();
+        let said = json!({"hookEventName": self.input.hook_event_name, "additionalContext": all.join("\n\n")});
+        (!all.is_empty()).then(|| json!({"hookSpecificOutput": said}).to_string())
     }
 }

@@ -20,7 +20,7 @@ use serde_json::json;
 use super::cache::is_safe_id;
 use super::call::Hook;
 
-/// Both agents replace a hook's text with a preview from about 10,000 bytes on.
+/// The most of a brief that a reminder holds, in bytes.
 const LONGEST_TEXT: usize = 7_000;
 /// After this many seconds a tab's id may be another tab's.
 const OFFER_LIFETIME: i64 = 24 * 3600;
@@ -101,7 +101,7 @@ impl Hook<'_> {
         if let Some(Pending { text, .. }) = read(&path)
             && fs::remove_file(path).is_ok()
         {
-            self.tell(text);
+            self.remind(&text);
         }
     }
 
