@@ -197,8 +197,12 @@ fn a_prompt_that_a_killed_codex_left_in_its_queue_does_not_run_beside_that_of_th
 
     scene.launch(0, &queued, &[]);
     assert!(remembers(&taken_over(&scene, "queued"), HISTORY));
-    // The queue runs in order, so what was left in it has had its turn by now.
-    scene.report(0, &["tell", "--json", "--wait", "codex", "Is that all?"]);
+    // What was left in the queue would run after the first of these, and before the second.
+    for command in ["echo one", "echo two"] {
+        at_rest(&scene, "codex");
+        scene.ask(&scene.pane_of("codex"), &[command]);
+        scene.output_of(command);
+    }
     assert_eq!(scene.model.requests().iter().map(prompts).max(), Some(1));
 }
 

@@ -1,9 +1,7 @@
 //! What needs a person is left for a person, and the same run goes on afterwards.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use handover_display_agent_rig::Agent::{self, Claude, Codex};
-use handover_display_agent_rig::{Reply, Trust};
+use handover_display_agent_rig::Trust;
 
 use crate::model::obey;
 use crate::scene::{Scene, cases};
@@ -21,7 +19,7 @@ fn a_trust_dialog_gets_no_key_and_the_run_goes_on_once_it_is_answered(agent: Age
     scene.wait_for_text(&pane, DIALOG);
 
     // Enter would accept Codex's dialog and end Claude Code, so not even a resend may press it.
-    let resent = scene.launch(5, &blocked, &["--resend", name, "--blocked-timeout", "3"]);
+    let resent = scene.launch(5, &blocked, &["--resend", name, "--blocked-timeout", "1"]);
     assert!(resent["targets"][name]["screen"].as_str().unwrap().contains(DIALOG), "{resent:#}");
     assert!(scene.screen(&pane).contains(if agent == Claude { "❯ No, exit" } else { "› 1. Trust" }));
     assert!(scene.model.requests().is_empty());
@@ -36,22 +34,4 @@ fn a_trust_dialog_gets_no_key_and_the_run_goes_on_once_it_is_answered(agent: Age
     assert_eq!(report["targets"][name]["surface"], blocked["targets"][name]["surface"]);
     scene.wait_for_first_step(&scene.pane_of(name));
     assert_eq!(scene.prompts_received(), 1);
-}
-
-cases!(an_agent_that_ignored_its_prompt_is_blocked_until_a_resend: claude(Claude), codex(Codex));
-
-fn an_agent_that_ignored_its_prompt_is_blocked_until_a_resend(agent: Agent) {
-    let ignored = AtomicBool::new(false);
-    let decide =
-        move |request: &_| if ignored.swap(true, Ordering::SeqCst) { obey(request) } else { Reply::say("Not now") };
-    let Some(scene) = Scene::with(&[agent], Trust::Given, decide) else { return };
-    let name = agent.name();
-    let blocked = scene.start(5, &["--target", name, "--blocked-timeout", "3"]);
-    let pane = scene.pane_of(name);
-    scene.wait_for_text(&pane, "Not now");
-    assert_eq!(scene.prompts_received(), 1);
-
-    scene.launch(0, &blocked, &["--resend", name]);
-    scene.wait_for_first_step(&pane);
-    assert_eq!(scene.prompts_received(), 2);
 }

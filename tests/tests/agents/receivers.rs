@@ -163,6 +163,7 @@ fn codex_waits_for_a_confirmation_that_outlasts_its_tool_call() {
     let Some(mut scene) = Scene::new(&[Codex]) else { return };
     // Codex returns from a tool call after 10 s, and leaves the command running.
     scene.world.receiver("slow", "await .omx/artifacts/run/targets/codex/ack.json; sleep 12; answer; exec cat");
+    scene.give_way();
     scene.start(0, &["--target", "codex,slow", "--handshake", "verified", "--run-id", "run"]);
     scene.wait_for_first_step(&scene.pane_of("codex"));
     let requests = scene.model.requests();

@@ -1,6 +1,7 @@
 //! A repository, a tmux server and real agents, all in one sandbox.
 
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use handover_agents::ScreenState;
 use handover_agents::launch::{Config, Target};
@@ -19,7 +20,7 @@ pub(crate) struct Scene {
     pub(crate) world: World,
     pub(crate) model: Model,
     pub(crate) helper: PathBuf,
-    _slot: Slot,
+    slot: Mutex<Option<Slot>>,
 }
 
 impl Scene {
@@ -33,7 +34,7 @@ impl Scene {
         trust: Trust,
         decide: impl Fn(&Request) -> Reply + Send + Sync + 'static,
     ) -> Option<Self> {
-        let _slot = slot();
+        let slot = Mutex::new(Some(slot()));
         let model = Model::start(decide);
         // Codex's sandbox lets commands write anywhere in /tmp, which would make the home writable.
         let mut world = world!(Sandbox::under("/var/tmp"));
@@ -41,7 +42,12 @@ impl Scene {
         agents.iter().try_for_each(|agent| agent.set_up(&mut world, &model, trust))?;
         world.write("home/.tmux.conf", "set -g default-size 120x40");
         world.tmux(&["new-session", "-d", "-s", "work", "cat"]);
-        Some(Self { helper: world.binary().to_owned(), world, model, _slot })
+        Some(Self { helper: world.binary().to_owned(), world, model, slot })
+    }
+
+    /// Lets another test run its agents. It is for one that from now on mostly waits on a timer.
+    pub(crate) fn give_way(&self) {
+        self.slot.lock().unwrap().take();
     }
 
     /// The arguments of a handover whose first step is `step`.

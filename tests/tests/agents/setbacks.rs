@@ -199,6 +199,10 @@ fn each_is_seen_and_got_over(agent: Agent) {
     let Some(walk) = Walk::new(agent, Mood::Limited) else { return };
     let run = walk.a_limit_blocks_at_once();
     let pane = walk.scene.pane_of(agent.name());
+    if agent == Codex {
+        // It looks at its queue every 10 s.
+        walk.scene.give_way();
+    }
     walk.an_overload_is_no_limit(&run, &pane);
     walk.a_dialog_shows_at_once_and_gets_no_key(&run, &pane);
     walk.a_resend_follows_a_refusal(&run, &pane);

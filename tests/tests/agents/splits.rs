@@ -42,6 +42,8 @@ fn an_idle_agent_is_seen_and_takes_a_resend(agent: Agent, side: &str) {
     let Some(scene) = Scene::with(&[agent], Trust::Given, decide) else { return };
     let report = blocked_in_a_split(&scene, agent, side);
     scene.wait_until("the first prompt", || scene.prompts_received() == 1);
+    scene.give_way();
     scene.launch(0, &report, &["--resend", agent.name()]);
+    scene.wait_until("the first step", || scene.world.project().join(FIRST_STEP).exists());
     assert_eq!(scene.prompts_received(), 2);
 }

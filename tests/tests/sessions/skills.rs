@@ -76,9 +76,10 @@ fn loads_both_skills(agent: Agent, headless: &[&str], call: Option<&str>) {
         let sent = scene.model.requests().pop().unwrap().body.to_string();
         assert!(sent.contains(sentence) && sent.contains(crate::helper().to_str().unwrap()), "{name}");
     }
-    // The model sees every trigger before it has loaded the skill.
-    scene.headless(&[headless, &["Hello"]].concat());
-    let sent = scene.model.requests().pop().unwrap().body.to_string();
+    // The model sees every trigger before it has loaded the skill, as in the first request of one that uses a tool.
+    let asked = call.map(|_| scene.headless(&[headless, &["Hello"]].concat()));
+    let requests = scene.model.requests();
+    let sent = requests[if asked.is_some() { requests.len() - 1 } else { 0 }].body.to_string();
     assert!(!sent.contains("cold prompt cache"));
     let korean = [
         "새 세션",

@@ -50,6 +50,7 @@ fn the_work_goes_on_in_one_place() {
     scene.wait_for_text(&patient_codex.pane, FINISHED);
     assert_eq!(heard(&scene, "patient-codex", GO_ON).len(), 1);
 
+    scene.give_way();
     after_claudes_reset(&scene, &hooked, &unhooked);
     says(&waiter, &patient, "on_limit", "went_on");
     assert_eq!((heard(&scene, "patient", CONTINUATION).len(), heard(&scene, "patient", GO_ON).len()), (1, 0));

@@ -11,12 +11,13 @@ use super::codex::{self, Daemon};
 use super::opencode;
 use super::stage::Stage;
 
-/// The number of messages, and of killed calls. By default there is one message for each moment.
+/// The number of messages, and of killed calls. By default there is one for each moment but the last, which adds
+/// nothing to that with a draft and can take 10 s.
 const COUNT_VARIABLE: &str = "HANDOVER_TEST_MESSAGES";
 /// Each would be a command, a shell line or a flag if it were typed or passed on as an argument.
 const OPENINGS: [&str; 3] = ["/clear", "!touch typed", "-x"];
 const MOMENTS: [fn(&Subject, usize); 5] =
-    [Subject::idle, Subject::with_a_draft, Subject::in_a_model_call, Subject::in_a_tool_call, Subject::at_an_approval];
+    [Subject::with_a_draft, Subject::in_a_model_call, Subject::in_a_tool_call, Subject::at_an_approval, Subject::idle];
 const CODEX_APPROVAL: Approval = Approval { cue: "escalate", question: codex::APPROVAL, key: "y" };
 
 #[test]
@@ -39,6 +40,9 @@ fn codex_with_the_daemon() {
 fn codex_by_hand(daemon: Daemon) {
     let Some(stage) = Stage::new(&[Agent::Codex], codex::cue) else { return };
     let pane = codex::by_hand(&stage, daemon);
+    if daemon == Daemon::Without {
+        stage.give_way();
+    }
     Subject::new(stage, pane, CODEX_APPROVAL).prove();
 }
 
@@ -47,6 +51,7 @@ fn omx() {
     let Some(stage) = Stage::new(&[Agent::Omx], codex::cue) else { return };
     let pane = stage.open_agent(&["omx", "--direct", "--no-daemon", "[[say hello]]"]);
     stage.wait_for_text(&pane, "heard hello");
+    stage.give_way();
     Subject::new(stage, pane, CODEX_APPROVAL).prove();
 }
 
@@ -84,13 +89,13 @@ impl Subject {
     }
 
     fn prove(&self) {
-        let count = std::env::var(COUNT_VARIABLE).map_or(MOMENTS.len(), |count| count.parse().unwrap());
+        let count = std::env::var(COUNT_VARIABLE).map_or(MOMENTS.len() - 1, |count| count.parse().unwrap());
         (0..count).for_each(|number| MOMENTS[number % MOMENTS.len()](self, number));
-        self.ten_callers(count);
-        self.killed_calls(count + 10..2 * count + 11);
+        self.killed_calls(count..2 * count + 1);
+        self.ten_callers(2 * count + 1);
         // Its turn comes after those of all the others, doubled ones included.
         let last = 2 * count + 11;
-        self.idle(last);
+        self.in_a_model_call(last);
         let not_once = (0..=last).map(|it| (it, self.stage.times_heard(&text(it)))).filter(|(_, times)| *times != 1);
         assert_eq!(not_once.collect::<Vec<_>>(), []);
         assert!(!self.stage.world.project().join("typed").exists());

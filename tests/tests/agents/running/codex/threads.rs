@@ -64,7 +64,11 @@ fn a_turn_that_a_killed_codex_left_open_is_over(daemon: Daemon) {
     stage.prompt(&heir, &format!("/resume {thread}"));
     settle(&stage, &heir, "[[hold never]]");
     assert_eq!(stage.shows(&heir, "idle")["session_id"], thread);
-    assert_eq!(stage.tell(&heir, &["--wait", "--timeout", "40"], "[[say again]]").ok().json()["reply"], "heard again");
+    // Behind a turn, it need not wait for a look at the queue.
+    hold(&stage, &heir, "heir");
+    stage.tell(&heir, &["--id", "again"], "[[say again]]").ok();
+    stage.release("heir");
+    assert_eq!(stage.outcome(&heir, "again", "[[say again]]", 0)["reply"], "heard again");
 }
 
 #[test]
