@@ -7,6 +7,7 @@ mod error;
 pub mod files;
 pub mod folders;
 pub mod git;
+pub mod json;
 mod lock;
 mod poll;
 pub mod process;

@@ -3,6 +3,7 @@
 use handover_sys::text::printable_line;
 use serde_json::{Number, Value};
 
+use crate::transcript::records;
 use crate::usage::{Usage, Window, percent};
 
 /// What Claude Code writes to its status line's standard input.
@@ -12,7 +13,7 @@ pub struct StatusLine(Value);
 impl StatusLine {
     /// Input that is not JSON holds no figures.
     pub fn parse(input: &[u8]) -> Self {
-        Self(serde_json::from_slice(input).unwrap_or_default())
+        Self(records::parse(input).unwrap_or_default())
     }
 
     /// The usage, from what [`context`](Self::context) and [`limits`](Self::limits) gave at any time before.

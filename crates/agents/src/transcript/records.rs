@@ -85,6 +85,10 @@ pub(crate) fn replay(lines: &Lines, abandoned: &[Range<u64>], events: Events, si
 }
 
 pub(crate) fn parse(line: &[u8]) -> Option<Value> {
+    const MOST_VALUES: usize = 100_000;
+    if handover_sys::json::has_more_values(line, MOST_VALUES) {
+        return None;
+    }
     serde_json::from_str(&handover_sys::text::decode(line).0).ok()
 }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use handover_brief::{GitSnapshot, MAX_BYTES};
 use handover_sys::files::open_regular;
+use handover_sys::json::has_more_values;
 use handover_sys::token::sha256;
 use nix::unistd::geteuid;
 use serde::de::DeserializeOwned;
@@ -221,5 +222,6 @@ pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Checked<T> {
     let file = open_regular(path).map_err(unreadable)?;
     require(file.metadata().map_err(unreadable)?.uid() == geteuid().as_raw(), "belongs to another user")?;
     let text = handover_sys::text::read(file, MAX_BYTES).map_err(unreadable)?;
+    require(!has_more_values(text.as_bytes(), 10_000), "is over the limit of 10,000 values")?;
     serde_json::from_str(&text).map_err(|error| format!("is malformed: {:.200}", error.to_string()))
 }
