@@ -15,6 +15,8 @@ use crate::Kind;
 use crate::profile::{Mistake, Profile, Resolved, Words, in_code, words};
 
 const MAX_BYTES: usize = 4 << 20;
+/// Each can be a token of TOML, which takes a hundred bytes to parse.
+const MOST_MARKS: usize = 100_000;
 
 /// The user's settings and profiles. The default has the built-in profiles alone.
 #[derive(Clone, Debug)]
@@ -136,6 +138,10 @@ impl Config {
     }
 
     fn parse(text: &str) -> Result<Self, Mistake> {
+        if let Some((at, _)) = text.match_indices(|c: char| c.is_ascii() && !c.is_alphanumeric()).nth(MOST_MARKS) {
+            let problem = format!("the file is over the limit of {MOST_MARKS} blanks and punctuation marks");
+            return Err(Mistake { span: at..at, problem, remedy: "Remove what is no setting.".into() });
+        }
         let document = parse_document(text)?;
         let mut config = Self::default();
         config.add_profiles(&document.profiles)?;
