@@ -36,7 +36,7 @@ impl Cache {
     }
 
     pub(super) fn read(&self, name: &str) -> Option<String> {
-        fs::read_to_string(Some(self.0.join(name)).filter(|path| path.is_file())?).ok()
+        files::read_regular(&self.0.join(name).canonicalize().ok()?, 1 << 20).ok()
     }
 
     pub(super) fn read_json<T: DeserializeOwned>(&self, name: &str) -> Option<T> {

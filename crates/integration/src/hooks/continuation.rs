@@ -132,7 +132,7 @@ fn pending_folder(vars: &Vars) -> Option<PathBuf> {
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    path.is_file().then(|| serde_json::from_slice(&fs::read(path).ok()?).ok()).flatten()
+    serde_json::from_str(&files::read_regular(path, 1 << 20).ok()?).ok()
 }
 
 /// The part of a checkpoint that a summary tends to lose. Nothing in it is fenced, so it can be cut anywhere.

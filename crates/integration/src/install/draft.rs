@@ -260,6 +260,9 @@ fn relative(home: &Path, path: &Path) -> PathBuf {
 }
 
 pub(super) fn read(path: &Path) -> Result<Option<String>> {
+    if path.metadata().is_ok_and(|file| !file.is_file() || file.len() > 64 << 20) {
+        return Err(unusable(path, "it is no regular file, or is over the limit of 64 MiB"));
+    }
     match fs::read_to_string(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) if error.kind() == io::ErrorKind::InvalidData => Err(unusable(path, "it is not UTF-8")),

@@ -13,7 +13,7 @@ use handover_brief::{Brief, Changes, GitFacts};
 use handover_display_core::{Error, ErrorKind, Result, random_token};
 
 use handover_sys::Lock;
-use handover_sys::files::{Owner, entries, failed, make_folder, name};
+use handover_sys::files::{Owner, entries, failed, make_folder, name, read_regular};
 use handover_sys::token::short_digest;
 
 use super::Logged;
@@ -184,7 +184,7 @@ pub(crate) fn holds_only_run_files(dir: &Path) -> bool {
         "target-prompts" => all_in(path, &|prompt| {
             is_draft(prompt) || dir.join("targets").join(name(prompt).trim_end_matches(".txt")).is_dir()
         }),
-        ".gitignore" => fs::read(path).is_ok_and(|text| text.is_empty() || text == b"*\n"),
+        ".gitignore" => read_regular(path, 2).is_ok_and(|text| text.is_empty() || text == "*\n"),
         file => is_draft(path) || has_folders && FILES.contains(&file) && path.is_file(),
     })
 }

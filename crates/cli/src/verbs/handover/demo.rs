@@ -74,7 +74,8 @@ fn run(words: &[String], helper: Option<&Path>) -> Result<bool> {
 
 fn take_over(prompt: &Prompt, helper: Option<&Path>) -> Result<bool> {
     let path = &prompt.brief;
-    let brief = std::fs::read_to_string(path).map_err(failed("read", path))?;
+    let brief = handover_sys::files::read_regular(path, handover_brief::handed::MAX_RUN_FILE_BYTES)
+        .map_err(failed("read", path))?;
     let (task, step) = (first_line_under(&brief, "## Task"), first_line_under(&brief, "## Remaining / next steps"));
     let read = format!("This is the demo receiver. It has read {}", path.display());
     output::line(&printable(&format!("{read}\n\nTask: {task}\nFirst step: {step}\n")))?;
