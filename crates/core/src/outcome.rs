@@ -127,10 +127,11 @@ pub struct Screen {
 impl Screen {
     /// Tidies what a host returned, and keeps the lines that `options` asks for.
     pub fn new(text: &str, options: &ReadOptions) -> Self {
-        let mut lines: Vec<_> =
-            text.trim_end().lines().rev().take(options.lines.unwrap_or(usize::MAX)).map(str::trim_end).collect();
-        lines.reverse();
-        Self { text: lines.join("\n"), styled: None, truncated: None }
+        let text = text.trim_end();
+        let last = text.split_inclusive('\n').rev().take(options.lines.unwrap_or(usize::MAX));
+        let kept = &text[text.len() - last.map(str::len).sum::<usize>()..];
+        let text = kept.lines().flat_map(|line| ["\n", line.trim_end()]).skip(1).collect();
+        Self { text, styled: None, truncated: None }
     }
 
     /// As [`new`](Self::new), from lines that hold escape sequences. All but the styles are dropped, and those are
