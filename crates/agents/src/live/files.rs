@@ -4,7 +4,7 @@ use std::fs::Metadata;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::Value;
 
@@ -37,4 +37,9 @@ pub(crate) fn require_own(file: &Metadata) -> io::Result<()> {
 /// A time in a record: a text in RFC 3339.
 pub(crate) fn time_in(value: &Value) -> Option<SystemTime> {
     value.as_str()?.parse::<jiff::Timestamp>().ok()?.try_into().ok()
+}
+
+/// A time in a record that is a count. `None` for one that no calendar can show.
+pub(crate) fn since_1970(span: Duration) -> Option<SystemTime> {
+    UNIX_EPOCH.checked_add(span).filter(|time| jiff::Timestamp::try_from(*time).is_ok())
 }

@@ -1,8 +1,11 @@
 //! What an opencode is doing, by what its tab shows.
 
+use std::time::Duration;
+
 use serde_json::Value;
 
 use super::records::{Asked, Dialog, Entry, Failure, Role, Session, Status, View, time};
+use crate::live::files::since_1970;
 use crate::live::{Activity, State};
 use crate::transcript::records::text;
 
@@ -87,7 +90,9 @@ fn retrying(since: Option<u64>, message: &str, next: u64, action: &Value) -> Act
     if !is_retry_at_limit(message, action) {
         return described(State::Working, since, format!("retrying: {message}"));
     }
-    let resets_at = since.filter(|since| next.saturating_sub(*since) > LONGEST_BACKOFF).map(|_| time(next));
+    let resets_at = since
+        .filter(|since| next.saturating_sub(*since) > LONGEST_BACKOFF)
+        .and(since_1970(Duration::from_millis(next)));
     Activity { resets_at, ..described(State::Limited, since, message.to_owned()) }
 }
 

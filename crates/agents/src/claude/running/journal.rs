@@ -5,10 +5,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::status::since_1970;
 use crate::claude::records::{INTERRUPTED, answer_is_limit};
 use crate::claude::transcript::folder_name;
-use crate::live::files::time_in;
+use crate::live::files::{since_1970, time_in};
 use crate::live::{Activity, State};
 use crate::transcript::records::{children, items, joined, text, texts};
 

@@ -2,13 +2,13 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
 use handover_sys::files;
 use handover_sys::process::ProcessId;
 use serde::{Deserialize, Deserializer};
 
-use crate::live::files::Stamp;
+use crate::live::files::{Stamp, since_1970};
 
 pub(super) const FOLDER: &str = "sessions";
 /// The most that is read of it, in bytes.
@@ -100,9 +100,4 @@ pub(super) fn age(time: SystemTime) -> Duration {
 
 fn milliseconds<'de, D: Deserializer<'de>>(field: D) -> Result<Option<SystemTime>, D::Error> {
     Ok(Option::<u64>::deserialize(field)?.and_then(|count| since_1970(Duration::from_millis(count))))
-}
-
-/// `None` for a time that no calendar can show.
-pub(super) fn since_1970(span: Duration) -> Option<SystemTime> {
-    UNIX_EPOCH.checked_add(span).filter(|time| jiff::Timestamp::try_from(*time).is_ok())
 }

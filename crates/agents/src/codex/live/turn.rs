@@ -1,11 +1,11 @@
 //! One turn of a thread, as its rollout records it.
 
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
 use crate::codex::records::events;
-use crate::live::files::time_in;
+use crate::live::files::{since_1970, time_in};
 use crate::live::{Activity, State};
 use crate::transcript::Event;
 use crate::transcript::records::text;
@@ -129,5 +129,5 @@ fn call(record: &Value) -> Activity {
 fn reset_time(limits: &Value) -> Option<SystemTime> {
     let used_up = [&limits["primary"], &limits["secondary"]].into_iter();
     let used_up = used_up.filter(|window| window["used_percent"].as_f64().is_some_and(|used| used >= 100.0));
-    UNIX_EPOCH.checked_add(Duration::from_secs(used_up.filter_map(|window| window["resets_at"].as_u64()).max()?))
+    since_1970(Duration::from_secs(used_up.filter_map(|window| window["resets_at"].as_u64()).max()?))
 }
