@@ -5,7 +5,7 @@ use std::time::Duration;
 use handover_sys::{Redactor, Sweep};
 
 use crate::entry::Entry;
-use crate::{Handoff, Ledger, NewFeedback, Refusal, Result};
+use crate::{Filter, Handoff, Ledger, NewFeedback, Refusal, Result};
 
 /// How long an open entry is quoted to each session that starts.
 const ANNOUNCED_FOR: Duration = Duration::from_secs(24 * 60 * 60);
@@ -13,6 +13,8 @@ const ANNOUNCED_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 /// How many handoffs a digest shows, and how many characters of each.
 const DIGEST_HANDOFFS: usize = 10;
 const DIGEST_CHARACTERS: usize = 200;
+/// Far more than those, so that a credential among them is whole when it is looked for.
+const ANNOUNCED_BYTES: usize = 8 << 10;
 
 /// What a session that starts is told of the open entries.
 #[derive(Clone, Debug)]
@@ -20,7 +22,7 @@ const DIGEST_CHARACTERS: usize = 200;
 pub struct News {
     /// The run.
     pub run_id: String,
-    /// Those of the last day, newest first.
+    /// Those of the last day, newest first, each with the first 8 KiB of its text.
     pub recent: Vec<Handoff>,
     /// How many older ones somebody sent on purpose.
     pub older: usize,
@@ -45,9 +47,9 @@ impl News {
 impl Ledger {
     /// The run's open entries, as a session that starts now is told of them. Writes nothing.
     pub fn news(&self) -> Result<News> {
-        let open = self.list_open()?;
+        let (run_id, open) = self.select(&Filter::open(), ANNOUNCED_BYTES)?;
         let (recent, older): (Vec<_>, Vec<_>) = open.handoffs.into_iter().partition(|open| age(open) < ANNOUNCED_FOR);
-        Ok(News { run_id: open.run_id, recent, older: older.iter().filter(|open| !open.is_automatic).count() })
+        Ok(News { run_id, recent, older: older.iter().filter(|open| !open.is_automatic).count() })
     }
 
     /// Closes the old open entries that a hook filed, in every run. What somebody sent on purpose stays open.
@@ -60,7 +62,7 @@ impl Ledger {
         });
         for run in runs {
             let close = || -> Result<Vec<Handoff>> {
-                let mut old = self.clone().with_run(run.as_str()).list_open()?.handoffs;
+                let mut old = self.clone().with_run(run.as_str()).select(&Filter::open(), 0)?.1.handoffs;
                 old.retain(|open| open.is_automatic && age(open) >= sweep.older_than);
                 if !sweep.dry_run && !old.is_empty() {
                     let answer = |old: &Handoff| {

@@ -21,6 +21,10 @@ pub struct Filter {
 }
 
 impl Filter {
+    pub(crate) fn open() -> Self {
+        Self { open: true, ..Self::default() }
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         let action = self.action.trim().to_lowercase();
         if action.is_empty() { Ok(()) } else { check_choice(State::BadAction, "--action", &action, &ACTIONS) }

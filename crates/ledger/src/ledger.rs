@@ -1,6 +1,5 @@
 //! The three verbs, and the choice of run that they share.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use handover_sys::Vars;
@@ -9,8 +8,9 @@ use handover_sys::git::project_of;
 use crate::entry::{Entry, Kind};
 use crate::reply::{Refusal, in_run};
 use crate::run::RunId;
+use crate::selection::Selection;
 use crate::store::Store;
-use crate::{Answered, Error, Feedback, Filter, Listed, NewFeedback, NewHandoff, Result, Sent, State};
+use crate::{Answered, Error, Filter, Listed, NewFeedback, NewHandoff, Result, Sent, State};
 
 /// A project's ledger. Nothing is written until something is sent.
 #[derive(Clone, Debug)]
@@ -84,33 +84,12 @@ impl Ledger {
 
     /// The handoffs of the run that have no feedback. Writes nothing.
     pub fn list_open(&self) -> Result<Listed> {
-        self.list_matching(&Filter { open: true, ..Filter::default() })
+        self.list_matching(&Filter::open())
     }
 
     /// The handoffs of the run that match `filter`. Writes nothing.
     pub fn list_matching(&self, filter: &Filter) -> Result<Listed> {
-        let run = self.existing_run()?;
-        let run_id = run.as_str().to_owned();
-        filter.check().map_err(in_run(&run_id))?;
-        let (mut handoffs, mut answers) = (Vec::new(), HashMap::<String, Vec<Feedback>>::new());
-        let unreadable = self.store.read(&run, |mut entry| match entry.kind {
-            Kind::Handoff => handoffs.push(entry.into_handoff()),
-            Kind::Feedback => {
-                let earlier = answers.entry(std::mem::take(&mut entry.handoff_id));
-                earlier.or_insert_with(|| Vec::with_capacity(1)).push(entry.into_feedback());
-            }
-            Kind::Unknown => {}
-        });
-        let unreadable = unreadable.map_err(in_run(&run_id))?;
-        let is_unused = handoffs.is_empty();
-        handoffs.retain_mut(|handoff| {
-            handoff.feedback = answers.remove(&handoff.id).unwrap_or_default();
-            handoff.open = handoff.feedback.is_empty();
-            filter.matches(handoff)
-        });
-        handoffs.reverse();
-        let orphans = answers.values().map(Vec::len).sum();
-
+        let (run_id, Selection { handoffs, orphans, unreadable, is_unused }) = self.select(filter, usize::MAX)?;
         let which = filter.heading();
         let mut detail = format!("{which} in run {run_id}: {}", handoffs.len());
         handoffs.iter().for_each(|handoff| handoff.describe(&mut detail));
@@ -124,6 +103,13 @@ impl Ledger {
             detail += &format!("\nUnreadable lines, such as an interrupted write, passed over: {unreadable}");
         }
         Ok(Listed { ok: true, state: State::Listed, run_id, handoffs, orphans, detail })
+    }
+
+    /// The run's id, and its handoffs that match `filter`, each with no more than `most_bytes` of its text.
+    pub(crate) fn select(&self, filter: &Filter, most_bytes: usize) -> Result<(String, Selection)> {
+        let run = self.existing_run()?;
+        let selection = filter.check().and_then(|()| Selection::read(&self.store, &run, filter, most_bytes));
+        Ok((run.as_str().to_owned(), selection.map_err(in_run(run.as_str()))?))
     }
 
     /// The named run, else the current one, else the only one.

@@ -21,6 +21,7 @@ mod ledger;
 mod reply;
 mod request;
 mod run;
+mod selection;
 mod store;
 
 pub use aging::News;

@@ -4,7 +4,7 @@
 //! write nothing.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::fs::{FileExt, MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -17,6 +17,8 @@ use crate::run::RunId;
 use crate::{Error, Result, State};
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(30);
+/// Room for the longest text with an escape of six bytes for each of its own.
+const LONGEST_LINE: usize = 25 << 20;
 const PRIVATE: Owner = Owner::User { mode: 0o600 };
 
 #[derive(Clone, Debug)]
@@ -43,7 +45,7 @@ impl Store {
     pub(crate) fn current_run(&self) -> Result<Option<RunId>> {
         let path = self.folder.join("current.json");
         let Some(file) = open_to_read(&path)? else { return Ok(None) };
-        let current: Option<CurrentRun> = serde_json::from_reader(file).ok();
+        let current: Option<CurrentRun> = serde_json::from_reader(file.take(1 << 20)).ok();
         current.and_then(|current| RunId::parse(&current.run_id).ok()).map(Some).ok_or_else(|| {
             let detail = format!("{} names no run. Delete it, or name a run with --run.", path.display());
             State::StorageError.error(detail)
@@ -55,8 +57,12 @@ impl Store {
         let path = self.folder.join(run.file_name());
         let Some(mut file) = open_to_read(&path)? else { return Ok(0) };
         let (mut line, mut unreadable) = (Vec::new(), 0);
-        while file.read_until(b'\n', &mut line).map_err(failure(&path))? > 0 {
+        while (&mut file).take(LONGEST_LINE as u64).read_until(b'\n', &mut line).map_err(failure(&path))? > 0 {
             match serde_json::from_slice(&line) {
+                _ if line.len() == LONGEST_LINE && !line.ends_with(b"\n") => {
+                    file.skip_until(b'\n').map_err(failure(&path))?;
+                    unreadable += 1;
+                }
                 Ok(entry) => visit(entry),
                 // A line with no end may be one that is being written right now.
                 Err(_) if !line.ends_with(b"\n") => break,

@@ -135,6 +135,19 @@ fn later_keys_and_kinds_are_tolerated_and_orphans_counted() {
 }
 
 #[test]
+fn feedback_counts_on_either_side_of_its_handoff_and_under_any_filter() {
+    let (sandbox, ledger) = project();
+    let lines = r#"{"kind":"feedback","id":"f1","handoff_id":"late"}
+        {"kind":"handoff","id":"late"}
+        {"kind":"handoff","id":"open"}
+        {"kind":"feedback","id":"f2","handoff_id":"late"}"#;
+    sandbox.write("project/.omx/ledger/r.jsonl", lines);
+    let (all, open) = (ledger.list().unwrap(), ledger.list_open().unwrap());
+    assert_eq!(all.handoffs[1].feedback.iter().map(|it| &it.id).collect::<Vec<_>>(), ["f1", "f2"]);
+    assert_eq!((open.handoffs, open.orphans, all.orphans), (all.handoffs[..1].to_vec(), 0, 0));
+}
+
+#[test]
 fn a_link_in_place_of_a_run_is_not_written_through() {
     let (sandbox, ledger) = project();
     let target = sandbox.write("home/settings", "mine\n");
