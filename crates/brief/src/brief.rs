@@ -3,7 +3,7 @@
 use handover_sys::Redactor;
 use serde::{Deserialize, Serialize};
 
-use crate::markdown::{self, bullets, fenced, one_line};
+use crate::markdown::{self, bullets, fenced, joined, one_line};
 use crate::{Error, Result};
 
 /// The most text that a brief or a note may hold.
@@ -205,8 +205,7 @@ impl Brief {
 }
 
 fn labelled_blocks<'a>(blocks: impl Iterator<Item = (&'a String, &'a String)>, language: &str) -> String {
-    let blocks = blocks.map(|(label, text)| format!("### {}\n\n{}", one_line(label), fenced(language, text)));
-    blocks.collect::<Vec<_>>().join("\n")
+    joined(blocks.map(|(label, text)| format!("### {}\n\n{}", one_line(label), fenced(language, text))), "\n")
 }
 
 pub(crate) fn refuse_control_characters(field: &str, text: &str) -> Result<()> {

@@ -10,7 +10,7 @@ pub(crate) const NONE: &str = "- (none)\n";
 
 /// `text` as an inline code span, on one line.
 pub fn inline_code(text: &str) -> String {
-    let text = lines(text).collect::<Vec<_>>().join(" ");
+    let text = joined(lines(text), " ");
     let ticks = "`".repeat(longest_backtick_run(&text) + 1);
     let pad = if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) { " " } else { "" };
     format!("{ticks}{pad}{text}{pad}{ticks}")
@@ -38,13 +38,22 @@ pub fn bullets(items: &[impl AsRef<str>]) -> String {
 
 /// `text` with every run of white space as one space, for a heading or a label.
 pub fn one_line(text: &str) -> String {
-    printable(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+    printable(&joined(text.split_whitespace(), " "))
 }
 
 /// Level-2 sections, leaving out those with an empty body.
 pub(crate) fn sections(sections: &[(&str, String)]) -> String {
     let filled = sections.iter().filter(|(_, body)| !body.is_empty());
-    filled.map(|(heading, body)| format!("## {heading}\n\n{body}")).collect::<Vec<_>>().join("\n")
+    joined(filled.map(|(heading, body)| format!("## {heading}\n\n{body}")), "\n")
+}
+
+/// As `join`, without a list of the pieces, which for short ones is many times their size.
+pub(crate) fn joined(pieces: impl IntoIterator<Item = impl AsRef<str>>, between: &str) -> String {
+    let mut text = String::new();
+    for (index, piece) in pieces.into_iter().enumerate() {
+        text.extend([if index == 0 { "" } else { between }, piece.as_ref()]);
+    }
+    text
 }
 
 pub(crate) fn list_item(marker: &str, item: &str) -> String {

@@ -2,7 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
-use handover_brief::note::{Note, Notebook, SessionRef};
+use handover_brief::note::{Document, Note, Notebook, SessionRef};
 use handover_brief::{Brief, Quote};
 use handover_display_testkit::Sandbox;
 use proptest::collection::vec;
@@ -87,7 +87,7 @@ proptest! {
         let (notebook, mut note) = (Notebook::open(&sandbox.project(), &vars).unwrap(), Note::new(brief.clone()));
         for format in formats {
             let markdown = format!("# Importer\n\n{}", note.brief.to_markdown());
-            let read = |text: String| Note::read_from(text.as_bytes(), "note".as_ref());
+            let read = |text: String| Document::read_from(text.as_bytes(), "note".as_ref()).map(|read| read.note);
             let mut passed_on = match format {
                 0 => read(markdown),
                 1 => read(format!("\u{feff}{}", markdown.replace('\n', "\r\n"))),

@@ -107,9 +107,8 @@ impl<'a> Repository<'a> {
 
     /// A note may name new files by their folder.
     fn is_listed(&self, change: &Change, mentions: &Mentions) -> bool {
-        let mut folders = change.path.match_indices('/').map(|(slash, _)| &change.path[..=slash]);
         self.spellings(change).iter().any(|path| mentions.has(path))
-            || (change.is_untracked() && folders.any(|folder| mentions.has_word(folder)))
+            || (change.is_untracked() && mentions.has_folder_of(&change.path))
     }
 
     /// A note may name a file from the top, from its own folder or in full.

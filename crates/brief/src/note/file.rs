@@ -12,6 +12,8 @@ use handover_sys::{ErrorKind, Held, Lock};
 use crate::{Error, MAX_BYTES, Result};
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(30);
+/// A note that has outgrown [`MAX_BYTES`] can still make way for a new one.
+const LARGEST_REPLACED: u64 = 16 << 20;
 
 pub(super) fn open(path: &Path) -> Result<File> {
     let failure = |error| failed("read", path)(error);
@@ -65,6 +67,10 @@ pub(super) fn existing(path: &Path) -> Result<Option<Existing>> {
     if !found.is_file() {
         let message = format!("{} is a folder, a link or a device, and not a note", path.display());
         return Err(Error::invalid(message, "move it away, or name a regular file with --path"));
+    }
+    if found.len() > LARGEST_REPLACED {
+        let message = format!("{} is over the limit of 16 MiB for a note that is replaced", path.display());
+        return Err(Error::invalid(message, "nothing was changed; move it away, or name another file with --path"));
     }
     Ok(Some(Existing { bytes: fs::read(path).map_err(failed("read", path))?, permissions: found.permissions() }))
 }

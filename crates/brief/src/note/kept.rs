@@ -2,11 +2,13 @@
 //!
 //! Each file is named for its content. So a note is kept once, and one that was edited since is no longer ours.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
-use std::fs;
+use std::fs::File;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
+use aho_corasick::AhoCorasick;
 use handover_sys::files::{self, Owner};
 use handover_sys::git::{Git, project_of};
 use handover_sys::token::short_digest;
@@ -130,11 +132,11 @@ pub fn prune_replaced(project: &Path, vars: &Vars, sweep: &mut Sweep) {
     if quotes.is_empty() {
         return;
     }
+    let Ok(names) = AhoCorasick::new(quotes.iter().map(|path| files::name(path))) else { return };
     let notes = notes_of(project, vars).into_iter().filter(|note| !sweep.removed.contains(note));
-    let texts: Vec<_> =
-        notes.filter_map(|note| Some(String::from_utf8_lossy(&fs::read(note).ok()?).into_owned())).collect();
-    let unnamed = quotes.iter().filter(|path| !texts.iter().any(|text| text.contains(files::name(path))));
-    unnamed.for_each(|path| clear(path, sweep));
+    let found = notes.flat_map(File::open).flat_map(|note| names.stream_find_iter(note).map_while(Result::ok));
+    let named: HashSet<_> = found.map(|name| &quotes[name.pattern().as_usize()]).collect();
+    quotes.iter().filter(|path| !named.contains(path)).for_each(|path| clear(path, sweep));
 }
 
 fn clear(path: &Path, sweep: &mut Sweep) {

@@ -14,10 +14,14 @@ pub(super) struct Mentions<'a> {
 impl<'a> Mentions<'a> {
     /// Looks for all of `paths` in one pass.
     pub(super) fn in_text(text: &'a str, paths: impl Iterator<Item = String>) -> Self {
+        let paths: HashSet<_> = paths.collect();
+        let wanted: HashSet<_> =
+            paths.iter().flat_map(|path| folders(path).chain([path.trim_end_matches('.')])).collect();
         let words = text.split(|c| !is_plain_path_character(c));
-        let words = words.map(|word| word.trim_start_matches("./").trim_end_matches('.')).collect();
-        let wanted: HashSet<_> = paths.filter(|path| !path.chars().all(is_plain_path_character)).collect();
-        let search = AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&wanted);
+        let words = words.map(|word| word.trim_start_matches("./").trim_end_matches('.'));
+        let words = words.filter(|word| wanted.contains(word)).collect();
+        let others = paths.iter().filter(|path| !path.chars().all(is_plain_path_character));
+        let search = AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(others);
         let found = search.iter().flat_map(|search| search.find_overlapping_iter(text));
         let whole = found.filter(|found| {
             !text[..found.start()].ends_with(continues_word) && !text[found.end()..].starts_with(continues_word)
@@ -27,12 +31,18 @@ impl<'a> Mentions<'a> {
 
     /// Whether the text names `path`, which must be one of those that were looked for.
     pub(super) fn has(&self, path: &str) -> bool {
-        self.has_word(path.trim_end_matches('.')) || self.others.contains(path)
+        self.words.contains(path.trim_end_matches('.')) || self.others.contains(path)
     }
 
-    pub(super) fn has_word(&self, word: &str) -> bool {
-        self.words.contains(word)
+    /// The same for a folder above it.
+    pub(super) fn has_folder_of(&self, path: &str) -> bool {
+        folders(path).any(|folder| self.words.contains(folder))
     }
+}
+
+/// Each with its slash.
+fn folders(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(slash, _)| &path[..=slash])
 }
 
 fn is_plain_path_character(c: char) -> bool {

@@ -95,9 +95,8 @@ impl<'a> Notebook<'a> {
             let message = format!("there is nothing to resume: {} {why}", path.display());
             Error::invalid(message, "name a note with --path, or write one with `note save --task`")
         };
-        let file = file::open(&path);
-        let file = file.map_err(|error| if path.exists() { error } else { nothing("does not exist") });
-        let text = file::read_text(file?, &path)?;
+        let file = file::open(&path).map_err(|error| if path.exists() { error } else { nothing("does not exist") })?;
+        let text = file::read_text(file, &path)?;
         if text.trim().is_empty() {
             return Err(nothing("is empty"));
         }
@@ -108,6 +107,7 @@ impl<'a> Notebook<'a> {
             None if git_warning.is_some() => Vec::new(),
             None => changes::moved(&note, &GitSnapshot::default(), |_| false),
         };
+        drop(text);
 
         let Note { brief, tool, model, timestamp, cwd, status, mut warnings, .. } = note;
         let steps_unclear = brief.steps_unclear;

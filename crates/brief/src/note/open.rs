@@ -1,15 +1,20 @@
 //! A note from a file, a stream or a text.
 
+use std::collections::HashMap;
 use std::io::Read;
 use std::path::Path;
 
 use handover_sys::Redactor;
 use handover_sys::files::read_regular;
-use serde_json::Value;
+use handover_sys::json::has_more_values;
+use serde::de::IgnoredAny;
 
 use super::{Note, file, read};
 use crate::handed::{MAX_RUN_FILE_BYTES, NOTE_FILE};
 use crate::{Brief, Error, Result};
+
+/// More than the `handoff.json` of any note has.
+const MOST_JSON_VALUES: usize = 200_000;
 
 /// A note as it was read, with all that its writer wrote. The reading can be wrong, and that cannot.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -37,12 +42,16 @@ impl Document {
         if !text.trim_start().starts_with('{') {
             return Ok(Self { note: Note::parse(&text), text: (!read::is_run_brief(&text)).then_some(text) });
         }
+        if has_more_values(text.as_bytes(), MOST_JSON_VALUES) {
+            let message = format!("{} is over the limit of {MOST_JSON_VALUES} values for a brief", name.display());
+            return Err(Error::invalid(message, "move long lists to another file and name that in the brief"));
+        }
         let no_brief = |error| {
             Error::invalid(format!("{} is not a brief in JSON: {error}", name.display()), "give a Markdown note")
         };
-        let object: Value = serde_json::from_str(&text).map_err(no_brief)?;
-        let is_offer = object.get("run_id").is_some() && object.get("token").is_some();
-        let brief: Brief = serde_json::from_value(object).map_err(no_brief)?;
+        let keys: HashMap<String, IgnoredAny> = serde_json::from_str(&text).map_err(no_brief)?;
+        let is_offer = keys.contains_key("run_id") && keys.contains_key("token");
+        let brief: Brief = serde_json::from_str(&text).map_err(no_brief)?;
         Ok(Self { note: Note::new(brief), text: (!is_offer).then_some(text) })
     }
 
@@ -56,12 +65,7 @@ impl Document {
 impl Note {
     /// Reads a note in any format that [`Note::parse`] knows, or a run's `handoff.json`.
     pub fn read(path: &Path) -> Result<Self> {
-        Self::read_from(file::open(path)?, path)
-    }
-
-    /// The same from any source, which errors call `name`.
-    pub fn read_from(source: impl Read, name: &Path) -> Result<Self> {
-        Ok(Document::read_from(source, name)?.note)
+        Ok(Document::read_from(file::open(path)?, path)?.note)
     }
 
     /// Reads `HANDOFF.md`, a per-session note, `handoff.md`, a checkpoint, omp's brief or a note in

@@ -6,7 +6,7 @@ use handover_sys::text::printable_line;
 
 use super::{Note, SessionRef, label, read};
 use crate::Brief;
-use crate::markdown::{self, NONE, bullets, inline_code, list_item, one_line};
+use crate::markdown::{self, NONE, inline_code, list_item, one_line};
 
 const LONGEST_MADE_UP_TITLE: usize = 72;
 
@@ -118,8 +118,8 @@ fn goal(brief: &Brief) -> String {
 
 fn list(groups: &[(&str, &Vec<String>)]) -> String {
     let labelled = groups.iter().flat_map(|(label, items)| items.iter().map(move |item| format!("{label}{item}")));
-    let items: Vec<_> = labelled.collect();
-    if items.is_empty() { NONE.into() } else { bullets(&items) }
+    let items: String = labelled.map(|item| list_item("- ", &item)).collect();
+    if items.is_empty() { NONE.into() } else { items }
 }
 
 /// People tick and strike steps in these files, so a step that only looks marked gets a label.

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use handover_brief::note::{Note, Notebook, SessionRef};
+use handover_brief::note::{Document, Note, Notebook, SessionRef};
 use handover_brief::{Brief, MAX_BYTES, Quote, Section};
 use handover_display_testkit::{Sandbox, repository};
 use proptest::prelude::*;
@@ -43,7 +43,7 @@ pub(crate) fn assert_unclear(text: &str, kept: &str) {
 }
 
 fn from_bytes(bytes: &[u8]) -> handover_sys::Result<Note> {
-    Note::read_from(bytes, Path::new("note.md"))
+    Ok(Document::read_from(bytes, Path::new("note.md"))?.note)
 }
 
 #[test]
@@ -211,6 +211,33 @@ fn a_step_with_a_very_long_paragraph_is_read_in_linear_time() {
     let started = Instant::now();
     assert_eq!(steps(&format!("## Next steps\n### 1. Port it\n{}", "more\n".repeat(30_000))).len(), 1);
     assert!(started.elapsed() < Duration::from_secs(60));
+}
+
+#[test]
+fn a_long_log_is_read_past_and_too_many_lines_are_kept_with_no_step() {
+    let with = |middle: &str| format!("## Goal\nShip\n## Next steps\n- Fix\n## Notes\n{middle}## Risks\n- Last\n");
+    let logged = Note::parse(&with(&format!("```\n{}```\n", "x\n".repeat(60_000))));
+    assert_eq!((logged.brief.remaining_steps, logged.brief.risks), (vec!["Fix".to_owned()], vec!["Last".to_owned()]));
+
+    let Note { brief, warnings, .. } = Note::parse(&with(&"- x\n".repeat(50_000)));
+    assert!(brief.task == "Ship" && brief.steps_unclear && brief.remaining_steps.is_empty());
+    let rest = Section::new("The rest of the note", format!("{}## Risks\n- Last", "- x\n".repeat(5)));
+    assert_eq!((brief.notes.len(), brief.other_sections), (49_995, vec![Section::new("Next steps", "- Fix"), rest]));
+    assert!(warnings[0].contains("too many lines"));
+}
+
+#[test]
+fn the_receipt_is_no_part_of_the_rest_of_a_runs_brief() {
+    let own = "## Launch commands\n- demo\n## Required handshake\nReceipt: 0123\n";
+    let brief = Note::parse(&format!("## Task\nShip{}Last\n{own}", "\n".repeat(249_999))).brief;
+    assert_eq!(brief.other_sections, [Section::new("The rest of the note", "Last\n")]);
+}
+
+#[test]
+fn a_mark_counts_at_either_end_of_a_very_long_step() {
+    let long = "word ".repeat(10_000);
+    let open = steps(&format!("## Next steps\n- ✅ {long}\n- {long}✅\n- {long}end\n"));
+    assert_eq!(open, [format!("{long}end")]);
 }
 
 #[test]

@@ -160,7 +160,7 @@ impl BriefArgs {
                 *field = without_final_return(text);
             }
         }
-        for (field, texts) in [
+        for (field, mut texts) in [
             (&mut brief.success_criteria, self.success),
             (&mut brief.completed_steps, self.completed),
             (&mut brief.current_state, self.state),
@@ -173,9 +173,9 @@ impl BriefArgs {
             (&mut brief.notes, self.note),
         ] {
             // What was read may come from an earlier run of this very command.
-            let read: HashSet<_> = field.iter().cloned().collect();
-            let is_new = |text: &String| !text.trim().is_empty() && !read.contains(text.trim());
-            field.extend(texts.into_iter().filter(is_new).map(without_final_return));
+            let read: HashSet<_> = field.iter().map(String::as_str).collect();
+            texts.retain(|text| !text.trim().is_empty() && !read.contains(text.trim()));
+            field.extend(texts.into_iter().map(without_final_return));
         }
     }
 

@@ -4,16 +4,17 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use handover_agents::launch::{Config, MAX_TARGETS, Target};
-use handover_brief::note::Note;
+use handover_brief::note::{Document, Note};
 use handover_display_core::{Key, ReadOptions, Screen, Surface};
 use handover_run::{Assignment, Prompt};
+use handover_sys::checkup::Version;
 use handover_sys::{Redactor, Vars};
 
 static BUILT_IN: LazyLock<Config> = LazyLock::new(Config::default);
 
 /// A byte-order mark changes nothing, and what was read can be written and read again.
 pub(crate) fn note(input: &[u8]) {
-    let read = |bytes: &[u8]| Note::read_from(bytes, Path::new("note.md")).ok();
+    let read = |bytes: &[u8]| Some(Document::read_from(bytes, Path::new("note.md")).ok()?.note);
     let Some(note) = read(input) else { return };
     if input.first().is_some_and(u8::is_ascii) {
         assert_eq!(read(&["\u{feff}".as_bytes(), input].concat()).as_ref(), Some(&note));
@@ -66,4 +67,20 @@ pub(crate) fn words(input: &[u8]) {
         }
     }
     drop((text.parse::<Assignment>(), Prompt::read(&text)));
+}
+
+/// No file's name forges a line of the status, or reaches a terminal as an escape.
+pub(crate) fn git_status(input: &[u8]) {
+    let snapshot = handover_brief::fuzzing::snapshot(&String::from_utf8_lossy(input));
+    assert!(snapshot.status_short.lines().count() <= 51);
+    let page = snapshot.to_markdown();
+    assert!(!page.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')), "{page:?}");
+    assert!(!page.lines().any(|line| line.starts_with('#') || line.starts_with("Receipt")), "{page:?}");
+}
+
+/// A version reads back as it prints.
+pub(crate) fn version(input: &[u8]) {
+    if let Some(version) = Version::find(&String::from_utf8_lossy(input)) {
+        assert_eq!(Version::find(&version.to_string()), Some(version));
+    }
 }

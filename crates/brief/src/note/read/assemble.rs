@@ -16,11 +16,11 @@ use crate::note::Note;
 /// Together, these headings show that a program wrote the brief: a run's, or a checkpoint.
 const PROGRAM_SECTIONS: [&str; 3] = ["Completed steps", "Remaining / next steps", "Decisions and provenance"];
 
-/// Puts every section into the note's brief, and says whether its steps are clear.
-pub(super) fn fill(title: Option<&Part>, parts: &[Part], note: &mut Note) {
+/// Puts every section into the note's brief, and says whether its steps are clear. Of a part of a note they are not.
+pub(super) fn fill(title: Option<&Part>, parts: &[Part], is_whole: bool, note: &mut Note) {
     let plan = Plan::of(title, parts);
     let read = |chosen: &[&Candidate]| with_steps(parts, &plan, chosen, note);
-    let clear = choose(&plan, parts).and_then(|chosen| {
+    let clear = choose(&plan, parts).filter(|_| is_whole).and_then(|chosen| {
         // A doubt about what comes later leaves the next steps as clear as they are.
         let next = chosen.iter().take_while(|candidate| candidate.topic == Topic::Next).count();
         read(&chosen).or_else(|| (1..chosen.len()).contains(&next).then(|| read(&chosen[..next]))?)

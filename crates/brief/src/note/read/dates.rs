@@ -1,6 +1,7 @@
 //! Dates and session numbers, which tell a log's entries apart.
 
 use super::vocabulary::{Sense, Words};
+use crate::markdown::joined;
 
 /// In English, German and Spanish.
 const MONTHS: [&str; 12] = [
@@ -51,7 +52,7 @@ pub(super) fn starts_with_date(text: &str) -> bool {
 }
 
 pub(super) fn without_months(text: &str) -> String {
-    text.split(|c: char| !c.is_alphabetic()).filter(|word| month(word).is_none()).collect::<Vec<_>>().join(" ")
+    joined(text.split(|c: char| !c.is_alphabetic()).filter(|word| month(word).is_none()), " ")
 }
 
 /// A run of digits, and the text from the previous run and up to the next.

@@ -26,13 +26,13 @@ pub(super) fn front_matter<'a, 'b>(lines: &'a [&'b str], note: &mut Note) -> &'a
     &rest[length + usize::from(closer.is_some())..]
 }
 
-/// The same for a line of prose, which may hold several facts, as `Date: … | Branch: …` does.
+/// As [`take`], for a line of prose, which may hold several facts, as `Date: … | Branch: …` does.
 pub(super) fn take_all(line: &str, note: &mut Note) -> bool {
-    let pieces: Vec<_> = line.split(" | ").flat_map(|piece| piece.split(" · ")).collect();
-    if pieces.iter().skip(1).all(|piece| pair(piece).is_none()) {
+    let pieces = || line.split(" | ").flat_map(|piece| piece.split(" · "));
+    if pieces().skip(1).all(|piece| pair(piece).is_none()) {
         return take(line, note);
     }
-    pieces.iter().filter(|piece| !take(piece, note)).count() == 0
+    pieces().filter(|piece| !take(piece, note)).count() == 0
 }
 
 /// Whether `line` only goes on with the sentence of the line before it, whatever colon it has.

@@ -1,5 +1,7 @@
 //! Telling prose from fenced code and comments, where nothing is a heading or a bullet.
 
+use std::borrow::Cow;
+
 use crate::markdown::after_list_marker;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,12 +39,24 @@ pub(super) fn is_rule(text: &str) -> bool {
     text.len() >= 3 && ['-', '*', '_', '='].iter().any(|&mark| text.chars().all(|c| c == mark))
 }
 
-/// Gives each line its role and drops HTML comments. Also returns the opener of a fence that never closes.
-pub(super) fn classify<'a>(texts: &[&'a str]) -> (Vec<Line<'a>>, Option<&'a str>) {
+pub(super) struct Classified<'a> {
+    pub(super) lines: Vec<Line<'a>>,
+    /// The opener of a fence that never closes.
+    pub(super) unclosed: Option<&'a str>,
+    /// How many lines at the end were not taken.
+    pub(super) left: usize,
+}
+
+/// Gives each line its role and drops HTML comments.
+pub(super) fn classify<'a>(texts: &[&'a str]) -> Classified<'a> {
+    /// Each line of prose may become an item or a section, which takes a hundred bytes or more.
+    const MOST_PROSE: usize = 50_000;
     let last_comment_end = texts.iter().rposition(|text| text.contains("-->"));
     let last_files_end = texts.iter().rposition(|text| text.trim() == "</files>");
     let (mut lines, mut unclosed, mut index) = (Vec::with_capacity(texts.len()), None, 0);
-    while let Some(&text) = texts.get(index) {
+    let mut prose = 0;
+    while let Some(&text) = texts.get(index).filter(|_| prose < MOST_PROSE) {
+        prose += usize::from(!text.trim().is_empty());
         let rest = &texts[index + 1..];
         index += 1;
         if text.trim_start().starts_with("<!--") && last_comment_end >= Some(index - 1) {
@@ -66,7 +80,7 @@ pub(super) fn classify<'a>(texts: &[&'a str]) -> (Vec<Line<'a>>, Option<&'a str>
             lines.push(Line::prose(text));
         }
     }
-    (lines, unclosed)
+    Classified { lines, unclosed, left: texts.len().saturating_sub(index) }
 }
 
 /// The lines as they were written, without blank ones at either end.
@@ -139,4 +153,14 @@ pub(super) fn replace_each(text: &str, olds: &[&str], new: &str) -> String {
 /// `text` up to its first round bracket.
 pub(super) fn before_bracket(text: &str) -> &str {
     text.split(['(', '（']).next().unwrap_or_default()
+}
+
+/// As much of `text` as is judged by its words: names and marks stand near its start or its end.
+pub(super) fn ends(text: &str) -> Cow<'_, str> {
+    const END_BYTES: usize = 8 << 10;
+    if text.len() <= 2 * END_BYTES {
+        return text.into();
+    }
+    let (start, end) = (text.floor_char_boundary(END_BYTES), text.ceil_char_boundary(text.len() - END_BYTES));
+    format!("{} {}", &text[..start], &text[end..]).into()
 }

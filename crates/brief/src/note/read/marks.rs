@@ -1,6 +1,6 @@
 //! What the text of an item or a heading says of itself: finished, or forbidden.
 
-use super::lines::replace_each;
+use super::lines::{ends, replace_each};
 use super::vocabulary::{Sense, Topic, Words};
 use crate::markdown::checkbox;
 
@@ -103,7 +103,7 @@ pub(super) fn heads_prohibitions(heading: &str) -> bool {
 pub(super) fn clauses(text: &str) -> Vec<Words> {
     /// A mark stands near an item's start or at its end.
     const MOST: usize = 64;
-    let text = replace_each(text, &[" - ", " -- ", ". ", "**"], "|");
+    let text = replace_each(&ends(text), &[" - ", " -- ", ". ", "**"], "|");
     let pieces = text.split(|c| CLAUSE_ENDS.contains(c) || TICKS.contains(&c));
     let mut pieces = pieces.filter(|piece| piece.contains(char::is_alphabetic));
     let mut clauses: Vec<_> = pieces.by_ref().take(MOST).map(Words::of).collect();
@@ -211,9 +211,9 @@ fn without_struck(text: &str) -> (bool, String) {
     (opening.has_only(&[Sense::Counter, Sense::Rank]) || rest.len() * 2 < text.len(), rest)
 }
 
-/// The text with a plain word for each piece of code and each quotation, in which nothing is a mark.
+/// The text's [`ends`] with a plain word for each piece of code and each quotation, in which nothing is a mark.
 pub(super) fn without_quotations(text: &str) -> String {
-    let mut text = text.replace(['“', '”', '„', '「', '」'], "\"");
+    let mut text = ends(text).replace(['“', '”', '„', '「', '」'], "\"");
     for quote in ['`', '"'] {
         if text.matches(quote).count() % 2 == 0 {
             text = text.split(quote).step_by(2).collect::<Vec<_>>().join(" quoted ");

@@ -32,6 +32,7 @@ mod title;
 mod topic;
 mod vocabulary;
 
+use handover_sys::text::shortened;
 use lines::{Line, Role};
 use outline::Part;
 use vocabulary::Topic;
@@ -43,12 +44,19 @@ use crate::Section;
 const RUN_SECTIONS: [&str; 6] =
     ["Targets", "Launch commands", "Git snapshot", "Required handshake", "Changes to review", "The writer's note"];
 
+/// A line takes memory however short it is. Later ones are kept as one text, as are those that `lines` leaves.
+const MOST_LINES: usize = 250_000;
+
 pub(super) fn parse(text: &str) -> Note {
     let mut note = Note::default();
     let text = normalise(text, &mut note.warnings);
-    let (lines, unclosed) = lines::classify(facts::front_matter(&text.lines().collect::<Vec<_>>(), &mut note));
-    if let Some(opener) = unclosed {
-        note.warnings.push(format!("the fence {:?} is never closed, so all after it is code", opener.trim()));
+    let texts: Vec<_> = text.lines().take(MOST_LINES).collect();
+    let lines::Classified { lines, unclosed, left } = lines::classify(facts::front_matter(&texts, &mut note));
+    let rest = &text[text.split_inclusive('\n').take(texts.len() - left).map(str::len).sum()..];
+    let is_whole = rest.trim().is_empty();
+    if let Some(opener) = unclosed.filter(|_| is_whole) {
+        let opener = shortened(opener.trim(), 80);
+        note.warnings.push(format!("the fence {opener:?} is never closed, so all after it is code"));
     }
 
     let mut parts = outline::parts(&lines);
@@ -58,10 +66,17 @@ pub(super) fn parse(text: &str) -> Note {
     if note.git_branch.is_empty() {
         note.git_branch = stated_branch(&introduction, &parts).into();
     }
-    if is_run_brief {
-        remove_run_sections(&mut parts);
+    let mut is_the_runs = false;
+    parts.retain(|part| {
+        if part.level <= 2 {
+            is_the_runs = is_run_brief && RUN_SECTIONS.contains(&part.heading);
+        }
+        !is_the_runs
+    });
+    assemble::fill(title.as_ref(), &parts, is_whole, &mut note);
+    if !is_whole {
+        keep_rest(rest, is_run_brief, is_the_runs, &mut note);
     }
-    assemble::fill(title.as_ref(), &parts, &mut note);
 
     let brief = &mut note.brief;
     if brief.task.is_empty() {
@@ -136,14 +151,16 @@ fn stated_branch<'a>(introduction: &[Line<'a>], parts: &[Part<'a>]) -> &'a str {
     if branches.all(|other| other == first) { first } else { "" }
 }
 
-fn remove_run_sections(parts: &mut Vec<Part>) {
-    let mut is_the_runs = false;
-    parts.retain(|part| {
-        if part.level <= 2 {
-            is_the_runs = RUN_SECTIONS.contains(&part.heading);
+/// Keeps the lines that were not read as one section. `is_the_runs` tells of the section in which they start.
+fn keep_rest(rest: &str, is_run_brief: bool, mut is_the_runs: bool, note: &mut Note) {
+    let kept = rest.trim_end().split_inclusive('\n').filter(|line| {
+        if let Some(heading) = line.strip_prefix("## ") {
+            is_the_runs = is_run_brief && RUN_SECTIONS.contains(&heading.trim_end());
         }
         !is_the_runs
     });
+    note.brief.other_sections.push(Section::new("The rest of the note", kept.collect::<String>()));
+    note.warnings.push("the note has too many lines to be sorted, so its end is kept as it is".into());
 }
 
 /// Whether `text` is the `handoff.md` of a run.

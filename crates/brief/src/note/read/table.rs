@@ -2,6 +2,7 @@
 
 use super::items::Item;
 use super::vocabulary::{Sense, Words};
+use crate::markdown::joined;
 
 /// What a column headed "Done" has for a finished row, besides a mark.
 const AFFIRMATIONS: [&str; 7] = ["yes", "y", "x", "ja", "sí", "是", "○"];
@@ -18,10 +19,10 @@ pub(super) fn rows(table: &Item) -> Option<impl Iterator<Item = Row>> {
     let done_column = cells(table.first.text).position(|title| Words::of(title).is(Sense::Finished));
     Some(rows.iter().map(move |row| {
         let is_number = |cell: &&str| cell.chars().all(|c| c.is_ascii_digit() || c == '.');
-        let filled: Vec<_> = cells(row.text).skip_while(is_number).filter(|cell| !cell.is_empty()).collect();
+        let text = joined(cells(row.text).skip_while(is_number).filter(|cell| !cell.is_empty()), " | ");
         let verdict = done_column.and_then(|column| cells(row.text).nth(column)).unwrap_or_default();
-        let has_ticked_box = filled.iter().any(|cell| cell.eq_ignore_ascii_case("[x]"));
-        Row { text: filled.join(" | "), is_ticked: has_ticked_box || AFFIRMATIONS.contains(&&*verdict.to_lowercase()) }
+        let has_ticked_box = cells(row.text).any(|cell| cell.eq_ignore_ascii_case("[x]"));
+        Row { text, is_ticked: has_ticked_box || AFFIRMATIONS.contains(&&*verdict.to_lowercase()) }
     }))
 }
 

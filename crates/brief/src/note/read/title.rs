@@ -6,6 +6,7 @@ use super::lines::replace_each;
 use super::outline::Part;
 use super::topic::topic;
 use super::vocabulary::{GENERIC, Sense, Topic, Words};
+use crate::markdown::joined;
 
 /// A word such as "Handoff" is looked for among so many characters.
 const LONGEST_TITLE: usize = 120;
@@ -46,8 +47,8 @@ fn after_opening(heading: &str) -> Option<&str> {
 /// The pieces of a title that name the work.
 pub(super) fn subject(title: &str) -> String {
     let marked = replace_each(title, &[" — ", " – ", " - ", " · ", " | ", " @ ", "——"], "\n");
-    let pieces: Vec<_> = marked.lines().filter_map(work_in).collect();
-    if pieces.join("\n") == marked { title.into() } else { pieces.join(" — ") }
+    let pieces = joined(marked.lines().filter_map(work_in), "\n");
+    if pieces == marked { title.into() } else { pieces.replace('\n', " — ") }
 }
 
 fn work_in(piece: &str) -> Option<&str> {

@@ -1,6 +1,6 @@
 //! What a heading is about.
 
-use super::lines::replace_each;
+use super::lines::{ends, replace_each};
 use super::vocabulary::{Sense, Topic, Words};
 
 /// No more words than these name a topic before a link.
@@ -8,7 +8,8 @@ const LONGEST_HEAD: usize = 16;
 
 /// The topic of a heading's name, such as `3. 🎯 Goal (v2)` or `下一步 / Next steps`.
 pub(super) fn topic(name: &str) -> Option<Topic> {
-    let name = without_number(name);
+    let name = ends(name);
+    let name = without_number(&name);
     let (main, bracketed) = name.split_once(['(', '（', '[', '【']).unwrap_or((name, ""));
     let joined = replace_each(&main.to_lowercase(), &[" and ", " und ", " y "], "&");
     let phrases: Vec<_> = joined.split(|c| "/&|,+／、・·与與和及및".contains(c)).collect();

@@ -15,6 +15,8 @@ use std::sync::LazyLock;
 
 pub(super) use sense::{Sense, Topic};
 
+use super::lines::ends;
+
 /// No phrase of the vocabulary has more words, which keeps every search linear.
 const LONGEST_PHRASE: usize = 10;
 /// No heading that names a topic has more.
@@ -44,7 +46,9 @@ pub(super) struct Words {
 }
 
 impl Words {
+    /// Those of its [`ends`].
     pub(super) fn of(text: &str) -> Self {
+        let text = ends(text);
         let mut words = Self { text: String::with_capacity(text.len() + 1), starts: Vec::new() };
         let mut is_in_word = false;
         for (at, letter) in text.char_indices() {
