@@ -26,6 +26,9 @@ mod create;
 mod entry;
 mod factory;
 mod folder;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod holder;
 mod screen;
 mod variables;

@@ -56,7 +56,7 @@ async fn ask(client: &Client, identity: &Identity, command: &[&str]) -> Result<(
     }
 }
 
-fn parse(line: &str) -> Option<Position> {
+pub(crate) fn parse(line: &str) -> Option<Position> {
     let numbers: Option<Vec<u32>> = line.split(' ').skip(4).map(|number| number.parse().ok()).collect();
     let [size, limit, columns, rows, cursor_row, alternate] = numbers?.try_into().ok()?;
     // A full history loses its oldest tenth at once. tmux keeps no count of that, so the last tenth counts as full.

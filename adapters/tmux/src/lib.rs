@@ -7,6 +7,9 @@ mod backend;
 mod client;
 mod create;
 mod factory;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod guard;
 mod history;
 mod log;

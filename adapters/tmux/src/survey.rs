@@ -21,7 +21,7 @@ pub(crate) async fn survey(client: &Client, identities: &[Option<Identity>]) -> 
     Ok(identities.iter().map(|identity| identity.as_ref().map_or(Listing::Unclear, listing_of)).collect())
 }
 
-fn row(line: &str) -> Option<(Identity, Health)> {
+pub(crate) fn row(line: &str) -> Option<(Identity, Health)> {
     let mut last_fields = line.rsplit(' ');
     let (status, dead) = (last_fields.next()?, last_fields.next()?);
     Some((Identity::in_line(line)?, health(dead, status)))

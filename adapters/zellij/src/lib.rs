@@ -6,6 +6,9 @@
 mod backend;
 mod create;
 mod factory;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod gate;
 mod handle;
 mod listing;

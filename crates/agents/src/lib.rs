@@ -11,6 +11,9 @@ mod claude;
 pub mod clip;
 mod codex;
 pub mod demo;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod gemini;
 mod kind;
 pub mod launch;

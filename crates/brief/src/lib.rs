@@ -12,6 +12,9 @@
 //! ```
 
 mod brief;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod git;
 pub mod handed;
 pub mod markdown;

@@ -17,6 +17,8 @@ use handover_sys::checkup::{Check, Version};
 use handover_sys::process::Process;
 use handover_sys::{Result, Vars, files, var};
 pub(crate) use live::Records;
+#[cfg(feature = "fuzzing")]
+pub(crate) use live::fuzzing;
 
 use crate::agent::{About, Agent};
 use crate::profile::Profile;

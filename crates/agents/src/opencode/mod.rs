@@ -4,6 +4,8 @@ mod activity;
 mod channel;
 mod command;
 mod fate;
+#[cfg(feature = "fuzzing")]
+pub(crate) mod fuzzing;
 mod plugin;
 mod records;
 mod running;

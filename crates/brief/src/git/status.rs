@@ -95,7 +95,7 @@ impl Status {
         })
     }
 
-    fn parse(output: &str) -> Self {
+    pub(crate) fn parse(output: &str) -> Self {
         let mut status = Self::default();
         let mut records = output.split('\0');
         while let Some((kind, rest)) = records.next().and_then(|record| record.split_once(' ')) {

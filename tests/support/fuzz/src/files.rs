@@ -1,7 +1,7 @@
 //! Parsers that are given a file, here in a throwaway home.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use handover_agents::Kind;
 use handover_agents::checkpoint::{Checkpoint, CheckpointOptions};
@@ -9,17 +9,9 @@ use handover_agents::launch::Config;
 use handover_agents::sessions::Session;
 use handover_integration::install::{Extras, Plan};
 use handover_ledger::{Ledger, NewHandoff};
-use handover_sys::{ErrorKind, Vars};
-use tempfile::TempDir;
+use handover_sys::ErrorKind;
 
-/// A home that holds `content` at `relative`, its variables, and that file.
-fn home_with(relative: &str, content: &[u8]) -> (TempDir, Vars, PathBuf) {
-    let home = tempfile::tempdir().unwrap();
-    let (vars, file) = (Vars::from([("HOME".into(), home.path().into())]), home.path().join(relative));
-    fs::create_dir_all(file.parent().unwrap()).unwrap();
-    fs::write(&file, content).unwrap();
-    (home, vars, file)
-}
+use crate::setting::home_with;
 
 /// A config is taken, or refused as bad input with its name and a remedy.
 pub(crate) fn config(input: &[u8]) {

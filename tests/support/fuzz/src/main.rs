@@ -12,8 +12,9 @@ static TARGET: LazyLock<Target> = LazyLock::new(|| {
     TARGETS.iter().find(|(known, _)| *known == name).expect("FUZZ_TARGET names a folder of fixtures/fuzz").1
 });
 
+// libFuzzer's hook would abort at a panic that the product catches, as a holder does for its screen.
 #[cfg(fuzzing)]
-libfuzzer_sys::fuzz_target!(|input: &[u8]| TARGET(input));
+libfuzzer_sys::fuzz_target!(init: drop(std::panic::take_hook()), |input: &[u8]| TARGET(input));
 
 #[cfg(not(fuzzing))]
 fn main() -> std::io::Result<()> {

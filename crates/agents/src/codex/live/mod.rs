@@ -3,6 +3,8 @@
 //! A Codex either has its threads itself, or leaves them to the daemon that all those of one `CODEX_HOME` share.
 
 mod daemon;
+#[cfg(feature = "fuzzing")]
+pub(crate) mod fuzzing;
 mod home;
 mod occupancy;
 mod queue;
