@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod memory;
+
 use std::fs::File;
 use std::time::{Duration, Instant};
 
@@ -78,7 +80,76 @@ fn briefs_and_notes() {
     for file in ["over", "huge"] {
         assert_refused(&world, &format!("hd note resume --path {file}"), "4 MiB");
     }
+    world.write(
+        "project/parts",
+        format!(r#"{{"task": "Fix it", "other_sections": [{}{{}}]}}"#, "{},".repeat(1_000_000)),
+    );
+    assert_refused(&world, "hd init --target demo --brief parts", "limit of 200000 values");
+    assert_refused(&world, "hd note save --task 'Fix it' --path huge", "limit of 16 MiB");
     assert!(world.runs().is_empty());
+}
+
+#[test]
+fn messages_and_names() {
+    let world = world!();
+    sparse(&world, "project/huge", 1 << 30);
+    world.write("project/over", "x".repeat((128 << 10) + 1));
+    for file in ["over", "huge", "- </dev/zero"] {
+        assert_refused(&world, &format!("hd tell nobody --file {file}"), "limit of 128 KiB");
+    }
+    for (line, most, limit) in [
+        ("tell nobody hello --id ", 200, "200 bytes"),
+        ("ledger send hello --to ", 256, "256 bytes"),
+        ("ledger list --run ", 100, "up to 100"),
+        ("init --task 'Fix it' --target demo --run-id ", 128, "1 to 128"),
+        ("read hd1.tmux.", 8192, "8192 bytes"),
+    ] {
+        assert_refused(&world, &format!("hd {line}{}", "x".repeat(most + 1)), limit);
+    }
+}
+
+#[test]
+fn rounds() {
+    let world = world!();
+    let line = "hd start --backend artifact --task 'Fix it' --target a=demo,b=demo --assign b=reviewer --rounds 101";
+    assert_refused(&world, line, "1 to 100");
+}
+
+#[test]
+fn config_and_settings() {
+    let (world, config) = (world!(), "home/.config/handover-display/config.toml");
+    sparse(&world, "home/.claude/settings.json", 1 << 30);
+    assert_refused(&world, "hd install claude --hooks", "limit of 64 MiB");
+    sparse(&world, config, 1 << 30);
+    assert_refused(&world, "hd init --task 'Fix it' --target demo", "limit of 4 MiB");
+    world.write(config, "#\n".repeat(2_000_000));
+    assert_refused(&world, "hd init --task 'Fix it' --target demo", "limit of 100000 blanks");
+}
+
+#[test]
+fn a_line_of_the_ledger_is_passed_over_and_costs_no_other() {
+    let world = world!();
+    sparse(&world, "project/.omx/ledger/run.jsonl", 300 << 20);
+    capped(&world, "hd ledger send --to codex after").ok();
+    let listed = capped(&world, "hd ledger list").ok().stdout;
+    assert!(listed.contains("after") && listed.contains("passed over: 1"), "{listed}");
+}
+
+#[test]
+fn what_a_hook_is_given_or_finds_is_ignored() {
+    let world = world!();
+    assert_eq!(capped(&world, "hd hook --agent claude </dev/zero").ok().stdout, "");
+    for file in ["rate-limits.json", "context-session.json"] {
+        sparse(&world, &format!("home/.cache/claude-statusline/{file}"), 1 << 30);
+    }
+    assert_eq!(capped(&world, r#"echo '{"session_id": "session"}' | hd hook --agent claude"#).ok().stdout, "");
+    world.write("project/input", objects(r#"{"model": {"id": "unread"}, "more": "#, 500_000));
+    assert_eq!(capped(&world, "hd statusline <input").ok().stdout.trim(), "");
+}
+
+/// The JSON object that `start` opens, with `count` small objects as its last value.
+fn objects(start: &str, count: usize) -> String {
+    format!("{start}[{}0]}}\n", r#"{"":0},"#.repeat(count))
 }
 
 #[test]
@@ -90,6 +161,8 @@ fn markers_and_results() {
         assert_refused(&world, "hd validate --run-dir run", "limit of 4 MiB");
         assert_refused(&world, "hd wait --run-dir run --result demo --timeout 20", "limit of 4 MiB");
     }
+    world.write("project/run/targets/demo/ready.json", objects(r#"{"answered_by": "#, 500_000));
+    assert_refused(&world, "hd validate --run-dir run", "limit of 10,000 values");
     sparse(&world, "project/run/handoff.json", 1 << 30);
     assert_refused(&world, "hd validate --run-dir run", "over the limit");
 }
