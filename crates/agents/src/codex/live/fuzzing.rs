@@ -1,9 +1,10 @@
 //! Ways in for the fuzz targets.
 
 use std::path::Path;
+use std::time::Instant;
 
-use super::daemon;
-use super::home::Home;
+use super::daemon::{self, Question};
+use super::home::{Home, Visits};
 use super::rollout::Rollout;
 use super::server::Server;
 use super::trace::Trace;
@@ -36,9 +37,10 @@ impl CodexRollout {
 
 /// The threads that the daemon of `home` has for the Codex at `port`, each with whether it waits on a person.
 pub async fn codex_threads(home: &Path, port: u16) -> Option<Vec<(String, Option<bool>)>> {
-    let (home, mut found) = (Home(home.to_owned()), Vec::new());
+    let (home, mut found) = (Home::new(home.to_owned()), Vec::new());
+    let question = Question { ports: &[port], visits: &Visits::default(), since: Instant::now() };
     let mut server = Server::daemon(&home).await.ok()??;
-    for thread in daemon::threads(&mut server, &home, &[port]).await.ok()?.0 {
+    for thread in daemon::threads(&mut server, &home, question).await.ok()?.0 {
         let waits = daemon::waits_on_a_person(&mut server, &thread.id).await;
         found.push((thread.id, waits));
     }
