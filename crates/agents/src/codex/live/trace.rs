@@ -34,7 +34,8 @@ impl Trace {
         for path in rollouts {
             let known = self.read_to.iter().position(|(read, _)| read == path);
             let from = known.map_or(if rollouts.len() == 1 { mark } else { 0 }, |index| self.read_to[index].1);
-            let place = (path.clone(), self.read(path, from)?);
+            // The next try reads these records again, where an earlier turn's start must not end the message's own.
+            let place = (path.clone(), self.read(path, from).inspect_err(|_| *self = Self::new(&self.key))?);
             match known {
                 Some(index) => self.read_to[index] = place,
                 None => self.read_to.push(place),
