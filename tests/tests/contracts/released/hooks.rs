@@ -110,10 +110,12 @@ pub(super) fn three_agents_and_the_programs_copy_are_uninstalled() -> Option<()>
             record.as_object_mut().unwrap().retain(|key, _| !later_keys.contains(&key.as_str()));
             world.write(file, record.to_string());
         }
-        for agent in ["claude", "codex", "opencode"] {
-            assert!(world.path(COPY).exists(), "{agent} still names the copy");
-            world.cli(&["uninstall", agent]).ok();
+        // From another account, only the list of its users shows that Claude Code's folder still names the copy.
+        for agent in ["codex", "opencode"] {
+            world.sh(&format!("CLAUDE_CONFIG_DIR=~/other handover-display uninstall {agent}")).ok();
         }
+        assert!(world.path(COPY).exists());
+        world.cli(&["uninstall", "claude"]).ok();
         let users_own = [
             ("./.claude.json", "{\"theme\": \"dark\"}\n"),
             ("./.codex/config.toml", "model = \"mine\"\n"),

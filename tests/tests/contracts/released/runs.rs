@@ -41,6 +41,7 @@ pub(super) fn finished_rounds_keep_their_verdicts_and_answers() -> Option<()> {
     assert_eq!(world.json_file(next["handoff_json"].as_str().unwrap())["remaining_steps"], json!(["Fix the last row"]));
     let note = world.read(format!("{}/note.md", next["run_dir"].as_str().unwrap()));
     assert_eq!(note, text(&world, "0.2.0/rounds/run/note.md"));
+    assert!(note.ends_with("<!-- Mind the CRLF -->\n"), "{note}");
     // The approval is of that tree alone.
     world.write("project/import.rs", "fn other() {}\n");
     assert_ne!(world.cli(&["wait", "loop", "--done"]).code, 0);
@@ -58,7 +59,7 @@ pub(super) fn a_reviews_verdict_stands_and_its_tree_is_remembered() -> Option<()
     }
     for by in [&[][..], &["--by", "critic=demo"]] {
         let review = world.cli(&[&["review", "--json"], by].concat()).exits(6).json();
-        let findings = world.read(dir.join("rounds/1-critic.md"));
+        let findings = "The demo asks for changes once\n";
         let standing = json!({"run_dir": dir, "round": 1, "verdict": "request_changes", "findings": findings});
         assert_same(&review, &standing, "run_dir round verdict findings");
     }
