@@ -1,14 +1,15 @@
 //! Calls on a pane that a handle names. zellij accepts any action on a pane that does not exist, so each call lists.
 
 use handover_display_core::{
-    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Listing,
-    Poll, ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
+    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Key,
+    Listing, Poll, ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
 };
 
 use crate::handle::{Identity, PaneId};
 use crate::program::Program;
+use crate::requests::Request;
 use crate::session::{self, Session};
-use crate::{NAME, create, terminal, wire};
+use crate::{NAME, create, terminal};
 
 /// The id that the next client is given, where none is attached.
 const FIRST_CLIENT: u32 = 1;
@@ -54,12 +55,19 @@ impl DisplayBackend for Zellij {
             )
             .with_hint("read its last screen, then close the tab"));
         }
-        wire::send(&session, id, input).await.map(|()| Delivery::Accepted)
+        let (paste, key) = match input {
+            Input::Text { text, submit } => (Some(Request::paste(id, text.as_str())), submit.then_some(Key::Enter)),
+            Input::Key { key } => (None, Some(*key)),
+        };
+        let requests: Vec<_> = paste.into_iter().chain(key.map(|key| Request::write(id, &key.bytes()))).collect();
+        session.perform(&requests).await?.map(|()| Delivery::Accepted).map_err(Error::possibly_delivered)
     }
 
     async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {
         let (session, id) = self.identify(surface)?;
-        let drawn = wire::read(&session, id, options).await?;
+        let dump = Request::dump(id, options.lines.is_some(), options.styles);
+        let drawn = session.ask(dump, |text| Some(text.to_owned())).await?;
+        // A pane that does not exist reads as a blank one.
         if drawn.trim().is_empty() {
             session.pane(id).await?;
         }
@@ -76,8 +84,8 @@ impl DisplayBackend for Zellij {
         let identified = surfaces.iter().enumerate().filter_map(|(at, it)| Some((at, self.identify(it).ok()?)));
         let mut unasked: Vec<_> = identified.collect();
         // Each session has a server of its own.
-        while let Some((session, newest)) = unasked.iter().map(|(_, it)| it).max_by_key(|(_, id)| *id).cloned() {
-            let panes = unless_gone(session.panes_since(newest).await);
+        while let Some((_, (session, _))) = unasked.first().cloned() {
+            let panes = unless_gone(session.panes().await);
             for (at, (_, id)) in unasked.extract_if(.., |(_, (other, _))| other.server == session.server) {
                 let Ok(panes) = &panes else { continue };
                 let pane = panes.iter().flatten().find(|pane| pane.id == id);
@@ -95,7 +103,7 @@ impl DisplayBackend for Zellij {
         let poll = Poll::within(self.program.context.call_timeout());
         loop {
             // Closing the last pane ends the server, so only the list or that end tells whether it worked.
-            let asked = session.act(None, &["close-pane", &format!("--pane-id={id}")]).await;
+            let asked = session.perform(&[Request::close(id)]).await.flatten();
             let failure = match unless_gone(session.pane(id).await) {
                 Ok(None) => return Ok(Closed::Closed),
                 Ok(Some(_)) => asked.err().unwrap_or_else(|| {
@@ -121,7 +129,7 @@ impl DisplayBackend for Zellij {
                 let message = format!("several zellij sessions run, and each may have a pane {host_id}");
                 return Err(Error::invalid(message, "name the session in HANDOVER_WORKSPACE"));
             }
-            None => create::choose(&self.program, &sessions, workspace).await?,
+            None => create::choose(&sessions, workspace).await?,
         };
         unless_gone(named.session.pane(id).await)?.map(|_| named.session.surface(id)).ok_or_else(missing)
     }
@@ -129,7 +137,8 @@ impl DisplayBackend for Zellij {
     async fn focus(&self, surface: &Surface) -> Result<()> {
         let (session, id) = self.identify(surface)?;
         let (_, viewers) = tokio::try_join!(session.pane(id), session.viewers())?;
-        wire::focus(&session, id, viewers.first().map_or(FIRST_CLIENT, |viewer| viewer.id)).await
+        let client = viewers.first().map_or(FIRST_CLIENT, |viewer| viewer.id);
+        session.perform(&[Request::focus(id, Some(client))]).await?
     }
 
     async fn session_of(&self, surface: &Surface) -> Result<String> {

@@ -1,22 +1,31 @@
 //! Opening a tab, a pane in its place, or a split.
 
+use std::path::Path;
+
 use handover_display_core::{Created, Error, ErrorKind, Poll, Result, Split, SurfaceSpec};
+use handover_sys::files::failed;
+use nix::unistd::{AccessFlags, access};
 
 use crate::gate::Gate;
 use crate::handle::PaneId;
 use crate::program::Program;
+use crate::requests::{Place, Request};
 use crate::room;
 use crate::session::{self, Named, Session};
 use crate::terminal::{nominated_pane, printable};
 
+/// Linux takes no word over 128 KiB.
+const MAX_COMMAND_BYTES: usize = 100 << 10;
+
 pub(crate) async fn tab(program: &Program, spec: &SurfaceSpec) -> Result<Created> {
+    program.check_version().await?;
     let sessions = session::running(program).await?;
-    let chosen = choose(program, &sessions, spec.workspace.as_deref()).await?;
+    let chosen = choose(&sessions, spec.workspace.as_deref()).await?;
     let is_callers = session::callers(&sessions).is_some_and(|own| own.name == chosen.name);
     let (session, is_watched) = (&chosen.session, !chosen.session.viewers().await?.is_empty());
     let (opened, hint) = if is_watched {
         let hint = "check that a client is attached, and that your layout's new tabs have a pane without a command";
-        (open(session, None, &["new-tab"], spec).await?, hint)
+        (open(session, Place::NewTab, spec).await?, hint)
     } else {
         let own_pane = nominated_pane(&program.context).filter(|_| is_callers);
         let hint = "attach a client, so that tabs can be opened, or close some panes";
@@ -38,21 +47,15 @@ pub(crate) async fn split(session: &Session<'_>, beside: PaneId, side: Split, sp
         side.require_room(pane.pane_columns, pane.pane_rows)?;
     }
     let (name, _) = session.reach().await?;
-    let Some(opened) = open_beside(session, beside, side, spec).await? else {
+    let Some(opened) = open(session, Place::Beside(beside, side), spec).await? else {
         return session.pane(beside).await.and_then(|_| Err(not_placed().with_hint(hint)));
     };
     Ok(Created::new(session.surface(opened), viewers.is_empty().then(|| session.program.attach_command(&name))))
 }
 
 /// The session of that name, else the caller's, else one that a client views, else the newest.
-pub(crate) async fn choose<'a, 'b>(
-    program: &Program,
-    sessions: &'b [Named<'a>],
-    workspace: Option<&str>,
-) -> Result<&'b Named<'a>> {
-    let Some(newest) = sessions.first() else {
-        return program.check_version().await.and(Err(session::none_running()));
-    };
+pub(crate) async fn choose<'a, 'b>(sessions: &'b [Named<'a>], workspace: Option<&str>) -> Result<&'b Named<'a>> {
+    let newest = sessions.first().ok_or_else(session::none_running)?;
     if let Some(name) = workspace {
         return sessions.iter().find(|named| named.name == name).ok_or_else(|| {
             let hint = "start it first, or name one that `zellij list-sessions` shows";
@@ -70,32 +73,19 @@ pub(crate) async fn choose<'a, 'b>(
 async fn pane_for_a_tab(session: &Session<'_>, own: Option<PaneId>, spec: &SurfaceSpec) -> Result<Option<PaneId>> {
     let (panes, tabs) = tokio::try_join!(session.panes(), session.tabs())?;
     let Some((pane, side)) = room::for_a_pane(&panes, &tabs, own) else { return Ok(None) };
-    if room::tab_of(pane, &tabs).is_some_and(|tab| tab.are_floating_panes_visible) {
-        // Behind floating panes, zellij makes a pane only where it chooses.
-        return open(session, None, &["new-pane", &format!("--tab-id={}", pane.tab_id)], spec).await;
-    }
-    open_beside(session, pane.id, side, spec).await
+    // Behind floating panes, zellij makes a pane only where it chooses.
+    let is_covered = room::tab_of(pane, &tabs).is_some_and(|tab| tab.are_floating_panes_visible);
+    open(session, if is_covered { Place::InTab(pane.tab_id) } else { Place::Beside(pane.id, side) }, spec).await
 }
 
-async fn open_beside(session: &Session<'_>, pane: PaneId, side: Split, spec: &SurfaceSpec) -> Result<Option<PaneId>> {
-    open(session, Some(pane), &["new-pane", &format!("--direction={side}")], spec).await
-}
-
-/// Asks for a pane once, whatever the reply. `None` means that none appeared, and that the command will never run.
-async fn open(
-    session: &Session<'_>,
-    from: Option<PaneId>,
-    action: &[&str],
-    spec: &SurfaceSpec,
-) -> Result<Option<PaneId>> {
+/// Asks for a pane once, whatever the reply. `None` means that zellij found no place for it. Only in a pane that is
+/// returned does the command ever run.
+async fn open(session: &Session<'_>, place: Place, spec: &SurfaceSpec) -> Result<Option<PaneId>> {
     let (context, title) = (&session.program.context, printable(&spec.title));
     let gate = Gate::new(context)?;
-    let (name, cwd) = (format!("--name={title}"), format!("--cwd={}", spec.cwd.display()));
-    let command = gate.around(&title, &spec.command);
-    // A pane that outlives its command runs it again on Enter.
-    let flags = ["--no-focus", "--close-on-exit", &name, &cwd, "--"];
-    let words: Vec<_> = action.iter().copied().chain(flags).chain(command.iter().map(String::as_str)).collect();
-    let reply = session.act(from, &words).await?;
+    let arguments = gate.around(&title, &spec.command);
+    check_start(&spec.cwd, &arguments)?;
+    let outputs = session.outputs(Request::open(place, &title, &spec.cwd, arguments)).await?.unwrap_or_default();
     let poll = Poll::within(context.call_timeout());
     loop {
         let panes = session.panes().await?;
@@ -103,12 +93,27 @@ async fn open(
             return gate.open().map(|()| Some(pane.id));
         }
         // An id is given only once the server has tried to place the pane. A listed one is another caller's reply.
-        let was_not_placed =
-            reply.starts_with("terminal_") && panes.iter().all(|pane| pane.id.to_string() != reply.trim());
-        if was_not_placed || !poll.again().await {
+        let is_unlisted = |id: &String| id.starts_with("terminal_") && panes.iter().all(|it| it.id.to_string() != *id);
+        if outputs.iter().any(is_unlisted) {
             return Ok(None);
         }
+        if !poll.again().await {
+            let late = Error::new(ErrorKind::Timeout, "zellij did not open the pane in time, and nothing was run");
+            return Err(late.with_hint("the session may be overloaded: try again").retryable());
+        }
     }
+}
+
+/// A server that cannot start a pane's process ends, with all its panes.
+fn check_start(cwd: &Path, arguments: &[String]) -> Result<()> {
+    let line = arguments.join(" ");
+    if line.len() > MAX_COMMAND_BYTES || line.contains('\0') {
+        return Err(Error::invalid(
+            "the title and the command are over 100 KiB, or hold a NUL",
+            "put them in a script",
+        ));
+    }
+    access(cwd, AccessFlags::X_OK).map_err(|errno| failed("enter", cwd)(errno.into()))
 }
 
 fn not_placed() -> Error {

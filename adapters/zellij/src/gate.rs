@@ -33,10 +33,10 @@ impl Gate {
         Ok(Self { file: folder.join(&nonce), nonce, looks: seconds * CALLS * LOOKS_IN_A_SECOND })
     }
 
-    /// What the pane is to run. `title` has no control character.
+    /// The arguments of the pane's `/bin/sh`. `title` has no control character.
     pub(crate) fn around(&self, title: &str, command: &[String]) -> Vec<String> {
         let (file, looks) = (self.file.to_string_lossy(), self.looks.to_string());
-        let own = ["/bin/sh", "-c", SCRIPT, &file, &looks, title];
+        let own = ["-c", SCRIPT, &file, &looks, title];
         own.into_iter().map(str::to_owned).chain(command.iter().cloned()).collect()
     }
 

@@ -6,7 +6,7 @@ use handover_display_core::{Error, Result, ServerId, Surface};
 use crate::NAME;
 
 /// A terminal pane's number, which one server never gives twice.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, derive_more::Display, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, derive_more::Display, serde::Deserialize)]
 #[display("terminal_{_0}")]
 pub(crate) struct PaneId(pub(crate) u32);
 
@@ -37,8 +37,7 @@ impl Identity {
         let is_time = !started.is_empty() && started.chars().all(|c| c.is_ascii_alphanumeric() || "-:".contains(c));
         let read = || {
             let (pane, pid) = PaneId::parse_with_server(surface.id())?;
-            let server = serde_json::from_value(serde_json::json!({"pid": pid?, "started": started})).ok()?;
-            Some(Self { server, pane })
+            Some(Self { server: ProcessId::new(pid?, started), pane })
         };
         read()
             .filter(|_| is_time)

@@ -11,7 +11,7 @@ pub(crate) struct Pane {
     pub(crate) id: PaneId,
     /// Plugins are numbered apart, so one can have a terminal's id.
     pub(crate) is_plugin: bool,
-    pub(crate) tab_id: u64,
+    pub(crate) tab_id: u32,
     /// Within its tab, for a client that is attached or once was.
     pub(crate) is_focused: bool,
     pub(crate) is_floating: bool,
@@ -42,7 +42,7 @@ impl Pane {
 /// An entry of `list-tabs --json`.
 #[derive(Deserialize)]
 pub(crate) struct Tab {
-    pub(crate) tab_id: u64,
+    pub(crate) tab_id: u32,
     pub(crate) is_fullscreen_active: bool,
     pub(crate) are_floating_panes_visible: bool,
 }

@@ -1,19 +1,17 @@
-//! Running the `zellij` command.
+//! The caller's `zellij`: its version, and the line that attaches with it.
 
 use std::path::PathBuf;
-use std::process::Output;
-use std::time::Duration;
 
 use handover_display_core::{Context, Error, ErrorKind, Result, process, shell};
+use handover_sys::checkup::Version;
 
 use crate::NAME;
-use crate::handle::PaneId;
 use crate::sockets::{FOLDER_VARIABLE, Sockets};
 
 pub(crate) const SESSION_VARIABLE: &str = "ZELLIJ_SESSION_NAME";
 pub(crate) const PANE_VARIABLE: &str = "ZELLIJ_PANE_ID";
 /// The first that opens a tab without moving the user to it.
-const OLDEST_VERSION: (u32, u32) = (0, 45);
+const OLDEST_VERSION: &str = "0.45";
 const INSTALL: &str = "install zellij 0.45 or later, and start your sessions again with it";
 
 /// The caller's `zellij`, bound to one folder of sockets.
@@ -38,30 +36,12 @@ impl Program {
 
     /// Fails if it is too old. A version without numbers is taken to be new.
     pub(crate) async fn check_version(&self) -> Result<()> {
-        let version = self.version().await?;
-        let mut numbers = version.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok());
-        match numbers.next().zip(numbers.next()) {
-            Some((major, minor)) if (major, minor) < OLDEST_VERSION => {
-                Err(Error::new(ErrorKind::Unavailable, format!("zellij {major}.{minor} is too old")).with_hint(INSTALL))
+        match Version::find(&self.version().await?) {
+            Some(version) if Some(&version) < Version::find(OLDEST_VERSION).as_ref() => {
+                Err(Error::new(ErrorKind::Unavailable, format!("zellij {version} is too old")).with_hint(INSTALL))
             }
             _ => Ok(()),
         }
-    }
-
-    /// Runs one action, as if from the pane `from`.
-    pub(crate) async fn action(
-        &self,
-        session: &str,
-        from: Option<PaneId>,
-        words: &[&str],
-        timeout: Duration,
-    ) -> Result<Output> {
-        let mut command = self.context.command(&self.path);
-        command.env(FOLDER_VARIABLE, self.sockets.folder()).env_remove(SESSION_VARIABLE).env_remove(PANE_VARIABLE);
-        command.envs(from.map(|pane| (PANE_VARIABLE, pane.0.to_string())));
-        // Without the flag, zellij acts on the only session that there is, whatever its name.
-        command.arg(format!("--session={session}")).arg("action").args(words);
-        process::run(&mut command, b"", timeout).await
     }
 
     /// The command that shows a session to a person.

@@ -16,7 +16,6 @@ const CONTRACT: &str = "contract_version_1";
 const WEB_SERVER: &str = "web_server_bus";
 
 /// The folder that `ZELLIJ_SOCKET_DIR` would name.
-#[derive(Clone)]
 pub(crate) struct Sockets(PathBuf);
 
 impl Sockets {
@@ -46,10 +45,6 @@ impl Sockets {
         self.0 == usual_folder(context)
     }
 
-    pub(crate) fn path_of(&self, session: &str) -> PathBuf {
-        self.0.join(CONTRACT).join(session)
-    }
-
     /// Whether a zellij of any version has a socket here.
     pub(crate) fn has_any(&self) -> bool {
         let mut subfolders = std::fs::read_dir(&self.0).into_iter().flatten().flatten();
@@ -70,7 +65,7 @@ impl Sockets {
 
     /// A connection to the server that has this name now, and its process. `None` if nothing listens.
     pub(crate) async fn connect(&self, session: &str) -> Result<Option<(UnixStream, ProcessId)>> {
-        let path = self.path_of(session);
+        let path = self.0.join(CONTRACT).join(session);
         let stream = match UnixStream::connect(&path).await {
             Err(error) if [NotFound, ConnectionRefused].contains(&error.kind()) => return Ok(None),
             connected => connected.map_err(|error| failure(&path, &error))?,

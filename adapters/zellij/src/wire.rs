@@ -1,74 +1,33 @@
-//! The calls that go straight to a server's socket, because `zellij action` cannot be trusted with them.
+//! One exchange with a server, and telling its replies from those that were meant for another caller.
 //!
-//! It takes text only as an argument, which every user of the machine can read. It cannot move the focus of a client
-//! that has not yet pressed a key. And it prints the first reply that comes, which can be another caller's.
+//! A server sends replies by a connection's number, and gives each new connection the lowest that is free. For a run of
+//! zellij's own command it frees the number twice, and so can take it from the next connection. That one's requests
+//! are still carried out, but its replies are lost, or go to whoever gets the number then.
 
-use handover_display_core::{Error, ErrorKind, Input, Key, MAX_REPLY_BYTES, Poll, ReadOptions, Result};
+use std::time::Duration;
+
+use handover_display_core::{Error, ErrorKind, MAX_REPLY_BYTES, Result};
+use handover_sys::token::random_bytes;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::UnixStream;
 
 use crate::handle::PaneId;
-use crate::messages::{Action, Reply};
-use crate::session::{Session, only_lost_replies};
+use crate::messages::Reply;
+use crate::requests::Request;
 
-/// No server gets this far, so to focus it does nothing but draw a complaint.
-const NO_PANE: PaneId = PaneId(u32::MAX);
-
-pub(crate) async fn send(session: &Session<'_>, pane: PaneId, input: &Input) -> Result<()> {
-    let (paste, key) = match input {
-        Input::Text { text, submit } => (Some(Action::paste(pane, text.as_str())), submit.then_some(Key::Enter)),
-        Input::Key { key } => (None, Some(*key)),
-    };
-    let actions = paste.into_iter().chain(key.map(|key| Action::write(pane, &key.bytes())));
-    perform(session, actions, None).await?.map(drop).map_err(Error::possibly_delivered)
-}
-
-/// Moves the client that pressed a key last, or else `client`.
-pub(crate) async fn focus(session: &Session<'_>, pane: PaneId, client: u32) -> Result<()> {
-    perform(session, [Action::focus(pane)], Some(client)).await?.map(drop)
-}
-
-/// The pane's text. A pane that does not exist reads as a blank one.
-pub(crate) async fn read(session: &Session<'_>, pane: PaneId, options: &ReadOptions) -> Result<String> {
-    let poll = Poll::within(session.program.context.call_timeout());
-    loop {
-        let actions = [Action::dump(pane, options.lines.is_some(), options.styles), Action::focus(NO_PANE)];
-        let failure = match perform(session, actions, None).await?.map(own_output) {
-            Ok(Some(text)) => return Ok(text),
-            Ok(None) => only_lost_replies(),
-            Err(error) if error.kind() == ErrorKind::Unavailable => error,
-            Err(error) => return Err(error),
-        };
-        if !poll.again().await {
-            return Err(failure);
-        }
-    }
-}
-
-/// The server can give one id to two connections, and then sends one's reply to the other. The complaint that follows
-/// our request shows that nothing of ours was lost, so an output that is the only one is ours.
-fn own_output(replies: Vec<Reply>) -> Option<String> {
-    let is_whole = replies.iter().any(|reply| reply.complaint.is_some());
-    let mut outputs = replies.into_iter().filter_map(|reply| reply.output);
-    outputs.next().filter(|_| is_whole && outputs.next().is_none()).map(|output| output.lines.join("\n"))
-}
-
-/// After the inner error, the actions may have run.
-async fn perform(
-    session: &Session<'_>,
-    actions: impl IntoIterator<Item = Action>,
-    client: Option<u32>,
-) -> Result<Result<Vec<Reply>>> {
-    let frames: Vec<_> = actions.into_iter().flat_map(|action| action.framed(client)).collect();
-    let (_, mut stream) = session.reach().await?;
+/// Has the server carry out `requests`. After an error it may have done so too.
+pub(crate) async fn exchange(mut stream: UnixStream, requests: &[Request], timeout: Duration) -> Result<Vec<Reply>> {
     let mut replies = Vec::new();
-    // Replies can be lost, but the server hangs up only after it has worked through all that it was sent.
+    // The server hangs up only after it has worked through all that it was sent.
     let exchange = async {
-        stream.write_all(&frames).await?;
+        for request in requests {
+            stream.write_all(&request.0).await?;
+        }
         stream.shutdown().await?;
         stream.take(MAX_REPLY_BYTES as u64 + 1).read_to_end(&mut replies).await
     };
-    let (timeout, hint) = (session.program.context.call_timeout(), "check the session, and read the screen");
-    Ok(match tokio::time::timeout(timeout, exchange).await {
+    let hint = "check the session, and read the screen";
+    match tokio::time::timeout(timeout, exchange).await {
         Ok(Ok(1..=MAX_REPLY_BYTES)) => Ok(Reply::all_in(&replies)),
         Ok(Ok(0) | Err(_)) => Err(Error::new(ErrorKind::Unavailable, "the zellij server hung up").with_hint(hint)),
         Ok(Ok(_)) => Err(Error::new(ErrorKind::Protocol, "the reply of zellij is over the limit of 16 MiB")
@@ -76,7 +35,25 @@ async fn perform(
         Err(_) => {
             Err(Error::new(ErrorKind::Timeout, format!("zellij gave no answer within {timeout:?}")).with_hint(hint))
         }
-    })
+    }
+}
+
+/// The outputs of `request`, and any of another caller's among them. `None` if one may be missing, or it hung up.
+pub(crate) async fn outputs(stream: UnixStream, request: Request, timeout: Duration) -> Result<Option<Vec<String>>> {
+    // No server has this many panes, so to focus it only draws a complaint that names it.
+    let mark = PaneId(u32::from_ne_bytes(random_bytes()?) | 1 << 31);
+    match exchange(stream, &[request, Request::focus(mark, None)], timeout).await {
+        Err(error) if error.kind() == ErrorKind::Unavailable => Ok(None),
+        replies => Ok(whole_outputs(replies?, mark)),
+    }
+}
+
+/// A number that was taken is never given back, so the complaint about `mark` shows that nothing before it was lost.
+/// Any other complaint may stand in place of our output.
+fn whole_outputs(replies: Vec<Reply>, mark: PaneId) -> Option<Vec<String>> {
+    let first_complaint = replies.iter().find_map(|reply| reply.complaint.as_ref())?;
+    let is_whole = first_complaint.lines.concat().contains(&mark.0.to_string());
+    is_whole.then(|| replies.into_iter().filter_map(|reply| Some(reply.output?.lines.join("\n"))).collect())
 }
 
 #[cfg(test)]
@@ -84,14 +61,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_output_is_taken_only_when_it_cannot_be_anothers() {
-        let (ours, theirs) = (&b"\x05\0\0\0\x2a\x03\x0a\x01a"[..], &b"\x05\0\0\0\x2a\x03\x0a\x01b"[..]);
-        let (done, complaint) = (&b"\x02\0\0\0\x12\0"[..], &b"\x02\0\0\0\x32\0"[..]);
-        let taken = |frames: &[&[u8]]| own_output(Reply::all_in(&frames.concat()));
-        assert_eq!(taken(&[ours, done, complaint, done]).as_deref(), Some("a"));
-        assert_eq!(taken(&[theirs, done]), None);
-        assert_eq!(taken(&[theirs, done, ours, done, complaint]), None);
-        assert_eq!(taken(&[done, complaint]), None);
-        assert_eq!(taken(&[ours, &complaint[..5]]), None);
+    fn outputs_count_only_with_the_complaint_that_we_asked_for() {
+        let (output, done) = (&b"\x05\0\0\0\x2a\x03\x0a\x01a"[..], &b"\x02\0\0\0\x12\0"[..]);
+        let (ours, other) = (&b"\x05\0\0\0\x32\x03\x0a\x017"[..], &b"\x05\0\0\0\x32\x03\x0a\x018"[..]);
+        let taken = |frames: &[&[u8]]| whole_outputs(Reply::all_in(&frames.concat()), PaneId(7));
+        assert_eq!(taken(&[output, done, ours, done]), Some(vec!["a".to_owned()]));
+        assert_eq!(taken(&[output, done]), None);
+        assert_eq!(taken(&[output, done, other, done]), None);
+        assert_eq!(taken(&[output, other, done, ours]), None);
+        assert_eq!(taken(&[output, &ours[..5]]), None);
     }
 }

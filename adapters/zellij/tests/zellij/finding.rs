@@ -5,7 +5,7 @@ use handover_display_testkit::{PATIENCE, Sandbox, eventually};
 use handover_display_zellij::ZellijFactory;
 use handover_display_zellij_rig::{Viewing, Zellij};
 
-use crate::{connect, context, context_in, pane_of, recorder, wrap};
+use crate::{connect, context, context_in, pane_of, recorder};
 
 async fn unavailable(context: &Context) -> Error {
     match ZellijFactory.probe(context).await {
@@ -127,8 +127,10 @@ async fn a_pane_whose_first_process_shows_no_variables_is_proven_by_what_runs_in
     // A program between the shell and the caller, such as an agent, has the variable from that shell.
     let agent = format!(r#"{hidden} "ZELLIJ_PANE_ID=$ZELLIJ_PANE_ID /bin/sh -c 'CALLER; :'; :""#);
     let (pane, caller) = pane_with_caller(&sandbox, &host, "under", &agent);
-    // As when zellij is too slow to say what runs.
-    wrap(&sandbox, r#""$real" "$@" | sed 's/"pane_command":/"other":/'"#);
+    // With a twin, what runs in the pane decides nothing.
+    let line = format!("ZELLIJ_PANE_ID={pane} /bin/sh -c '{}; :'; :", sandbox.path("bin/under").display());
+    let twin = host.run(&["/usr/bin/env", "-i", "/bin/sh", "-c", &line]);
+    eventually("the twin", || sandbox.read("under").trim().parse().ok().filter(|pid: &u32| *pid != caller));
     let shows_its_variables = cfg!(target_os = "linux");
     assert_eq!(proven(&sandbox, &host, caller, pane).await, shows_its_variables.then_some(pane));
     assert_eq!(proven(&sandbox, &host, caller, twin).await, None);

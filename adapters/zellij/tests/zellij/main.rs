@@ -4,6 +4,7 @@
 
 mod finding;
 mod lost_replies;
+mod relay;
 mod servers;
 mod splits;
 mod tabs;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 
 use handover_display_conformance::{Outcome, Suite};
 use handover_display_core::{BackendFactory, Context, DisplayBackend, Surface, SurfaceSpec};
-use handover_display_testkit::{PATIENCE, Sandbox, installed_tool};
+use handover_display_testkit::{PATIENCE, Sandbox};
 use handover_display_zellij::ZellijFactory;
 use handover_display_zellij_rig::{Viewing, Zellij};
 
@@ -41,17 +42,6 @@ fn starts(sandbox: &Sandbox) -> usize {
 
 fn pane_of(surface: &Surface) -> u64 {
     surface.id().strip_prefix("terminal_").unwrap().split('@').next().unwrap().parse().unwrap()
-}
-
-/// Puts a script in the place of `zellij`. It runs in the project, and `$real` is the real one.
-fn wrap(sandbox: &Sandbox, body: &str) {
-    let real = installed_tool("zellij").unwrap();
-    sandbox.script("zellij", &format!("cd '{}'\nreal='{}'\n{body}", sandbox.project().display(), real.display()));
-}
-
-/// Keeps the arguments of every run of `zellij` in `project/calls`.
-fn log_calls(sandbox: &Sandbox) {
-    wrap(sandbox, r#"printf '%s\n' "$*" >>calls; exec "$real" "$@""#);
 }
 
 async fn passes_the_suite(viewing: Viewing) {

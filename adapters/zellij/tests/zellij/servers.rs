@@ -8,7 +8,8 @@ use handover_display_zellij::ZellijFactory;
 use handover_display_zellij_rig::{Viewing, Zellij};
 use nix::sys::signal::Signal;
 
-use crate::{connect, context, context_in, log_calls, pane_of, recorder};
+use crate::relay::Relay;
+use crate::{connect, context, context_in, pane_of, recorder};
 
 #[tokio::test]
 async fn a_handle_follows_its_session_to_a_new_name_and_never_reaches_the_old_names_next_owner() {
@@ -92,10 +93,11 @@ async fn a_tab_opens_in_the_named_session_else_the_callers_else_one_that_is_view
 #[tokio::test]
 async fn no_part_of_a_malformed_handle_reaches_zellij() {
     let sandbox = Sandbox::new();
-    let Some(_host) = Zellij::start(&sandbox, Viewing::Detached) else { return };
-    let backend = connect(&context(&sandbox)).await;
+    let Some(host) = Zellij::start(&sandbox, Viewing::Detached) else { return };
+    let relay = Relay::start(&sandbox, &host, |call| call.pass_on());
+    let backend = connect(&relay.context).await;
     let shell = backend.resolve("0").await.unwrap();
-    log_calls(&sandbox);
+    let before = relay.actions().len();
     let server = shell.id().split_once('@').unwrap().1;
     let panes = ["", "plugin_0", "--help", "terminal_", "terminal_+0", "terminal_00", "0 1", "terminal_4294967296"];
     let ids = panes.map(|pane| format!("{pane}@{server}")).into_iter().chain(["0@".into(), "0@-1".into()]);
@@ -110,7 +112,20 @@ async fn no_part_of_a_malformed_handle_reaches_zellij() {
     }
     let relative = ZellijFactory.connect(&context(&sandbox), Some(&ServerId::new("sockets"))).await;
     assert_eq!(relative.err().map(|error| error.kind()), Some(ErrorKind::InvalidInput));
-    assert_eq!(sandbox.read("project/calls"), "");
+    assert_eq!(relay.actions().len(), before);
     assert_eq!(backend.health(&shell).await, Ok(Health::Running));
-    assert!(sandbox.read("project/calls").starts_with("--session=main action "));
+    assert!(relay.actions().len() > before);
+}
+
+#[tokio::test]
+async fn a_command_that_no_system_can_start_does_not_end_the_session() {
+    let sandbox = Sandbox::new();
+    let Some(host) = Zellij::start(&sandbox, Viewing::Detached) else { return };
+    let backend = connect(&context(&sandbox)).await;
+    for word in ["a\0b".to_owned(), "a".repeat(128 << 10)] {
+        let mut spec = recorder(&sandbox);
+        spec.command.push(word);
+        assert_eq!(backend.create_surface(&spec).await.unwrap_err().kind(), ErrorKind::InvalidInput);
+    }
+    assert_eq!(host.panes().len(), 1);
 }

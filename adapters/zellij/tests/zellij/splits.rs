@@ -1,10 +1,13 @@
 //! Where a split goes, and when there is none.
 
+use std::sync::Arc;
+
 use handover_display_core::{DisplayBackend, ErrorKind, Split, Surface};
 use handover_display_testkit::{Sandbox, wait_until};
 use handover_display_zellij_rig::{Viewing, Zellij};
 
-use crate::{connect, context, context_in, pane_of, recorder, starts, wrap};
+use crate::relay::{NEW_PANE, Relay};
+use crate::{connect, context, context_in, pane_of, recorder, starts};
 
 /// A pane's tab, column and row.
 fn place(host: &Zellij, pane: u64) -> [u64; 3] {
@@ -71,15 +74,19 @@ async fn a_split_that_would_disturb_the_user_or_has_no_room_is_refused() {
 #[tokio::test]
 async fn a_pane_that_closes_just_before_its_split_is_gone_and_nothing_runs() {
     let sandbox = Sandbox::new();
-    let Some(host) = Zellij::start(&sandbox, Viewing::Attached) else { return };
-    let backend = connect(&context(&sandbox)).await;
-    let beside = backend.resolve(&host.run(&["/bin/cat"]).to_string()).await.unwrap();
-    // The reply is given here, since a lost one would have the call wait for its whole timeout.
-    let close_first = r#"[ "$3" = new-pane ] || exec "$real" "$@"
-        until "$real" "$1" action list-panes >list && grep -q terminal_0 list && ! grep -q terminal_1 list
-        do "$real" "$1" action close-pane --pane-id=1; done >/dev/null
-        "$real" "$@" >/dev/null; echo terminal_2"#;
-    wrap(&sandbox, close_first);
+    let Some(host) = Zellij::start(&sandbox, Viewing::Attached).map(Arc::new) else { return };
+    let (pane, closer) = (host.run(&["/bin/cat"]), Arc::downgrade(&host));
+    let relay = Relay::start(&sandbox, &host, move |call| {
+        if call.action != NEW_PANE {
+            return call.pass_on();
+        }
+        closer.upgrade().unwrap().close(pane);
+        call.pass_on();
+        // The reply is given here, since a lost one would have the call wait for its whole timeout.
+        call.answered_with("terminal_2")
+    });
+    let backend = connect(&relay.context).await;
+    let beside = backend.resolve(&pane.to_string()).await.unwrap();
     let error = backend.create_split(&beside, Split::Right, &recorder(&sandbox)).await.unwrap_err();
     assert_eq!((error.kind(), host.panes().len()), (ErrorKind::Gone, 1));
 

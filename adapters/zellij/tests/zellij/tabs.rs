@@ -7,7 +7,8 @@ use handover_display_testkit::{Sandbox, wait_for_screen, wait_until};
 use handover_display_zellij_rig::{Viewing, Zellij};
 use handover_sys::process::Process;
 
-use crate::{connect, context, log_calls, pane_of, recorder, starts, wrap};
+use crate::relay::{LIST_CLIENTS, NEW_TAB, Relay};
+use crate::{connect, context, pane_of, recorder, starts};
 
 #[tokio::test]
 async fn under_zellijs_own_layout_a_new_tab_is_named_and_gets_the_users_keys_only_once_it_is_focused() {
@@ -73,23 +74,22 @@ async fn with_no_client_a_pane_also_opens_in_a_tab_that_shows_floating_panes() {
 async fn a_tab_whose_client_has_just_left_is_an_error_and_its_command_never_runs() {
     let sandbox = Sandbox::new();
     let Some(host) = Zellij::start(&sandbox, Viewing::Detached) else { return };
-    let as_if_attached = r#"case $3 in
-        list-clients) printf 'CLIENT_ID ZELLIJ_PANE_ID\n1 terminal_0\n'; exit ;;
-        new-tab) echo >>tabs ;;
-        esac; exec "$real" "$@""#;
-    wrap(&sandbox, as_if_attached);
-    let backend = connect(&context(&sandbox).with_call_timeout(Duration::from_secs(4))).await;
+    let relay = Relay::start(&sandbox, &host, |call| match call.action {
+        LIST_CLIENTS => call.answered_with("CLIENT_ID ZELLIJ_PANE_ID\n1 terminal_0"),
+        _ => call.pass_on(),
+    });
+    let backend = connect(&relay.context.clone().with_call_timeout(Duration::from_secs(2))).await;
     backend.create_surface(&recorder(&sandbox)).await.unwrap_err();
     let children = || Process::all().unwrap().iter().filter(|process| process.parent == host.pid()).count();
     wait_until("the script in the lost pane to give up", || children() == 1);
-    assert_eq!((sandbox.read("project/tabs").as_str(), starts(&sandbox)), ("\n", 0));
+    assert_eq!((relay.count(NEW_TAB), starts(&sandbox)), (1, 0));
 }
 
 #[tokio::test]
 async fn input_is_in_no_argument_and_reaches_no_synchronised_pane() {
     let sandbox = Sandbox::new();
     let Some(host) = Zellij::start(&sandbox, Viewing::Detached) else { return };
-    log_calls(&sandbox);
+    sandbox.script("zellij", &format!(r#"echo "$*" >>'{}'"#, sandbox.path("project/calls").display()));
     let (backend, mut spec) = (connect(&context(&sandbox)).await, recorder(&sandbox));
     spec.command[2] = r"stty raw; printf '\033[?1hready'; exec cat >input".to_owned();
     let (tab, sibling) = (backend.create_surface(&spec).await.unwrap().surface, host.run(&["/bin/cat"]));
@@ -102,7 +102,7 @@ async fn input_is_in_no_argument_and_reaches_no_synchronised_pane() {
     wait_until("the text, and the key in the program's cursor mode", || {
         sandbox.read("project/input") == "hunter2\r\x1bOA"
     });
-    assert!(!sandbox.read("project/calls").contains("hunter2"));
+    assert_eq!(sandbox.read("project/calls"), "--version\n");
     assert_eq!(host.screen(sibling), "");
 }
 
