@@ -21,10 +21,10 @@ pub struct Client {
 }
 
 impl Client {
-    pub(crate) fn start(program: &Path, vars: &BTreeMap<OsString, OsString>, session: &str) -> Self {
+    pub(crate) fn start(program: &Path, vars: &BTreeMap<OsString, OsString>, arguments: &[&str]) -> Self {
         let (terminal, device) = pty_process::blocking::open().unwrap();
         terminal.resize(Size::new(48, 160)).unwrap();
-        let command = Command::new(program).env_clear().envs(vars).current_dir("/").args(["attach", session]);
+        let command = Command::new(program).env_clear().envs(vars).current_dir("/").args(arguments);
         let client =
             Self { process: command.spawn(device).unwrap(), terminal: terminal.into(), output: Arc::default() };
         let (terminal, output) = (client.terminal.clone(), client.output.clone());

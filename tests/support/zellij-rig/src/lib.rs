@@ -21,7 +21,7 @@ use serde_json::Value;
 /// No dialog takes the focus, and nothing is kept of a session that has ended.
 const SETTINGS: &str = "show_startup_tips false\nshow_release_notes false\nsession_serialization false\n";
 /// The bars are plugins, which a zellij built without optimisation takes seconds to load.
-const WITHOUT_PLUGINS: &str = "default_layout \"bare\"\nload_plugins {\n}\n";
+const WITHOUT_PLUGINS: &str = "load_plugins {\n}\n";
 
 /// Whether somebody looks at a session. zellij opens tabs only then.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,12 +59,7 @@ impl Zellij {
     pub fn with_layout(sandbox: &Sandbox, name: &str, viewing: Viewing, layout: Option<&str>) -> Option<Self> {
         let program = installed_tool("zellij")?;
         sandbox.link("zellij", &program);
-        let settings = layout.map_or(SETTINGS.to_owned(), |_| format!("{SETTINGS}{WITHOUT_PLUGINS}"));
-        // A server watches this file, and would take a new one for a change.
-        if sandbox.read("home/.config/zellij/config.kdl") != settings {
-            sandbox.write("home/.config/zellij/config.kdl", settings);
-        }
-        sandbox.write("home/.config/zellij/layouts/bare.kdl", layout.unwrap_or_default());
+        configure(sandbox, layout);
         let vars = sandbox.vars();
         let usual = match cfg!(target_os = "linux") {
             true => sandbox.path("sockets/zellij"),
@@ -80,8 +75,13 @@ impl Zellij {
     pub fn resume(&mut self, viewing: Viewing) {
         // A server that was renamed, or has lost its socket, keeps its arguments.
         let earlier: Vec<_> = Process::all().unwrap().into_iter().map(|process| process.id).collect();
-        let mut start = self.command(&["attach", "--create-background", &self.name]);
-        assert!(start.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap().success());
+        self.client = None;
+        if viewing == Viewing::Attached {
+            self.client = Some(Client::start(&self.program, &self.vars, &["attach", "--create", &self.name]));
+        } else {
+            let mut start = self.command(&["attach", "--create-background", &self.name]);
+            assert!(start.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap().success());
+        }
         let words = ["--server".to_owned(), self.socket().to_str().unwrap().to_owned()];
         let is_server = |process: &Process| {
             process.name == "zellij" && !earlier.contains(&process.id) && process.arguments().ends_with(&words)
@@ -93,16 +93,14 @@ impl Zellij {
             all.iter().filter(|process| is_server(process)).find(has_pane).map(|server| server.id.clone())
         }));
         wait_until("the first pane", || !self.panes().is_empty());
-        if viewing == Viewing::Attached {
-            self.attach();
-        }
+        wait_until("the client to be listed", || self.client.is_none() || self.focused().is_some());
     }
 
     /// Attaches a client, and waits until the server has taken it in.
     pub fn attach(&mut self) {
         // The server sometimes drops a new connection, when it has given it the id of one that has just ended.
         self.client = Some(eventually("a client to stay attached", || {
-            let mut client = Client::start(&self.program, &self.vars, &self.name);
+            let mut client = Client::start(&self.program, &self.vars, &["attach", &self.name]);
             wait_until("the client to draw", || client.has_ended() || client.output().contains(client::DRAWN));
             wait_until("the client to be listed", || client.has_ended() || self.focused().is_some());
             (!client.has_ended()).then_some(client)
@@ -156,9 +154,15 @@ impl Zellij {
         wait_until("the socket to be renamed", || self.socket().exists());
     }
 
-    /// Runs `zellij action` once, and returns what it printed. zellij loses some replies.
+    /// Has `zellij action` carried out once, and returns what it printed. zellij loses some replies.
     pub fn action(&self, words: &[&str]) -> String {
-        let output = self.command(&[&format!("--session={}", self.name), "action"]).args(words).output().unwrap();
+        // The command first asks whether the session runs, and sends nothing if that reply is lost.
+        let output = eventually("zellij to find its session", || {
+            let output = self.command(&[&format!("--session={}", self.name), "action"]).args(words).output().unwrap();
+            let said = String::from_utf8_lossy(&output.stderr);
+            let is_unsent = said.contains("no active session") || said.contains("sessions are active");
+            (!is_unsent || !self.is_running()).then_some(output)
+        });
         String::from_utf8_lossy(&output.stdout).into_owned()
     }
 
@@ -236,6 +240,15 @@ impl Zellij {
         command.env_clear().envs(&self.vars).current_dir("/").stdin(Stdio::null()).args(args);
         command
     }
+}
+
+/// Most of a start goes into reading zellij's 41 themes, which a server does twice more if it has a config to watch. So
+/// the settings go in the layout, and the config is a dead link: zellij cannot write one there and offer its wizard.
+fn configure(sandbox: &Sandbox, layout: Option<&str>) {
+    const CONFIG: &str = "home/.config/zellij/config.kdl";
+    let Some(layout) = layout else { return drop(sandbox.write(CONFIG, SETTINGS)) };
+    sandbox.write("home/.config/zellij/layouts/default.kdl", format!("{layout}{SETTINGS}{WITHOUT_PLUGINS}"));
+    let _ = std::os::unix::fs::symlink("absent/config.kdl", sandbox.path(CONFIG));
 }
 
 impl Drop for Zellij {
