@@ -33,9 +33,10 @@ const fn any(name: &'static str, signs: &'static [Sign], commands: &'static [&'s
 const ALACRITTY: &[Sign] = &[Is("TERM", "alacritty"), Has("ALACRITTY_SOCKET")];
 const KITTY: &[Sign] = &[Is("TERM", "xterm-kitty"), Has("KITTY_WINDOW_ID")];
 const WEZTERM: &[Sign] = &[Is("TERM_PROGRAM", "WezTerm")];
-/// Without `--no-auto-start`, a dead socket would start a server that nobody sees.
+/// Without `--no-auto-start`, a dead socket would start a server that nobody sees. It is a tab, since a new window
+/// goes to the default workspace, and is hidden from a user who is in another.
 const WEZTERM_SPAWN: &[&str] =
-    &["{WEZTERM_EXECUTABLE_DIR}/wezterm", "cli", "--no-auto-start", "spawn", "--new-window", "--", "{script}"];
+    &["{WEZTERM_EXECUTABLE_DIR}/wezterm", "cli", "--no-auto-start", "spawn", "--", "{script}"];
 
 const ITERM_SCRIPT: &str = r#"on run argv
 tell application id "com.googlecode.iterm2" to create window with default profile command (item 1 of argv)

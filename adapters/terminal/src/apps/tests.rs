@@ -34,7 +34,7 @@ fn on_macos_the_callers_app_comes_first_and_terminal_stands_in() {
         ("TERM_PROGRAM=ghostty __CFBundleIdentifier=com.cmuxterm.app", &[]),
         ("TERM_PROGRAM=iTerm.app", &[iterm]),
         ("TERM_PROGRAM=ghostty __CFBundleIdentifier=com.mitchellh.ghostty", &[ghostty]),
-        ("TERM_PROGRAM=WezTerm WEZTERM_EXECUTABLE_DIR=BIN", &["wezterm|cli|--no-auto-start|spawn|--new-window|--|S"]),
+        ("TERM_PROGRAM=WezTerm WEZTERM_EXECUTABLE_DIR=BIN", &["wezterm|cli|--no-auto-start|spawn|--|S"]),
         ("__CFBundleIdentifier=dev.warp.Warp-Stable", &["open|-b|dev.warp.Warp-Stable|S"]),
         ("KITTY_WINDOW_ID=1", &["kitty|-o|macos_quit_when_last_window_closed=yes|S"]),
         ("ALACRITTY_SOCKET=/s", &["alacritty|msg|create-window|-e|S", "open|-n|-b|org.alacritty|--args|-e|S"]),
@@ -49,7 +49,7 @@ fn on_linux_the_callers_app_comes_before_the_desktops() {
     for (variables, own) in [
         ("", "xdg-terminal-exec|S"),
         ("TERM_PROGRAM=ghostty", "ghostty|-e|S"),
-        ("TERM_PROGRAM=WezTerm WEZTERM_EXECUTABLE_DIR=BIN", "wezterm|cli|--no-auto-start|spawn|--new-window|--|S"),
+        ("TERM_PROGRAM=WezTerm WEZTERM_EXECUTABLE_DIR=BIN", "wezterm|cli|--no-auto-start|spawn|--|S"),
         ("TERM_PROGRAM=WezTerm", "wezterm|start|--|S"),
         ("TERM_PROGRAM=kgx", "kgx|-e|S"),
         ("TERM_PROGRAM=ghostty TERM=xterm-kitty", "kitty|S"),
