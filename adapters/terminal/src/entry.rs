@@ -9,7 +9,8 @@ use crate::viewer::{self, Role, WINDOW};
 use crate::{NAME, holder};
 
 /// Runs this process as a holder or a viewer if its `arguments`, the program's name first, ask for that. They do if
-/// they are `hold-terminal` and a path, or `attach` and a handle of this backend. `None` means that they are your program's own.
+/// they are `hold-terminal` and a path, or `attach` and a handle of this backend. `None` means that they are your
+/// program's own.
 ///
 /// Call it first in `main`, before any thread or runtime starts, and end the process when it returns `Some`.
 pub fn run_if_asked(arguments: &[OsString], context: &Context) -> Option<Result<()>> {

@@ -10,7 +10,7 @@ use std::io;
 use std::num::NonZeroU16;
 
 use handover_display_core::process::ProcessId;
-use handover_display_core::{Error, Input, MAX_REPLY_BYTES};
+use handover_display_core::{Error, ErrorKind, Input, MAX_REPLY_BYTES};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt};
@@ -50,6 +50,16 @@ impl Frame {
 
 pub(crate) fn message(message: &impl Serialize) -> Vec<u8> {
     frame(JSON, &serde_json::to_vec(message).unwrap_or_default())
+}
+
+/// A result that no frame holds, such as a long history in many colours, becomes an error that says so.
+pub(crate) fn answer<T: Serialize>(result: Result<T, Error>) -> Vec<u8> {
+    let body = serde_json::to_vec(&result.map_or_else(Answer::Error, Answer::Result)).unwrap_or_default();
+    if body.len() <= MAX_REPLY_BYTES {
+        return frame(JSON, &body);
+    }
+    let error = Error::new(ErrorKind::Protocol, "the holder's answer is over the limit of 16 MiB");
+    message(&Answer::<T>::Error(error.with_hint("read the screen without its scrollback, or without styles")))
 }
 
 pub(crate) fn bytes(bytes: &[u8]) -> Vec<u8> {
@@ -113,10 +123,6 @@ pub(crate) enum Answer<T> {
 }
 
 impl<T> Answer<T> {
-    pub(crate) fn of(result: Result<T, Error>) -> Self {
-        result.map_or_else(Self::Error, Self::Result)
-    }
-
     pub(crate) fn into_result(self) -> Result<T, Error> {
         match self {
             Self::Result(result) => Ok(result),
@@ -199,4 +205,16 @@ pub(crate) struct Started {
     pub(crate) has_viewer: bool,
     /// What went wrong with the window, if one was tried.
     pub(crate) why_no_window: Option<String>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_result_that_no_frame_holds_is_an_error_that_says_so() {
+        let sent = answer(Ok("\x1b".repeat(MAX_REPLY_BYTES / 6)));
+        let received: Answer<String> = Frame::read(&mut sent.as_slice()).await.unwrap().message().unwrap();
+        assert!(received.into_result().unwrap_err().message().contains("over the limit"));
+    }
 }

@@ -16,7 +16,7 @@ use tokio::time::timeout;
 use super::feed::{Feed, Next};
 use super::log::Log;
 use super::tab::Tab;
-use crate::wire::{self, Answer, Call, Event, Frame, PROTOCOL, Request, Viewer};
+use crate::wire::{self, Call, Event, Frame, PROTOCOL, Request, Viewer};
 
 /// How long a caller gets to say what it wants, and to take the answer.
 const CALLER_PATIENCE: Duration = Duration::from_secs(30);
@@ -92,7 +92,7 @@ fn understand(frame: &Frame, tab: &Tab) -> Result<Request> {
 }
 
 async fn reply<T: Serialize>(connection: &mut Connection, result: Result<T>) -> io::Result<()> {
-    timeout(CALLER_PATIENCE, connection.write_all(&wire::message(&Answer::of(result)))).await?
+    timeout(CALLER_PATIENCE, connection.write_all(&wire::answer(result))).await?
 }
 
 async fn send(tab: &Tab, input: &Input) -> Result<Delivery> {
@@ -117,8 +117,7 @@ async fn start_log(tab: &Tab, file: PathBuf) -> Result<()> {
 async fn attach(connection: &mut Connection, tab: &Tab, viewer: Viewer) -> io::Result<()> {
     let feed = tab.admit(viewer);
     // With no pause since the feed began, so that nothing is shown twice or not at all.
-    let greeting =
-        [wire::message(&Answer::Result(tab.viewers.get())), output_frames(tab.snapshot().as_bytes())].concat();
+    let greeting = [wire::answer(Ok(tab.viewers.get())), output_frames(tab.snapshot().as_bytes())].concat();
     let (mut from_viewer, mut to_viewer) = tokio::io::split(connection);
     let show = async {
         to_viewer.write_all(&greeting).await?;

@@ -11,7 +11,7 @@ mod window;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use handover_display_core::process::ProcessId;
 use handover_display_core::{Context, Error, Result};
@@ -25,12 +25,12 @@ use tokio::task::{LocalSet, spawn_local};
 
 use crate::address::{Address, Socket};
 use crate::variables::{self, OF_AN_APP, SOCKET};
-use crate::wire::{self, Answer, Event, Frame, Order, Started};
+use crate::wire::{self, Event, Frame, Order, Started};
 
 /// A pty gives at most this much in one read.
 const READ_BYTES: usize = 4096;
-/// In a flood, callers and the viewer get their turn after this many reads.
-const READS_IN_A_TURN: usize = 8;
+/// In a flood, callers and the viewer get their turn after this long. A few bytes can cost as much as a screenful.
+const TURN: Duration = Duration::from_millis(2);
 /// How long the viewer gets to take the last output.
 const FAREWELL_WAIT: Duration = Duration::from_millis(500);
 /// How long a disk gets to take the end of the log.
@@ -145,14 +145,15 @@ fn start(context: &Context, order: &Order, socket: &Socket, pts: pty_process::Pt
 /// Fails if the opener has gone, and then nobody could learn of this tab.
 fn report(started: Result<Started>) -> Result<()> {
     let mut stdout = io::stdout();
-    let written = stdout.write_all(&wire::message(&Answer::of(started))).and_then(|()| stdout.flush());
+    let written = stdout.write_all(&wire::answer(started)).and_then(|()| stdout.flush());
     written.map_err(|error| Error::io("answer the opener", &error))
 }
 
 async fn relay(mut output: pty_process::OwnedReadPty, tab: Rc<Tab>) {
     let mut buffer = vec![0; READ_BYTES];
     loop {
-        for _ in 0..READS_IN_A_TURN {
+        let began = Instant::now();
+        while began.elapsed() < TURN {
             let Ok(count @ 1..) = output.read(&mut buffer).await else { return };
             tab.show(&buffer[..count]);
         }

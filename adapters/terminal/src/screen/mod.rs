@@ -24,7 +24,7 @@ const RESPELT: [(&[u8], &[u8]); 7] = [
     (b"\x1bD", b"\n"),
     (b"\x1bE", b"\r\n"),
     // It does not tell of a full reset, but does of a soft one and of the rows that are erased.
-    (b"\x1bc", b"\x1b[3J\x1bc\x1b[!p"),
+    (b"\x1bc", b"\x1b[?47l\x1b[3J\x1bc\x1b[!p"),
     ("\u{fe0f}".as_bytes(), b""),
     ("\u{fffd}".as_bytes(), b"?"),
 ];
@@ -45,9 +45,9 @@ impl Emulator {
     pub(crate) fn draw(&mut self, output: &[u8]) -> String {
         let mut drawn = 0;
         for at in memchr::memchr2_iter(0x1b, 0xef, output) {
-            if let Some((original, respelt)) = RESPELT.iter().find(|(original, _)| output[at..].starts_with(original)) {
+            if let Some((length, respelt)) = respelling(&output[at..]) {
                 self.guarded(|parser| [&output[drawn..at], respelt].iter().for_each(|bytes| parser.process(bytes)));
-                drawn = at + original.len();
+                drawn = at + length;
             }
         }
         self.guarded(|parser| parser.process(&output[drawn..]));
@@ -117,6 +117,18 @@ impl Emulator {
         }
         result
     }
+}
+
+/// How many of the first bytes `vt100` must not get, and what it gets instead.
+fn respelling(output: &[u8]) -> Option<(usize, &'static [u8])> {
+    if let Some((original, respelt)) = RESPELT.iter().find(|(original, _)| output.starts_with(original)) {
+        return Some((original.len(), respelt));
+    }
+    // It would repeat a character up to 65,535 times for eight bytes. No row is that long.
+    let parameters = output.strip_prefix(b"\x1b[")?;
+    let end = parameters.iter().position(|byte| !matches!(byte, b'0'..=b';')).filter(|end| parameters[*end] == b'b')?;
+    let digits = parameters.iter().skip_while(|byte| **byte == b'0').take_while(|byte| byte.is_ascii_digit());
+    (digits.count() > 3).then_some((end + 3, b"\x1b[999b"))
 }
 
 fn parser(size: Size, modes: Modes) -> vt100::Parser<Modes> {

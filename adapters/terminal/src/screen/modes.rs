@@ -62,6 +62,13 @@ impl vt100::Callbacks for Modes {
         self.title = printable_line(&String::from_utf8_lossy(title));
     }
 
+    /// `vt100` takes no title that holds a semicolon, as a shell's command often does.
+    fn unhandled_osc(&mut self, screen: &mut Screen, params: &[&[u8]]) {
+        if let [b"0" | b"2", parts @ ..] = params {
+            self.set_window_title(screen, &parts.join(&b';'));
+        }
+    }
+
     fn on_scroll(&mut self, _: vt100::capture::RowContents<'_>, is_alternate: bool) {
         self.dropped_rows += u64::from(!is_alternate);
     }
@@ -74,14 +81,13 @@ impl vt100::Callbacks for Modes {
         params: &[&[u16]],
         action: char,
     ) {
-        let mut numbers = params.iter().filter_map(|param| param.first().copied());
+        let numbers = params.iter().filter_map(|param| param.first().copied());
         let (first, next) = (numbers.clone().next().unwrap_or(0), numbers.clone().nth(1).unwrap_or(0));
         let stack = &mut self.key_flags[usize::from(screen.alternate_screen())];
         match (marker, action) {
             _ if second.is_some() => {}
             (Some(b'?'), 'h' | 'l') => {
-                self.private
-                    .extend(numbers.by_ref().filter(|mode| REPLAYED.contains(mode)).map(|mode| (mode, action == 'h')));
+                self.private.extend(numbers.filter(|mode| REPLAYED.contains(mode)).map(|mode| (mode, action == 'h')));
             }
             (Some(b'>'), 'u') => {
                 stack.drain(..stack.len().saturating_sub(MAX_PUSHED - 1));

@@ -48,6 +48,29 @@ fn what_vt100_ignores_or_panics_on_is_respelt() {
 }
 
 #[test]
+fn a_character_is_repeated_at_most_999_times() {
+    for (count, repeats) in [("3", 3), ("00003", 3), ("999", 999), ("65535", 999), ("9999999;1", 999)] {
+        assert_eq!(
+            drawn(&format!("x\x1b[{count}by")).text(Some(5000), false).trim_end(),
+            "x".repeat(repeats + 1) + "y"
+        );
+    }
+}
+
+#[test]
+fn a_title_may_hold_semicolons() {
+    assert_eq!(drawn("\x1b]0;cd a; make\x07\x1b]7;file:///a\x07").title(), "cd a; make");
+}
+
+#[test]
+fn a_reset_counts_the_rows_that_it_erases_on_either_screen() {
+    for screen in ["", "\x1b[?1049h"] {
+        let emulator = drawn(&format!("{}{screen}\x1bc", "\n".repeat(49)));
+        assert_eq!((emulator.position().scrolled, emulator.has_dropped()), (10, true), "{screen:?}");
+    }
+}
+
+#[test]
 fn the_screen_and_the_modes_outlive_a_panic() {
     let mut emulator = drawn("\x1b[?1049;2004h\x1b[>5ubefore");
     let before = emulator.snapshot();

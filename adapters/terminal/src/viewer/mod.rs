@@ -45,7 +45,7 @@ pub enum Left {
     HungUp,
 }
 
-/// Shows a tab of this backend in the process's own terminal until Ctrl-\ is pressed, and leaves that terminal as it was.
+/// Shows a tab of this backend in the process's own terminal until Ctrl-\ is pressed, and leaves it as it was.
 ///
 /// Call it outside any async runtime, and end the process afterwards: a read of stdin may still be waiting.
 pub fn attach(surface: &Surface, context: &Context) -> Result<Left> {
