@@ -3,6 +3,8 @@
 use std::time::{Duration, Instant};
 
 use handover_display_core::process::ProcessId;
+use handover_display_core::{BackendFactory, Context, ErrorKind};
+use handover_display_terminal::TerminalFactory;
 use handover_display_tests::holders::{FOLDER, signal};
 use handover_display_tests::{eventually, wait_until};
 use nix::sys::signal::Signal;
@@ -68,14 +70,16 @@ fn a_killed_viewer_leaves_the_program_running_unseen() {
     scene.expect_typed("still here\r");
 }
 
-#[test]
-fn a_killed_holder_is_gone_and_a_stopped_one_is_not() {
+#[tokio::test]
+async fn a_killed_holder_is_gone_and_a_stopped_one_is_not() {
     let scene = Scene::new();
     let tab = scene.open("it", "echo $$ >pid; exec cat");
     let holder = scene.holder_of(&tab);
     let program = eventually("the program", || ProcessId::of(scene.read("project/pid").trim().parse().ok()?));
     signal(&holder.process, Signal::SIGSTOP);
-    assert_eq!(scene.cli(&["health", "--json", &tab]).exits(1).error()["kind"], "timeout");
+    let context = Context::new(scene.vars(), scene.project()).with_call_timeout(Duration::from_millis(200));
+    let backend = TerminalFactory::new("handover-display").connect(&context, None).await.unwrap();
+    assert_eq!(backend.health(&tab.parse().unwrap()).await.unwrap_err().kind(), ErrorKind::Timeout);
 
     holder.end(Signal::SIGKILL);
     assert_eq!(scene.health(&tab), "gone");
