@@ -159,9 +159,10 @@ impl Size {
     /// That of a tab that nobody has viewed.
     pub(crate) const DETACHED: Self = Self { rows: 40, columns: 120 };
 
-    /// A terminal that does not know its size says 0. Each cell takes memory, so there is a limit.
+    /// A terminal that does not know its size says 0, and xterm on a busy desktop can say 1 by 1 and leave it at that.
+    /// Each cell takes memory, so there is a limit.
     pub(crate) fn usable(self) -> Self {
-        if self.rows == 0 || self.columns == 0 {
+        if self.rows == 0 || self.columns == 0 || (self.rows, self.columns) == (1, 1) {
             return Self::DETACHED;
         }
         Self { rows: self.rows.clamp(2, 500), columns: self.columns.clamp(2, 1000) }
@@ -210,6 +211,13 @@ pub(crate) struct Started {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_terminal_of_one_cell_has_no_true_size() {
+        let usable = |rows, columns| Size { rows, columns }.usable();
+        assert_eq!([usable(1, 1), usable(0, 80)], [Size::DETACHED; 2]);
+        assert_eq!(usable(1, 80), Size { rows: 2, columns: 80 });
+    }
 
     #[tokio::test]
     async fn a_result_that_no_frame_holds_is_an_error_that_says_so() {
