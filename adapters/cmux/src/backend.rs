@@ -204,13 +204,10 @@ impl DisplayBackend for Cmux {
     }
 
     async fn send(&self, surface: &Surface, input: &Input) -> Result<Delivery> {
+        self.info.capabilities.require_for(input)?;
         let _turn = self.sending.lock().await;
         match input {
             Input::Key { key } => self.deliver(surface, input::press(*key)?).await,
-            Input::Text { text, .. } if text.as_str().len() > MAX_TEXT_BYTES => Err(Error::invalid(
-                format!("the text is over this backend's limit of {MAX_TEXT_BYTES} bytes"),
-                "write it to a file and send the file's path",
-            )),
             Input::Text { text, submit } => {
                 let pasted = self.deliver(surface, input::paste(text.as_str())).await?;
                 if *submit {

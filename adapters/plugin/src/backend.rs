@@ -111,10 +111,7 @@ impl DisplayBackend for Plugin {
     }
 
     async fn send(&self, surface: &Surface, input: &Input) -> Result<Delivery> {
-        match input {
-            Input::Text { .. } => claimed(self.info.capabilities.text, "text")?,
-            Input::Key { .. } => claimed(self.info.capabilities.keys, "keys")?,
-        }
+        self.info.capabilities.require_for(input)?;
         Ok(self.call::<Sent>(Request::Send { surface: self.handle(surface)?, input: input.clone() }).await?.delivery)
     }
 

@@ -264,6 +264,21 @@ pub struct Capabilities {
     pub log: bool,
 }
 
+impl Capabilities {
+    /// Refuses input of a kind that is not claimed, and text that is over the claimed limit.
+    pub fn require_for(&self, input: &Input) -> Result<()> {
+        match input {
+            Input::Key { .. } if !self.keys => Err(Error::unsupported("sending keys")),
+            Input::Text { .. } if !self.text => Err(Error::unsupported("sending exact text")),
+            Input::Text { text, .. } if text.as_str().len() > self.max_text_bytes => Err(Error::invalid(
+                format!("the text is over this backend's limit of {} bytes", self.max_text_bytes),
+                "write it to a file and send the file's path",
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
 /// When a paste is wrapped in `ESC[200~` and `ESC[201~`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -6,10 +6,10 @@ mod health;
 mod host;
 mod line_discipline;
 mod log;
-mod long_lines;
 mod name;
 mod open;
 mod place;
+mod send;
 mod survey;
 
 use std::time::Duration;
@@ -22,14 +22,12 @@ use tokio::time::Instant;
 
 use crate::launch::{Ending, Launch, Progress, Store, TabRecord, check_label};
 use crate::process::Life;
-use crate::{Delivery, Error, ErrorKind, Health, Input, Poll, ReadOptions, Result, Screen, Surface, Terminal};
+use crate::{Error, Health, Poll, ReadOptions, Result, Screen, Surface, Terminal};
 
 /// The end of the line that the launch script prints last.
 const EXIT_NOTICE: &str = "Ctrl-D closes this tab";
 /// How long the host gets to draw that line after the exit was recorded.
 const EXIT_NOTICE_WAIT: Duration = Duration::from_secs(1);
-/// How long text waits for the user's start-up files to reach the program.
-const START_UP_WAIT: Duration = Duration::from_secs(10);
 /// While a tab starts, its file is read often and its host is asked rarely.
 const HOST_CHECK_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -77,79 +75,6 @@ impl Tab {
     /// and for one that was found by its handle, name or id.
     pub fn is_new(&self) -> bool {
         self.is_new
-    }
-
-    /// Pastes `text` and presses Enter once: [`send`](Self::send) with [`Input::line`].
-    pub async fn send_line(&self, text: impl Into<String>) -> Result<Delivery> {
-        self.send(&Input::line(text)?).await
-    }
-
-    /// Sends one paste or one key. It is refused once the program has exited.
-    ///
-    /// Text waits up to 10 s for the user's start-up files to reach the program and is then refused, since they
-    /// may be asking a question. A key does not wait. A line that the tab's terminal would cut is refused too.
-    pub async fn send(&self, input: &Input) -> Result<Delivery> {
-        self.wait_until_it_takes(input).await?;
-        self.force_send(input).await
-    }
-
-    async fn wait_until_it_takes(&self, input: &Input) -> Result<()> {
-        let is_starting = |progress: Progress| !progress.running && progress.exit_code.is_none();
-        if matches!(input, Input::Text { .. })
-            && self.progress().is_some_and(is_starting)
-            && is_starting(self.wait_for(START_UP_WAIT, |progress| progress.running).await?)
-        {
-            let usual = match self.host_health().await? {
-                Health::Gone => return Err(Error::gone()),
-                Health::Starting if !self.has_started() => "the host has not started the tab's terminal",
-                _ => "the program has not started, and a shell start-up file may be asking a question",
-            };
-            return Err(Error::new(ErrorKind::Refused, self.start_up_fault().unwrap_or(usual.to_owned()))
-                .with_hint("nothing was sent; to answer what is on the screen, use --key or --force")
-                .with_screen(self.last_screen().await));
-        }
-        if matches!(input, Input::Text { text, .. } if long_lines::has_long_line(text.as_str()))
-            && self.exit_code().is_none()
-        {
-            long_lines::wait_until_taken_whole(self.terminal().await?).await?;
-        }
-        Ok(())
-    }
-
-    /// As [`send`](Self::send), but text goes at once to whatever reads the terminal, a start-up file included.
-    pub async fn force_send(&self, input: &Input) -> Result<Delivery> {
-        let capabilities = &self.host.info().capabilities;
-        let send = async {
-            match input {
-                Input::Key { .. } if !capabilities.keys => return Err(Error::unsupported("sending keys")),
-                Input::Text { .. } if !capabilities.text => return Err(Error::unsupported("sending exact text")),
-                Input::Text { text, .. } if text.as_str().len() > capabilities.max_text_bytes => {
-                    let message =
-                        format!("the text is over this backend's limit of {} bytes", capabilities.max_text_bytes);
-                    return Err(Error::invalid(message, "write it to a file and send the file's path"));
-                }
-                _ => {}
-            }
-            if self.exit_code().is_some() || self.is_between_runs() {
-                match self.health_by(|| self.host.backend.health(&self.surface)).await? {
-                    Health::Gone => return Err(Error::gone()),
-                    Health::Suspended => {
-                        return Err(Error::new(ErrorKind::Refused, "the host has suspended the program")
-                            .with_hint("`focus` resumes it; send again once it is back"));
-                    }
-                    Health::Exited { code: Some(code) } => {
-                        return Err(Error::new(
-                            ErrorKind::Refused,
-                            format!("the program has exited with status {code}"),
-                        )
-                        .with_hint("read its last screen, then close the tab"));
-                    }
-                    _ => {}
-                }
-            }
-            self.host.backend.send(&self.surface, input).await
-        };
-        self.host.call("send", send).await
     }
 
     /// Reads the screen, or the last lines.
