@@ -4,11 +4,12 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use handover_display_core::{Error, ErrorKind, MAX_REPLY_BYTES, Result, random_token};
+use handover_display_core::process::read_line;
+use handover_display_core::{Error, ErrorKind, Result, random_token};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 
 const PROTOCOL: &str = "cmux.protocol/2";
@@ -61,8 +62,7 @@ impl Connection {
     /// Only the older protocol tells it.
     pub(crate) async fn version(mut self) -> Option<String> {
         self.stream.write_all(b"{\"id\":1,\"cmd\":\"identify\"}\n").await.ok()?;
-        let mut line = Vec::new();
-        self.stream.take(MAX_REPLY_BYTES as u64).read_until(b'\n', &mut line).await.ok()?;
+        let line = read_line(&mut self.stream).await.ok()?;
         Some(serde_json::from_slice::<Value>(&line).ok()?["data"]["version"].as_str()?.to_owned())
     }
 
@@ -97,13 +97,13 @@ impl Connection {
 
     async fn exchange(&mut self, request: &Value, id: &str) -> Result<Reply> {
         self.stream.write_all(format!("{request}\n").as_bytes()).await.map_err(|_| hung_up())?;
-        let mut line = Vec::new();
-        let mut bounded = (&mut self.stream).take(MAX_REPLY_BYTES as u64 + 1);
-        bounded.read_until(b'\n', &mut line).await.map_err(|_| hung_up())?;
-        if line.len() > MAX_REPLY_BYTES {
-            return Err(Error::new(ErrorKind::Protocol, "the reply of cmux-tui is over the limit of 16 MiB")
-                .with_hint("read fewer lines, or clear the tab's history"));
-        }
+        let line = read_line(&mut self.stream).await.map_err(|error| match error.kind() {
+            io::ErrorKind::FileTooLarge => {
+                Error::new(ErrorKind::Protocol, "the reply of cmux-tui is over the limit of 16 MiB")
+                    .with_hint("read fewer lines, or clear the tab's history")
+            }
+            _ => hung_up(),
+        })?;
         if !line.ends_with(b"\n") {
             return Err(hung_up());
         }

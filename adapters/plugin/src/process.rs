@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
+use handover_display_core::process::read_line;
 use handover_display_core::{Context, Error, ErrorKind, Result};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
@@ -101,7 +102,7 @@ impl Process {
         let line = tokio::select! {
             biased;
             never = meanwhile => never,
-            line = wire::read_line(&mut self.stdout) => line,
+            line = read_line(&mut self.stdout) => line,
         };
         if !is_written {
             // Half a request is in the pipe, and no other may follow it.

@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
+use handover_display_core::process::read_line;
 use handover_display_core::{BackendFactory, Context, DisplayBackend, Error, ErrorKind, Result};
 use serde::Serialize;
 use serde_json::Value;
@@ -29,7 +30,7 @@ pub async fn serve(factory: impl BackendFactory, context: Context) -> io::Result
     let mut server = Server { factory, context, backend: None };
     let (mut stdin, mut stdout) = (BufReader::new(tokio::io::stdin()), tokio::io::stdout());
     loop {
-        let line = wire::read_line(&mut stdin).await?;
+        let line = read_line(&mut stdin).await?;
         if !line.ends_with(b"\n") {
             return Ok(());
         }

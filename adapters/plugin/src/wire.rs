@@ -1,15 +1,13 @@
 //! The messages of the plugin protocol, shared by both of its sides.
 
-use std::io;
 use std::path::PathBuf;
 
 use handover_display_core::{
-    Capabilities, Closed, Created, Delivery, Error, Here, Input, MAX_REPLY_BYTES, Probe, ReadOptions, ServerId, Split,
-    Surface, SurfaceSpec, Terminal,
+    Capabilities, Closed, Created, Delivery, Error, Here, Input, Probe, ReadOptions, ServerId, Split, Surface,
+    SurfaceSpec, Terminal,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 
 pub(crate) const VERSION: u64 = 1;
 
@@ -209,13 +207,6 @@ pub(crate) struct TabsTerminal {
 #[derive(Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Done {}
-
-/// One line of at most 16 MiB. It lacks its newline if the stream ended first.
-pub(crate) async fn read_line(stream: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Vec<u8>> {
-    let mut line = Vec::new();
-    stream.take(MAX_REPLY_BYTES as u64 + 1).read_until(b'\n', &mut line).await?;
-    if line.len() > MAX_REPLY_BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(line) }
-}
 
 pub(crate) fn to_line(id: u64, body: impl Serialize) -> serde_json::Result<Vec<u8>> {
     let mut line = serde_json::to_vec(&Message { protocol: VERSION, id, body })?;

@@ -67,7 +67,7 @@ impl DisplayBackend for Purplemux {
             return Err(Error::unsupported("sending to this server").with_hint(hint));
         }
         let identity = self.identify(surface)?;
-        let pieces = send::pieces(input)?;
+        let pieces = send::pieces(input);
         let _turn = self.locks.take(self.client.context(), identity.tab.id.as_str()).await?;
         match identity.state(&self.client, self.routes).await? {
             State::Running => send::deliver(&self.client, &identity.tab, &pieces).await.map(|()| Delivery::Accepted),

@@ -2,22 +2,15 @@
 //!
 //! purplemux sets no variable of its own in a tab. What gives it away is the socket in `TMUX`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use handover_display_core::tmux::{Nominee, is_pane_id};
 use handover_display_core::{Context, Result, process};
 
 use crate::api::HostTab;
 use crate::client::Client;
 
-const SOCKET_NAME: &str = "purple";
 const PANE_FORMAT: &str = "#{pid} #{pane_id} #{pane_pid} #{pane_tty} #{session_name}";
-
-/// The pane that `TMUX` and `TMUX_PANE` name on purplemux's tmux server.
-pub(crate) struct Nominee<'a> {
-    socket: &'a Path,
-    server_pid: &'a str,
-    pane_id: &'a str,
-}
 
 pub(crate) struct CallersTab {
     pub(crate) tab: HostTab,
@@ -25,21 +18,15 @@ pub(crate) struct CallersTab {
     pub(crate) tty: PathBuf,
 }
 
-impl<'a> Nominee<'a> {
-    pub(crate) fn of(context: &'a Context) -> Option<Self> {
-        // The socket's path comes first, and may itself hold commas.
-        let (socket, server_pid) = context.var("TMUX")?.rsplit_once(',')?.0.rsplit_once(',')?;
-        let pane_id = context.var("TMUX_PANE")?;
-        pane_id.strip_prefix('%')?.parse::<u32>().ok()?;
-        let socket = Path::new(socket);
-        (socket.file_name()? == SOCKET_NAME).then_some(Self { socket, server_pid, pane_id })
-    }
+/// The pane that the caller's variables name on purplemux's tmux server.
+pub(crate) fn nominee(context: &Context) -> Option<Nominee<'_>> {
+    Nominee::of(context).filter(|nominee| nominee.is_of_purplemux() && is_pane_id(nominee.pane_id))
 }
 
 /// `None` if the variables name no tab of this server, as when they have outlived theirs.
 pub(crate) async fn callers_tab(client: &Client) -> Result<Option<CallersTab>> {
     let context = client.context();
-    let (Some(nominee), Some(tmux)) = (Nominee::of(context), context.which("tmux")) else { return Ok(None) };
+    let (Some(nominee), Some(tmux)) = (nominee(context), context.which("tmux")) else { return Ok(None) };
     let mut command = context.command(tmux);
     command.arg("-S").arg(nominee.socket).args(["display-message", "-p", "-t", nominee.pane_id, PANE_FORMAT]);
     let output = process::run(&mut command, b"", context.call_timeout()).await?;

@@ -9,7 +9,7 @@ use handover_display_core::{
 
 use crate::api::Routes;
 use crate::backend::Purplemux;
-use crate::caller::{Nominee, callers_tab};
+use crate::caller::{callers_tab, nominee};
 use crate::client::Client;
 use crate::identity::{Identity, routes_of, server_id};
 use crate::{NAME, settings};
@@ -35,7 +35,7 @@ impl BackendFactory for PurplemuxFactory {
     }
 
     async fn probe(&self, context: &Context) -> Probe {
-        let is_named = Nominee::of(context).is_some() || settings::are_in_variables(context);
+        let is_named = nominee(context).is_some() || settings::are_in_variables(context);
         examine(context).await.unwrap_or_else(|error| Probe::failed(error, is_named))
     }
 
@@ -64,7 +64,7 @@ async fn examine(context: &Context) -> Result<Probe> {
         let here = Here::new(identity.surface(server_id(&client, routes)), Terminal::Tty(caller.tty));
         return Ok(Probe::Attached { here: is_callers.then_some(here) });
     }
-    let cannot_ask_tmux = Nominee::of(context).is_some() && context.which("tmux").is_none();
+    let cannot_ask_tmux = nominee(context).is_some() && context.which("tmux").is_none();
     if cannot_ask_tmux || (settings::are_in_variables(context) && context.workspace().is_some()) {
         return Ok(Probe::Attached { here: None });
     }

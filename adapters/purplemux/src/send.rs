@@ -3,7 +3,7 @@
 //! The input route hands its text to `tmux send-keys`, which reads `enter` as a key, drops a final
 //! `;` and takes a leading `-` for an option. Text between paste markers meets none of that.
 
-use handover_display_core::{Error, Input, Key, Result};
+use handover_display_core::{Error, Input, Result, tmux};
 
 use crate::api::HostTab;
 use crate::client::Client;
@@ -12,19 +12,16 @@ use crate::client::Client;
 pub(crate) const MAX_PASTE_BYTES: usize = 16_000;
 
 /// What to send, one request each.
-pub(crate) fn pieces(input: &Input) -> Result<Vec<String>> {
-    let (mut rest, key) = match input {
-        Input::Text { text, submit } => (text.as_str(), submit.then_some(Key::Enter)),
-        Input::Key { key } => ("", Some(*key)),
-    };
+pub(crate) fn pieces(input: &Input) -> Vec<String> {
+    let (mut rest, key) = input.parts();
     let mut pieces = Vec::new();
     while !rest.is_empty() {
         let (paste, later) = rest.split_at(rest.floor_char_boundary(MAX_PASTE_BYTES));
         pieces.push(format!("\x1b[200~{paste}\x1b[201~"));
         rest = later;
     }
-    pieces.extend(key.map(tmux_name).transpose()?);
-    Ok(pieces)
+    pieces.extend(key.map(tmux::key_name));
+    pieces
 }
 
 /// Stops at the first failure, so that no Enter follows a paste that is in doubt.
@@ -36,16 +33,4 @@ pub(crate) async fn deliver(client: &Client, tab: &HostTab, pieces: &[String]) -
         })?;
     }
     Ok(())
-}
-
-/// By name, because only tmux knows which bytes the program's modes ask for.
-fn tmux_name(key: Key) -> Result<String> {
-    match key {
-        Key::ShiftTab => Ok("BTab".to_owned()),
-        Key::Backspace => Ok("BSpace".to_owned()),
-        Key::Ctrl(letter) => Ok(format!("C-{}", letter.as_char())),
-        // tmux has the same names for these, in any case.
-        Key::Enter | Key::Escape | Key::Tab | Key::Up | Key::Down | Key::Left | Key::Right => Ok(key.to_string()),
-        other => Err(Error::unsupported(&format!("the key {other}"))),
-    }
 }

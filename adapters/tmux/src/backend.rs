@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use handover_display_core::process::ProcessId;
+use handover_display_core::tmux::{is_pane_id, key_name};
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Key,
     Listing, Position, ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, random_token,
@@ -11,7 +12,7 @@ use handover_display_core::{
 
 use crate::client::Client;
 use crate::guard::{branches, described, guarded, has_begun, inspect};
-use crate::pane::{Identity, Pane, is_pane_id};
+use crate::pane::{Identity, Pane};
 use crate::{NAME, create, history, log, notify, sessions, split, survey};
 
 pub(crate) struct Tmux {
@@ -80,12 +81,9 @@ impl DisplayBackend for Tmux {
         let (id, buffer) = (&identity.pane_id, format!("handover-{}", random_token()?));
         // In copy mode keys would drive the mode, and a paste would lose its markers.
         let mut steps = vec![format!("copy-mode -q -t {id}")];
-        let (text, key) = match input {
-            Input::Text { text, submit } => (text.as_str(), submit.then_some(Key::Enter)),
-            Input::Key { key } => ("", Some(*key)),
-        };
+        let (text, key) = input.parts();
         steps.extend((!text.is_empty()).then(|| format!("paste-buffer -d -p -r -b {buffer} -t {id}")));
-        steps.extend(key.map(|key| press(key, id, &buffer)).transpose()?);
+        steps.extend(key.map(|key| press(key, id, &buffer)));
 
         // On 3.3a a paste into a dead pane crashes the server.
         let can_take_input = format!("#{{&&:{},#{{==:#{{pane_dead}}#{{pane_input_off}},00}}}}", identity.condition());
@@ -140,7 +138,6 @@ impl DisplayBackend for Tmux {
     }
 
     async fn resolve(&self, host_id: &str) -> Result<Surface> {
-        // Anything shorter matches by prefix, or means the current pane.
         if !is_pane_id(host_id) {
             let hint = "pass an id such as %3, from `tmux list-panes -a`";
             return Err(Error::invalid(format!("{host_id:?} is not a pane id"), hint));
@@ -192,22 +189,16 @@ fn rows_of<'a>(rows: &'a [Pane], identity: &'a Identity) -> impl Iterator<Item =
 }
 
 /// The commands that press a key in this pane and in no other.
-fn press(key: Key, id: &str, buffer: &str) -> Result<String> {
-    let name = match key {
+fn press(key: Key, id: &str, buffer: &str) -> String {
+    if key == Key::Enter {
         // A paste is never copied to synchronised panes.
-        Key::Enter => return Ok(format!(r#"set-buffer -b {buffer} "\r" ; paste-buffer -d -r -b {buffer} -t {id}"#)),
-        // tmux has the same names for these, in any case.
-        Key::Escape | Key::Tab | Key::Up | Key::Down | Key::Left | Key::Right => key.to_string(),
-        Key::ShiftTab => "BTab".to_owned(),
-        Key::Backspace => "BSpace".to_owned(),
-        Key::Ctrl(letter) => format!("C-{}", letter.as_char()),
-        other => return Err(Error::unsupported(&format!("the key {other}"))),
-    };
+        return format!(r#"set-buffer -b {buffer} "\r" ; paste-buffer -d -r -b {buffer} -t {id}"#);
+    }
     // Other keys depend on the program's modes, so tmux must encode them. It copies them to
     // synchronised panes, so this pane leaves the group for that one key.
     let (send, is_synchronised) =
-        (format!("send-keys -t {id} {name}"), format!("if-shell -F -t {id} '#{{pane_synchronized}}'"));
+        (format!("send-keys -t {id} {}", key_name(key)), format!("if-shell -F -t {id} '#{{pane_synchronized}}'"));
     let set = format!("set-option -p -t {id}");
     let rejoin = format!("{set} -u synchronize-panes ; {is_synchronised} {{ }} {{ {set} synchronize-panes on }}");
-    Ok(format!("{is_synchronised} {{ {set} synchronize-panes off ; {send} ; {rejoin} }} {{ {send} }}"))
+    format!("{is_synchronised} {{ {set} synchronize-panes off ; {send} ; {rejoin} }} {{ {send} }}")
 }

@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use handover_display_core::tmux::Nominee;
 use handover_display_core::{Context, Error, ErrorKind, Poll, Result, ServerId, process, shell};
 
 use crate::server::EXIT_WAIT;
 
-/// purplemux keeps its tabs on a tmux server of this name. Windows opened there are never shown.
-const PURPLEMUX_SOCKET: &str = "purple";
 /// A command that goes last. A failing hook of the user's also fails the client, so only this line shows that ours ran.
 pub(crate) const FINISH: [&str; 3] = ["display-message", "-p", FINISHED];
 const FINISHED: &str = "handover-display-finished";
@@ -44,21 +43,8 @@ impl Reply {
     }
 }
 
-/// The pane that `TMUX` and `TMUX_PANE` name.
-pub(crate) struct Nominee<'a> {
-    socket: &'a Path,
-    pub(crate) server_pid: &'a str,
-    pub(crate) pane_id: &'a str,
-}
-
-impl<'a> Nominee<'a> {
-    fn of(context: &'a Context) -> Option<Self> {
-        // The socket's path may itself hold commas.
-        let mut fields = context.var("TMUX")?.rsplitn(3, ',');
-        let (server_pid, socket) = (fields.nth(1)?, Path::new(fields.next()?));
-        let pane_id = context.var("TMUX_PANE").unwrap_or_default();
-        (socket.is_absolute() && !socket.ends_with(PURPLEMUX_SOCKET)).then_some(Self { socket, server_pid, pane_id })
-    }
+fn nominee(context: &Context) -> Option<Nominee<'_>> {
+    Nominee::of(context).filter(|nominee| nominee.socket.is_absolute() && !nominee.is_of_purplemux())
 }
 
 impl Client {
@@ -68,7 +54,7 @@ impl Client {
             Error::new(ErrorKind::Unavailable, "tmux is not on PATH").with_hint("install tmux 3.3a or later")
         })?;
         let default_socket = default_socket(context);
-        let socket = match (server, Nominee::of(context)) {
+        let socket = match (server, nominee(context)) {
             (Some(server), _) if Path::new(server.as_str()).is_absolute() => server.as_str().into(),
             (Some(_), _) => {
                 return Err(Error::invalid("the handle names no tmux socket", "pass a handle that `open` printed"));
@@ -89,7 +75,7 @@ impl Client {
 
     /// The pane that the caller's variables name, if it is on this server.
     pub(crate) fn nominee(&self) -> Option<Nominee<'_>> {
-        Nominee::of(&self.context).filter(|nominee| nominee.socket == self.socket)
+        nominee(&self.context).filter(|nominee| nominee.socket == self.socket)
     }
 
     /// The command that shows a pane to a person.

@@ -1,5 +1,6 @@
 //! What identifies a pane, and what tmux says of one.
 
+use handover_display_core::tmux::is_pane_id;
 use handover_display_core::{Error, Health, Result, ServerId, Surface};
 
 use crate::NAME;
@@ -50,10 +51,6 @@ impl Identity {
         let Self { pane_id, server, root_pid } = self;
         format!("#{{==:#{{pane_id}}.#{{pid}}.#{{start_time}}.#{{pane_pid}},{pane_id}.{server}.{root_pid}}}")
     }
-}
-
-pub(crate) fn is_pane_id(text: &str) -> bool {
-    text.strip_prefix('%').is_some_and(|number| !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// From `pane_dead` and `pane_dead_status`.

@@ -40,6 +40,14 @@ impl Input {
         Ok(Self::Text { text: Text::try_from(text.into())?, submit: false })
     }
 
+    /// The text to paste, which is empty for a key, and the key to press after it.
+    pub fn parts(&self) -> (&str, Option<Key>) {
+        match self {
+            Self::Text { text, submit } => (text.as_str(), submit.then_some(Key::Enter)),
+            Self::Key { key } => ("", Some(*key)),
+        }
+    }
+
     /// What the tab's program must receive, for a backend whose host takes raw bytes.
     ///
     /// With `paste_markers`, text is wrapped in `ESC[200~` and `ESC[201~`. Enter comes after them.

@@ -36,6 +36,7 @@ mod surface;
 mod surface_spec;
 mod tab;
 mod terminal;
+pub mod tmux;
 
 pub use async_trait::async_trait;
 pub use backend::{BackendFactory, BackendInfo, Capabilities, DisplayBackend, PasteMarkers};

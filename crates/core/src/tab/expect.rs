@@ -109,8 +109,7 @@ impl Tab {
 
         let echoed = echoes();
         let delivery = self.force_send(input).await?;
-        let text = if let Input::Text { text, .. } = input { text.as_str() } else { "" };
-        let echo = Echo::of(text, echoed.filter(|_| echoed == echoes()));
+        let echo = Echo::of(input.parts().0, echoed.filter(|_| echoed == echoes()));
         Ok(Asked { tab: self, delivery, echo, position, shown, screen: View::new(&screen, &screen), covered })
     }
 
