@@ -2,65 +2,59 @@
 
 const RESETS: [&str; 2] = ["\x1b[0m", "\x1b[m"];
 
-#[derive(Clone, Copy)]
-enum Piece<'a> {
-    Character(char),
-    /// One SGR sequence.
-    Style(&'a str),
-}
-
 /// The last `count` lines without trailing blanks: as plain text, and with their styles.
 pub(crate) fn last_lines(drawn: &str, count: usize) -> (String, String) {
-    let pieces = pieces(drawn);
-    let lines: Vec<_> =
-        pieces[..shown_length(&pieces)].split(|piece| matches!(piece, Piece::Character('\n'))).collect();
-    let (earlier, kept) = lines.split_at(lines.len().saturating_sub(count));
+    let clean: String = pieces(drawn).filter(|piece| is_style(piece) || is_text(piece)).collect();
+    let shown = &clean[..shown_length(&clean)];
+    let kept_length: usize = shown.split_inclusive('\n').rev().take(count).map(str::len).sum();
+    let (earlier, kept) = shown.split_at(shown.len() - kept_length);
 
     // A style that began above still holds.
-    let above = earlier.iter().copied().flatten().filter_map(Piece::style);
-    let mut inherited: Vec<_> = above.rev().take_while(|style| !RESETS.contains(style)).collect();
-    inherited.reverse();
-
-    let (mut text, mut styled) = (String::new(), inherited.concat());
-    for (number, line) in kept.iter().enumerate() {
+    let mut styled = String::new();
+    for style in styles_in(earlier) {
+        if RESETS.contains(&style) { styled.clear() } else { styled.push_str(style) }
+    }
+    for (number, line) in kept.split('\n').enumerate() {
         let (shown, blank) = line.split_at(shown_length(line));
-        let line_break = (number > 0).then_some(&Piece::Character('\n'));
-        for piece in line_break.into_iter().chain(shown) {
-            match piece {
-                Piece::Character(character) => [&mut text, &mut styled].into_iter().for_each(|to| to.push(*character)),
-                Piece::Style(style) => styled.push_str(style),
-            }
-        }
-        styled.extend(blank.iter().filter_map(Piece::style));
+        styled.extend((number > 0).then_some("\n").into_iter().chain([shown]).chain(styles_in(blank)));
     }
-    (text, styled)
+    (pieces(&styled).filter(|piece| is_text(piece)).collect(), styled)
 }
 
-impl<'a> Piece<'a> {
-    fn style(&self) -> Option<&'a str> {
-        if let Self::Style(style) = self { Some(style) } else { None }
-    }
-}
-
-/// How many pieces reach to the last character that is not blank.
-fn shown_length(pieces: &[Piece]) -> usize {
-    let is_shown = |piece: &Piece| matches!(piece, Piece::Character(character) if !character.is_whitespace());
-    pieces.iter().rposition(is_shown).map_or(0, |last| last + 1)
-}
-
-fn pieces(mut drawn: &str) -> Vec<Piece<'_>> {
-    let mut pieces = Vec::new();
-    while let Some(first) = drawn.chars().next() {
+/// Each character and each escape sequence.
+fn pieces(mut drawn: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let first = drawn.chars().next()?;
         let (piece, rest) = drawn.split_at(if first == '\x1b' { sequence_length(drawn) } else { first.len_utf8() });
-        let parameters = piece.strip_prefix("\x1b[").and_then(|rest| rest.strip_suffix('m'));
-        if parameters.is_some_and(|parameters| parameters.bytes().all(|byte| matches!(byte, b'0'..=b';'))) {
-            pieces.push(Piece::Style(piece));
-        } else if !first.is_control() || matches!(first, '\n' | '\t') {
-            pieces.push(Piece::Character(first));
-        }
         drawn = rest;
+        Some(piece)
+    })
+}
+
+fn is_text(piece: &str) -> bool {
+    piece.starts_with(|first: char| !first.is_control() || matches!(first, '\n' | '\t'))
+}
+
+/// Whether it is an SGR sequence.
+fn is_style(piece: &str) -> bool {
+    let parameters = piece.strip_prefix("\x1b[").and_then(|rest| rest.strip_suffix('m'));
+    parameters.is_some_and(|parameters| parameters.bytes().all(|byte| matches!(byte, b'0'..=b';')))
+}
+
+fn styles_in(text: &str) -> impl Iterator<Item = &str> {
+    pieces(text).filter(|piece| is_style(piece))
+}
+
+/// How many bytes reach to the last character that is not blank.
+fn shown_length(text: &str) -> usize {
+    let (mut passed, mut shown) = (0, 0);
+    for piece in pieces(text) {
+        passed += piece.len();
+        if is_text(piece) && !piece.starts_with(char::is_whitespace) {
+            shown = passed;
+        }
     }
-    pieces
+    shown
 }
 
 /// The bytes of the escape sequence that `text` starts with, as ECMA-48 delimits them.
