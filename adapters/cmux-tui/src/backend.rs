@@ -1,7 +1,5 @@
 //! Calls on a terminal that a handle names.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use handover_display_core::{
     BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Listing,
     Poll, ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
@@ -12,29 +10,17 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 use tokio::sync::Mutex;
 
-use crate::connection::{Connection, not_understood};
+use crate::connection::Connection;
 use crate::server::Server;
 use crate::snapshot::Snapshot;
 use crate::terminal::{TerminalId, health_of, is_id, root_process, shown_health};
-use crate::{NAME, close, create, split};
-
-const PASTE_MODE_ON: &str = "\x1b[?2004h";
+use crate::{NAME, close, create, screen, split};
 
 pub(crate) struct CmuxTui {
     server: Server,
     info: BackendInfo,
     /// A split has several steps, and the next one must find the room and the zoom that it leaves.
     splitting: Mutex<()>,
-}
-
-#[derive(Deserialize)]
-struct Lines {
-    text: String,
-}
-
-#[derive(Deserialize)]
-struct Replay {
-    state_base64: String,
 }
 
 #[derive(Deserialize)]
@@ -117,7 +103,7 @@ impl DisplayBackend for CmuxTui {
             Input::Key { key } => ("terminal.input.keys", json!({"terminal": id, "keys": [key]})),
             Input::Text { .. } => {
                 // One write, so that no other sender comes between the paste and its Enter.
-                let bytes = input.bytes(wants_paste_markers(&mut connection, &id).await?);
+                let bytes = input.bytes(screen::wants_paste_markers(&mut connection, &id).await?);
                 ("terminal.input.write", json!({"terminal": id, "text": String::from_utf8_lossy(&bytes)}))
             }
         };
@@ -130,19 +116,7 @@ impl DisplayBackend for CmuxTui {
 
     async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {
         let (mut connection, id) = self.reach(surface).await?;
-        shown_health(&mut connection, &id).await?;
-        let mut lines: Lines = connection.read("terminal.screen.read", json!({"terminal": id})).await?;
-        let on_screen = lines.text.trim_end().lines().count();
-        if options.styles {
-            // Only the replay has styles. It runs on from the history, and does not say where the screen begins.
-            let wanted = ReadOptions::last(options.lines.unwrap_or(on_screen)).with_styles();
-            return Ok(Screen::from_styled(&replay(&mut connection, &id).await?, &wanted));
-        }
-        // The history comes whole or not at all, so it is fetched only when the screen is too short.
-        if options.lines.is_some_and(|wanted| wanted > on_screen) {
-            lines = connection.read("terminal.copy", json!({"terminal": id, "mode": "scrollback"})).await?;
-        }
-        Ok(Screen::new(&lines.text, options))
+        screen::read(&mut connection, &id, options).await
     }
 
     async fn health(&self, surface: &Surface) -> Result<Health> {
@@ -184,17 +158,4 @@ impl DisplayBackend for CmuxTui {
         }
         Ok(root_process(&mut connection, &id).await?.map_or(Terminal::Unknown, Terminal::RootProcess))
     }
-}
-
-/// The protocol has no paste. The mode is found in the sequences that would replay the terminal,
-/// where the screen's own text cannot imitate it, as that holds no escape.
-async fn wants_paste_markers(connection: &mut Connection, id: &TerminalId) -> Result<bool> {
-    Ok(replay(connection, id).await?.contains(PASTE_MODE_ON))
-}
-
-/// The terminal's modes, history and screen, as text with escape sequences.
-async fn replay(connection: &mut Connection, id: &TerminalId) -> Result<String> {
-    let replay: Replay = connection.read("terminal.state.read", json!({"terminal": id})).await?;
-    let sequences = STANDARD.decode(replay.state_base64).map_err(|error| not_understood(error.to_string()))?;
-    Ok(String::from_utf8_lossy(&sequences).into_owned())
 }

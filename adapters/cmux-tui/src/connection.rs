@@ -33,6 +33,12 @@ pub(crate) struct Failure {
     pub(crate) was_rejected: bool,
 }
 
+/// The [detail](Error::detail) of an error that is the host's own answer, after which the connection is still good.
+pub(crate) struct Refusal {
+    /// Where the target is, if the request looked for it in the wrong place.
+    pub(crate) actual_parent: Option<String>,
+}
+
 #[derive(Deserialize)]
 struct Reply {
     id: Option<String>,
@@ -167,5 +173,6 @@ fn classify(refusal: &Value) -> Failure {
     };
     let was_rejected = matches!(error.kind(), ErrorKind::Gone | ErrorKind::Conflict) || code == "validation.invalid";
     let words = refusal["message"].as_str().map_or_else(|| refusal.to_string(), |words| format!("{code}: {words}"));
-    Failure { error: error.with_host_words(words), was_rejected }
+    let detail = Refusal { actual_parent: refusal["details"]["actual_parent"].as_str().map(str::to_owned) };
+    Failure { error: error.with_host_words(words).with_detail(detail), was_rejected }
 }

@@ -8,6 +8,7 @@ mod close;
 mod connection;
 mod create;
 mod factory;
+mod screen;
 mod server;
 mod snapshot;
 mod split;

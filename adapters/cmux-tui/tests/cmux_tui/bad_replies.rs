@@ -94,6 +94,23 @@ async fn a_reply_that_is_not_understood_is_an_error_and_never_a_closed_tab() {
 }
 
 #[tokio::test]
+async fn a_read_needs_no_request_for_the_state_and_still_finds_that_the_tab_is_gone() {
+    let Some(bench) = Bench::new(Storage::Ephemeral).await else { return };
+    let focused = bench.backend.resolve(&bench.focused).await.unwrap();
+    for (surface, requests) in [(&focused, 1), (&bench.surface, 2)] {
+        let before = bench.proxy.requests().len();
+        bench.backend.read_screen(surface, &ReadOptions::default()).await.unwrap();
+        let made: Vec<_> = bench.proxy.requests().drain(before..).map(|mut it| it["operation"].take()).collect();
+        assert_eq!(made, vec!["terminal.screen.read"; requests]);
+    }
+    for surface in [&focused, &bench.surface] {
+        let tab = bench.host.lock().unwrap().tab_of(surface.id()).unwrap();
+        bench.host.lock().unwrap().cli(&["tab", tab["id"].as_str().unwrap(), "close"]);
+        assert_error(bench.backend.read_screen(surface, &ReadOptions::default()).await, ErrorKind::Gone, "unseen");
+    }
+}
+
+#[tokio::test]
 async fn unknown_fields_are_ignored() {
     let Some(bench) = Bench::new(Storage::Ephemeral).await else { return };
     bench.proxy.edit("terminal.get", |reply| {

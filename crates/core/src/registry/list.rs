@@ -70,31 +70,31 @@ impl Registry {
     /// The tab for a handle's string form, for the name that it was opened with, or else for a title that
     /// no other open tab of ours has.
     pub async fn find(&self, context: &Context, handle_or_name: &str) -> Result<Tab> {
-        self.tab(context, &self.surface_called(context, handle_or_name).await?).await
+        if let Some((launch, record)) = named(context, handle_or_name)? {
+            let host = self.connect(context, record.surface.backend(), Some(record.surface.server())).await?;
+            return Ok(Tab::new(host, record.surface.clone(), Some(launch), Some(record)));
+        }
+        self.tab(context, &self.unnamed(context, handle_or_name).await?).await
     }
 
     /// The handle for a word that [`find`](Self::find) takes, or else for the name of a tab that was closed since
     /// the last `prune`. Its host is not needed.
     pub async fn surface_once_called(&self, context: &Context, word: &str) -> Result<Surface> {
-        self.surface_called(context, word).await.or_else(|error| match error.kind() {
+        if let Some((_, record)) = named(context, word)? {
+            return Ok(record.surface);
+        }
+        self.unnamed(context, word).await.or_else(|error| match error.kind() {
             ErrorKind::InvalidInput => Ending::named(context, word)?.map(|ending| ending.surface).ok_or(error),
             _ => Err(error),
         })
     }
 
-    pub(super) async fn surface_called(&self, context: &Context, word: &str) -> Result<Surface> {
+    /// The handle for a word that is no tab's name: its string form, or a title.
+    async fn unnamed(&self, context: &Context, word: &str) -> Result<Surface> {
         if looks_like_handle(word.trim()) {
             return word.parse();
         }
         let store = Store::of(context)?;
-        if let Some(launch) = store.by_name(word) {
-            if let Some(record) = launch.record() {
-                return Ok(record.surface);
-            } else if launch.is_damaged() {
-                let message = format!("the record of the tab {word:.80?} is damaged");
-                return Err(Error::new(ErrorKind::Io, message).with_hint(forget_hint(word)));
-            }
-        }
         let mut titled = TabRecord::all(context)?;
         titled.retain(|record| record.title == word);
         if titled.len() > 1 {
@@ -109,5 +109,20 @@ impl Registry {
             [] => Err(Error::invalid(format!("{word:.80?} is neither a handle nor the name of an open tab"), how)),
             _ => Err(Error::invalid(shared, "pass the handle that `list` shows")),
         }
+    }
+}
+
+/// The folder and the record of the tab that has this name.
+fn named(context: &Context, word: &str) -> Result<Option<(Launch, TabRecord)>> {
+    if looks_like_handle(word.trim()) {
+        return Ok(None);
+    }
+    let Some(launch) = Store::of(context)?.by_name(word) else { return Ok(None) };
+    match launch.record() {
+        None if launch.is_damaged() => {
+            let message = format!("the record of the tab {word:.80?} is damaged");
+            Err(Error::new(ErrorKind::Io, message).with_hint(forget_hint(word)))
+        }
+        record => Ok(record.map(|record| (launch, record))),
     }
 }
