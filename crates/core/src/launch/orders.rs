@@ -36,7 +36,7 @@ impl TabSpec {
     /// A word for `sh`: the tab's wrapper for the program if it has one, or else `installed`.
     fn wrapper_or(&self, installed: &str) -> String {
         let (name, installed) = (self.program_name(), quote(installed));
-        let Some(variable) = self.wrappers.filter(|_| !name.contains('/')) else { return installed };
+        let Some(variable) = self.customs.wrappers.filter(|_| !name.contains('/')) else { return installed };
         let wrapper = format!(r#""${{{variable}:-/dev/null}}"/{}"#, quote(name));
         format!(r#""$([ -x {wrapper} ] && printf %s {wrapper} || printf %s {installed})""#)
     }
@@ -92,13 +92,13 @@ impl<'a> Orders<'a> {
             (Program::Line { line, args }, None) => Start::Direct(join(["/bin/sh", "-c", &whole(line, args)])),
         };
         let inherited = spec.inherit_except.as_deref().map(|except| Inherited::new(context, except));
-        let is_left_to_wrappers = spec.wrappers.is_some() && find(spec.program_name()).is_ok();
+        let is_left_to_wrappers = spec.customs.wrappers.is_some() && find(spec.program_name()).is_ok();
         Ok(Self { spec, cwd: utf8(&spec.cwd)?, path, is_left_to_wrappers, inherited, start })
     }
 
     /// The code, ending with the line that releases the script.
-    pub(crate) fn code(&self, launch: &Launch, host_finds_agents: bool) -> Result<String> {
-        let notes = Notes::to(launch, self.spec.agent.as_deref().filter(|_| host_finds_agents))?;
+    pub(crate) fn code(&self, launch: &Launch) -> Result<String> {
+        let notes = Notes::to(launch, self.spec.agent.as_deref().filter(|_| self.spec.customs.finds_agents))?;
         let nonce = notes.nonce;
         let mut lines = vec![format!("{} || _hd_hold 1", Dialect::Posix.enter(self.cwd))];
         lines.extend(self.path.iter().map(|path| Dialect::Posix.set("PATH", path)));
@@ -163,7 +163,7 @@ impl<'a> Orders<'a> {
     }
 
     fn wrappers_first(&self, dialect: Dialect) -> Option<String> {
-        self.spec.wrappers.map(|variable| dialect.lead_path_with(variable))
+        self.spec.customs.wrappers.map(|variable| dialect.lead_path_with(variable))
     }
 
     fn variables(&self, dialect: Dialect) -> impl Iterator<Item = String> {

@@ -58,8 +58,8 @@ pub struct TabSpec {
     pub(crate) agent: Option<String>,
     pub(crate) log: Option<PathBuf>,
     pub(crate) through_shell: bool,
-    /// The host's [`Customs::wrappers`].
-    pub(crate) wrappers: Option<&'static str>,
+    /// Those of the host that it opens on.
+    pub(crate) customs: Customs,
     #[default(Duration::from_secs(20))]
     pub(crate) timeout: Duration,
     #[default(Duration::from_secs(5))]
@@ -208,7 +208,7 @@ impl TabSpec {
         self.title.as_deref().or(self.name.as_deref()).unwrap_or(program).to_owned()
     }
 
-    /// Adds what the host's wrappers need. What the caller has set or removed wins.
+    /// Takes on a host's customs, and adds what its wrappers need. What the caller has set or removed wins.
     pub(crate) fn following(mut self, customs: Customs, context: &Context) -> Self {
         let is_inherited = |name: &&str| {
             let is_passed_on = self.inherit_except.as_ref().is_some_and(|except| except.iter().all(|it| it != name));
@@ -219,7 +219,7 @@ impl TabSpec {
         let mut needed = (customs.variables)(&given);
         needed.retain(|(name, _)| !self.remove.contains(name));
         self.set.splice(..0, needed);
-        Self { wrappers: customs.wrappers, ..self }
+        Self { customs, ..self }
     }
 
     /// Refuses what cannot work, and makes the directory absolute.

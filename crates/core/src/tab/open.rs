@@ -43,7 +43,7 @@ impl Tab {
         };
 
         let mut draft = Draft::new(&store)?;
-        let code = orders.code(&draft.launch, host.customs.finds_agents)?;
+        let code = orders.code(&draft.launch)?;
         let gate_path = draft.launch.gate_path();
         let mut gate = Gate::create(&gate_path).map_err(failed("create", &gate_path))?;
         let (tab, record) = draft.create(host, &spec, draft.launch.write_script(host.customs.on_wake)?).await?;
