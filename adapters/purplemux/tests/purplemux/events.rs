@@ -73,7 +73,7 @@ async fn a_short_wait_does_not_log_in_and_a_long_one_of_many_polls_does_once() {
         until("the sockets", || world.relay.count("GET /api/sync") == 1).await;
         world.server.close(&world.server.tab_named("tab"));
     };
-    assert_eq!(tokio::join!(tab.wait(PATIENCE), close_once_listening).0.unwrap(), Health::Gone);
+    assert!(tokio::join!(tab.wait(PATIENCE), close_once_listening).0.unwrap().has_ended());
     assert_eq!(world.relay.count("/login"), 1);
 }
 
@@ -110,7 +110,7 @@ async fn the_poll_finds_a_closed_tab_when_the_sockets_never_open() {
         until("the attempt", || world.relay.count("GET /api/sync") == 1).await;
         world.server.close(&world.server.tab_named("tab"));
     };
-    assert_eq!(tokio::join!(tab.wait(PATIENCE), close_once_stuck).0.unwrap(), Health::Gone);
+    assert!(tokio::join!(tab.wait(PATIENCE), close_once_stuck).0.unwrap().has_ended());
 }
 
 #[tokio::test]

@@ -218,7 +218,7 @@ async fn a_tab_outlives_its_value_unless_asked_not_to() {
     drop(open(&sandbox, TabSpec::command(["cat"])).await);
     let tab = open(&sandbox, TabSpec::command(["cat"])).await;
     drop(tab.clone().close_on_drop());
-    assert_eq!(tab.wait(PATIENCE).await.unwrap(), Health::Gone);
+    assert!(tab.wait(PATIENCE).await.unwrap().has_ended());
     assert_eq!(pane_count(&sandbox), 2);
 }
 

@@ -60,6 +60,23 @@ _hd_hold() {
   exit "$1"
 }
 
+# Runs the user's shell. A hang-up reaches this script and the foreground job,
+# but the shell needs it too, to end its other jobs. So a watcher in the shell's
+# group passes it on, once the FIFO shows that this script has gone.
+_hd_shell() {
+  command -p mkfifo "$_hd_folder/alive" || _hd_hold 1
+  exec 3<>"$_hd_folder/alive"
+  (
+    /bin/sh "$0" job
+    (
+      set +m
+      trap '' INT QUIT TSTP
+      { read -r _hd_line; kill -HUP 0; } <&5 >/dev/null 2>&1 &
+    )
+    exec "$1" -l 5<&-
+  ) 5<"$_hd_folder/alive" 3>&- 4<&-
+}
+
 # Opening read-write first keeps the second open from blocking when the opener
 # is dead. The opener then is the only writer, and its death is end-of-file.
 exec 3<>"$_hd_folder/gate"

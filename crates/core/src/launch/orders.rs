@@ -26,6 +26,9 @@ const JOB_CONTROL: &str = "trap : INT QUIT; eval 'set -m'";
 const RESUME: &str = r#"_hd_resume() { _hd_status=$1; [ "$1" -gt 128 ] || return 0; case $(kill -l "$1" 2>/dev/null) in TSTP|STOP|TTIN|TTOU) _hd_job=+; [ -z "${ZSH_VERSION-}" ] || eval '_hd_job=${(k)jobstates[(r)suspended*]}'; jobs "%$_hd_job" >/dev/null 2>&1 || return 0; fg "%$_hd_job" >/dev/null; _hd_resume $?;; esac; }"#;
 const RESUME_IN_FISH: &str =
     r"while LC_ALL=C jobs -l 2>/dev/null | string match -qr '\tstopped\t'; fg 2>/dev/null; set _hd_status $status; end";
+/// After the program, the script keeps its tab open or lets it close. It notes the status either way.
+const HOLD: &str = r#"_hd_hold "$_hd_status""#;
+const LEAVE: &str = r#"_hd_note "exited $_hd_status"; exit "$_hd_status""#;
 
 impl TabSpec {
     /// A command that runs this spec in the caller's own terminal, in place of a new tab.
@@ -80,8 +83,6 @@ impl<'a> Orders<'a> {
         let through = |dialect, line| Ok::<_, Error>(Start::Through { shell: find(shell)?, dialect, line });
         let whole = |line: &str, args| format!("{} {}", line.trim(), join(args));
         let start = match (&spec.program, Dialect::of(shell).filter(|_| spec.through_shell)) {
-            // tmux may drop the last output of a pane that closes by itself.
-            (Program::UserShell, _) if spec.log.is_some() => Start::Direct(join([&find(shell)?, "-l"])),
             (Program::UserShell, _) => Start::Shell(find(shell)?),
             (Program::Words(words), Some(dialect)) => through(dialect, join(words))?,
             (Program::Words(words), None) => {
@@ -99,30 +100,31 @@ impl<'a> Orders<'a> {
     /// The code, ending with the line that releases the script.
     pub(crate) fn code(&self, launch: &Launch) -> Result<String> {
         let notes = Notes::to(launch, self.spec.agent.as_deref().filter(|_| self.spec.customs.finds_agents))?;
-        let nonce = notes.nonce;
+        let Notes { nonce, file, job, .. } = &notes;
         let mut lines = vec![format!("{} || _hd_hold 1", Dialect::Posix.enter(self.cwd))];
         lines.extend(self.path.iter().map(|path| Dialect::Posix.set("PATH", path)));
         lines.extend(self.variables(Dialect::Posix));
         lines.extend(self.wrappers_first(Dialect::Posix).filter(|_| !self.is_through()));
         let mut preamble = self.inherited.as_ref().map(|all| all.replace_hosts(self.is_through())).unwrap_or_default();
-        let (marker, command) = match &self.start {
-            Start::Shell(shell) => {
-                lines.push(format!("_hd_describe job $$ >>{}", notes.file));
-                ("running", format!("exec {} -l", quote(shell)))
+        let run = |marker: &str, command: String, end: &str| {
+            format!("{JOB_CONTROL}\n{RESUME}\n_hd_note '{marker} {nonce}'\n{command}\n_hd_resume $?\n{end}")
+        };
+        let start = match &self.start {
+            // tmux may drop the last output of a pane that closes by itself.
+            Start::Shell(shell) if self.spec.log.is_some() => run("running", join(["_hd_shell", shell]), HOLD),
+            Start::Shell(shell) if self.spec.customs.expects_shell_first => {
+                format!("_hd_describe job $$ >>{file}\n_hd_note 'running {nonce}'\nexec {} -l 4<&-", quote(shell))
             }
-            Start::Direct(line) => ("running", format!("({}; exec {line})", notes.job)),
+            Start::Shell(shell) => run("running", join(["_hd_shell", shell]), LEAVE),
+            Start::Direct(line) => run("running", format!("({job}; exec {line}) 4<&-"), HOLD),
             Start::Through { shell, dialect, line } => {
                 lines.push(Dialect::Posix.set(INNER_CODE, &self.inner_code(*dialect, line, &notes)));
                 let (variables, command) = self.user_shell_command(shell, *dialect, line, &notes);
                 preamble.extend(variables.iter().map(|(name, code)| Dialect::Posix.set(name, code) + "\n"));
-                ("started", command)
+                run("started", format!("{command} 4<&-"), HOLD)
             }
         };
-        if !matches!(self.start, Start::Shell(_)) {
-            lines.extend([JOB_CONTROL, RESUME].map(str::to_owned));
-        }
-        lines.extend([format!("_hd_note '{marker} {nonce}'"), format!("{command} 4<&-")]);
-        lines.extend(["_hd_resume $?", "_hd_hold \"$_hd_status\"", nonce, ""].map(str::to_owned));
+        lines.push(format!("{start}\n{nonce}\n"));
         let code = lines.join("\n");
         if code.len() > MAX_ORDER_BYTES {
             let message = format!("the command and its variables are over the limit of {} KiB", MAX_ORDER_BYTES >> 10);

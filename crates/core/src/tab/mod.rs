@@ -99,21 +99,24 @@ impl Tab {
 
     /// Waits until the program has exited or the tab is gone. At the deadline it returns the state then.
     ///
+    /// A program that left a status is `Exited`, even if its tab has gone since. This asks the tab's own host, and
+    /// fails with it. [`Registry::wait_for_tabs`](crate::Registry::wait_for_tabs) also follows a program that has
+    /// outlived its tab or its host.
+    ///
     /// The tab's log then holds the program's last output, or else the error of [`flush_log`](Self::flush_log) is given.
     pub async fn wait(&self, timeout: Duration) -> Result<Health> {
         let poll = Poll::within(timeout);
         loop {
             let health = self.health().await?;
-            let again = async {
-                tokio::select! {
-                    again = poll.again() => again,
-                    () = self.changed() => !poll.remaining().is_zero(),
-                }
-            };
             if health.has_ended() {
-                return self.flush_log().await.map(|()| health);
+                self.flush_log().await?;
+                return Ok(self.exit_code().map_or(health, |code| Health::Exited { code: Some(code) }));
             }
-            if !again.await {
+            let has_time = tokio::select! {
+                again = poll.again() => again,
+                () = self.changed() => !poll.remaining().is_zero(),
+            };
+            if !has_time {
                 return Ok(health);
             }
         }

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use handover_display_core::process::ProcessId;
 use handover_display_core::{ErrorKind, Health, shell};
-use handover_display_testkit::wait_until;
+use handover_display_testkit::{holds_within, wait_until};
 
 use super::*;
 
@@ -164,10 +165,32 @@ async fn ctrl_c_reaches_the_program_alone(shell: Shell) {
 async fn a_plain_shell_takes_typed_lines_and_closes_its_tab(shell: Shell) {
     let tab = open(&shell.sandbox, TabSpec::shell()).await;
     let words = ["it's", r"a\b\", "$HOME !!", "", "~"];
-    say(&tab, &format!("printf '%s|' {} >typed; exit", shell::join(words))).await;
+    say(&tab, &format!("printf '%s|' {} >typed; exit 3", shell::join(words))).await;
     wait_until("the tab to close", || pane_count(&shell.sandbox) == 1);
     assert_eq!(shell.sandbox.read("project/typed"), words.join("|") + "|");
     assert_eq!(tab.health().await.unwrap(), Health::Gone);
+    assert_eq!(tab.wait(PATIENCE).await.unwrap(), Health::Exited { code: Some(3) });
+}
+
+/// The system tells only the first process and the foreground job of a hang-up, and the shell is neither.
+async fn a_plain_shell_has_job_control_and_is_hung_up_on_behind_its_job(shell: Shell) {
+    shell.sandbox.script("job", "trap '' HUP; echo $PPID >shell; echo $$ >job; echo begun; exec sleep 300");
+    let tab = open(&shell.sandbox, TabSpec::shell()).await;
+    say(&tab, &shell::quote(shell.sandbox.path("bin/job").to_str().unwrap())).await;
+    shows(&tab, "begun").await;
+    let [own, job] = ["project/shell", "project/job"]
+        .map(|file| ProcessId::of(shell.sandbox.read(file).trim().parse().unwrap()).unwrap());
+    let is_in_front = |id: &ProcessId| id.process().is_some_and(|it| it.foreground == Some(it.group));
+    press(&tab, "ctrl+z").await;
+    wait_until("the shell to take over", || is_in_front(&own));
+    say(&tab, "fg").await;
+    wait_until("the job to go on", || is_in_front(&job));
+
+    shell.sandbox.tmux(&["kill-pane", "-t", tab.surface().id()]);
+    // fish waits for its job, as it does when it is the first process.
+    let has_ended = shell.name == "fish" || holds_within(PATIENCE, || !own.is_running());
+    shell.sandbox.run("kill", ["-KILL", &job.pid().to_string()]);
+    assert!(has_ended);
 }
 
 #[tokio::test]
@@ -191,4 +214,5 @@ in_each_shell! {
     ctrl_z_does_not_freeze_the_program_and_its_status_is_kept,
     ctrl_c_reaches_the_program_alone,
     a_plain_shell_takes_typed_lines_and_closes_its_tab,
+    a_plain_shell_has_job_control_and_is_hung_up_on_behind_its_job,
 }
