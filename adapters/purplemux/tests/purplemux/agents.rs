@@ -77,6 +77,11 @@ async fn an_agents_tab_is_found_by_purplemux_and_behaves_as_any_other_in_each_sh
 
         let tab = world.open(spec).await.unwrap();
         tab.expect(PATIENCE, |screen| screen.contains("listening")).await.unwrap();
+        // zsh loses the status of a job that was stopped inside an `eval`.
+        if shell != "zsh" {
+            tab.send(&Input::Key { key: "ctrl+z".parse().unwrap() }).await.unwrap();
+            tab.expect(PATIENCE, |screen| screen.contains("resumed")).await.unwrap();
+        }
         tab.send(&line("quit")).await.unwrap();
         assert_eq!(tab.wait(PATIENCE).await.unwrap(), Health::Exited { code: Some(3) }, "{shell} {start_up}");
         assert_eq!(tab.close().await.unwrap(), Closed::Closed);

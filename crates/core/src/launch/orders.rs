@@ -24,8 +24,8 @@ const JOB_CONTROL: &str = "trap : INT QUIT; eval 'set -m'";
 /// Resumes the job for as long as it stops. It recurses, because bash leaves a loop when a job stops.
 /// In zsh, a job that has stopped twice inside an `eval` is not the current one.
 const RESUME: &str = r#"_hd_resume() { _hd_status=$1; [ "$1" -gt 128 ] || return 0; case $(kill -l "$1" 2>/dev/null) in TSTP|STOP|TTIN|TTOU) _hd_job=+; [ -z "${ZSH_VERSION-}" ] || eval '_hd_job=${(k)jobstates[(r)suspended*]}'; jobs "%$_hd_job" >/dev/null 2>&1 || return 0; fg "%$_hd_job" >/dev/null; _hd_resume $?;; esac; }"#;
-const RESUME_IN_FISH: &str =
-    r"while LC_ALL=C jobs -l 2>/dev/null | string match -qr '\tstopped\t'; fg 2>/dev/null; set _hd_status $status; end";
+/// There `fg` succeeds whatever the job's status, which only an event tells.
+const RESUME_IN_FISH: &str = r"while LC_ALL=C jobs -l 2>/dev/null | string match -qr '\tstopped\t'; function _hd_ended --on-process-exit (jobs -lp)[-1]; set -g _hd_status $argv[3]; end; fg 2>/dev/null; end";
 /// After the program, the script keeps its tab open or lets it close. It notes the status either way.
 const HOLD: &str = r#"_hd_hold "$_hd_status""#;
 const LEAVE: &str = r#"_hd_note "exited $_hd_status"; exit "$_hd_status""#;
