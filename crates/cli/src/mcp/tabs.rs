@@ -1,13 +1,7 @@
 //! The tools of `--allow-tabs`. Those for tabs act only on tabs that this program opened.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use super::tool::{reply, tools};
+use super::tool::{Nothing, reply, tools};
 use crate::ops::{agents, list, tab_wait, tabs};
-
-#[derive(Deserialize, JsonSchema)]
-struct Nothing {}
 
 tools! {
     /// Run a program in a new visible terminal tab, check that it started, and return the tab's `surface`.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use handover_display_core::{Error, Result};
 use rmcp::model::{CallToolResult, JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::ops::{App, Failure, redacted};
@@ -23,6 +23,10 @@ pub(super) enum Effect {
     /// Starts programs, types into them or closes their tabs.
     Acts,
 }
+
+// The input of a tool that takes none. A doc comment would become part of its schema.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Nothing {}
 
 #[derive(Clone)]
 pub(super) struct Tool {

@@ -62,7 +62,11 @@ pub(crate) fn watch(app: &App) -> Result<TabWatch> {
 
 /// The tab's title, unless the verbs would take that word for another of `tabs`, or for several.
 pub(crate) fn label<'a>(tabs: &[ListedTab], tab: &'a ListedTab) -> &'a str {
-    let is_called_so = |other: &ListedTab| other.title == tab.title || other.name.as_ref() == Some(&tab.title);
-    let is_unclear = tabs.iter().any(|other| other.surface != tab.surface && is_called_so(other));
-    tab.name.as_ref().filter(|_| is_unclear).unwrap_or(&tab.title)
+    let is_clear = means_one(&tab.title, tabs.iter().map(|tab| (&tab.name, &tab.title)));
+    tab.name.as_ref().filter(|_| !is_clear).unwrap_or(&tab.title)
+}
+
+/// Whether just one of `tabs`, each given by its name and its title, answers to `word`.
+pub(super) fn means_one<'a>(word: &str, tabs: impl Iterator<Item = (&'a Option<String>, &'a String)>) -> bool {
+    tabs.filter(|(name, title)| *title == word || name.as_deref() == Some(word)).count() == 1
 }

@@ -12,6 +12,7 @@ use handover_sys::files;
 use handover_sys::text::printable_line;
 
 use super::App;
+use super::list::means_one;
 use crate::process;
 
 /// A prompt waits no longer, whatever a disk or an agent does.
@@ -101,9 +102,7 @@ fn runs(app: &App) -> Result<Vec<Name>> {
 /// Each by its name, or else by a title that is its alone. Its handle is long, and so waits until it is begun.
 fn tabs(app: &App, typed: &str) -> Result<Vec<Name>> {
     let all = TabRecord::all(&app.context)?;
-    let is_its_alone = |title: &&String| {
-        all.iter().filter(|tab| tab.title == **title || tab.name.as_ref() == Some(title)).count() == 1
-    };
+    let is_its_alone = |title: &&String| means_one(title, all.iter().map(|tab| (&tab.name, &tab.title)));
     let names = all.iter().flat_map(|tab| {
         let label = tab.name.as_ref().or(Some(&tab.title).filter(is_its_alone)).filter(|word| can_be_typed(word));
         let handle = (label.is_none() || typed.contains('.')).then(|| tab.surface.to_string());
