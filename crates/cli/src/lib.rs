@@ -9,6 +9,7 @@
 //! ```
 
 mod backends;
+mod config;
 mod mcp;
 mod ops;
 mod process;

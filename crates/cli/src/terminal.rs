@@ -3,20 +3,22 @@
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
-use handover_agents::launch::Config;
 use handover_display_core::{BackendFactory, Context, DisplayBackend, Probe, Result, ServerId, async_trait};
 use handover_display_terminal::{NAME, TerminalFactory};
 
+use crate::config::LazyConfig;
 use crate::process;
 
 /// For calls that open nothing, which so need neither the config nor this program's path.
 static PLAIN: LazyLock<TerminalFactory> = LazyLock::new(|| TerminalFactory::new("handover-display"));
 
-pub(crate) struct OwnTerminal;
+pub(crate) struct OwnTerminal(pub(crate) LazyConfig);
 
-fn configured(context: &Context, holder: PathBuf) -> Result<TerminalFactory> {
-    let config = Config::from_vars(context.vars())?;
-    Ok(config.terminal_command().into_iter().fold(TerminalFactory::new(holder), TerminalFactory::with_window_command))
+impl OwnTerminal {
+    fn configured(&self, context: &Context, holder: PathBuf) -> Result<TerminalFactory> {
+        let command = self.0.get(context)?.terminal_command();
+        Ok(command.into_iter().fold(TerminalFactory::new(holder), TerminalFactory::with_window_command))
+    }
 }
 
 #[async_trait]
@@ -31,13 +33,13 @@ impl BackendFactory for OwnTerminal {
 
     async fn probe(&self, context: &Context) -> Probe {
         // A mistake in the config is reported by whoever needs it, and must not hide the caller's own tab.
-        configured(context, PathBuf::new()).as_ref().unwrap_or(&PLAIN).probe(context).await
+        self.configured(context, PathBuf::new()).as_ref().unwrap_or(&PLAIN).probe(context).await
     }
 
     async fn connect(&self, context: &Context, server: Option<&ServerId>) -> Result<Arc<dyn DisplayBackend>> {
         match server {
             Some(_) => PLAIN.connect(context, server).await,
-            None => configured(context, process::own_path(context)?)?.connect(context, None).await,
+            None => self.configured(context, process::own_path(context)?)?.connect(context, None).await,
         }
     }
 }

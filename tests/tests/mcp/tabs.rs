@@ -50,6 +50,8 @@ fn a_split_is_asked_for_and_a_tab_is_marked() {
     let opened = client.ok("open_tab", json!({"name": "w", "split": "down", "argv": ["cat"]}));
     assert_eq!([&opened["placement"], &opened["why_no_split"]], ["tab", "the caller is in no tab of tmux"]);
     client.refused("open_tab", json!({"split": "left"}), "`right` or `down`");
+    world.write("home/.config/handover-display/config.toml", "backend = 'artifact'");
+    client.refused("open_tab", json!({}), "shows no tabs");
 
     assert_eq!(client.ok("notify_tab", json!({"surface": "w", "text": "Look"}))["outcome"], "notified");
     let is_flagged = || world.tmux(&["list-windows", "-a", "-F", "#{window_bell_flag}"]).contains('1');

@@ -14,6 +14,7 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::sync::oneshot;
 
 use super::tool::{Tool, failure};
+use crate::config::LazyConfig;
 use crate::ops::{App, Notice};
 use crate::process::runtime;
 
@@ -114,7 +115,8 @@ impl Call {
                 Notice::Sending | Notice::Closing => {}
             }
         };
-        Self { app: App { on_notice: Arc::new(on_notice), ..server }, must_finish }
+        // The server outlives changes to the config.
+        Self { app: App { on_notice: Arc::new(on_notice), config: LazyConfig::default(), ..server }, must_finish }
     }
 }
 

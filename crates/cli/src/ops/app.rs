@@ -13,6 +13,7 @@ use handover_roster::Roster;
 use handover_run::{Event, Handover};
 
 use super::values::Backend;
+use crate::config::LazyConfig;
 use crate::{backends, process};
 
 /// What an operation tells its front on the way.
@@ -33,6 +34,7 @@ pub(crate) enum Notice {
 #[derive(Clone)]
 pub(crate) struct App {
     pub(crate) context: Context,
+    pub(crate) config: LazyConfig,
     pub(crate) added: Vec<Arc<dyn BackendFactory>>,
     /// The caller is an MCP client that may not reach the user's other agents and tabs.
     pub(crate) is_confined: bool,
@@ -60,13 +62,17 @@ impl App {
         cwd.map_or_else(|| here.to_owned(), |cwd| here.join(cwd))
     }
 
+    pub(super) fn config(&self) -> Result<&Config> {
+        self.config.get(&self.context)
+    }
+
     pub(super) fn registry(&self) -> Result<Registry> {
-        backends::registry(&self.added, &self.context)
+        backends::registry(&self.added, &self.context, &self.config)
     }
 
     /// The chosen backend, and the context with the chosen workspace: as given, else by variables, else by the config.
     pub(super) fn choose(&self, given: &Backend, workspace: Option<&str>) -> Result<(Preference, Context)> {
-        let (config, context) = (Config::from_vars(self.context.vars())?, &self.context);
+        let (config, context) = (self.config()?, &self.context);
         let by_variable = Preference::of(context).backend;
         let backend =
             given.backend.as_deref().or(by_variable.as_deref()).or(config.backend()).filter(|name| !name.is_empty());

@@ -22,7 +22,13 @@ impl Console {
         let progress = Progress::default();
         let shown = progress.clone();
         Self {
-            app: App { context, added, is_confined: false, on_notice: Arc::new(move |notice| shown.show(notice)) },
+            app: App {
+                context,
+                config: Default::default(),
+                added,
+                is_confined: false,
+                on_notice: Arc::new(move |notice| shown.show(notice)),
+            },
             json,
             progress,
         }

@@ -123,8 +123,7 @@ impl Opened {
 
 pub(crate) async fn open(app: &App, open: Open) -> Result<Opened> {
     let spec = open.spec()?;
-    let side =
-        open.placing.to_options().side(&handover_agents::launch::Config::from_vars(app.context.vars())?, &app.context);
+    let side = open.placing.to_options().side(app.config()?, &app.context);
     let place = &open.placing.place;
     let (preference, context) = app.choose(&place.host, place.in_workspace.as_deref())?;
     let host = app.registry()?.select_for(&context, &preference).await?;
