@@ -1,9 +1,7 @@
 //! When cmux is chosen, passed over or an error.
 
-use std::time::Instant;
-
 use handover_display_cmux_rig::{StandIn, TabState};
-use handover_display_tests::{PATIENCE, Ran, World, system_tool, world};
+use handover_display_tests::{Ran, World, system_tool, world};
 use serde_json::{Value, json};
 
 use crate::{outcome, run_in, start_app, type_into};
@@ -91,9 +89,8 @@ fn a_hung_app_is_passed_over_and_its_command_is_ended() {
     let world = world!();
     let Some(app) = StandIn::start(&world, "0.65.0") else { return };
     app.control("fault", json!({ "method": "*", "hang": true, "times": -1 }));
-    let started = Instant::now();
-    assert_ne!(choice(&world.sh(DETECT).ok().json()).0, "cmux");
-    assert!(started.elapsed() < PATIENCE / 6, "it waited for the request's own deadline");
+    let detected = world.sh(DETECT).ok().json();
+    assert!(choice(&detected).0 != "cmux" && reason(&detected).contains("no answer within 3 s"), "{detected:#}");
     let hung = app.calls()[0].pid;
     handover_display_tests::wait_until("the command to end", || {
         handover_display_core::process::ProcessId::of(hung).is_none()

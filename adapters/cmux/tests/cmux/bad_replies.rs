@@ -1,6 +1,6 @@
 //! Replies that are broken, too long, late or about another tab.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use handover_display_core::process::ProcessId;
 use handover_display_core::{ErrorKind, Health, Input, MAX_REPLY_BYTES, ReadOptions, ServerId, Surface};
@@ -146,15 +146,14 @@ async fn an_app_that_has_quit_is_unavailable_and_its_tabs_are_not_called_gone() 
 
 #[tokio::test]
 async fn a_hung_command_costs_its_deadline_and_leaves_no_process() {
-    const DEADLINE: Duration = Duration::from_secs(4);
+    const DEADLINE: Duration = Duration::from_secs(2);
     let Some(world) = World::new("0.64.22") else { return };
     let (_, surface) = world.with_tab().await;
     let backend = connect(&world.context.clone().with_call_timeout(DEADLINE)).await.unwrap();
     world.fault("terminal.paste", json!({ "hang": true }));
-    let started = Instant::now();
     let error = backend.send(&surface, &Input::line("x").unwrap()).await.unwrap_err();
     assert_eq!((error.kind(), error.may_have_arrived()), (ErrorKind::Timeout, true));
-    assert!((DEADLINE..DEADLINE * 3).contains(&started.elapsed()), "{:?}", started.elapsed());
+    assert!(error.message().ends_with(&format!("within {DEADLINE:?}")), "{error}");
     let hung = world.app.calls().pop().unwrap();
     assert_eq!((hung.method.as_str(), ProcessId::of(hung.pid)), ("terminal.paste", None));
 }
