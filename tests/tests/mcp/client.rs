@@ -1,14 +1,31 @@
 //! Driving `tests/support/mcp-client`.
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Stdio};
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::process::{Child, Command, Stdio};
+use std::sync::OnceLock;
 use std::sync::mpsc::{Receiver, channel};
 
 use handover_display_tests::{PATIENCE, World, installed_tool, repository};
 use serde_json::{Value, json};
 
+/// The socket of the process that forks each client. It ends with this one, which holds its input.
+fn clients_socket() -> Option<&'static str> {
+    static STARTED: OnceLock<(Child, String)> = OnceLock::new();
+    let mut command = Command::new(installed_tool("mcp-python")?);
+    command.env_clear().arg(repository().join("tests/support/mcp-client/client.py"));
+    let (_, socket) = STARTED.get_or_init(|| {
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let socket = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        (process, socket)
+    });
+    Some(socket)
+}
+
 pub(crate) struct Client {
-    process: Child,
+    connection: UnixStream,
     lines: Receiver<String>,
     seen: Vec<Value>,
     calls: u64,
@@ -23,13 +40,14 @@ impl Client {
     }
 
     pub(crate) fn connect_in(mode: &str, world: &World, flags: &[&str]) -> Option<Self> {
-        let mut command = world.command(installed_tool("mcp-python")?);
-        command.arg(repository().join("tests/support/mcp-client/client.py")).arg(mode);
-        command.arg(world.binary()).arg("mcp").args(flags);
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (output, (sender, lines)) = (BufReader::new(process.stdout.take().unwrap()), channel());
+        let connection = UnixStream::connect(clients_socket()?).unwrap();
+        let (output, (sender, lines)) = (BufReader::new(connection.try_clone().unwrap()), channel());
         std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        let mut client = Self { process, lines, seen: Vec::new(), calls: 0, greeting: Value::Null };
+        let mut client = Self { connection, lines, seen: Vec::new(), calls: 0, greeting: Value::Null };
+        let (vars, args) = (world.vars(), [&["mcp"], flags].concat());
+        let env: BTreeMap<_, _> = vars.iter().map(|(name, value)| (name.to_str().unwrap(), value.to_str())).collect();
+        let (command, cwd) = (world.binary(), world.project());
+        client.order(&json!({"mode": mode, "command": command, "args": args, "env": env, "cwd": cwd}));
         client.greeting = client.event(|event| event["tools"].is_array());
         Some(client)
     }
@@ -94,7 +112,7 @@ impl Client {
     }
 
     fn order(&mut self, order: &Value) {
-        writeln!(self.process.stdin.as_ref().unwrap(), "{order}").unwrap();
+        writeln!(self.connection, "{order}").unwrap();
     }
 
     /// The first line from the client that is wanted, once there is one.
@@ -115,8 +133,8 @@ impl Client {
 
 impl Drop for Client {
     fn drop(&mut self) {
-        // The server then reads the end of its input.
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        // The client dies, and the server then reads the end of its input.
+        let _ = self.connection.shutdown(Shutdown::Write);
+        while self.lines.recv_timeout(PATIENCE).is_ok() {}
     }
 }

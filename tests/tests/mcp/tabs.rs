@@ -32,8 +32,6 @@ fn a_tab_is_opened_typed_into_read_and_closed() {
 
     let call = client.begin("expect_in_tab", json!({"surface": "echo", "pattern": "never", "timeout": 600}));
     client.progress(call, "waiting for the text");
-    // Nothing happens, and the client still hears that the call is alive.
-    client.event(|event| event["id"] == call && event["progress"] == 2.0);
     client.cancel(call);
 
     assert_eq!(client.ok("close_tab", json!({"surface": "echo"}))["outcome"], "closed");
@@ -109,10 +107,13 @@ fn text_reaches_a_start_up_files_question_only_by_force_and_a_name_is_not_shared
     world.write("home/.bashrc", "read -r answer; echo \"answered $answer\"");
     let Some(mut client) = Client::connect(&world, &["--allow-tabs"]) else { return };
     client.ok("open_tab", json!({"name": "w", "shell": true, "argv": ["cat"]}));
+    let waiting = client.begin("expect_in_tab", json!({"surface": "w", "pattern": "^answered no$", "timeout": 600}));
     client.refused("send_to_tab", json!({"surface": "w", "text": "early"}), "has not started");
+    // Nothing has happened for that long, and the client still hears that the other call is alive.
+    client.event(|event| event["id"] == waiting && event["progress"] == 2.0);
     client.refused("send_to_tab", json!({"surface": "w", "key": "enter", "no_submit": true}), "no_submit");
     client.ok("send_to_tab", json!({"surface": "w", "text": "no", "force": true}));
-    client.ok("expect_in_tab", json!({"surface": "w", "pattern": "^answered no$"}));
+    client.document(waiting, false);
 
     client.refused("open_tab", json!({"name": "w", "argv": ["sh"]}), "another command");
     assert_eq!(client.ok("close_tab", json!({"surface": "w", "forget": true}))["outcome"], "closed");
