@@ -73,6 +73,8 @@ _hd_shell() {
       trap '' INT QUIT TSTP
       { read -r _hd_line; kill -HUP 0; } <&5 >/dev/null 2>&1 &
     )
+    # bash counts itself, and from version 5 does not take that back in a subshell.
+    case ${BASH_VERSION-} in [5-9].*) SHLVL=$((${SHLVL:-1} - 1)) ;; esac
     exec "$1" -l 5<&-
   ) 5<"$_hd_folder/alive" 3>&- 4<&-
 }
