@@ -8,8 +8,7 @@ use crate::{cat, connect, context};
 
 #[tokio::test]
 async fn a_durable_server_is_not_asked_for_a_65th_terminal() {
-    // The server syncs its journal for each terminal, within a deadline that a busy disk can miss.
-    let sandbox = Sandbox::under(if std::path::Path::new("/dev/shm").is_dir() { "/dev/shm" } else { "/tmp" });
+    let sandbox = Sandbox::new();
     let Some(host) = CmuxTui::start(&sandbox, Storage::Durable) else { return };
     let (backend, spec) = (connect(&context(&sandbox)).await, cat(&sandbox));
     let first = backend.create_surface(&spec).await.unwrap().surface;
