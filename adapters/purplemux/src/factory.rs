@@ -30,7 +30,7 @@ impl BackendFactory for PurplemuxFactory {
 
     fn customs(&self) -> Customs {
         let mut customs = Customs::default();
-        (customs.finds_agents, customs.expects_shell_first) = (true, true);
+        customs.finds_agents = true;
         customs
     }
 

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use handover_display_core::{
-    BackendFactory, Context, Customs, DisplayBackend, Here, Probe, Result, ServerId, async_trait,
-};
+use handover_display_core::{BackendFactory, Context, DisplayBackend, Here, Probe, Result, ServerId, async_trait};
 
 use crate::backend::Zellij;
 use crate::program::{PANE_VARIABLE, Program, SESSION_VARIABLE};
@@ -24,13 +22,6 @@ impl BackendFactory for ZellijFactory {
 
     fn variables(&self) -> &[&str] {
         &[SESSION_VARIABLE, PANE_VARIABLE, FOLDER_VARIABLE, "XDG_RUNTIME_DIR", "TMPDIR"]
-    }
-
-    fn customs(&self) -> Customs {
-        let mut customs = Customs::default();
-        // The user's next pane opens in the directory of this one's first process.
-        customs.expects_shell_first = true;
-        customs
     }
 
     async fn probe(&self, context: &Context) -> Probe {

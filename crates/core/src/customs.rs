@@ -17,9 +17,6 @@ pub struct Customs {
     pub variables: fn(&[&str]) -> Variables,
     /// It looks for a tab's agent among the tab's processes, so an agent is started as if it had been typed.
     pub finds_agents: bool,
-    /// It takes a tab's first process for the user's shell, as to learn its directory. So in a tab with no program that
-    /// shell takes the launch script's place, and leaves no status.
-    pub expects_shell_first: bool,
     /// For a host that ends an idle program, and later runs the tab's command again to resume it: the `sh` code that
     /// is run then in place of the program. Meanwhile its backend answers [`Suspended`](crate::Health::Suspended).
     pub on_wake: Option<&'static str>,

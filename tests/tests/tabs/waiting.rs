@@ -74,17 +74,6 @@ fn a_status_outlives_its_tab_until_prune() {
 }
 
 #[test]
-fn the_shell_of_a_tab_with_no_program_leaves_its_status() {
-    let Some(world) = with_tmux() else { return };
-    for (backend, status) in [("tmux", 0), ("terminal", 0), ("tmux", 5)] {
-        world.cli(&["open", "--backend", backend, "--name", "w"]).ok();
-        world.cli(&["send", "w", &format!("exit {status}")]).ok();
-        assert_eq!(states(&wait(&world, "--tab w", status.min(1))), json!([["w", "exited", status]]), "{backend}");
-        wait_until("its tab to close", || listed(&world).is_empty());
-    }
-}
-
-#[test]
 fn a_program_that_outlives_its_tab_is_waited_for() {
     let Some(world) = with_tmux() else { return };
     let program = sleeper(&world, "w", "trap '' HUP");

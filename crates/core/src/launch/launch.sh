@@ -60,9 +60,9 @@ _hd_hold() {
   exit "$1"
 }
 
-# Runs the user's shell. A hang-up reaches this script and the foreground job,
-# but the shell needs it too, to end its other jobs. So a watcher in the shell's
-# group passes it on, once the FIFO shows that this script has gone.
+# Runs the user's shell in a tab with a log. A hang-up reaches this script and the
+# foreground job, but the shell needs it too, to end its other jobs. So a watcher
+# in the shell's group passes it on, once the FIFO shows that this script has gone.
 _hd_shell() {
   command -p mkfifo "$_hd_folder/alive" || _hd_hold 1
   exec 3<>"$_hd_folder/alive"

@@ -26,9 +26,6 @@ const JOB_CONTROL: &str = "trap : INT QUIT; eval 'set -m'";
 const RESUME: &str = r#"_hd_resume() { _hd_status=$1; [ "$1" -gt 128 ] || return 0; case $(kill -l "$1" 2>/dev/null) in TSTP|STOP|TTIN|TTOU) _hd_job=+; [ -z "${ZSH_VERSION-}" ] || eval '_hd_job=${(k)jobstates[(r)suspended*]}'; jobs "%$_hd_job" >/dev/null 2>&1 || return 0; fg "%$_hd_job" >/dev/null; _hd_resume $?;; esac; }"#;
 /// There `fg` succeeds whatever the job's status, which only an event tells.
 const RESUME_IN_FISH: &str = r"while LC_ALL=C jobs -l 2>/dev/null | string match -qr '\tstopped\t'; function _hd_ended --on-process-exit (jobs -lp)[-1]; set -g _hd_status $argv[3]; end; fg 2>/dev/null; end";
-/// After the program, the script keeps its tab open or lets it close. It notes the status either way.
-const HOLD: &str = r#"_hd_hold "$_hd_status""#;
-const LEAVE: &str = r#"_hd_note "exited $_hd_status"; exit "$_hd_status""#;
 
 impl TabSpec {
     /// A command that runs this spec in the caller's own terminal, in place of a new tab.
@@ -106,22 +103,24 @@ impl<'a> Orders<'a> {
         lines.extend(self.variables(Dialect::Posix));
         lines.extend(self.wrappers_first(Dialect::Posix).filter(|_| !self.is_through()));
         let mut preamble = self.inherited.as_ref().map(|all| all.replace_hosts(self.is_through())).unwrap_or_default();
-        let run = |marker: &str, command: String, end: &str| {
-            format!("{JOB_CONTROL}\n{RESUME}\n_hd_note '{marker} {nonce}'\n{command}\n_hd_resume $?\n{end}")
+        let run = |marker: &str, command: String| {
+            format!(
+                "{JOB_CONTROL}\n{RESUME}\n_hd_note '{marker} {nonce}'\n{command}\n_hd_resume $?\n_hd_hold \"$_hd_status\""
+            )
         };
         let start = match &self.start {
             // tmux may drop the last output of a pane that closes by itself.
-            Start::Shell(shell) if self.spec.log.is_some() => run("running", join(["_hd_shell", shell]), HOLD),
-            Start::Shell(shell) if self.spec.customs.expects_shell_first => {
+            Start::Shell(shell) if self.spec.log.is_some() => run("running", join(["_hd_shell", shell])),
+            // As the first process it gets a hang-up at once, and so ends its jobs. Nothing is left to note its status.
+            Start::Shell(shell) => {
                 format!("_hd_describe job $$ >>{file}\n_hd_note 'running {nonce}'\nexec {} -l 4<&-", quote(shell))
             }
-            Start::Shell(shell) => run("running", join(["_hd_shell", shell]), LEAVE),
-            Start::Direct(line) => run("running", format!("({job}; exec {line}) 4<&-"), HOLD),
+            Start::Direct(line) => run("running", format!("({job}; exec {line}) 4<&-")),
             Start::Through { shell, dialect, line } => {
                 lines.push(Dialect::Posix.set(INNER_CODE, &self.inner_code(*dialect, line, &notes)));
                 let (variables, command) = self.user_shell_command(shell, *dialect, line, &notes);
                 preamble.extend(variables.iter().map(|(name, code)| Dialect::Posix.set(name, code) + "\n"));
-                run("started", format!("{command} 4<&-"), HOLD)
+                run("started", format!("{command} 4<&-"))
             }
         };
         lines.push(format!("{start}\n{nonce}\n"));

@@ -165,17 +165,16 @@ async fn ctrl_c_reaches_the_program_alone(shell: Shell) {
 async fn a_plain_shell_takes_typed_lines_and_closes_its_tab(shell: Shell) {
     let tab = open(&shell.sandbox, TabSpec::shell()).await;
     let words = ["it's", r"a\b\", "$HOME !!", "", "~"];
-    say(&tab, &format!("printf '%s|' {} >typed; exit 3", shell::join(words))).await;
+    say(&tab, &format!("printf '%s|' {} >typed; exit", shell::join(words))).await;
     wait_until("the tab to close", || pane_count(&shell.sandbox) == 1);
     assert_eq!(shell.sandbox.read("project/typed"), words.join("|") + "|");
     assert_eq!(tab.health().await.unwrap(), Health::Gone);
-    assert_eq!(tab.wait(PATIENCE).await.unwrap(), Health::Exited { code: Some(3) });
 }
 
 /// The system tells only the first process and the foreground job of a hang-up, and the shell is neither.
-async fn a_plain_shell_has_job_control_and_is_hung_up_on_behind_its_job(shell: Shell) {
+async fn a_logged_shell_has_job_control_and_is_hung_up_on_behind_its_job(shell: Shell) {
     shell.sandbox.script("job", "trap '' HUP; echo $PPID >shell; echo $$ >job; echo begun; exec sleep 300");
-    let tab = open(&shell.sandbox, TabSpec::shell()).await;
+    let tab = open(&shell.sandbox, TabSpec::shell().log(shell.sandbox.path("log"))).await;
     say(&tab, &shell::quote(shell.sandbox.path("bin/job").to_str().unwrap())).await;
     shows(&tab, "begun").await;
     let [own, job] = ["project/shell", "project/job"]
@@ -214,5 +213,5 @@ in_each_shell! {
     ctrl_z_does_not_freeze_the_program_and_its_status_is_kept,
     ctrl_c_reaches_the_program_alone,
     a_plain_shell_takes_typed_lines_and_closes_its_tab,
-    a_plain_shell_has_job_control_and_is_hung_up_on_behind_its_job,
+    a_logged_shell_has_job_control_and_is_hung_up_on_behind_its_job,
 }
