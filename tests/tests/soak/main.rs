@@ -89,7 +89,7 @@ fn on_cmux_tui() {
 
 #[test]
 fn on_the_cmux_stand_in() {
-    soak::<hosts::Cmux>(1, 25);
+    soak::<hosts::Cmux>(2, 25);
 }
 
 #[test]

@@ -12,8 +12,6 @@ pub(crate) struct Cmux(StandIn);
 impl Host for Cmux {
     const BACKEND: &str = "cmux";
     const NAME: &str = "The cmux stand-in";
-    // Each call starts Python.
-    const IS_SLOW: bool = true;
     const TABS_OUTLIVE_IT: bool = false;
 
     fn start(world: &World) -> Option<Self> {
