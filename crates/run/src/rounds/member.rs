@@ -166,8 +166,7 @@ impl Member {
             (Some(State::Idle), _) => self.reset.filter(has_slept_past),
             _ => None,
         };
-        // What it then shows has the words of a dialog. Its own records would have a real one.
-        let is_at_a_dialog = seen.standing.waiting == Some(Waiting::Dialog) && seen.recorded.state != Some(State::Idle);
+        let is_at_a_dialog = seen.standing.waiting == Some(Waiting::Dialog);
         self.remedy = match fate {
             Some(Fate::Held(remedy) | Fate::Parked(remedy)) => Some(format!("our message waits on a person; {remedy}")),
             _ if self.stalled_since.is_some_and(|since| since.elapsed() >= STALL) => {

@@ -175,6 +175,8 @@ fn waiting(facts: &Facts) -> Option<Waiting> {
         (Some(State::Working), _) => None,
         // Until our prompt has had its turn, the limit is that of an earlier one.
         (Some(State::Limited), _) if !is_on_its_way => Some(Waiting::Limit),
+        // After a limit's reset Claude Code shows the words of a dialog. The roster would have seen a real one.
+        (Some(State::Idle), _) if facts.has_answered => None,
         (_, Some(ScreenState::Dialog)) => Some(Waiting::Dialog),
         // An agent that has the work may rest between its turns.
         _ if facts.has_answered || facts.post == Post::Queued => None,

@@ -95,6 +95,8 @@ fn an_agents_records_outrank_its_screen() {
         let standing = judge(&Facts { recorded, screen, post, ..live });
         assert_eq!((standing.waiting, standing.activity), (waiting, activity), "{recorded:?} {screen:?} {post:?}");
     }
+    let after_a_reset = Facts { has_answered: true, recorded: Some(Idle), screen: Some(Screen::Dialog), ..live };
+    assert_eq!(judge(&after_a_reset).waiting, None);
     assert_eq!(judge(&Facts { agent: Some(Ended), recorded: Some(Limited), ..live }).activity, Some(Exited));
 }
 
