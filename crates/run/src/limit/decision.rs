@@ -5,9 +5,7 @@ use std::time::{Duration, SystemTime};
 use handover_agents::launch::Target;
 
 use crate::state::Case;
-
-/// The server's clock may be behind ours, and a session is told to go on only once.
-pub(super) const RESET_MARGIN: Duration = Duration::from_secs(5);
+use crate::state::limits::RESET_MARGIN;
 
 /// One entry of the user's list.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -49,8 +47,8 @@ pub(super) struct Facts<'a> {
     pub(super) case: &'a Case,
     pub(super) standing: Standing,
     pub(super) claim: Claim,
-    /// How long after the reset its agent may take to go on by itself.
-    pub(super) goes_on_within: Duration,
+    /// How long after the reset it is told to go on.
+    pub(super) waking_delay: Duration,
     /// The kinds that have met a limit, each with the time at which that ends.
     pub(super) limited: Vec<(String, SystemTime)>,
     pub(super) now: SystemTime,
@@ -94,7 +92,7 @@ fn offer(substitute: &Substitute, facts: &Facts<'_>) -> Option<Decision> {
     let Facts { case, now, .. } = *facts;
     match substitute {
         Substitute::Wait => {
-            let due = case.limit.resets_at?.checked_add(facts.goes_on_within.max(RESET_MARGIN))?;
+            let due = case.limit.resets_at?.checked_add(facts.waking_delay)?;
             Some(if now < due { Decision::Wait(due) } else { Decision::TellToGoOn })
         }
         Substitute::Agent { target, kind } => {

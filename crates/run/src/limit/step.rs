@@ -3,7 +3,6 @@
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, SystemTime};
 
-use handover_agents::Kind;
 use handover_agents::limit::GO_ON;
 use handover_agents::sessions::Session;
 use handover_roster::{Agent, Message, Scope, State};
@@ -12,9 +11,10 @@ use handover_sys::text::printable_line;
 use handover_sys::token::short_digest;
 use handover_sys::{Error, ErrorKind, Result, Vars};
 
-use super::decision::{Claim, Decision, Facts, RESET_MARGIN, Standing, Substitute, decide};
+use super::decision::{Claim, Decision, Facts, Standing, Substitute, decide};
 use super::{Deed, DeedKind, claim};
 use crate::source::limit_of;
+use crate::state::limits::{RESET_MARGIN, waking_delay};
 use crate::state::{Case, Limit};
 use crate::{Handover, LaunchOptions};
 
@@ -129,7 +129,7 @@ impl Step {
             case,
             standing: self.standing(case),
             claim: claim::on(&self.plan.handover, case, self.agent.as_ref())?,
-            goes_on_within: Kind::named(&case.limit.agent).and_then(Kind::goes_on_within).unwrap_or_default(),
+            waking_delay: waking_delay(&case.limit.agent),
             limited: limits.iter().map(|limit| (limit.agent.clone(), limit.ends_at())).collect(),
             now,
         };

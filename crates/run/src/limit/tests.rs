@@ -5,6 +5,7 @@ use handover_agents::sessions::Progress;
 
 use super::decision::Decision::{Close, Continue, HandOver, Leave, Nothing, Notify, TellToGoOn, Wait};
 use super::decision::{Claim, Decision, Facts, Standing, Substitute, decide};
+use crate::state::limits::waking_delay;
 use crate::state::{Attempt, Case, Limit};
 
 fn at(seconds: u64) -> SystemTime {
@@ -23,7 +24,7 @@ fn case() -> Case {
 
 fn facts(case: &Case) -> Facts<'_> {
     let (standing, claim) = (Standing::Limited, Claim::Nobody);
-    Facts { case, standing, claim, goes_on_within: Duration::ZERO, limited: Vec::new(), now: at(101) }
+    Facts { case, standing, claim, waking_delay: waking_delay("codex"), limited: Vec::new(), now: at(101) }
 }
 
 /// A target's profile stands for its kind.
@@ -69,8 +70,7 @@ fn waiting_holds_its_place_in_the_list_and_needs_a_reset_time() {
 #[test]
 fn an_agent_that_goes_on_by_itself_is_told_only_if_it_has_not() {
     let case = case();
-    let after =
-        |now, standing| Facts { now: at(now), standing, goes_on_within: Duration::from_secs(120), ..facts(&case) };
+    let after = |now, standing| Facts { now: at(now), standing, waking_delay: waking_delay("claude"), ..facts(&case) };
     assert_eq!(decided("codex,wait", &after(1060, Standing::Stopped)), Wait(at(1120)));
     assert_eq!(decided("codex,wait", &after(1120, Standing::Stopped)), TellToGoOn);
     assert_eq!(decided("wait", &after(1120, Standing::Unseen)), Nothing);

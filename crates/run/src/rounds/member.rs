@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-use handover_agents::Kind;
 use handover_agents::launch::Target;
 use handover_roster::{Fate, Follower, State, Tracker};
 use handover_sys::process::{Life, ProcessId};
@@ -12,6 +11,7 @@ use crate::directory::Run;
 use crate::machine::{Condition, Seen};
 use crate::observer::{Depth, Observation, Observer, Presence, Trail, Waiting};
 use crate::site::Site;
+use crate::state::limits::waking_delay;
 use crate::state::{Record, RunState};
 
 /// An agent's records and its process are looked at this often.
@@ -150,8 +150,7 @@ impl Member {
     fn conclude(&mut self, fate: Option<Fate>, is_driven: bool) {
         let agent = self.trail.recipient().map(|agent| agent.last_seen());
         let (takes_messages, since) = (agent.is_some(), agent.and_then(|agent| agent.since));
-        // A message of ours would not keep it from doing so, and it would have a turn too many.
-        let goes_on_within = agent.and_then(|agent| Kind::named(&agent.agent)?.goes_on_within()).unwrap_or_default();
+        let delay = agent.map(|agent| waking_delay(&agent.agent)).unwrap_or_default();
         let has_slept_past = |reset: &SystemTime| has_come(reset) && since.is_some_and(|since| since < *reset);
         let Some((seen, _)) = &self.observed else { return };
         let state = seen.standing.activity;
@@ -179,7 +178,7 @@ impl Member {
             // Until it has answered, a coordinator may start it again.
             () if has_ended && (seen.has_answered() || !is_driven) => Condition::Exited,
             () if state == Some(State::Limited) || self.reset.is_some() => {
-                Condition::Limited { resets_at: self.reset.map(|reset| seconds(reset) + goes_on_within.as_secs()) }
+                Condition::Limited { resets_at: self.reset.map(|reset| seconds(reset) + delay.as_secs()) }
             }
             () if self.remedy.is_some() || is_at_a_dialog => Condition::OnAPerson,
             () if is_resting && !is_pending => Condition::Resting,

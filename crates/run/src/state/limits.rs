@@ -6,6 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use handover_agents::Kind;
 use handover_agents::limit::{self, Hold};
 use handover_agents::sessions::Progress;
 use handover_sys::files::{self, Owner, failed};
@@ -25,6 +26,14 @@ const LONGEST_FILE: usize = 1 << 20;
 const RESET_DRIFT: Duration = Duration::from_secs(600);
 /// How long a limit is taken to last if its agent does not say: the shortest window that plans have.
 const USUAL_LENGTH: Duration = Duration::from_secs(5 * 3600);
+/// The server's clock may be behind ours.
+pub(crate) const RESET_MARGIN: Duration = Duration::from_secs(5);
+
+/// How long after a reset an agent of this kind is told to go on. One that may go on by itself gets the time for that,
+/// or it would have a turn too many.
+pub(crate) fn waking_delay(agent: &str) -> Duration {
+    Kind::named(agent).and_then(Kind::goes_on_within).unwrap_or_default().max(RESET_MARGIN)
+}
 
 /// A usage limit, as one session met it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
