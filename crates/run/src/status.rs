@@ -9,7 +9,7 @@ use handover_display_core::{Health, Result};
 use handover_roster::State;
 
 use crate::directory::{Run, Watcher};
-use crate::observer::{Depth, Observer, Presence, Trail};
+use crate::observer::{Depth, Observer, Trail};
 use crate::report::{Outcome, Report, TargetReport, TargetState, offer_risks};
 use crate::rounds::{CHANGE_OF_HANDS, Halt, Standing};
 use crate::site::Site;
@@ -137,23 +137,19 @@ async fn report_target(
     markers: &TargetMarkers,
     watched: Option<&TargetReport>,
 ) -> (TargetReport, Option<String>) {
-    let depth = match (watched, markers.ready) {
-        (Some(_), _) => Depth::Process,
-        (None, true) => Depth::Tab,
-        (None, false) => Depth::Screen,
-    };
     let profile = record.target(name);
+    let depth = match watched {
+        Some(_) => Depth::Process,
+        None if markers.ready && !site.config.knows_screens(&profile) => Depth::Tab,
+        None => Depth::Screen,
+    };
     let seen = observer.follow(&profile, None, depth, &mut Trail::default()).await;
     let has_waited = seen.receiver.as_ref().is_some_and(|receiver| receiver.saved.age() >= record.blocked_timeout());
     let mut target = match watched {
         Some(watched) if watched.state.has_failed() || !seen.standing.is_vacant() => watched.clone(),
         _ => seen.report(has_waited || seen.is_at_its_limit(), &site.redactor()).await,
     };
-    let may_show = depth == Depth::Tab && seen.standing.presence == Presence::Running;
     target.activity = match seen.standing.activity {
-        None if may_show && site.config.knows_screens(&profile) => {
-            observer.look(&profile, Depth::Screen).await.standing.activity
-        }
         // A watch reads no screen for a receiver that has answered.
         None | Some(State::Starting) if !markers.ready => target.activity.or(seen.standing.activity),
         activity => activity,

@@ -3,7 +3,6 @@
 use handover_agents::launch::Target;
 use handover_roster::Enrolment;
 
-use super::command::plan_launch;
 use crate::directory::Run;
 use crate::site::Site;
 use crate::state::{Place, ReceiverRecord, Record};
@@ -19,7 +18,7 @@ pub(super) fn enrol(site: &Site, run: &Run, record: &Record, target: &Target, sa
         _ if saved.agent.is_none() => return,
         _ => saved.agent.clone(),
     };
-    let kind = plan_launch(site, run, target, record).ok().and_then(|launch| launch.agent);
+    let kind = site.config.kind_of(target, site.context.vars());
     let mut enrolment = Enrolment::new(target, kind, &run.dir, &record.cwd);
     (enrolment.surface, enrolment.process) = (saved.place.surface().cloned(), process);
     saved.is_enrolled = site.roster().enrol(&enrolment).is_ok();

@@ -61,7 +61,9 @@ pub(super) async fn locate(site: &Site, target: &Target, session: &Session) -> R
 async fn look(site: &Site, target: &Target, session: &Session) -> Result<Whereabouts> {
     // First: by the time that this is over, the agent's own records show the session.
     let by_us = resumed_by_us(site, session).await?;
-    if let Ok(follower) = site.roster().follow(&session.id).await {
+    // Unlike `follow_session`, this finds nobody where several agents show the session. It also takes an id's start.
+    let shows_it = |agent: &Follower| agent.last_seen().session_id.as_ref() == Some(&session.id);
+    if let Some(follower) = site.roster().follow(&session.id).await.ok().filter(shows_it) {
         return Ok(Whereabouts::Open(Box::new(follower)));
     }
     let opening = |by: String| {

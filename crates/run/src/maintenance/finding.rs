@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use handover_sys::text::printable_line;
 use handover_sys::{Error, Result, files};
 
-use super::listing::{is_run, out_root, runs};
+use super::listing::{newest_in, out_root, runs_in};
 use crate::files::RUN_ID_PREFIX;
 use crate::site::Site;
 
@@ -25,11 +25,9 @@ pub(crate) fn find_run(site: &Site, named: &Path, asked_root: Option<&Path>) -> 
     let mut found: Vec<_> =
         [as_path, root.join(word)].into_iter().filter(|dir| dir.join("handoff.json").exists()).collect();
     if word == LAST {
-        found.extend(runs(site, asked_root)?.pop().map(|newest| newest.run_dir));
+        found.extend(newest_in(&root)?);
     } else if found.is_empty() {
-        found.extend(
-            files::entries(&root)?.into_iter().filter(|dir| is_run(dir) && abbreviates(word, files::name(dir))),
-        );
+        found.extend(runs_in(&root)?.filter(|dir| abbreviates(word, files::name(dir))));
     }
     let mut found: Vec<_> = found.into_iter().map(|dir| dir.canonicalize().unwrap_or(dir)).collect();
     found.sort();
@@ -42,8 +40,7 @@ pub(crate) fn find_run(site: &Site, named: &Path, asked_root: Option<&Path>) -> 
 }
 
 /// Ids that we make all start alike, so people take their time or their random tail, which a tab's title shows.
-fn abbreviates(word: &str, id: impl AsRef<str>) -> bool {
-    let id = id.as_ref();
+fn abbreviates(word: &str, id: &str) -> bool {
     let (ours, tail) = (id.strip_prefix(RUN_ID_PREFIX), id.rsplit('-').next().unwrap_or(id));
     let is_of_ours = |rest: &str| rest.starts_with(word) || tail.starts_with(word) || rest.ends_with(word);
     id.starts_with(word) || tail == word || (word.len() >= SHORTEST_TAIL && ours.is_some_and(is_of_ours))

@@ -1,7 +1,7 @@
 //! A project's runs.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use handover_sys::git::project_of;
 use handover_sys::text::printable_line;
@@ -67,17 +67,26 @@ impl RunSummary {
 pub(crate) fn runs(site: &Site, asked: Option<&Path>) -> Result<Vec<RunSummary>> {
     let redactor = site.redactor();
     let summarise = |run_dir: PathBuf| match Run::load(&run_dir) {
-        Ok(run) => {
-            // The offer's time has whole seconds, and the brief is written once.
-            let written = run.brief_path().metadata().and_then(|brief| brief.modified()).ok();
-            (Some((run.offer.created_at.clone(), written)), RunSummary::of(&run, run_dir, &redactor))
-        }
+        Ok(run) => (Some(time_of(&run)), RunSummary::of(&run, run_dir, &redactor)),
         Err(error) => (None, RunSummary::unreadable(run_dir, &error)),
     };
-    let mut runs: Vec<_> =
-        files::entries(&out_root(site, asked))?.into_iter().filter(|path| is_run(path)).map(summarise).collect();
+    let mut runs: Vec<_> = runs_in(&out_root(site, asked))?.map(summarise).collect();
     runs.sort_by(|(a, _), (b, _)| a.cmp(b));
     Ok(runs.into_iter().map(|(_, summary)| summary).collect())
+}
+
+/// The last of [`runs`]. Only an offer says when its run was made, as a name may be the user's and a copy has new times.
+pub(super) fn newest_in(root: &Path) -> Result<Option<PathBuf>> {
+    Ok(runs_in(root)?.max_by_key(|dir| Run::load(dir).ok().as_ref().map(time_of)))
+}
+
+pub(super) fn runs_in(root: &Path) -> Result<impl Iterator<Item = PathBuf> + use<>> {
+    Ok(files::entries(root)?.into_iter().filter(|path| is_run(path)))
+}
+
+/// The offer's time has whole seconds, and the brief is written once.
+fn time_of(run: &Run) -> (String, Option<SystemTime>) {
+    (run.offer.created_at.clone(), run.brief_path().metadata().and_then(|brief| brief.modified()).ok())
 }
 
 pub(crate) fn known_runs(site: &Site) -> Vec<PathBuf> {

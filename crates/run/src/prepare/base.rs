@@ -5,8 +5,8 @@ use std::path::Path;
 use handover_brief::{Changes, GitFacts};
 use handover_sys::{Error, Result, Vars};
 
+use crate::Request;
 use crate::directory::OfferedTarget;
-use crate::{Request, Role};
 
 /// Those since the base that was asked for or, where somebody is to check the work, since the default branch.
 pub(super) async fn changes(
@@ -15,7 +15,7 @@ pub(super) async fn changes(
     cwd: &Path,
     vars: &Vars,
 ) -> Result<Option<Changes>> {
-    if request.base.is_none() && !targets.iter().any(|it| matches!(it.role, Some(Role::Reviewer | Role::Verifier))) {
+    if request.base.is_none() && !targets.iter().any(OfferedTarget::judges) {
         return Ok(None);
     }
     let (base, cwd, vars) = (request.base.clone(), cwd.to_owned(), vars.clone());
