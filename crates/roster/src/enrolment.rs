@@ -1,5 +1,6 @@
 //! The receivers of handovers, which are listed under their targets' names even if they keep no records.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use handover_agents::Kind;
@@ -37,8 +38,20 @@ impl Enrolment {
 
     /// A later one for the same process or tab takes its place.
     pub(crate) fn save(&self, site: &Site) -> Result<()> {
-        let place = format!("{:?}", self.process.as_ref().ok_or(self.surface.as_ref().map(Surface::to_string)));
-        site::write(&folder(site)?.join(format!("{}.json", short_digest(place, 32))), self)
+        site::write(&file_of(site, self.process.as_ref(), self.surface.as_ref())?, self)
+    }
+}
+
+fn file_of(site: &Site, process: Option<&ProcessId>, surface: Option<&Surface>) -> Result<PathBuf> {
+    let place = format!("{:?}", process.ok_or(surface.map(Surface::to_string)));
+    Ok(folder(site)?.join(format!("{}.json", short_digest(place, 32))))
+}
+
+pub(crate) fn cancel(site: &Site, process: &ProcessId, run_dir: &Path) -> Result<()> {
+    let file = file_of(site, Some(process), None)?;
+    match site::read::<Enrolment>(&file)? {
+        Some(saved) if saved.run_dir == run_dir => files::remove_file(&file),
+        _ => Ok(()),
     }
 }
 
@@ -55,11 +68,11 @@ pub(crate) fn files_of_all(site: &Site) -> Vec<PathBuf> {
 
 /// The files of receivers that have ended or whose tabs are forgotten, and what a killed writer left.
 pub(crate) fn leftovers(site: &Site) -> Result<Vec<PathBuf>> {
-    let tabs = TabRecord::all(&site.context)?;
+    let tabs: HashSet<_> = TabRecord::all(&site.context)?.into_iter().map(|tab| tab.surface).collect();
     let mut all = files::entries(&folder(site)?)?;
     all.retain(|file| match site::read(file) {
         Ok(Some(Enrolment { process: Some(process), .. })) => process.life() == Life::Ended,
-        Ok(Some(saved)) => tabs.iter().all(|tab| Some(&tab.surface) != saved.surface.as_ref()),
+        Ok(Some(saved)) => saved.surface.is_none_or(|surface| !tabs.contains(&surface)),
         Ok(None) => false,
         Err(_) => true,
     });

@@ -1,5 +1,6 @@
 //! [`Roster`]: the front on everything below it.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use handover_agents::launch::Config;
@@ -142,6 +143,11 @@ impl Roster {
     /// Lists a receiver under its target's name from now on.
     pub fn enrol(&self, enrolment: &Enrolment) -> Result<()> {
         enrolment.save(&self.site)
+    }
+
+    /// Gives the agent with this process its own name again, unless another run than this has enrolled it since.
+    pub fn cancel_enrolment(&self, process: &ProcessId, run_dir: &Path) -> Result<()> {
+        enrolment::cancel(&self.site, process, run_dir)
     }
 
     /// Clears what is kept of agents that have ended, and of the messages to them, once it is as old as `sweep` asks.
