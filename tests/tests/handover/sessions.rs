@@ -196,3 +196,17 @@ fn a_word_that_names_no_one_session_changes_nothing() {
     start(&world, &[&into("claude")]).refused("the one that runs this command");
     assert!(world.runs().is_empty() && resumed(&world).is_empty());
 }
+
+#[test]
+fn an_agent_has_its_name_again_once_the_run_that_renamed_it_is_given_up() {
+    let Some(world) = with_tmux() else { return };
+    let name = || world.cli(&["agents", "--json"]).ok().json()["agents"][0]["name"].take();
+    start(&world, &["--target", "demo"]).ok();
+    let into = |flags: [&str; 2]| Run::of(&world, &start(&world, &flags).ok().json());
+    let earlier = into(["--target=one=demo", "--into=one=demo"]);
+    let later = into(["--target=two=demo", "--into=two=one"]);
+    for (run, left) in [(earlier, "two"), (later, "demo")] {
+        run.verb("abort", &["--force"]).ok();
+        assert_eq!(name(), left);
+    }
+}

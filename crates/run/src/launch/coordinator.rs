@@ -262,6 +262,7 @@ async fn drop_targets(site: &Site, run: Run, written: &[String]) -> Result<Run> 
     for target in targets {
         let state = RunState::of(&site.context, &run)?;
         if let Ok(Some(receiver)) = Receiver::find(site, &state, target.name()).await {
+            receiver.give_name_back(site, &run);
             receiver.dismiss(site, target.name()).await?;
         }
     }

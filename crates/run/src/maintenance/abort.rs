@@ -23,7 +23,9 @@ pub(crate) async fn abort(site: &Site, run: &Run) -> Result<Held> {
         join_all(run.target_names().map(|target| withdraw_message(site, run, &journal.rounds, target))).await;
     }
     if let Ok(state) = RunState::of(&site.context, run) {
-        close_receivers(site, &state).await?;
+        let receivers = receivers_of(site, &state).await;
+        receivers.iter().for_each(|(_, receiver)| receiver.give_name_back(site, run));
+        close_receivers(site, &state, &receivers).await?;
     }
     Moved::undo(run, site.context.vars())?;
     Ok(lock)
@@ -48,14 +50,16 @@ pub(crate) async fn refuse_if_at_work(site: &Site, run: &Run) -> Result<()> {
     Ok(())
 }
 
-/// Withdraws the recorded targets' prompts, and closes the tabs that we opened. One failure does not spare the others.
-pub(super) async fn close_receivers(site: &Site, state: &RunState) -> Result<()> {
-    let targets = state.target_names();
-    let closes = targets.iter().map(|target| async move {
-        // A damaged record names no tab.
-        let Ok(Some(receiver)) = Receiver::find(site, state, target).await else { return Ok(()) };
-        receiver.dismiss(site, target).await
-    });
+/// The recorded receivers, each with its target. A damaged record names none.
+pub(super) async fn receivers_of(site: &Site, state: &RunState) -> Vec<(String, Receiver)> {
+    let find =
+        |target: String| async move { Some((target.clone(), Receiver::find(site, state, &target).await.ok()??)) };
+    join_all(state.target_names().into_iter().map(find)).await.into_iter().flatten().collect()
+}
+
+/// Withdraws their prompts, and closes the tabs that we opened and the board. One failure does not spare the others.
+pub(super) async fn close_receivers(site: &Site, state: &RunState, receivers: &[(String, Receiver)]) -> Result<()> {
+    let closes: Vec<_> = receivers.iter().map(|(target, receiver)| receiver.dismiss(site, target)).collect();
     let closed: Result<()> = join_all(closes).await.into_iter().collect();
     if let Ok(Some(board)) = TabRecord::named(&site.context, &state.board_name()) {
         site.tab(&board.surface).await?.close().await?;

@@ -12,7 +12,7 @@ use handover_sys::{Error, ErrorKind, Lock, Result, Sweep};
 use nix::unistd::{AccessFlags, access};
 use serde::Serialize;
 
-use super::abort::close_receivers;
+use super::abort::{close_receivers, receivers_of};
 use super::listing::{is_run, out_root};
 use crate::directory::{REPLACED_PREFIX, Run, STAGING_PREFIX, holds_only_run_files};
 use crate::observer::{Observer, Presence, Receiver};
@@ -149,7 +149,7 @@ async fn prune_run(site: &Site, run: &Run, is_replaced: bool, runs: &mut Sweep) 
         if age_of(&run.dir)? < runs.older_than {
             return stays("it is too recent");
         }
-        close_receivers(site, &state).await?;
+        close_receivers(site, &state, &receivers_of(site, &state).await).await?;
         // Renamed first, so that a kill leaves debris and not half a run.
         let debris = run.dir.with_file_name(format!("{REMOVED_PREFIX}{}", random_token()?));
         fs::rename(&run.dir, &debris).map_err(failed("remove", &run.dir))?;
@@ -212,7 +212,7 @@ async fn prune_record(site: &Site, state: &RunState, sweep: &mut Sweep) {
             return;
         }
     }
-    match if sweep.dry_run { Ok(()) } else { close_receivers(site, state).await } {
+    match if sweep.dry_run { Ok(()) } else { close_receivers(site, state, &receivers_of(site, state).await).await } {
         Ok(()) => _ = sweep.remove(state.folder()),
         Err(error) => sweep.keep(state.folder(), error.with_remedy()),
     }

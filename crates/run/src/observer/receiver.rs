@@ -4,6 +4,7 @@ use handover_display_core::{Result, Surface, Tab, TabRecord};
 use handover_roster::Fate;
 use handover_sys::process::{Life, ProcessId};
 
+use crate::directory::Run;
 use crate::site::Site;
 use crate::state::{Place, ReceiverRecord, RunState};
 use crate::{Event, TargetReport, TargetState};
@@ -70,6 +71,14 @@ impl Receiver {
             tab.clone()?.close().await?;
         }
         Ok(())
+    }
+
+    /// The user's own agent outlasts a target that is given up, and must not keep its name.
+    pub(crate) fn give_name_back(&self, site: &Site, run: &Run) {
+        if let Some(agent) = self.saved.agent.as_ref().filter(|_| self.saved.place.word_for_into().is_some()) {
+            // It still takes messages under either name.
+            let _ = site.roster().cancel_enrolment(agent, &run.dir);
+        }
     }
 
     /// Whether no message of ours waits any more.
