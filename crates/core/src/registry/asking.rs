@@ -1,6 +1,6 @@
 //! Asking the servers of many tabs, side by side and once each.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -17,6 +17,13 @@ const ASKING_INTERVAL: Duration = Duration::from_secs(1);
 pub(super) type Subject<'a> = (&'a Surface, Option<&'a Launch>);
 
 impl Registry {
+    /// Those of `surfaces` whose tabs are gone. Each server is asked once, and all side by side.
+    pub async fn gone_among(&self, context: &Context, surfaces: &[Surface]) -> HashSet<Surface> {
+        let subjects: Vec<_> = surfaces.iter().map(|surface| (surface, None)).collect();
+        let healths = surfaces.iter().zip(self.health_of_each(context, &subjects).await);
+        healths.filter(|(_, health)| *health == Ok(Health::Gone)).map(|(surface, _)| surface.clone()).collect()
+    }
+
     /// As [`Tab::health`] of each, in their order.
     pub(super) async fn health_of_each(&self, context: &Context, subjects: &[Subject<'_>]) -> Vec<Result<Health>> {
         let mut by_server = HashMap::<_, Vec<_>>::new();
