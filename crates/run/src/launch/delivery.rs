@@ -215,7 +215,7 @@ impl<'a> Delivery<'a> {
 
     fn save(&self, receiver: &mut Receiver) -> Result<()> {
         let Driving { site, run, record, state, .. } = self.driving;
-        enrol(site, run, record, self.target, &mut receiver.saved);
+        enrol(site, run, record, self.target, None, &mut receiver.saved);
         state.save_receiver(self.target.name(), &receiver.saved)
     }
 

@@ -56,7 +56,7 @@ pub(crate) async fn receive_here(site: &Site, run: &Run, target: &str, options: 
             state.save(&record)?;
         }
         let mut saved = ReceiverRecord::new(Place::Here { process, surface }, Some(&launch.shown));
-        enrol(site, run, &record, &target, &mut saved);
+        enrol(site, run, &record, &target, Some(&launch), &mut saved);
         state.save_receiver(name, &saved)?;
         run.log(Logged::TargetLaunched { target: name, backend: "here" });
     }

@@ -103,7 +103,7 @@ async fn adopt(
             .with_hint("close that tab first"));
     }
     if let Some(Receiver { saved, .. }) = receiver.as_mut().filter(|it| is_running && !it.saved.is_enrolled) {
-        enrol(site, run, record, target, saved);
+        enrol(site, run, record, target, None, saved);
         // Without it, a later launch only enrols it again.
         let _ = state.save_receiver(name, saved);
     }
@@ -158,7 +158,7 @@ async fn open(driving: &Driving<'_>, target: &Target, host: Option<&Host>) -> Re
     };
     let mut saved = ReceiverRecord::new(Place::Opened { surface: tab.surface().clone() }, Some(&launch.shown));
     run.log(Logged::TargetLaunched { target: name, backend: &host.info().name });
-    enrol(driving.site, run, driving.record, target, &mut saved);
+    enrol(driving.site, run, driving.record, target, Some(&launch), &mut saved);
     state.save_receiver(name, &saved)?;
     Ok(Receiver { saved, tab: Some(Ok(tab)) })
 }
