@@ -119,3 +119,26 @@ fn a_checkpoint_stays_for_as_long_as_a_run_that_names_it() {
     prune_all(&world, &[]);
     assert_eq!(checkpoints(), 0);
 }
+
+#[test]
+fn prune_asks_a_host_no_more_for_many_runs_than_for_few() {
+    let calls = |runs: usize| {
+        let world = with_tmux()?;
+        for number in 0..runs {
+            start(&world, &["--new", "--target", "demo"]).ok();
+            let run = Run::of(&world, &start(&world, &["--new", "--target", "demo"]).ok().json());
+            run.verb("abort", &["--force"]).ok();
+            if number % 2 == 1 {
+                std::fs::remove_dir_all(&run.dir).unwrap();
+            }
+        }
+        let tmux = system_tool("tmux")?;
+        std::fs::remove_file(world.path("bin/tmux")).ok();
+        world.script("tmux", &format!("echo >>\"$HOME/calls\"; exec {} \"$@\"", tmux.display()));
+        let pruned = prune_all(&world, &[]);
+        assert_eq!(["removed", "kept"].map(|key| pruned[key].as_array().unwrap().len()), [runs / 2, runs]);
+        Some(world.read("home/calls").lines().count())
+    };
+    let (few, many) = (calls(2), calls(4));
+    assert!(few == many && few != Some(0), "{few:?} and {many:?}");
+}

@@ -1,5 +1,6 @@
 //! `prune`: one age limit for all that we store.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -43,7 +44,8 @@ pub(crate) async fn prune(app: &App, out_root: Option<&Path>, days: u32, dry_run
     named_in.retain(|note| !sweep.removed.contains(note));
     let kept_runs = handover.known_runs().into_iter().chain(runs.kept.iter().map(|kept| kept.run_dir.clone()));
     let kept_runs = kept_runs.chain(handover.runs(None)?.into_iter().map(|run| run.run_dir));
-    named_in.extend(kept_runs.filter(|run| !runs.removed.contains(run)).map(|run| run.join("handoff.json")));
+    let (kept_runs, removed): (BTreeSet<_>, _) = (kept_runs.collect(), runs.removed.iter().cloned().collect());
+    named_in.extend(kept_runs.difference(&removed).map(|run| run.join("handoff.json")));
     let checkpoints = checkpoint::folder_of(&project, vars);
     named_in.extend(handover_integration::hooks::prune(&checkpoints, vars, &mut sweep));
     checkpoint::prune(&checkpoints, &named_in, &mut sweep);

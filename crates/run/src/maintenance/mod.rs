@@ -2,8 +2,10 @@
 
 mod abort;
 mod finding;
+mod leftovers;
 mod listing;
 mod prune;
+mod records;
 
 pub(crate) use abort::{abort, refuse_if_at_work};
 pub(crate) use finding::find_run;

@@ -7,11 +7,12 @@ mod receiver;
 mod suspension;
 mod trail;
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use handover_agents::launch::Target;
 use handover_agents::running::is_agent;
-use handover_display_core::{Closed, Error, Health, Poll, ReadOptions, Screen, Tab};
+use handover_display_core::{Closed, Error, Health, Poll, ReadOptions, Screen, Surface, Tab};
 use handover_roster::State;
 use handover_sys::process::{Life, ProcessId};
 use handover_sys::token::short_digest;
@@ -49,6 +50,7 @@ pub(crate) struct Observer<'a> {
     state: Option<&'a RunState>,
     /// Absent for a record whose run is no more.
     run: Option<&'a Run>,
+    gone: Option<&'a HashSet<Surface>>,
 }
 
 /// One look at one receiver.
@@ -107,7 +109,16 @@ impl Observation {
 
 impl<'a> Observer<'a> {
     pub(crate) fn new(site: &'a Site, state: Option<&'a RunState>, run: Option<&'a Run>) -> Self {
-        Self { site, state, run }
+        Self { site, state, run, gone: None }
+    }
+
+    /// It asks no host about these tabs, which were seen to be gone. Such a tab never comes back.
+    pub(crate) fn knowing(self, gone: &'a HashSet<Surface>) -> Self {
+        Self { gone: Some(gone), ..self }
+    }
+
+    fn is_gone(&self, tab: &Tab) -> bool {
+        self.gone.is_some_and(|gone| gone.contains(tab.surface()))
     }
 
     pub(crate) async fn look(&self, target: &Target, depth: Depth) -> Observation {
@@ -156,7 +167,7 @@ impl<'a> Observer<'a> {
     /// A look for a caller that acts on a vacancy. It waits for a tab that is just starting, or has just been closed.
     pub(crate) async fn look_when_settled(&self, target: &Target) -> Observation {
         let mut seen = self.look(target, Depth::Tab).await;
-        if let Some(tab) = seen.own_tab().filter(|tab| !tab.has_reached_program()) {
+        if let Some(tab) = seen.own_tab().filter(|tab| tab.record().is_some() && !tab.has_reached_program()) {
             let has_started = tab.settle(SETTLE_TIMEOUT).await;
             seen = self.look(target, Depth::Tab).await;
             if has_started == Ok(false) {
@@ -174,7 +185,7 @@ impl<'a> Observer<'a> {
     /// The process of a receiver's agent, where a sandbox kept its READY from naming it.
     pub(crate) async fn find_hidden_agent(&self, target: &Target, receiver: &Receiver) -> Option<ProcessId> {
         let run = self.run.filter(|run| receiver.saved.agent.is_none() && run.has_answered(target.name()))?;
-        let job = foreground_in(receiver).await.filter(|_| run.answerer(target.name()).is_none())?;
+        let job = self.foreground_in(receiver).await.filter(|_| run.answerer(target.name()).is_none())?;
         job.find(is_agent).map(|agent| agent.id)
     }
 
@@ -196,6 +207,7 @@ impl<'a> Observer<'a> {
         let is_seen_running = agent.or(program) == Some(Life::Running);
         let (tab, screen, trouble) = match receiver.as_ref().and_then(|receiver| receiver.tab.as_ref()) {
             _ if depth == Depth::Process && is_seen_running => (TabFact::NotAsked, None, None),
+            Some(Ok(tab)) if self.is_gone(tab) => (TabFact::Is(Health::Gone), None, None),
             Some(Ok(tab)) => ask_host(tab, depth == Depth::Screen, is_seen_running).await,
             Some(Err(error)) => (TabFact::Unreachable, None, Some(error.clone())),
             None => (TabFact::NotAsked, None, None),
@@ -237,7 +249,7 @@ impl<'a> Observer<'a> {
             // A script that answered for somebody says nothing by ending.
             return answerer.filter(|answerer| answerer.is_agent).map(|answerer| life_of_agent(&answerer.process));
         };
-        let job = foreground_in(receiver).await;
+        let job = self.foreground_in(receiver).await;
         // Anyone may answer for a target. Only a process of its own terminal is its agent.
         let answerer = answerer.filter(|answerer| match &job {
             Some(job) => answerer.tty == job.leader.tty,
@@ -253,21 +265,21 @@ impl<'a> Observer<'a> {
         };
         worst.or_else(|| job.filter(|job| has_begun && has_left(job)).map(|_| Life::Ended))
     }
+
+    async fn foreground_in(&self, receiver: &Receiver) -> Option<Foreground> {
+        let recorded = match &receiver.saved.place {
+            Place::Here { process, .. } => Some(process),
+            _ => receiver.saved.agent.as_ref(),
+        };
+        match recorded {
+            Some(recorded) => Foreground::beside(&recorded.process()?),
+            None => Foreground::of(receiver.shown_in().filter(|tab| !self.is_gone(tab))?).await,
+        }
+    }
 }
 
 pub(crate) fn digest_of(screen: &str) -> String {
     short_digest(screen, 16)
-}
-
-async fn foreground_in(receiver: &Receiver) -> Option<Foreground> {
-    let recorded = match &receiver.saved.place {
-        Place::Here { process, .. } => Some(process),
-        _ => receiver.saved.agent.as_ref(),
-    };
-    match recorded {
-        Some(recorded) => Foreground::beside(&recorded.process()?),
-        None => Foreground::of(receiver.shown_in()?).await,
-    }
 }
 
 async fn ask_host(tab: &Tab, wants_screen: bool, is_seen_running: bool) -> (TabFact, Option<Screen>, Option<Error>) {

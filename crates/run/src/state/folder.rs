@@ -3,10 +3,12 @@
 //! `runs/<key>/` holds `record.json` and a `receiver-<target>.json` for each receiver. The key covers the run's
 //! first path and its token. A run that has moved is found by its [`Identity`], and a copy has no record.
 
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use handover_display_core::Context;
@@ -32,8 +34,49 @@ impl Identity {
     }
 }
 
+/// Finds the folders of runs. However many of them have moved or have none, it lists the records once.
+pub(crate) struct StateFinder<'a> {
+    context: &'a Context,
+    /// By the digest of their run's token or, if they hold none, by the name of its directory.
+    listed: OnceLock<HashMap<String, Vec<RunState>>>,
+}
+
+impl<'a> StateFinder<'a> {
+    pub(crate) fn new(context: &'a Context) -> Self {
+        Self { context, listed: OnceLock::new() }
+    }
+
+    pub(crate) fn of(&self, run: &Run) -> Result<RunState> {
+        let by_path = RunState::for_new(self.context, run)?;
+        let record = by_path.record().ok().flatten();
+        if record.as_ref().is_some_and(|record| record.run_dir == run.dir) {
+            return Ok(by_path);
+        }
+        let listed = self.listed.get_or_init(|| self.list());
+        let clues: [&str; 3] = [&sha256(&run.offer.token), &run.offer.run_id, files::name(&run.dir)];
+        let moved =
+            clues.into_iter().filter_map(|clue| listed.get(clue)).flatten().find(|state| state.is_of_moved(run));
+        Ok(match (moved, record) {
+            (Some(moved), _) => moved.clone(),
+            // The run that was made here has moved on, and this is a copy of it.
+            (None, Some(_)) => RunState(by_path.0.with_extension("copy")),
+            (None, None) => by_path,
+        })
+    }
+
+    fn list(&self) -> HashMap<String, Vec<RunState>> {
+        let mut listed = HashMap::<_, Vec<_>>::new();
+        for state in RunState::all(self.context).unwrap_or_default() {
+            let Ok(Some(Record { identity, run_dir, .. })) = state.record() else { continue };
+            let clue = identity.map_or_else(|| files::name(&run_dir).to_owned(), |identity| identity.token_sha256);
+            listed.entry(clue).or_default().push(state);
+        }
+        listed
+    }
+}
+
 /// A run's folder in the state directory. It may not exist.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct RunState(PathBuf);
 
 impl RunState {
@@ -43,18 +86,7 @@ impl RunState {
     }
 
     pub(crate) fn of(context: &Context, run: &Run) -> Result<Self> {
-        let by_path = Self::for_new(context, run)?;
-        let record = by_path.record();
-        if record.as_ref().is_ok_and(|record| record.as_ref().is_some_and(|record| record.run_dir == run.dir)) {
-            return Ok(by_path);
-        }
-        let moved = Self::all(context).unwrap_or_default().into_iter().find(|state| state.is_of_moved(run));
-        Ok(match (moved, record) {
-            (Some(moved), _) => moved,
-            // The run that was made here has moved on, and this is a copy of it.
-            (None, Ok(Some(_))) => Self(by_path.0.with_extension("copy")),
-            (None, _) => by_path,
-        })
+        StateFinder::new(context).of(run)
     }
 
     fn is_of_moved(&self, run: &Run) -> bool {
@@ -131,7 +163,7 @@ impl RunState {
         let saved =
             entries.iter().filter_map(|path| files::name(path).strip_prefix("receiver-")?.strip_suffix(".json"));
         let names = launchable.iter().filter_map(|target| target.split('=').next()).chain(saved);
-        names.map(str::to_owned).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+        names.map(str::to_owned).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// Held while receivers are started and watched. To another project's `prune`, a run that has moved seems gone.

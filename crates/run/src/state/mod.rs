@@ -6,7 +6,7 @@ mod models;
 mod records;
 mod targets;
 
-pub(crate) use folder::RunState;
+pub(crate) use folder::{RunState, StateFinder};
 pub(crate) use limits::{Attempt, Case, Limit, Moved};
 pub(crate) use records::{
     DEFAULT_BLOCKED_TIMEOUT, Identity, KeptSession, Place, Posted, ReceiverRecord, Record, Source,
