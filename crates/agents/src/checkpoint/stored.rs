@@ -18,6 +18,8 @@ use crate::Kind;
 const BRIEF_FILE: &str = "checkpoint.md";
 const RECENT_FILE: &str = "recent.md";
 pub(super) const POINTER: &str = "The end of the session, word for word: ";
+/// The hexadecimal digits of a folder's name.
+pub(super) const ID_LENGTH: usize = 16;
 const DRAFT_PREFIX: &str = ".tmp";
 /// A larger file is not read to see whether it was edited, and counts as edited.
 const LONGEST_FILE: usize = 256 << 20;
@@ -107,7 +109,7 @@ pub(super) fn inspect(folder: &Path) -> Found {
         };
         files::entries(folder).is_ok_and(|entries| entries.iter().all(|entry| is_ours(files::name(entry))))
     };
-    if is_folder && name.len() == 16 && name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+    if is_folder && name.len() == ID_LENGTH && name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         if holds_only_ours() && matches_its_name(folder) == Some(true) { Found::Unedited } else { Found::Edited }
     } else if is_folder && name.starts_with(DRAFT_PREFIX) && holds_only_ours() {
         Found::Draft
