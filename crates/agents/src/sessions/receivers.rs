@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use handover_brief::handed::NamedRun;
+use handover_brief::handed::{Hop, Lineage, NamedRun};
 use handover_sys::Vars;
 use handover_sys::git::project_of;
 
@@ -14,6 +14,11 @@ use crate::transcript::Event;
 const SEARCHED: usize = 20;
 
 impl Session {
+    /// That of its work, which came to it by the handovers `earlier`.
+    pub fn lineage(&self, earlier: Vec<Hop>) -> Lineage {
+        Lineage { agent: Some(self.agent.name().to_owned()), session_id: Some(self.id.clone()), earlier }
+    }
+
     /// The run whose prompt it was given last: at its start, as a message or at a resume. It reads the whole transcript.
     pub fn last_handed(&self) -> Option<NamedRun> {
         let mut last = None;

@@ -7,7 +7,7 @@ use clap::Args;
 use handover_agents::checkpoint::{Checkpoint, CheckpointOptions};
 use handover_agents::sessions::{Caller, Session};
 use handover_brief::Brief;
-use handover_brief::handed::{Hop, Lineage};
+use handover_brief::handed::Lineage;
 use handover_brief::note::{Document, Note, STATUSES};
 use handover_display_core::{Error, Result};
 use handover_run::{Back, Request};
@@ -92,7 +92,7 @@ impl BriefArgs {
         let mut note = Note::default();
         if let Some(name) = &self.from_session {
             let (session, checkpoint) = self.read_session(app, &project, name)?;
-            request.lineage = lineage(&session, checkpoint.chain.clone());
+            request.lineage = session.lineage(checkpoint.chain.clone());
             (request.briefed_session, request.note) = (Some(session.id.clone()), checkpoint.note.clone());
             note.brief = if dry_run { checkpoint.brief } else { checkpoint.save(&project, app.context.vars())?.brief };
         } else {
@@ -215,15 +215,11 @@ fn state_status(note: &mut Note) {
     note.brief.current_state.extend((!status.is_empty()).then(|| format!("{NOTED_STATUS}{status}")));
 }
 
-fn lineage(session: &Session, earlier: Vec<Hop>) -> Lineage {
-    Lineage { agent: Some(session.agent.name().to_owned()), session_id: Some(session.id.clone()), earlier }
-}
-
 /// An agent that writes its own brief is a link of the chain too.
 pub(super) fn callers_lineage(app: &App) -> Lineage {
     let caller = Caller::detect(app.context.vars(), app.context.cwd());
     match caller.session {
-        Some(session) => lineage(&session, session.last_handed().and_then(|run| run.read()).unwrap_or_default().chain),
+        Some(session) => session.lineage(session.last_handed().and_then(|run| run.read()).unwrap_or_default().chain),
         None => {
             let agent = caller.agent.map(|agent| agent.name().to_owned());
             Lineage { agent, session_id: caller.id, earlier: Vec::new() }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use handover_agents::Kind;
 use handover_agents::checkpoint::{Checkpoint, CheckpointOptions};
 use handover_agents::sessions::Session;
-use handover_brief::handed::{Lineage, MEANWHILE};
+use handover_brief::handed::MEANWHILE;
 use handover_brief::markdown::{bullets, inline_code};
 use handover_brief::{Changes, Section};
 use handover_sys::text::printable_line;
@@ -48,11 +48,7 @@ pub(crate) fn request(site: &Site, back: &Back) -> Result<Request> {
     let brief = if back.dry_run { checkpoint.brief } else { checkpoint.save(&project, vars)?.brief };
     Ok(Request {
         note,
-        lineage: Lineage {
-            agent: Some(session.agent.name().to_owned()),
-            session_id: Some(session.id.clone()),
-            earlier,
-        },
+        lineage: session.lineage(earlier),
         briefed_session: Some(session.id.clone()),
         targets: vec![agent.target().to_owned()],
         back_to: Some(origin),

@@ -14,7 +14,7 @@ use super::decision::Standing;
 use super::step::{Next, SOON, Step};
 use crate::source::limit_of;
 use crate::state::{Attempt, Case};
-use crate::{Lineage, Outcome, Report, Request, TargetState, files};
+use crate::{Outcome, Report, Request, TargetState, files};
 
 /// A launch for a receiver that nothing shows of ends at once.
 const BETWEEN_LAUNCHES: Duration = Duration::from_secs(5);
@@ -162,11 +162,7 @@ fn request_from(case: &Case, vars: &Vars) -> Result<Request> {
     let session = Session::of_agent(agent, id, vars).ok_or_else(unread)?;
     let checkpoint = Checkpoint::read(&session, vars, &CheckpointOptions::default())?;
     Ok(Request {
-        lineage: Lineage {
-            agent: Some(agent.clone()),
-            session_id: Some(id.clone()),
-            earlier: checkpoint.chain.clone(),
-        },
+        lineage: session.lineage(checkpoint.chain.clone()),
         note: checkpoint.note.clone(),
         cwd: Some(case.project.clone()),
         source_session: Some(id.clone()),
