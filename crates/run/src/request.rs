@@ -59,6 +59,8 @@ pub struct Request {
     /// The id of the session in which the first target goes on, as if [`LaunchOptions::into`] named it.
     /// [`Handover::request_back`](crate::Handover::request_back) sets it.
     pub back_to: Option<String>,
+    /// The items of a brief that goes back which the call itself changes, as it joins its session's transcript.
+    pub(crate) incidental: Vec<String>,
 }
 
 impl Request {

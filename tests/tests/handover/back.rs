@@ -102,3 +102,27 @@ fn with_nowhere_to_go_nothing_changes() {
     from(RECEIVER).refused("is gone");
     assert!(world.runs().len() == 1 && resumed(&world).is_empty() && !world.path("project/.omx/checkpoints").exists());
 }
+
+#[test]
+fn a_repeat_continues_the_run_although_the_transcripts_have_grown() {
+    let Some(world) = with_stand_in() else { return };
+    let first = hand_over(&world, RECEIVER, &[]);
+    world.write("project/slow", "");
+    let flags = ["start", "--json", "--back", "--no-wait"];
+    let run = Run::of(&world, &as_session(&world, RECEIVER, &flags).ok().json());
+    session(&world, RECEIVER, &world.project(), &[(&prompt_of(&first), "handover-display start --back")]);
+    session(&world, ID, &world.project(), &[("Write the importer", "make"), (&prompt_of(&run), "ls")]);
+    for repeat in [as_session(&world, RECEIVER, &flags), world.cli(&flags)] {
+        assert_eq!(repeat.ok().json()["run_dir"], run.dir);
+    }
+    as_session(&world, RECEIVER, &[&flags[..], &["--risk", "It is slow", "--blocked-timeout", "0"]].concat());
+    assert_eq!(world.runs().len(), 3);
+}
+
+#[test]
+fn a_run_with_no_chain_goes_back_to_the_session_that_its_offer_names() {
+    let Some(world) = with_stand_in() else { return };
+    hand_over(&world, RECEIVER, &[]).edit("handoff.json", |offer| drop(offer.as_object_mut().unwrap().remove("chain")));
+    back(&world, &[]).ok();
+    assert_eq!(resumed(&world), [ID]);
+}

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use handover_agents::Occupancy;
 use handover_agents::sessions::{Caller, Session, refusal};
+use handover_agents::{Kind, Occupancy};
 use handover_brief::handed::NamedRun;
 use handover_sys::{Error, Result, Vars};
 
@@ -28,6 +28,17 @@ pub(super) fn nowhere(cause: String) -> Error {
     Error::invalid(format!("there is nothing to go back to: {cause}"), NAME_IT)
 }
 
+/// The kind of agent that made `run`, and its session, as far as they are known.
+pub(super) fn maker_of(run: &Run, vars: &Vars) -> (Option<Kind>, Option<String>) {
+    if let Some(hop) = run.offer.chain.last() {
+        return (hop.agent.as_deref().and_then(Kind::named), hop.session_id.clone());
+    }
+    // Schema 1 has no chain, and names the session alone.
+    let id = &run.offer.source.session;
+    let has_it = |kind: &Kind| !id.is_empty() && Session::of_agent(kind.name(), id, vars).is_some();
+    Kind::all().find(has_it).map(|kind| (kind, id.clone())).unzip()
+}
+
 /// `None` if it is gone, or was replaced by another of its name.
 fn load(handed: &NamedRun) -> Option<Run> {
     handed.read().and_then(|_| Run::load(&handed.dir).ok())
@@ -39,11 +50,13 @@ fn only_one(vars: &Vars, project: &Path) -> Result<(Session, Run)> {
     let mut all: Vec<_> = Session::receivers(vars, project).into_iter().filter_map(with_run).collect();
     // One that only looks at the work has not taken it over.
     all.retain(|(_, run)| !run.is_aborted() && run.offer.targets.iter().any(OfferedTarget::executes));
+    // Work that is on its way from one of them to another is still the first one's, so a repeat does not turn it round.
+    let held: Vec<_> = all.iter().map(|(_, run)| run.offer.run_id.clone()).collect();
+    let is_on_its_way = |run: &Run| run.target_names().all(|name| run.was_launched(name) && !run.has_answered(name));
+    all.retain(|(_, run)| !(run.offer.parent.as_ref().is_some_and(|it| held.contains(it)) && is_on_its_way(run)));
     let earlier = all.iter().flat_map(|(_, run)| run.offer.chain.iter().rev().skip(1));
     let passed_on: Vec<_> = earlier.map(|hop| hop.run_id.clone()).collect();
-    all.retain(|(_, run)| {
-        !passed_on.contains(&run.offer.run_id) && run.offer.chain.last().is_some_and(|hop| hop.session_id.is_some())
-    });
+    all.retain(|(_, run)| !passed_on.contains(&run.offer.run_id) && maker_of(run, vars).1.is_some());
     let may_be_open = |(session, _): &(Session, Run)| session.occupancy(vars) != Ok(Occupancy::Closed);
     if all.len() > 1 && all.iter().any(may_be_open) {
         all.retain(may_be_open);

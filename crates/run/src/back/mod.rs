@@ -35,7 +35,7 @@ pub struct Back {
 pub(crate) fn request(site: &Site, back: &Back) -> Result<Request> {
     let (vars, project) = (site.context.vars(), site.context.cwd().join(back.cwd.clone().unwrap_or_default()));
     let (session, run) = holder::find(vars, &project, back.from_session.as_deref())?;
-    let (agent, origin) = origin(&session, &run)?;
+    let (agent, origin) = origin(&session, &run, vars)?;
 
     let mut options = CheckpointOptions::default();
     (options.request, options.since_takeover) = (back.task.clone().filter(|task| !task.trim().is_empty()), true);
@@ -52,15 +52,16 @@ pub(crate) fn request(site: &Site, back: &Back) -> Result<Request> {
         briefed_session: Some(session.id.clone()),
         targets: vec![agent.target().to_owned()],
         back_to: Some(origin),
+        incidental: [&brief.current_state, &brief.artifacts, &brief.risks].into_iter().flatten().cloned().collect(),
         cwd: back.cwd.clone(),
         ..Request::new(brief)
     })
 }
 
 /// The agent that made `run`, and its session.
-fn origin(holder: &Session, run: &Run) -> Result<(Kind, String)> {
-    let (hop, run_id) = (run.offer.chain.last().cloned().unwrap_or_default(), &run.offer.run_id);
-    let why = match (hop.agent.as_deref().and_then(Kind::named), hop.session_id) {
+fn origin(holder: &Session, run: &Run, vars: &Vars) -> Result<(Kind, String)> {
+    let run_id = &run.offer.run_id;
+    let why = match holder::maker_of(run, vars) {
         (Some(_), Some(id)) if id == holder.id => "that very session".to_owned(),
         (Some(agent), Some(id)) => return Ok((agent, id)),
         (Some(agent), None) => format!("a session of {agent} whose id is not known"),

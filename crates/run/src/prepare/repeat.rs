@@ -1,8 +1,10 @@
 //! A `start` that repeats an unfinished one continues it.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use handover_brief::Brief;
 use handover_sys::files::{Owner, failed, make_folder};
 use handover_sys::token::short_digest;
 use handover_sys::{Error, ErrorKind, Held, Lock, Result};
@@ -44,13 +46,29 @@ impl Draft<'_> {
         let (offer, record) = (&self.run.offer, &self.record);
         let source = (record.source.surface(), &offer.source.tab_digest, record.close_source);
         let place = (&record.cwd, self.run.dir.parent(), &self.request.run_id);
-        let told = (&self.request.brief, &self.request.note, &self.request.base);
+        let told = (self.lasting_brief(), &self.request.note, &self.request.base);
         let parts = (told, &record.targets, &offer.targets, offer.handshake, source, place);
         let mut text = serde_json::to_vec(&parts).unwrap_or_default();
         text.extend(record.sessions.iter().flat_map(|(name, kept)| format!("{name}={}", kept.id).into_bytes()));
         text.extend(offer.review.iter().flat_map(|plan| format!("{plan:?}").into_bytes()));
         text.extend(record.models.iter().flat_map(|model| format!("{model:?}").into_bytes()));
+        if self.request.back_to.is_some() {
+            text.extend(serde_json::to_vec(&(&offer.parent, &offer.git)).unwrap_or_default());
+        }
         short_digest(text, 32)
+    }
+
+    /// The brief, less what a repeat of `--back` changes by being run. The parent and the checkout stand in for that.
+    fn lasting_brief(&self) -> Cow<'_, Brief> {
+        let Request { brief, back_to: Some(_), incidental, .. } = self.request else {
+            return Cow::Borrowed(&self.request.brief);
+        };
+        let mut brief = brief.clone();
+        for items in [&mut brief.current_state, &mut brief.artifacts, &mut brief.risks] {
+            items.retain(|item| !incidental.contains(item));
+        }
+        (brief.other_sections, brief.quotes) = Default::default();
+        Cow::Owned(brief)
     }
 }
 
