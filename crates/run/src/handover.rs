@@ -59,7 +59,7 @@ impl Handover {
     pub async fn start(&self, request: &Request, options: &LaunchOptions) -> Result<Report> {
         let mut draft = self.draft(request, Verb::Start).await?;
         let placement = draft.place(options).await?;
-        let (run, record) = draft.find_or_publish(options, placement.is_live()).await?;
+        let (run, record) = draft.find_or_publish(placement.is_live()).await?;
         match self.if_detached(&run, options).await? {
             Some(report) => Ok(report),
             None => Coordinator::new(&self.site, run, Some(record), options).await?.drive(Some(placement)).await,

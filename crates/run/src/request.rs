@@ -8,7 +8,7 @@ use handover_brief::Brief;
 use handover_brief::handed::Lineage;
 use handover_display_core::{Context, Split};
 
-use crate::state::DEFAULT_BLOCKED_TIMEOUT;
+use crate::state::{DEFAULT_BLOCKED_TIMEOUT, Record};
 use crate::{Assignment, Handshake};
 
 /// A new handover. Start from [`Request::new`], and set what differs.
@@ -138,6 +138,12 @@ impl LaunchOptions {
     pub fn side(&self, config: &Config, context: &Context) -> Option<Split> {
         let usual = config.split().filter(|_| self.workspace.is_none() && context.workspace().is_none());
         self.split.or_else(|| usual?.parse().ok()).filter(|_| !self.no_split)
+    }
+
+    /// Keeps what later commands go by.
+    pub(crate) fn note_in(&self, record: &mut Record) {
+        record.launch_flags = self.flags();
+        record.blocked_timeout_ms = self.blocked_timeout.as_millis().try_into().ok();
     }
 
     /// The flags of `launch` that start a receiver where and how these options do.

@@ -13,7 +13,7 @@ use handover_sys::{Error, Result};
 use serde::Serialize;
 
 use crate::directory::{Assignment, Journal, ReviewPlan, Role, Run, present_tree};
-use crate::launch::Coordinator;
+use crate::launch::{Coordinator, Placement};
 use crate::observer::{Depth, Observer, Presence};
 use crate::prepare::{Draft, Verb, lock_pointer, point, pointed_at};
 use crate::site::Site;
@@ -61,15 +61,21 @@ pub(crate) async fn review(site: &Site, request: &ReviewRequest, options: &Launc
     let options = &LaunchOptions { detach: false, no_wait: false, close_source: false, ..options.clone() };
     let here = site.context.cwd().join(request.cwd.as_deref().unwrap_or(Path::new("")));
     let top = project_of(&here, site.context.vars());
-    let run = find_or_publish(site, request, options, &top).await?;
+    let (run, mut groundwork) = find_or_publish(site, request, options, &top).await?;
     if let Some(journal) = Journal::of(&run)?.filter(|_| run.is_held()) {
         let what = "an earlier call still waits, and this one waits behind it".to_owned();
         site.voice.tell(Event::Round { round: journal.rounds.latest.number, what });
     }
     loop {
         let coordinator = Coordinator::next_in_line(site, run.clone(), options, false).await?;
-        let is_of_this_tree = submit(site, &run, &top, request.task.clone()).await?;
-        let report = coordinator.drive(None).await?;
+        // Another call may have come first, and what this one saw is then out of date.
+        let is_first = Journal::of(&run)?.is_some_and(|journal| journal.events().is_empty());
+        let (tree, placement) = match groundwork.take().filter(|_| is_first) {
+            Some((tree, placement)) => (tree, Some(placement)),
+            None => (present_tree(&site.context, &top).await?, None),
+        };
+        let is_of_this_tree = submit(&run, &tree, request.task.clone()).await?;
+        let report = coordinator.drive(placement).await?;
         if is_of_this_tree || report.reviewed.ending.is_none() {
             let round = report.reviewed.rounds.last().map_or(1, |round| round.round);
             let findings = run.target_names().find_map(|reviewer| run.answer_of(reviewer, round));
@@ -79,18 +85,22 @@ pub(crate) async fn review(site: &Site, request: &ReviewRequest, options: &Launc
 }
 
 /// Begins a round, unless the latest is open or its verdict stands. False if an open one is of another tree.
-async fn submit(site: &Site, run: &Run, top: &Path, note: Option<String>) -> Result<bool> {
+async fn submit(run: &Run, tree: &Tree, note: Option<String>) -> Result<bool> {
     let Some(mut journal) = Journal::of(run)? else { return Ok(true) };
-    let (tree, latest) = (present_tree(&site.context, top).await?, &journal.rounds.latest);
-    let is_its_tree = latest.stands_for(&tree.id());
+    let is_its_tree = journal.rounds.latest.stands_for(&tree.id());
     if is_its_tree || journal.rounds.is_being_judged() {
         return Ok(is_its_tree);
     }
-    journal.submit(run, &tree, note).await.map(|()| true)
+    journal.submit(run, tree, note).await.map(|()| true)
 }
 
-/// The run of this branch's review, or else a new one.
-async fn find_or_publish(site: &Site, request: &ReviewRequest, options: &LaunchOptions, top: &Path) -> Result<Run> {
+/// The run of this branch's review, or else a new one with the tree and the placement that it was made for.
+async fn find_or_publish(
+    site: &Site,
+    request: &ReviewRequest,
+    options: &LaunchOptions,
+    top: &Path,
+) -> Result<(Run, Option<(Tree, Placement)>)> {
     let (tree, by) = (present_tree(&site.context, top).await?, request.by.as_deref().map(Target::parse).transpose()?);
     let name = |by: Option<&Target>| {
         short_digest(format!("review {top:?} {:?} {:?}", tree.branch, by.map(Target::to_string)), 32)
@@ -101,7 +111,7 @@ async fn find_or_publish(site: &Site, request: &ReviewRequest, options: &LaunchO
         && let Some(run) = run_to_continue(site, &pointer, request, &tree).await?
     {
         site.voice.tell(Event::Run { dir: run.dir.clone(), continued: true });
-        return point(&latest, &run.dir).map(|()| run);
+        return point(&latest, &run.dir).map(|()| (run, None));
     }
     let named_before = || {
         let (run, _, record) = pointed_at(site, &latest).filter(|(_, _, record)| !record.is_our_choice)?;
@@ -119,18 +129,18 @@ async fn find_or_publish(site: &Site, request: &ReviewRequest, options: &LaunchO
         base: request.base.clone(),
         lineage: request.lineage.clone(),
         cwd: Some(top.to_owned()),
-        always_new: true,
         ..Request::new(Brief::new(request.task.as_deref().unwrap_or(TASK)))
     };
     let mut draft = Draft::new(site, &handover, Verb::Review { is_our_choice }).await?;
-    let is_live = draft.place(options).await?.is_live();
+    let placement = draft.place(options).await?;
     draft.check_models()?;
     // Without its lock, a `prune` would take it for naming no run, and the next call would start a second reviewer.
     let (reviewers, _lock) = lock_pointer(site, &name(Some(&reviewer))).await?;
     for pointer in [reviewers, latest] {
-        point(&pointer, draft.dir())?;
+        point(&pointer, &draft.run().dir)?;
     }
-    Ok(draft.find_or_publish(options, is_live).await?.0)
+    draft.publish(placement.is_live())?;
+    Ok((draft.run().clone(), Some((tree, placement))))
 }
 
 /// The run that `pointer` names, if it is of these changes and has a verdict on them or a reviewer for them.

@@ -68,8 +68,7 @@ impl<'a> Coordinator<'a> {
         lock: Held,
     ) -> Result<Self> {
         let mut record = own.unwrap_or_else(|| Record::of(&site.context, &run));
-        record.launch_flags = options.flags();
-        record.blocked_timeout_ms = options.blocked_timeout.as_millis().try_into().ok();
+        options.note_in(&mut record);
         record.close_source |= options.close_source;
         let run = drop_targets(site, run, &options.drop).await?;
 
@@ -117,7 +116,10 @@ impl<'a> Coordinator<'a> {
         }
         let state = RunState::of(&site.context, run)?;
         let _kept = state.keep().await?;
-        state.save(&self.record)?;
+        // A new run's is stored already, and some disks write a file out before they let it replace another.
+        if state.record().ok().flatten().as_ref() != Some(record) {
+            state.save(record)?;
+        }
         hold_if_limited(site, run).await;
 
         let driving = Driving { site, options, run, record, state: &state, board: Board::new(site) };

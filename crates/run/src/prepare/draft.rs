@@ -74,6 +74,9 @@ impl<'a> Draft<'a> {
         };
         if let Some(plan) = review {
             check_cast(&offered, plan)?;
+        }
+        // Rounds need a tree, and `review` has taken one.
+        if request.rounds.is_some() {
             present_tree(&site.context, &cwd).await?;
         }
         let (run_id, created_at) = (run_id(request)?, files::now());
@@ -145,6 +148,10 @@ impl<'a> Draft<'a> {
         // A session may have given its target a profile.
         self.targets.iter_mut().for_each(|target| *target = self.record.target(target.name()));
         self.open = placement.without_a_tab().into_keys().collect();
+        if placement.is_live() {
+            self.record.backend = options.backend.clone().or(self.record.backend.take());
+            options.note_in(&mut self.record);
+        }
         check_members(self.site, &self.run, &self.record, &options).await.map(|()| placement)
     }
 
@@ -156,14 +163,12 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// The directory that it is written to.
-    pub(crate) fn dir(&self) -> &Path {
-        &self.run.dir
+    pub(crate) fn run(&self) -> &Run {
+        &self.run
     }
 
-    /// Writes the record and the run, and tells whether the state directory took the record.
-    pub(super) fn publish(&mut self, needs_record: bool) -> Result<bool> {
-        self.check_models()?;
+    /// Writes the record and the run, whose models are checked. Tells whether the state directory took the record.
+    pub(crate) fn publish(&mut self, needs_record: bool) -> Result<bool> {
         let Self { site, ref run, .. } = *self;
         let package = Package {
             run: run.clone(),

@@ -14,17 +14,14 @@ use crate::directory::Run;
 use crate::observer::{Depth, Observer};
 use crate::site::Site;
 use crate::state::{Record, RunState};
-use crate::{Event, LaunchOptions, files};
+use crate::{Event, Request, files};
 
 /// Finding or writing a run takes a moment.
 const START_LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 impl Draft<'_> {
     /// The unfinished run that this repeats, or else this one, written.
-    pub(crate) async fn find_or_publish(mut self, options: &LaunchOptions, is_live: bool) -> Result<(Run, Record)> {
-        if options.backend.is_some() && is_live {
-            self.record.backend.clone_from(&options.backend);
-        }
+    pub(crate) async fn find_or_publish(mut self, is_live: bool) -> Result<(Run, Record)> {
         match lock_pointer(self.site, &self.fingerprint()).await {
             Ok((pointer, _lock)) => {
                 let may_repeat = !self.request.always_new && !self.request.force;
@@ -32,11 +29,12 @@ impl Draft<'_> {
                     self.site.voice.tell(Event::Run { dir: found.0.dir.clone(), continued: true });
                     return Ok(found);
                 }
+                self.check_models()?;
                 point(&pointer, &self.run.dir)?;
                 self.publish(is_live)?
             }
             Err(error) if is_live => return Err(error),
-            Err(_) => self.publish(false)?,
+            Err(_) => self.check_models().and_then(|()| self.publish(false))?,
         };
         Ok((self.run, self.record))
     }

@@ -60,6 +60,7 @@ pub struct Plan {
 
 impl Draft<'_> {
     pub(crate) fn write_unlaunched(mut self) -> Result<Initialised> {
+        self.check_models()?;
         let (is_known, site) = (self.publish(false)?, self.site);
         let (run, dir) = (&self.run, &self.run.dir);
         let prompt_of = |target: &str| (target.to_owned(), dir.join(format!("target-prompts/{target}.txt")));

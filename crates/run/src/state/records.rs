@@ -13,7 +13,7 @@ pub(crate) const RECORD_VERSION: u32 = 1;
 pub(crate) const DEFAULT_BLOCKED_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// `record.json`.
-#[derive(Debug, Clone, Serialize, Deserialize, smart_default::SmartDefault)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, smart_default::SmartDefault)]
 pub(crate) struct Record {
     pub(crate) version: u32,
     pub(crate) run_dir: PathBuf,
@@ -80,7 +80,7 @@ impl Record {
 }
 
 /// A session that `--into` or `--back` named.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct KeptSession {
     /// The name of its kind.
     pub(crate) agent: String,
@@ -100,7 +100,7 @@ pub(crate) struct Identity {
 }
 
 /// The tab that a run was handed over from.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Source {
     /// The caller's own tab, and the program in it that asked.
