@@ -60,6 +60,20 @@ fn an_executor_that_exits_after_its_done_costs_no_approval() {
 }
 
 #[test]
+fn one_launch_replaces_an_executor_that_ended_after_its_done() {
+    let Some(scene) = Scene::with(&["critic"]) else { return };
+    let coordinator = scene.start(&["--rounds", "2"]);
+    let request = scene.text("critic", 2);
+    kill(coordinator);
+    scene.kill("writer");
+    wait_until("its end", || scene.verb("status", &[]).json()["targets"]["writer"]["activity"] == "exited");
+    scene.finish(&request, "request_changes", None).ok();
+    let coordinator = scene.spawn_verb("launch", &[]);
+    scene.answer("critic", 3, "approve");
+    finished(coordinator).ok();
+}
+
+#[test]
 fn a_wait_with_no_coordinator_ends_and_names_launch() {
     let Some(scene) = Scene::with(&["critic"]) else { return };
     let coordinator = scene.start(&["--rounds", "2"]);

@@ -94,10 +94,23 @@ impl<'a> Coordinator<'a> {
     }
 
     /// `placement` is what the caller has chosen and checked already, if it has.
-    pub(crate) async fn drive(mut self, placement: Option<Placement>) -> Result<Report> {
-        if !self.is_board {
-            make_room_for_successors(self.site, &self.run, &self.targets).await?;
+    pub(crate) async fn drive(mut self, mut placement: Option<Placement>) -> Result<Report> {
+        loop {
+            let spared = match self.is_board {
+                true => Vec::new(),
+                false => make_room_for_successors(self.site, &self.run, &self.targets).await?,
+            };
+            let report = self.drive_to_a_halt(placement.take()).await?;
+            // One that had ended before this launch is started anew when its next part falls due.
+            let is_due = |name: &String| report.validation.targets.get(name).is_some_and(|it| it.state.has_failed());
+            if !spared.iter().any(is_due) {
+                return Ok(report);
+            }
+            self.remodelled.clear();
         }
+    }
+
+    async fn drive_to_a_halt(&mut self, placement: Option<Placement>) -> Result<Report> {
         let (chosen, running) = match placement {
             Some(Placement { chosen, running, .. }) => (Some(chosen), running),
             None => {
@@ -109,7 +122,7 @@ impl<'a> Coordinator<'a> {
                 (self.host_if_needed(&running).await?, running)
             }
         };
-        let Self { site, options, ref run, ref record, .. } = self;
+        let Self { site, options, ref run, ref record, .. } = *self;
         let host = chosen.as_ref().map(|chosen| &chosen.host);
         if let Some(chosen) = chosen.as_ref().filter(|chosen| !chosen.shows_tabs() && running.is_empty()) {
             return self.artifact_report(chosen).await;
