@@ -115,6 +115,9 @@ pub struct LaunchOptions {
     /// agent in the [roster](handover_roster::Roster), or its id or the start of that. One that is open gets the prompt
     /// as a message. One that is named by its id and is seen to be closed is resumed in a new tab.
     pub into: Vec<(String, String)>,
+    /// Leaves a source that is at its usage limit alone, unless its session is of the caller's repository. It is for a
+    /// caller that may not reach the user's other agents, since anyone who writes a run can name any session in it.
+    pub is_confined: bool,
     /// Closes the source even if the run did not ask for it.
     pub close_source: bool,
 }

@@ -51,3 +51,19 @@ fn without_tabs_work_only_goes_back_and_only_within_the_repository() {
     assert_eq!(free.ok("start_handover", into)["outcome"], "complete");
     assert_eq!(world.read("project/resumed"), "--resume=source\n--resume=receiver\n");
 }
+
+#[test]
+fn without_tabs_a_limited_source_is_left_alone_unless_it_is_of_the_repository() {
+    let mut world = project();
+    world.receiver("next", "answer; exec sleep 600");
+    let Some(mut confined) = Client::connect(&world, &[]) else { return };
+    let limit = world.read(handover_display_tests::repository().join("fixtures/running/claude/limit.jsonl"));
+    for (id, directory, is_held) in [("far", world.path("home"), false), ("near", world.project(), true)] {
+        session(&world, id, &directory, "Write the importer");
+        let file = format!("home/.claude/projects/folder/{id}.jsonl");
+        world.write(&file, world.read(&file) + &limit.replace("/sandbox", directory.to_str().unwrap()));
+        let report = confined.ok("start_handover", json!({"from_session": id, "targets": ["next"]}));
+        let records = world.run("find", [world.path("home"), "-name".into(), "moved-*".into()]);
+        assert_eq!([!records.is_empty(), !report["risks"].to_string().contains("left alone")], [is_held; 2], "{id}");
+    }
+}

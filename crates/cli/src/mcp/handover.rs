@@ -64,6 +64,7 @@ impl Launch {
 }
 
 pub(super) fn for_client(app: &App, mut options: LaunchOptions) -> LaunchOptions {
+    options.is_confined = app.is_confined;
     if options.environment == Environment::Callers && hides_variables_from_servers(app.context.vars()) {
         options.environment = Environment::Hidden;
     }

@@ -133,7 +133,8 @@ impl<'a> Coordinator<'a> {
         if state.record().ok().flatten().as_ref() != Some(record) {
             state.save(record)?;
         }
-        hold_if_limited(site, run).await;
+        // Whoever opened a board has seen to it, and knew how far it may reach.
+        let unheld = if self.is_board { None } else { hold_if_limited(site, run, options).await };
 
         let driving = Driving { site, options, run, record, state: &state, board: Board::new(site) };
         let launches = self.targets.iter().map(|target| async {
@@ -170,6 +171,7 @@ impl<'a> Coordinator<'a> {
         if run.offer.review.is_some() && (report.validation.complete || report.outcome == Outcome::Launched) {
             report = Work { site, run, record, options, attendance: self.attendance() }.go_on(report, host).await;
         }
+        report.risks.extend(unheld);
         if report.validation.complete {
             let _ = run.log_completion().await;
         }

@@ -60,8 +60,8 @@ pub(crate) async fn receive_here(site: &Site, run: &Run, target: &str, options: 
         state.save_receiver(name, &saved)?;
         run.log(Logged::TargetLaunched { target: name, backend: "here" });
     }
-    hold_if_limited(site, run).await;
-    tell_limited(site, run).await.into_iter().for_each(|risk| site.voice.tell(Event::Warning(risk)));
+    let risks = [hold_if_limited(site, run, options).await, tell_limited(site, run).await];
+    risks.into_iter().flatten().for_each(|risk| site.voice.tell(Event::Warning(risk)));
     Ok(command)
 }
 

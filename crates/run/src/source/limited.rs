@@ -5,16 +5,16 @@ use std::time::{Duration, SystemTime};
 use handover_agents::Kind;
 use handover_agents::limit::{Hold, moved_notice};
 use handover_agents::sessions::Session;
-use handover_roster::{Agent, Delivery, Follower, Message, State};
+use handover_roster::{Agent, Delivery, Follower, Message, Repository, State};
 use handover_sys::process::ProcessId;
 use handover_sys::text::printable_line;
 use handover_sys::token::short_digest;
-use handover_sys::{Result, Vars};
+use handover_sys::{Error, ErrorKind, Result, Vars};
 
 use crate::directory::Run;
 use crate::site::Site;
 use crate::state::{Limit, Moved};
-use crate::{Event, Outcome, Report, TargetReport, TargetState, files};
+use crate::{LaunchOptions, Outcome, Report, TargetReport, TargetState, files};
 
 /// The longest that a report waits for the source's records to show the notice.
 const NOTICE_TIMEOUT: Duration = Duration::from_secs(15);
@@ -37,19 +37,23 @@ pub(crate) async fn limit_of(kind: &str, session: &str, seen: Option<&Agent>, va
 }
 
 /// Keeps a limited source from going on by itself. This comes before the launch, which the caller may not outlive.
-pub(crate) async fn hold_if_limited(site: &Site, run: &Run) {
+/// Returns the risk if that is not done.
+pub(crate) async fn hold_if_limited(site: &Site, run: &Run, options: &LaunchOptions) -> Option<String> {
     let (vars, hop) = (site.context.vars(), run.offer.chain.last());
-    let Some((kind, session)) = hop.and_then(|hop| hop.agent.as_ref().zip(hop.session_id.as_ref())) else { return };
+    let (kind, session) = hop.and_then(|hop| hop.agent.as_ref().zip(hop.session_id.as_ref()))?;
     // Long after a handover, a limit of its source is about other work.
     let is_new = !run.target_names().any(|name| run.has_answered(name)) && Moved::by(run, vars).is_none();
     if !is_new || executors(run).is_empty() {
-        return;
+        return None;
     }
     let source = site.roster().follow_session(session).await.ok().flatten();
-    let Some(limit) = limit_of(kind, session, source.as_ref().map(Follower::last_seen), vars).await else { return };
-    if let Err(error) = Hold::place(session, &went(run), vars).and_then(|()| Moved::new(limit).save(run, vars)) {
-        site.voice.tell(Event::Warning(format!("the source may go on by itself after its usage limit: {error}")));
-    }
+    let limit = limit_of(kind, session, source.as_ref().map(Follower::last_seen), vars).await?;
+    let directory = || Session::of_agent(kind, session, vars)?.directory;
+    let held = match options.is_confined && !Repository::of(&site.context).holds(directory().as_deref()) {
+        true => Err(Error::new(ErrorKind::Refused, "its session is not of this repository, so it is left alone")),
+        false => Hold::place(session, &went(run), vars).and_then(|()| Moved::new(limit).save(run, vars)),
+    };
+    held.err().map(|error| format!("the source may go on by itself after its usage limit: {error}"))
 }
 
 /// Once a launch has ended: tells a limited source where its work went, or gives that back if nobody took it.
