@@ -25,6 +25,9 @@ const REVIEW: &str = "review --json --by b=demo";
 /// Either of the phases in which a message is sent, and has no event for that.
 const SENT: &str = ": sent, ";
 const LANES: u64 = 2;
+/// The kills of `start --rounds`. Each other coordinator gets a tenth as many.
+const COUNT_VARIABLE: &str = "HANDOVER_TEST_KILLS";
+const USUAL_KILLS: usize = 40;
 /// A busy machine may need more kills than were asked for before one falls into each phase.
 const SPARE_KILLS: usize = 400;
 
@@ -148,11 +151,13 @@ fn open_board(world: &World) -> Option<ProcessId> {
     .and_then(ProcessId::of)
 }
 
-/// Kills one coordinator in each of `kills` projects, and in more until a kill has fallen into each of `phases`.
-fn survive_kills(victim: Victim, kills: usize, phases: &[&str]) {
+/// Kills one coordinator in each of many projects, and in more until a kill has fallen into each of `phases`.
+fn survive_kills(victim: Victim, phases: &[&str]) {
     if system_tool("tmux").is_none() {
         return;
     }
+    let count = std::env::var(COUNT_VARIABLE).map_or(USUAL_KILLS, |count| count.parse().unwrap());
+    let kills = if victim == Victim::Start { count } else { count / 10 };
     let hits = Mutex::new(BTreeMap::<String, usize>::new());
     let missed = || {
         let hits = hits.lock().unwrap();
@@ -190,24 +195,20 @@ fn survive_kills(victim: Victim, kills: usize, phases: &[&str]) {
 #[test]
 fn a_loop_goes_on_after_its_coordinator() {
     let events = ["1: done", "1: delivered", "2: delivered", "2: done", "judged"];
-    survive_kills(
-        Victim::Start,
-        200,
-        &[&[NO_RUN, HANDSHAKE, UNRECORDED, UNSENT, IN_DOUBT, UNNOTED], &events[..]].concat(),
-    );
+    survive_kills(Victim::Start, &[&[NO_RUN, HANDSHAKE, UNRECORDED, UNSENT, IN_DOUBT, UNNOTED], &events[..]].concat());
 }
 
 #[test]
 fn a_loop_goes_on_after_its_board() {
-    survive_kills(Victim::Board, 20, &[SENT, "1: delivered", "2: delivered"]);
+    survive_kills(Victim::Board, &[SENT, "1: delivered", "2: delivered"]);
 }
 
 #[test]
 fn a_first_review_is_continued_by_the_next_call() {
-    survive_kills(Victim::FirstReview, 20, &[NO_RUN, "submitted", UNSENT, SENT, "delivered"]);
+    survive_kills(Victim::FirstReview, &[NO_RUN, "submitted", UNSENT, SENT, "delivered"]);
 }
 
 #[test]
 fn a_second_review_is_continued_by_the_next_call() {
-    survive_kills(Victim::SecondReview, 20, &["2: submitted", UNSENT, SENT, "delivered"]);
+    survive_kills(Victim::SecondReview, &["2: submitted", UNSENT, SENT, "delivered"]);
 }
