@@ -133,7 +133,6 @@ fn prune_asks_a_host_no_more_for_many_runs_than_for_few() {
             }
         }
         let tmux = system_tool("tmux")?;
-        std::fs::remove_file(world.path("bin/tmux")).ok();
         world.script("tmux", &format!("echo >>\"$HOME/calls\"; exec {} \"$@\"", tmux.display()));
         let pruned = prune_all(&world, &[]);
         assert_eq!(["removed", "kept"].map(|key| pruned[key].as_array().unwrap().len()), [runs / 2, runs]);

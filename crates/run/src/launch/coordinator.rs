@@ -102,8 +102,8 @@ impl<'a> Coordinator<'a> {
             };
             let report = self.drive_to_a_halt(placement.take()).await?;
             // One that had ended before this launch is started anew when its next part falls due.
-            let is_due = |name: &String| report.validation.targets.get(name).is_some_and(|it| it.state.has_failed());
-            if !spared.iter().any(is_due) {
+            let has_halted_it = |target: &TargetReport| target.markers.ready && target.state.has_failed();
+            if !spared.iter().filter_map(|name| report.validation.targets.get(name)).any(has_halted_it) {
                 return Ok(report);
             }
             self.remodelled.clear();
