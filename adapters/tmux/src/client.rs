@@ -49,15 +49,22 @@ pub(crate) struct Nominee<'a> {
     socket: &'a Path,
     pub(crate) server_pid: &'a str,
     pub(crate) pane_id: &'a str,
+    /// The number of the session in which it was started.
+    pub(crate) session: &'a str,
 }
 
 impl<'a> Nominee<'a> {
     fn of(context: &'a Context) -> Option<Self> {
         // The socket's path may itself hold commas.
         let mut fields = context.var("TMUX")?.rsplitn(3, ',');
-        let (server_pid, socket) = (fields.nth(1)?, Path::new(fields.next()?));
+        let (session, server_pid, socket) = (fields.next()?, fields.next()?, Path::new(fields.next()?));
         let pane_id = context.var("TMUX_PANE").unwrap_or_default();
-        (socket.is_absolute() && !socket.ends_with(PURPLEMUX_SOCKET)).then_some(Self { socket, server_pid, pane_id })
+        (socket.is_absolute() && !socket.ends_with(PURPLEMUX_SOCKET)).then_some(Self {
+            socket,
+            server_pid,
+            pane_id,
+            session,
+        })
     }
 }
 

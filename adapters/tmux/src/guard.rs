@@ -6,7 +6,7 @@ use crate::client::{Client, FINISH, Reply};
 use crate::pane::{Identity, Pane};
 
 /// Printed by the server before a guarded action.
-const BEGUN: &str = "begun";
+pub(crate) const BEGUN: &str = "begun";
 
 /// The pane's state now.
 pub(crate) async fn inspect(client: &Client, identity: &Identity) -> Result<Pane> {

@@ -48,7 +48,7 @@ pub(crate) async fn hold_if_limited(site: &Site, run: &Run, options: &LaunchOpti
     }
     let source = site.roster().follow_session(session).await.ok().flatten();
     let limit = limit_of(kind, session, source.as_ref().map(Follower::last_seen), vars).await?;
-    let directory = || Session::of_agent(kind, session, vars)?.directory;
+    let directory = || Session::of_agent(kind, session, vars)?.directory.clone();
     let held = match options.is_confined && !Repository::of(&site.context).holds(directory().as_deref()) {
         true => Err(Error::new(ErrorKind::Refused, "its session is not of this repository, so it is left alone")),
         false => Hold::place(session, &went(run), vars).and_then(|()| Moved::new(limit).save(run, vars)),
