@@ -120,6 +120,30 @@ async fn a_tab_opens_in_the_callers_session_and_the_focus_moves_only_when_asked(
 }
 
 #[tokio::test]
+async fn the_panes_are_listed_only_if_the_callers_variables_do_not_tell_its_session() {
+    let Some(sandbox) = server() else { return };
+    let own = sandbox.tmux(&["new-session", "-d", "-s", "work", "-P", "-F", "#{pane_id}", "cat"]);
+    let tmux = system_tool("tmux").unwrap();
+    sandbox.script("tmux", &format!("echo \"$*\" >>\"$HOME/calls\"; exec {} \"$@\"", tmux.display()));
+    let lists = || sandbox.read("home/calls").matches("list-panes").count();
+    let awkward = "a 'b' \"c\" $HOME ~ #{pid} { d } ;";
+    let folder = sandbox.project().join(awkward);
+    std::fs::create_dir(&folder).unwrap();
+    for (variable, session, listed) in
+        [("#{pid},1", "work", 0), ("#{pid},0", "work", 1), ("#{pid},7", "work", 1), ("1,1", "handover", 1)]
+    {
+        let variable = show(&sandbox, &own, &format!("#{{socket_path}},{variable}"));
+        let host = host_in(&context(&sandbox).with_var("TMUX", &variable).with_var("TMUX_PANE", &own)).await;
+        let before = lists();
+        let tab = host.open(TabSpec::command(["cat"]).title(awkward).cwd(&folder).timeout(PATIENCE)).await.unwrap();
+        assert_eq!(lists() - before, listed, "{variable}");
+        let shown = show(&sandbox, tab.surface().id(), "#{session_name} #{window_name}").replace(r"\$", "$");
+        assert_eq!(shown, format!("{session} {awkward}"));
+    }
+    assert_eq!(pane_count(&sandbox), 6);
+}
+
+#[tokio::test]
 async fn tabs_opened_at_once_with_no_server_share_one_new_session() {
     let Some(_) = system_tool("tmux") else { return };
     let sandbox = Sandbox::new();
