@@ -96,7 +96,7 @@ fn a_prompt_that_stays_in_the_input_box_blocks_and_gets_no_second_enter() {
 #[test]
 fn an_agent_whose_screen_moves_after_the_paste_is_not_blocked() {
     let Some(world) = with_agent("Ask me") else { return };
-    let (_, ran) = resend(&world, "while :; do date >draft; mv draft screen; sleep 0.2; done", "15");
+    let (_, ran) = resend(&world, "while :; do date >draft; mv draft screen; sleep 0.2; done", "10");
     assert_eq!(ran.exits(1).json()["targets"]["agent"]["state"], "running");
 }
 
