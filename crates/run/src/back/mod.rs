@@ -52,7 +52,11 @@ pub(crate) fn request(site: &Site, back: &Back) -> Result<Request> {
         briefed_session: Some(session.id.clone()),
         targets: vec![agent.target().to_owned()],
         back_to: Some(origin),
-        incidental: [&brief.current_state, &brief.artifacts, &brief.risks].into_iter().flatten().cloned().collect(),
+        incidental: [&brief.current_state, &brief.artifacts, &brief.risks, &brief.notes]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect(),
         cwd: back.cwd.clone(),
         ..Request::new(brief)
     })

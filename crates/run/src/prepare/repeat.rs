@@ -62,7 +62,7 @@ impl Draft<'_> {
             return Cow::Borrowed(&self.request.brief);
         };
         let mut brief = brief.clone();
-        for items in [&mut brief.current_state, &mut brief.artifacts, &mut brief.risks] {
+        for items in [&mut brief.current_state, &mut brief.artifacts, &mut brief.risks, &mut brief.notes] {
             items.retain(|item| !incidental.contains(item));
         }
         (brief.other_sections, brief.quotes) = Default::default();
