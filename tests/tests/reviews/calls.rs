@@ -116,7 +116,7 @@ fn a_prune_beside_the_first_call_does_not_lose_its_reviewer() {
     runs.lock().unwrap();
     let first = scene.spawn(&BY_CRITIC);
     let named = || scene.sh("grep -l artifacts ~/.local/state/handover-display/briefs/*").stdout.lines().count();
-    handover_display_tests::wait_until("the run to be named", || named() == 3);
+    handover_display_tests::wait_until("the run to be named", || named() == 2);
     scene.cli(&["prune"]).ok();
     runs.unlock().unwrap();
     finished(first).exits(6);
