@@ -55,7 +55,7 @@ impl Server {
     pub(super) async fn courier(program: &Path, home: &Home, vars: &Vars) -> Result<Self> {
         let mut command = Command::new(program);
         // In a project it would take on that project's settings.
-        command.arg("app-server").env_clear().envs(vars).env(HOME_VARIABLE, &home.0).current_dir("/");
+        command.arg("app-server").env_clear().envs(vars).env(HOME_VARIABLE, &home.folder).current_dir("/");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).process_group(0);
         let mut child = command.spawn().map_err(files::failed("run", program))?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or_else(|| lost("it has no pipes"))?;
@@ -101,11 +101,7 @@ impl Server {
             return Err(too_slow());
         };
         let mut reply = reply?;
-        reply.get_mut("result").map(Value::take).ok_or_else(|| {
-            Error::new(ErrorKind::Refused, format!("Codex refused {method}"))
-                .with_host_words(text(&reply["error"]["message"]))
-                .with_hint("if it does not know that call, update Codex")
-        })
+        reply.get_mut("result").map(Value::take).ok_or_else(|| refused(method, text(&reply["error"]["message"])))
     }
 }
 
@@ -131,6 +127,16 @@ impl Wire {
             }
         }
     }
+}
+
+/// Its errors share one code, so only their words tell them apart.
+pub(super) fn refused(method: &str, words: &str) -> Error {
+    let hint = match words {
+        _ if words.contains("unknown variant") => "update Codex, as this version does not know that call",
+        _ if words.starts_with("queue cannot contain more") => "repeat this call once it has worked some of them off",
+        _ => "look at its tab; `codex doctor` checks its installation",
+    };
+    Error::new(ErrorKind::Refused, format!("Codex refused {method}")).with_host_words(words).with_hint(hint)
 }
 
 pub(super) fn not_understood(method: &str) -> Error {
