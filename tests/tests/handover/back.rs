@@ -107,11 +107,12 @@ fn with_nowhere_to_go_nothing_changes() {
 fn a_repeat_continues_the_run_although_the_transcripts_have_grown() {
     let Some(world) = with_stand_in() else { return };
     let first = hand_over(&world, RECEIVER, &[]);
-    // The stand-in's own file is there from the start, so that the git snapshot stays as it is.
-    ["project/slow", "project/resumed"].iter().for_each(|file| drop(world.write(file, "")));
+    world.write("project/slow", "");
+    // The stand-in's own files would change the git snapshot.
+    world.write("project/.git/info/exclude", "*\n");
     let flags = ["start", "--json", "--back", "--no-wait"];
     let run = Run::of(&world, &as_session(&world, RECEIVER, &flags).ok().json());
-    session(&world, RECEIVER, &world.project(), &[(&prompt_of(&first), "handover-display start --back")]);
+    session(&world, RECEIVER, &world.project(), &[("Tidy the docs", "make docs"), (&prompt_of(&first), "make again")]);
     session(&world, ID, &world.project(), &[("Write the importer", "make"), (&prompt_of(&run), "ls")]);
     for repeat in [as_session(&world, RECEIVER, &flags), world.cli(&flags)] {
         assert_eq!(repeat.ok().json()["run_dir"], run.dir);
