@@ -1,8 +1,9 @@
 //! Opening a window: in which session, and without moving anyone's focus.
 
+use handover_display_core::tmux::{Nominee, is_pane_id};
 use handover_display_core::{Created, Error, ErrorKind, Result, SurfaceSpec, random_token};
 
-use crate::client::{Client, Nominee, Reply, literal, quoted};
+use crate::client::{Client, Reply, literal, quoted};
 use crate::guard::{BEGUN, has_begun};
 use crate::pane::Pane;
 use crate::sessions::{callers_pane, rows_if_any};
@@ -75,9 +76,7 @@ async fn try_create(client: &Client, spec: &SurfaceSpec, name: &mut String) -> R
 /// as it opens the window, which saves a client. `None` if it is not so, and nothing was opened.
 async fn try_in_callers_session(client: &Client, spec: &SurfaceSpec) -> Result<Option<Created>> {
     let is_number = |text: &str| text.parse::<u32>().is_ok();
-    let is_sound = |it: &Nominee| {
-        is_number(it.session) && is_number(it.server_pid) && it.pane_id.strip_prefix('%').is_some_and(is_number)
-    };
+    let is_sound = |it: &Nominee| is_number(it.session) && is_number(it.server_pid) && is_pane_id(it.pane_id);
     let nominee = client.nominee().filter(|nominee| spec.workspace.is_none() && is_sound(nominee));
     let Some(Nominee { server_pid, pane_id, session, .. }) = nominee else { return Ok(None) };
     let (session, facts) =
