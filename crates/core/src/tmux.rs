@@ -14,14 +14,17 @@ pub struct Nominee<'a> {
     pub server_pid: &'a str,
     /// Its id, or nothing if only the server is named.
     pub pane_id: &'a str,
+    /// The number of the session in which it was started.
+    pub session: &'a str,
 }
 
 impl<'a> Nominee<'a> {
     /// `None` outside tmux.
     pub fn of(context: &'a Context) -> Option<Self> {
         // The socket's path comes first, and may itself hold commas.
-        let (socket, server_pid) = context.var("TMUX")?.rsplit_once(',')?.0.rsplit_once(',')?;
-        Some(Self { socket: Path::new(socket), server_pid, pane_id: context.var("TMUX_PANE").unwrap_or_default() })
+        let mut fields = context.var("TMUX")?.rsplitn(3, ',');
+        let (session, server_pid, socket) = (fields.next()?, fields.next()?, Path::new(fields.next()?));
+        Some(Self { socket, server_pid, session, pane_id: context.var("TMUX_PANE").unwrap_or_default() })
     }
 
     /// Whether the server is the one on which purplemux keeps its tabs. Windows opened there are never shown.

@@ -8,7 +8,7 @@ use handover_brief::Brief;
 use handover_brief::handed::Lineage;
 use handover_display_core::{Context, Split};
 
-use crate::state::DEFAULT_BLOCKED_TIMEOUT;
+use crate::state::{DEFAULT_BLOCKED_TIMEOUT, Record};
 use crate::{Assignment, Handshake};
 
 /// A new handover. Start from [`Request::new`], and set what differs.
@@ -59,6 +59,8 @@ pub struct Request {
     /// The id of the session in which the first target goes on, as if [`LaunchOptions::into`] named it.
     /// [`Handover::request_back`](crate::Handover::request_back) sets it.
     pub back_to: Option<String>,
+    /// The items of a brief that goes back which the call itself changes, as it joins its session's transcript.
+    pub(crate) incidental: Vec<String>,
 }
 
 impl Request {
@@ -113,6 +115,9 @@ pub struct LaunchOptions {
     /// agent in the [roster](handover_roster::Roster), or its id or the start of that. One that is open gets the prompt
     /// as a message. One that is named by its id and is seen to be closed is resumed in a new tab.
     pub into: Vec<(String, String)>,
+    /// Leaves a source that is at its usage limit alone, unless its session is of the caller's repository. It is for a
+    /// caller that may not reach the user's other agents, since anyone who writes a run can name any session in it.
+    pub is_confined: bool,
     /// Closes the source even if the run did not ask for it.
     pub close_source: bool,
 }
@@ -136,6 +141,12 @@ impl LaunchOptions {
     pub fn side(&self, config: &Config, context: &Context) -> Option<Split> {
         let usual = config.split().filter(|_| self.workspace.is_none() && context.workspace().is_none());
         self.split.or_else(|| usual?.parse().ok()).filter(|_| !self.no_split)
+    }
+
+    /// Keeps what later commands go by.
+    pub(crate) fn note_in(&self, record: &mut Record) {
+        record.launch_flags = self.flags();
+        record.blocked_timeout_ms = self.blocked_timeout.as_millis().try_into().ok();
     }
 
     /// The flags of `launch` that start a receiver where and how these options do.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use handover_agents::Kind;
 use handover_agents::checkpoint::{Checkpoint, CheckpointOptions};
 use handover_agents::sessions::Session;
-use handover_brief::handed::{Lineage, MEANWHILE};
+use handover_brief::handed::MEANWHILE;
 use handover_brief::markdown::{bullets, inline_code};
 use handover_brief::{Changes, Section};
 use handover_sys::text::printable_line;
@@ -35,7 +35,7 @@ pub struct Back {
 pub(crate) fn request(site: &Site, back: &Back) -> Result<Request> {
     let (vars, project) = (site.context.vars(), site.context.cwd().join(back.cwd.clone().unwrap_or_default()));
     let (session, run) = holder::find(vars, &project, back.from_session.as_deref())?;
-    let (agent, origin) = origin(&session, &run)?;
+    let (agent, origin) = origin(&session, &run, vars)?;
 
     let mut options = CheckpointOptions::default();
     (options.request, options.since_takeover) = (back.task.clone().filter(|task| !task.trim().is_empty()), true);
@@ -48,23 +48,24 @@ pub(crate) fn request(site: &Site, back: &Back) -> Result<Request> {
     let brief = if back.dry_run { checkpoint.brief } else { checkpoint.save(&project, vars)?.brief };
     Ok(Request {
         note,
-        lineage: Lineage {
-            agent: Some(session.agent.name().to_owned()),
-            session_id: Some(session.id.clone()),
-            earlier,
-        },
+        lineage: session.lineage(earlier),
         briefed_session: Some(session.id.clone()),
         targets: vec![agent.target().to_owned()],
         back_to: Some(origin),
+        incidental: [&brief.current_state, &brief.artifacts, &brief.risks, &brief.notes]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect(),
         cwd: back.cwd.clone(),
         ..Request::new(brief)
     })
 }
 
 /// The agent that made `run`, and its session.
-fn origin(holder: &Session, run: &Run) -> Result<(Kind, String)> {
-    let (hop, run_id) = (run.offer.chain.last().cloned().unwrap_or_default(), &run.offer.run_id);
-    let why = match (hop.agent.as_deref().and_then(Kind::named), hop.session_id) {
+fn origin(holder: &Session, run: &Run, vars: &Vars) -> Result<(Kind, String)> {
+    let run_id = &run.offer.run_id;
+    let why = match holder::maker_of(run, vars) {
         (Some(_), Some(id)) if id == holder.id => "that very session".to_owned(),
         (Some(agent), Some(id)) => return Ok((agent, id)),
         (Some(agent), None) => format!("a session of {agent} whose id is not known"),

@@ -68,8 +68,7 @@ impl<'a> Coordinator<'a> {
         lock: Held,
     ) -> Result<Self> {
         let mut record = own.unwrap_or_else(|| Record::of(&site.context, &run));
-        record.launch_flags = options.flags();
-        record.blocked_timeout_ms = options.blocked_timeout.as_millis().try_into().ok();
+        options.note_in(&mut record);
         record.close_source |= options.close_source;
         let run = drop_targets(site, run, &options.drop).await?;
 
@@ -95,10 +94,23 @@ impl<'a> Coordinator<'a> {
     }
 
     /// `placement` is what the caller has chosen and checked already, if it has.
-    pub(crate) async fn drive(mut self, placement: Option<Placement>) -> Result<Report> {
-        if !self.is_board {
-            make_room_for_successors(self.site, &self.run, &self.targets).await?;
+    pub(crate) async fn drive(mut self, mut placement: Option<Placement>) -> Result<Report> {
+        loop {
+            let spared = match self.is_board {
+                true => Vec::new(),
+                false => make_room_for_successors(self.site, &self.run, &self.targets).await?,
+            };
+            let report = self.drive_to_a_halt(placement.take()).await?;
+            // One that had ended before this launch is started anew when its next part falls due.
+            let has_halted_it = |target: &TargetReport| target.markers.ready && target.state.has_failed();
+            if !spared.iter().filter_map(|name| report.validation.targets.get(name)).any(has_halted_it) {
+                return Ok(report);
+            }
+            self.remodelled.clear();
         }
+    }
+
+    async fn drive_to_a_halt(&mut self, placement: Option<Placement>) -> Result<Report> {
         let (chosen, running) = match placement {
             Some(Placement { chosen, running, .. }) => (Some(chosen), running),
             None => {
@@ -110,15 +122,19 @@ impl<'a> Coordinator<'a> {
                 (self.host_if_needed(&running).await?, running)
             }
         };
-        let Self { site, options, ref run, ref record, .. } = self;
+        let Self { site, options, ref run, ref record, .. } = *self;
         let host = chosen.as_ref().map(|chosen| &chosen.host);
         if let Some(chosen) = chosen.as_ref().filter(|chosen| !chosen.shows_tabs() && running.is_empty()) {
             return self.artifact_report(chosen).await;
         }
         let state = RunState::of(&site.context, run)?;
         let _kept = state.keep().await?;
-        state.save(&self.record)?;
-        hold_if_limited(site, run).await;
+        // A new run's is stored already, and some disks write a file out before they let it replace another.
+        if state.record().ok().flatten().as_ref() != Some(record) {
+            state.save(record)?;
+        }
+        // Whoever opened a board has seen to it, and knew how far it may reach.
+        let unheld = if self.is_board { None } else { hold_if_limited(site, run, options).await };
 
         let driving = Driving { site, options, run, record, state: &state, board: Board::new(site) };
         let launches = self.targets.iter().map(|target| async {
@@ -155,6 +171,7 @@ impl<'a> Coordinator<'a> {
         if run.offer.review.is_some() && (report.validation.complete || report.outcome == Outcome::Launched) {
             report = Work { site, run, record, options, attendance: self.attendance() }.go_on(report, host).await;
         }
+        report.risks.extend(unheld);
         if report.validation.complete {
             let _ = run.log_completion().await;
         }
@@ -262,6 +279,7 @@ async fn drop_targets(site: &Site, run: Run, written: &[String]) -> Result<Run> 
     for target in targets {
         let state = RunState::of(&site.context, &run)?;
         if let Ok(Some(receiver)) = Receiver::find(site, &state, target.name()).await {
+            receiver.give_name_back(site, &run);
             receiver.dismiss(site, target.name()).await?;
         }
     }

@@ -1,8 +1,10 @@
 //! A `start` that repeats an unfinished one continues it.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use handover_brief::Brief;
 use handover_sys::files::{Owner, failed, make_folder};
 use handover_sys::token::short_digest;
 use handover_sys::{Error, ErrorKind, Held, Lock, Result};
@@ -12,17 +14,14 @@ use crate::directory::Run;
 use crate::observer::{Depth, Observer};
 use crate::site::Site;
 use crate::state::{Record, RunState};
-use crate::{Event, LaunchOptions, files};
+use crate::{Event, Request, files};
 
 /// Finding or writing a run takes a moment.
 const START_LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 impl Draft<'_> {
     /// The unfinished run that this repeats, or else this one, written.
-    pub(crate) async fn find_or_publish(mut self, options: &LaunchOptions, is_live: bool) -> Result<(Run, Record)> {
-        if options.backend.is_some() && is_live {
-            self.record.backend.clone_from(&options.backend);
-        }
+    pub(crate) async fn find_or_publish(mut self, is_live: bool) -> Result<(Run, Record)> {
         match lock_pointer(self.site, &self.fingerprint()).await {
             Ok((pointer, _lock)) => {
                 let may_repeat = !self.request.always_new && !self.request.force;
@@ -30,11 +29,12 @@ impl Draft<'_> {
                     self.site.voice.tell(Event::Run { dir: found.0.dir.clone(), continued: true });
                     return Ok(found);
                 }
+                self.check_models()?;
                 point(&pointer, &self.run.dir)?;
                 self.publish(is_live)?
             }
             Err(error) if is_live => return Err(error),
-            Err(_) => self.publish(false)?,
+            Err(_) => self.check_models().and_then(|()| self.publish(false))?,
         };
         Ok((self.run, self.record))
     }
@@ -45,7 +45,7 @@ impl Draft<'_> {
         let source = (record.source.surface(), &offer.source.tab_digest, record.close_source);
         let place = (&record.cwd, self.run.dir.parent(), &self.request.run_id);
         // Stored pointers are named by these parts, so any other is added only where it is set.
-        let parts = (&self.request.brief, &record.targets, &offer.targets, offer.handshake, source, place);
+        let parts = (self.lasting_brief(), &record.targets, &offer.targets, offer.handshake, source, place);
         let mut text = serde_json::to_vec(&parts).unwrap_or_default();
         for (kind, told) in [("note", &self.request.note), ("base", &self.request.base)] {
             text.extend(told.iter().flat_map(|told| format!("\0{kind}\0{told}").into_bytes()));
@@ -53,7 +53,23 @@ impl Draft<'_> {
         text.extend(record.sessions.iter().flat_map(|(name, kept)| format!("{name}={}", kept.id).into_bytes()));
         text.extend(offer.review.iter().flat_map(|plan| format!("{plan:?}").into_bytes()));
         text.extend(record.models.iter().flat_map(|model| format!("{model:?}").into_bytes()));
+        if self.request.back_to.is_some() {
+            text.extend(serde_json::to_vec(&(&offer.parent, &offer.git)).unwrap_or_default());
+        }
         short_digest(text, 32)
+    }
+
+    /// The brief, less what a repeat of `--back` changes by being run. The parent and the checkout stand in for that.
+    fn lasting_brief(&self) -> Cow<'_, Brief> {
+        let Request { brief, back_to: Some(_), incidental, .. } = self.request else {
+            return Cow::Borrowed(&self.request.brief);
+        };
+        let mut brief = brief.clone();
+        for items in [&mut brief.current_state, &mut brief.artifacts, &mut brief.risks, &mut brief.notes] {
+            items.retain(|item| !incidental.contains(item));
+        }
+        (brief.other_sections, brief.quotes) = Default::default();
+        Cow::Owned(brief)
     }
 }
 
