@@ -17,7 +17,6 @@ mod output;
 mod progress;
 mod sessions;
 mod tabs;
-mod validate;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -67,8 +66,6 @@ enum Verb {
     #[command(flatten)]
     Handover(handover::Verb),
     #[command(flatten)]
-    Validate(validate::Verb),
-    #[command(flatten)]
     Agents(agents::Verb),
     #[command(flatten)]
     Tabs(tabs::Verb),
@@ -98,7 +95,8 @@ enum Verb {
 
 /// Runs the verb that `words` name, with the backends `added` before the built-in ones.
 pub(crate) fn run(words: &[OsString], added: Vec<Arc<dyn BackendFactory>>) -> ExitCode {
-    if let Some(exit) = sessions::hook_shortcut(words).or_else(|| attach::shortcut(words)) {
+    let shortcuts = [sessions::hook_shortcut, handover::validate_shortcut, attach::shortcut];
+    if let Some(exit) = shortcuts.iter().find_map(|shortcut| shortcut(words)) {
         return exit.into();
     }
     if let Some(shell) = completion::Shell::asking(words) {
@@ -127,8 +125,7 @@ fn parse_in_group(words: &[OsString]) -> Option<Whole> {
         let Arguments { json, verb } = Arguments::from_arg_matches_mut(&mut matches).ok()?;
         Some(Whole { json, verb: group(verb) })
     }
-    parse(words, Verb::Validate)
-        .or_else(|| parse(words, Verb::Handover))
+    parse(words, Verb::Handover)
         .or_else(|| parse(words, Verb::Tabs))
         .or_else(|| parse(words, Verb::Agents))
         .or_else(|| parse(words, Verb::Notes))
@@ -142,7 +139,6 @@ fn verb_in(words: &[OsString]) -> Option<&str> {
 fn dispatch(verb: Verb, console: &Console) -> Result<Exit> {
     match verb {
         Verb::Handover(verb) => handover::run(verb, console),
-        Verb::Validate(verb) => validate::run(verb),
         Verb::Agents(verb) => agents::run(verb, console),
         Verb::Tabs(verb) => tabs::run(verb, console),
         Verb::Attach(tab) => attach::run(&tab, console),

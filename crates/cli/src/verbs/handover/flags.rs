@@ -16,7 +16,7 @@ use crate::verbs::output::warn_unused;
 pub(crate) struct RunDir {
     /// The run directory that `init` or `start` printed
     #[arg(long, value_name = "D")]
-    pub(crate) run_dir: PathBuf,
+    pub(super) run_dir: PathBuf,
 }
 
 // How a person names a run. Agents' steps take the directory alone, as `last` may not be the run that they were given.

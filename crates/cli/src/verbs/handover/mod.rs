@@ -12,10 +12,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Subcommand;
-pub(super) use flags::RunDir;
+use flags::RunDir;
 use flags::{AckFlags, AnswerFlags, CmuxFlags, LaunchFlags, OfferFlags, OneRun, WhichRun};
 use handover_display_core::Result;
 use handover_run::WaitOptions;
+pub(super) use steps::validate_shortcut;
 
 use super::console::Console;
 use super::output::{self, Exit, example};
@@ -143,6 +144,15 @@ pub(crate) enum Verb {
         #[arg(long, value_name = "S", default_value = "600", value_parser = time_span)]
         timeout: Duration,
     },
+    /// Check a run's markers; exit 0 only when it is complete
+    #[command(infer_long_args = true, after_help = example(&["validate --run-dir .omx/artifacts/RUN"]))]
+    Validate {
+        #[command(flatten)]
+        run: RunDir,
+        /// Exit 0 even when it is incomplete
+        #[arg(long)]
+        no_fail: bool,
+    },
     /// Wait until a run is complete, confirming ACKs on the way, or for its work, a running agent, or the programs of tabs
     #[command(
         infer_long_args = true,
@@ -208,6 +218,7 @@ pub(super) fn run(verb: Verb, console: &Console) -> Result<Exit> {
             output::warn_unused("without --wait", &[("--timeout", !wait && timeout != WaitOptions::default().timeout)]);
             console.block_on(steps::ready(console, &answer, wait.then_some(timeout)))
         }
+        Verb::Validate { run, no_fail } => steps::validate(&run.run_dir, no_fail),
         Verb::Wait(flags) => wait::run(flags, console),
         Verb::CloseCurrent { run, cmux, delay, execute } => {
             output::warn_unused("with --execute", &[("--workspace", execute && cmux.workspace.is_some())]);

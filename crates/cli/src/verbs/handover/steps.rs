@@ -1,5 +1,6 @@
-//! The verbs of `handover.py`, but for `validate`. They keep its output, which is JSON with or without `--json`.
+//! The seven verbs of `handover.py`. They keep its output, which is JSON with or without `--json`.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -41,6 +42,20 @@ pub(super) async fn ready(console: &Console, flags: &AnswerFlags, wait: Option<D
     let step = steps::ready(&console.app, &flags.run.run_dir, &flags.answer(), wait).await?;
     console.progress.finish();
     output::json_line(&step)
+}
+
+pub(super) fn validate(run_dir: &Path, no_fail: bool) -> Result<Exit> {
+    let validation = Run::load(run_dir)?.validate();
+    output::json(&validation)?;
+    Ok(Exit::done_if(validation.complete || no_fail))
+}
+
+/// Runs `validate` in the form that scripts call in loops, without the parser, which takes as long as the check does.
+pub(crate) fn validate_shortcut(words: &[OsString]) -> Option<Exit> {
+    let [_, verb, flag, run_dir] = words else { return None };
+    let is_value = run_dir.as_encoded_bytes().first().is_some_and(|first| *first != b'-');
+    (verb == "validate" && flag == "--run-dir" && is_value)
+        .then(|| validate(run_dir.as_ref(), false).unwrap_or_else(|error| output::fail(&error, false)))
 }
 
 fn exit_after(setback: &Setback) -> Exit {
