@@ -27,17 +27,21 @@ fn dismiss(world: &World, name: &str) {
     wait_until("the agent to end", || ProcessId::of(pid).is_none());
 }
 
+/// An exit hook that lasts as long as its test's home does.
+const LINGER: &str = "touch ~/hook; while [ -e ~/hook ]; do sleep 0.1; done";
+
 #[test]
 fn a_shell_in_its_exit_hook_does_not_stand_for_the_agent() {
     let hooks = [
-        ("bash", "home/.bashrc", "trap 'touch ~/hook; sleep 600' EXIT"),
-        ("zsh", "home/.zshrc", "zshexit() { touch ~/hook; sleep 600; }"),
-        ("fish", "home/.config/fish/config.fish", "function slow --on-event fish_exit; touch ~/hook; sleep 600; end"),
+        ("bash", "home/.bashrc", "trap 'linger' EXIT"),
+        ("zsh", "home/.zshrc", "zshexit() { linger; }"),
+        ("fish", "home/.config/fish/config.fish", "function slow --on-event fish_exit; linger; end"),
     ];
     for ((shell, file, hook), dies) in hooks.into_iter().flat_map(|hook| [(hook, true), (hook, false)]) {
         let (Some(mut world), Some(shell)) = (with_tmux(), system_tool(shell)) else { return };
         world.set("SHELL", shell);
         world.write(file, hook);
+        world.script("linger", LINGER);
         world.receiver("agent", "answer; await leave");
         let run = complete_run(&world, &["--target", "agent"]);
         if dies {
@@ -162,7 +166,8 @@ fn an_agent_started_with_here_counts_and_its_shell_does_not() {
     for dies in [true, false] {
         let (Some(mut world), Some(bash)) = (with_tmux(), system_tool("bash")) else { return };
         world.set("SHELL", bash);
-        world.write("home/.bashrc", "trap 'sleep 600' EXIT");
+        world.write("home/.bashrc", "trap linger EXIT");
+        world.script("linger", LINGER);
         world.receiver("agent", "answer; await leave");
         let run = init(&world, &["--target", "agent", "--source-surface", "%0"]);
         Shell::open(&world).type_line(&format!("handover-display launch --run-dir {} --here --target agent", run.dir));
