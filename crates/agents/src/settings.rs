@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use handover_sys::files::{self, failed};
-use handover_sys::{Result, Vars};
+use handover_sys::json::has_more_values;
+use handover_sys::{Error, Result, Vars};
 use serde_json::Value;
 
 use crate::usage::Usage;
@@ -80,5 +81,15 @@ pub enum ServerForm {
 pub fn read(path: &Path) -> Result<Option<String>> {
     const LONGEST: usize = 64 << 20;
     let text = path.canonicalize().and_then(|real| files::read_regular(&real, LONGEST));
-    files::if_present(text).map_err(failed("read", path))
+    let text = files::if_present(text).map_err(failed("read", path))?;
+    text.iter().try_for_each(|text| check_size(path, text)).map(|()| text)
+}
+
+/// Refuses settings that would take far more memory, once parsed, than any real ones do.
+pub fn check_size(path: &Path, text: &str) -> Result<()> {
+    if has_more_values(text.as_bytes(), 500_000) {
+        let message = format!("{} is over the limit of 500,000 values", path.display());
+        return Err(Error::invalid(message, "nothing was changed; shorten that file, or move it away"));
+    }
+    Ok(())
 }

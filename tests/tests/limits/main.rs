@@ -120,6 +120,8 @@ fn config_and_settings() {
     let (world, config) = (world!(), "home/.config/handover-display/config.toml");
     sparse(&world, "home/.claude/settings.json", 1 << 30);
     assert_refused(&world, "hd install claude --hooks", "limit of 64 MiB");
+    world.write("home/.claude/settings.json", format!(r#"{{"a":[{}0]}}"#, r#"{"b":0},"#.repeat(500_000)));
+    assert_refused(&world, "hd install claude --hooks", "limit of 500,000 values");
     sparse(&world, config, 1 << 30);
     assert_refused(&world, "hd init --task 'Fix it' --target demo", "limit of 4 MiB");
     world.write(config, "#\n".repeat(2_000_000));

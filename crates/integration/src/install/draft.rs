@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use handover_agents::settings::check_size;
 use handover_sys::files::failed;
 use handover_sys::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -259,6 +260,7 @@ fn relative(home: &Path, path: &Path) -> PathBuf {
     path.strip_prefix(home).unwrap_or(path).to_owned()
 }
 
+/// The text as it is stored, byte-order mark and all, since an edit changes no other byte.
 pub(super) fn read(path: &Path) -> Result<Option<String>> {
     if path.metadata().is_ok_and(|file| !file.is_file() || file.len() > 64 << 20) {
         return Err(unusable(path, "it is no regular file, or is over the limit of 64 MiB"));
@@ -266,7 +268,8 @@ pub(super) fn read(path: &Path) -> Result<Option<String>> {
     match fs::read_to_string(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) if error.kind() == io::ErrorKind::InvalidData => Err(unusable(path, "it is not UTF-8")),
-        other => other.map(Some).map_err(failed("read", path)),
+        Err(error) => Err(failed("read", path)(error)),
+        Ok(text) => check_size(path, &text).map(|()| Some(text)),
     }
 }
 
