@@ -63,11 +63,10 @@ fn users_text_forges_no_line_and_moves_no_cursor() {
 }
 
 #[test]
-fn a_brief_is_either_refused_unwritten_or_can_be_read_back() {
+fn a_brief_of_very_many_parts_can_be_read_back() {
     let world = in_repository();
     world.write("project/parts.md", format!("## Goal\nFix\n{}", "## a\nb\n".repeat(360_000)));
-    world.cli(&["init", "--brief", "parts.md"]).refused("limit");
-    assert!(world.runs().is_empty());
+    Run::of(&world, &world.cli(&["init", "--brief", "parts.md"]).ok().json()).validation();
     world.write("project/prose.md", format!("## Goal\nFix\n## Notes\n{}", "- a line of some length\n".repeat(110_000)));
     Run::of(&world, &world.cli(&["init", "--brief", "prose.md"]).ok().json()).validation();
 }

@@ -50,7 +50,8 @@ fn assert_resumed(start: &str, piece: &str, most: usize) -> World {
 #[test]
 fn a_note_of_tiny_items() {
     let world = assert_resumed(&format!("{GOAL}## Notes\n"), "- a\n", 40);
-    assert_takes(&world, "start --backend artifact --target demo --brief input", 4, 60);
+    // The peak includes the pages of code that are mapped, of which `start` runs much more than the floor does.
+    assert_takes(&world, "start --backend artifact --target demo --brief input", 4, 80);
 }
 
 #[test]

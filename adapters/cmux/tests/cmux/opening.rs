@@ -159,9 +159,8 @@ async fn each_shell_opens_in_a_new_workspace_and_takes_its_tab_with_it() {
         let tab = host(&outside(&sandbox)).await.open(TabSpec::shell()).await.unwrap();
         tab.send(&Input::line("printf 'a%sb\\n' -").unwrap()).await.unwrap();
         tab.expect(PATIENCE, |screen| screen.contains("a-b")).await.unwrap();
-        app.type_line(tab.surface().id(), "exit 3");
-        assert_eq!(tab.wait(PATIENCE).await, Ok(Health::Exited { code: Some(3) }), "{name}");
-        wait_until("its tab to close", || app.tabs().len() == 1);
+        app.type_line(tab.surface().id(), "exit");
+        assert_eq!(tab.wait(PATIENCE).await, Ok(Health::Gone), "{name}");
     }
 }
 

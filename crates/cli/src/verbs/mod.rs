@@ -171,11 +171,11 @@ mod tests {
     #[test]
     fn a_right_call_is_parsed_in_its_group_and_no_other_is() {
         let json = |line: &str| parse_in_group(&line.split(' ').map(Into::into).collect::<Vec<_>>()).map(|it| it.json);
-        for call in ["validate --run-dir D", "status", "read tab", "agents", "ledger list", "sessions"] {
+        for call in ["validate --run-dir D", "status", "read tab", "agents", "note resume", "sessions"] {
             let forms = [format!("it {call}"), format!("it --json {call}"), format!("it {call} --json")];
             assert_eq!(forms.map(|line| json(&line)), [Some(false), Some(true), Some(true)], "{call}");
         }
-        for other in ["it", "it validate", "it read --help", "it ledger help", "it stat"] {
+        for other in ["it", "it validate", "it read --help", "it note help", "it stat"] {
             assert_eq!(json(other), None, "{other}");
         }
     }

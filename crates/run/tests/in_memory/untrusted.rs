@@ -66,3 +66,11 @@ async fn forged_foreign_and_linked_markers_do_not_count() {
     symlink(sandbox.path("home/a"), run.join("targets/a")).unwrap();
     assert_has(scene.ready(&run, "a").await.unwrap_err(), "symbolic link");
 }
+
+#[tokio::test]
+async fn a_brief_that_could_not_be_read_back_is_refused_unwritten() {
+    let (scene, mut request) = (Scene::new(), request(&["demo"]));
+    request.brief.completed_steps = vec!["\"\"".to_owned(); 1_500_000];
+    assert_has(scene.handover.init(&request, true).await.unwrap_err(), "limit of 16 MiB");
+    assert!(scene.handover.runs(None).unwrap().is_empty());
+}

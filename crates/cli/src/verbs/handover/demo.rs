@@ -1,14 +1,17 @@
 //! The `demo` receiver. Like an agent, it knows only its prompt: it opens the brief, and answers by
 //! running the prompt's commands. Then it answers messages.
 
+use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::process::Command;
 
 use handover_agents::demo::Desk;
+use handover_brief::handed::MAX_RUN_FILE_BYTES;
 use handover_display_core::{Error, Result};
 use handover_run::{Answer, Finish, Part, Prompt, Verdict};
 use handover_sys::files::failed;
+use handover_sys::text;
 
 use crate::ops::App;
 use crate::verbs::output::{self, Exit, printable};
@@ -74,8 +77,7 @@ fn run(words: &[String], helper: Option<&Path>) -> Result<bool> {
 
 fn take_over(prompt: &Prompt, helper: Option<&Path>) -> Result<bool> {
     let path = &prompt.brief;
-    let brief = handover_sys::files::read_regular(path, handover_brief::handed::MAX_RUN_FILE_BYTES)
-        .map_err(failed("read", path))?;
+    let brief = File::open(path).and_then(|file| text::read(file, MAX_RUN_FILE_BYTES)).map_err(failed("read", path))?;
     let (task, step) = (first_line_under(&brief, "## Task"), first_line_under(&brief, "## Remaining / next steps"));
     let read = format!("This is the demo receiver. It has read {}", path.display());
     output::line(&printable(&format!("{read}\n\nTask: {task}\nFirst step: {step}\n")))?;
