@@ -27,8 +27,8 @@ fn dismiss(world: &World, name: &str) {
     wait_until("the agent to end", || ProcessId::of(pid).is_none());
 }
 
-/// An exit hook that lasts as long as its test's home does.
-const LINGER: &str = "touch ~/hook; while [ -e ~/hook ]; do sleep 0.1; done";
+/// An exit hook that lasts as long as its test's files do.
+const LINGER: &str = "touch ~/hook; while [ -e $0 ]; do sleep 0.1; done";
 
 #[test]
 fn a_shell_in_its_exit_hook_does_not_stand_for_the_agent() {

@@ -14,7 +14,7 @@ const RUN: &str = ".omx/artifacts/live";
 fn started_by_the_release() -> Option<World> {
     system_tool("tmux").and(system_tool("bash"))?;
     let mut world = world!();
-    world.write("home/.bashrc", "trap 'touch ~/hook; while [ -e ~/hook ]; do sleep 0.1; done' EXIT");
+    world.write("home/.bashrc", "trap 'touch ~/hook; while [ -e ~/.bashrc ]; do sleep 0.1; done' EXIT");
     world.receiver("agent", "until [ -e go ]; do sleep 0.02; done; answer; until [ -e leave ]; do sleep 0.02; done");
     let (_, state) = restore_run(&world, "live/");
     restore(&world, "live/tab", "sample");
