@@ -1,8 +1,8 @@
 //! Calls on a pane that a handle names. zellij accepts any action on a pane that does not exist, so each call lists.
 
 use handover_display_core::{
-    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Key,
-    Listing, Poll, ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
+    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Listing,
+    Poll, ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
 };
 
 use crate::handle::{Identity, PaneId};
@@ -55,10 +55,8 @@ impl DisplayBackend for Zellij {
             )
             .with_hint("read its last screen, then close the tab"));
         }
-        let (paste, key) = match input {
-            Input::Text { text, submit } => (Some(Request::paste(id, text.as_str())), submit.then_some(Key::Enter)),
-            Input::Key { key } => (None, Some(*key)),
-        };
+        let (text, key) = input.parts();
+        let paste = matches!(input, Input::Text { .. }).then(|| Request::paste(id, text));
         let requests: Vec<_> = paste.into_iter().chain(key.map(|key| Request::write(id, &key.bytes()))).collect();
         session.perform(&requests).await?.map(|()| Delivery::Accepted).map_err(Error::possibly_delivered)
     }

@@ -12,8 +12,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Subcommand;
-use flags::RunDir;
-use flags::{AckFlags, AnswerFlags, CmuxFlags, LaunchFlags, OfferFlags, OneRun, WhichRun};
+use flags::{AckFlags, AnswerFlags, CmuxFlags, LaunchFlags, OfferFlags, OneRun, RunDir, WhichRun};
 use handover_display_core::Result;
 use handover_run::WaitOptions;
 pub(super) use steps::validate_shortcut;
