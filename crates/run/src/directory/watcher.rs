@@ -11,6 +11,9 @@ use tokio::sync::Notify;
 /// A wait that ends this soon is only polled, since Linux takes some 10 ms to remove a watch.
 const POLLED: Duration = Duration::from_millis(50);
 
+/// How long the watches outlive their wait.
+const LINGER: Duration = Duration::from_millis(100);
+
 /// File events on a run directory, for a loop that looks and then waits.
 pub(crate) struct Watcher<'a> {
     dir: &'a Path,
@@ -44,5 +47,17 @@ impl<'a> Watcher<'a> {
             events.watch(self.dir, RecursiveMode::Recursive)?;
             Ok(events)
         }));
+    }
+}
+
+impl Drop for Watcher<'_> {
+    /// Linux removes the watches of a program that exits in one step, which takes half as long as one by one.
+    fn drop(&mut self) {
+        if let Some(Ok(events)) = self.events.take() {
+            let _ = std::thread::Builder::new().spawn(move || {
+                std::thread::sleep(LINGER);
+                drop(events);
+            });
+        }
     }
 }
