@@ -77,9 +77,11 @@ pub enum ServerForm {
     },
 }
 
+/// The most bytes that a file of settings may have.
+pub const LONGEST: usize = 64 << 20;
+
 /// A file of settings, which may be a link; `None` if there is none. A pipe in its place is refused, not waited for.
 pub fn read(path: &Path) -> Result<Option<String>> {
-    const LONGEST: usize = 64 << 20;
     let text = path.canonicalize().and_then(|real| files::read_regular(&real, LONGEST));
     let text = files::if_present(text).map_err(failed("read", path))?;
     text.iter().try_for_each(|text| check_size(path, text)).map(|()| text)

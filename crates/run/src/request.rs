@@ -63,6 +63,11 @@ pub struct Request {
     pub(crate) incidental: Vec<String>,
 }
 
+/// The lists of a brief that hold a request's incidental items.
+pub(crate) fn incidental_lists(brief: &mut Brief) -> [&mut Vec<String>; 4] {
+    [&mut brief.current_state, &mut brief.artifacts, &mut brief.risks, &mut brief.notes]
+}
+
 impl Request {
     /// A fast handover of `brief` to the user's default target.
     pub fn new(brief: Brief) -> Self {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use handover_agents::settings::check_size;
+use handover_agents::settings::{LONGEST, check_size};
 use handover_sys::files::failed;
 use handover_sys::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -262,8 +262,8 @@ fn relative(home: &Path, path: &Path) -> PathBuf {
 
 /// The text as it is stored, byte-order mark and all, since an edit changes no other byte.
 pub(super) fn read(path: &Path) -> Result<Option<String>> {
-    if path.metadata().is_ok_and(|file| !file.is_file() || file.len() > 64 << 20) {
-        return Err(unusable(path, "it is no regular file, or is over the limit of 64 MiB"));
+    if path.metadata().is_ok_and(|file| !file.is_file() || file.len() > LONGEST as u64) {
+        return Err(unusable(path, &format!("it is no regular file, or is over the limit of {} MiB", LONGEST >> 20)));
     }
     match fs::read_to_string(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),

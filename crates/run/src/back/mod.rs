@@ -13,8 +13,8 @@ use handover_brief::{Changes, Section};
 use handover_sys::text::printable_line;
 use handover_sys::{Result, Vars};
 
-use crate::Request;
 use crate::directory::Run;
+use crate::request::{Request, incidental_lists};
 use crate::site::Site;
 
 /// What [`Handover::request_back`](crate::Handover::request_back) is to hand back. The default is the caller's work.
@@ -45,18 +45,14 @@ pub(crate) fn request(site: &Site, back: &Back) -> Result<Request> {
     sections.insert(0, meanwhile(&session, &run, &project, vars));
 
     let (earlier, note) = (checkpoint.chain.clone(), checkpoint.note.clone());
-    let brief = if back.dry_run { checkpoint.brief } else { checkpoint.save(&project, vars)?.brief };
+    let mut brief = if back.dry_run { checkpoint.brief } else { checkpoint.save(&project, vars)?.brief };
     Ok(Request {
         note,
         lineage: session.lineage(earlier),
         briefed_session: Some(session.id.clone()),
         targets: vec![agent.target().to_owned()],
         back_to: Some(origin),
-        incidental: [&brief.current_state, &brief.artifacts, &brief.risks, &brief.notes]
-            .into_iter()
-            .flatten()
-            .cloned()
-            .collect(),
+        incidental: incidental_lists(&mut brief).into_iter().flat_map(|items| items.clone()).collect(),
         cwd: back.cwd.clone(),
         ..Request::new(brief)
     })

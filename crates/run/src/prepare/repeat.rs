@@ -12,6 +12,7 @@ use handover_sys::{Error, ErrorKind, Held, Lock, Result};
 use super::Draft;
 use crate::directory::Run;
 use crate::observer::{Depth, Observer};
+use crate::request::incidental_lists;
 use crate::site::Site;
 use crate::state::{Record, RunState};
 use crate::{Event, Request, files};
@@ -65,7 +66,7 @@ impl Draft<'_> {
             return Cow::Borrowed(&self.request.brief);
         };
         let mut brief = brief.clone();
-        for items in [&mut brief.current_state, &mut brief.artifacts, &mut brief.risks, &mut brief.notes] {
+        for items in incidental_lists(&mut brief) {
             items.retain(|item| !incidental.contains(item));
         }
         (brief.other_sections, brief.quotes) = Default::default();
