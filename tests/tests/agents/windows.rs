@@ -40,7 +40,9 @@ fn a_second_handover_from_inside_closes_the_first_window(first: Agent, second: A
     let Some(desktop) = Desktop::start(&mut scene.world, app) else { return };
     let _holders = Holders::of(&scene.world);
     let tab = finished(&scene, &scene.report(0, &start_args(first, &[])), first);
-    let [(window, _)] = desktop.windows().try_into().unwrap();
+    let only_window =
+        || scene.eventually("one window", || desktop.windows().try_into().ok().map(|[(id, _)]: [_; 1]| id));
+    let window = only_window();
     scene.wait_until("the window to show it", || desktop.text_of(&window).contains(FINISHED));
 
     let line = scene.command_line(&start_args(second, &["--close-current", "--delay", "0", "--run-id", "second"]));
@@ -53,7 +55,7 @@ fn a_second_handover_from_inside_closes_the_first_window(first: Agent, second: A
         serde_json::from_str::<Value>(&report).ok().filter(|report| report["source_closed"] == true)
     });
     finished(&scene, &report, second);
-    let (left, _) = scene.eventually("one window", || desktop.windows().try_into().ok().map(|[only]: [_; 1]| only));
+    let left = only_window();
     assert_ne!(left, window);
     scene.wait_until("the new window to show it", || desktop.text_of(&left).contains(FINISHED));
 }

@@ -150,7 +150,9 @@ fn a_window_that_the_user_opened_stays_open_and_the_report_says_why() {
     assert_eq!(eventually("the handover", || scene.read("project/code").trim().parse::<i32>().ok()), 3);
     let report = scene.json_file("project/report.json");
     assert!(report["source_close_reason"].as_str().unwrap().contains("in no tab of a known host"), "{report:#}");
-    assert_eq!(scene.desktop().windows().len(), 2);
+    assert_eq!(report["targets"]["demo"]["attach"], Value::Null, "{report:#}");
+    // xterm may run its program before the window manager lists it.
+    wait_until("both windows", || scene.desktop().windows().len() == 2);
 }
 
 #[test]
