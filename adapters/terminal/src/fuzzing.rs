@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::screen::{Emulator, unfinished_tail};
+use crate::viewer::detach_key::typed_before;
 use crate::wire::{self, Answer, Call, Description, Event, Frame, Order, Request, Size, Started};
 
 /// Frames take exactly their own bytes, and each message that is understood is sent on without loss.
@@ -27,6 +28,14 @@ async fn reads_back<T: Serialize + DeserializeOwned>(frame: &Frame) {
     let Ok(sent) = frame.message::<T>().map(|message| wire::message(&message)) else { return };
     let again = Frame::read(&mut sent.as_slice()).await.and_then(|frame| frame.message::<T>());
     assert_eq!(again.map(|message| wire::message(&message)).ok(), Some(sent));
+}
+
+/// The key that detaches takes nothing else with it, and no paste holds it.
+pub fn keys(typed: &[u8]) {
+    if let Some(before) = typed_before(typed) {
+        assert_eq!(typed.strip_prefix(before).and_then(typed_before), Some([].as_slice()));
+    }
+    assert_eq!(typed_before(&[b"\x1b[200~", typed, b"\x1b[201~"].concat()), None);
 }
 
 /// A screen is the same however its output is cut into reads, its text holds no escape, and a reset mends it.

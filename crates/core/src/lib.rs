@@ -20,6 +20,9 @@ mod checkup;
 mod context;
 mod customs;
 mod factories;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod input;
 mod launch;
 mod listing;

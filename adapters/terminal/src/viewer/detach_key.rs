@@ -1,7 +1,7 @@
 //! Ctrl-\, in each form that a terminal gives it.
 
 /// What was typed before the key, if the key came last. Anywhere else it is part of a paste.
-pub(super) fn typed_before(typed: &[u8]) -> Option<&[u8]> {
+pub(crate) fn typed_before(typed: &[u8]) -> Option<&[u8]> {
     typed.strip_suffix(b"\x1c").or_else(|| {
         let (before, last) = typed.split_at(typed.iter().rposition(|byte| *byte == 0x1b)?);
         is_the_key(str::from_utf8(last).ok()?.strip_prefix("\x1b[")?).then_some(before)

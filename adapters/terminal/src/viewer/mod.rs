@@ -2,7 +2,7 @@
 
 mod changes;
 mod console;
-mod detach_key;
+pub(crate) mod detach_key;
 
 use std::io;
 use std::time::Duration;

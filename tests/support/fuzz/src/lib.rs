@@ -29,6 +29,8 @@ pub const TARGETS: &[(&str, Target)] = &[
     ("note", texts::note),
     ("offer", runs::offer),
     ("opencode", running::opencode),
+    ("progress", handover_display_core::fuzzing::progress),
+    ("reply", handover_display_core::fuzzing::reply),
     ("rounds", runs::rounds),
     ("screen", texts::screen),
     ("secrets", texts::secrets),
@@ -36,6 +38,7 @@ pub const TARGETS: &[(&str, Target)] = &[
     ("transcript", files::transcript),
     ("usage", running::usage),
     ("version", texts::version),
+    ("viewer-keys", handover_display_terminal::fuzzing::keys),
     ("words", texts::words),
     ("zellij", handover_display_zellij::fuzzing::replies),
 ];
