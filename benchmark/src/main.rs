@@ -14,6 +14,7 @@ mod stage;
 mod table;
 mod transcripts;
 
+use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
 use rows::ROWS;
@@ -39,12 +40,18 @@ fn measure_rows(names: &[String]) -> ExitCode {
         return ExitCode::from(2);
     }
     let (machine, mut table) = (machine::describe(), Table::default());
-    for (name, measure) in ROWS {
-        if names.is_empty() || names.iter().any(|named| named == name) {
-            eprintln!("measuring {name}");
-            measure(&mut table);
+    // A row that breaks must not take the figures before it along.
+    let measured = panic::catch_unwind(AssertUnwindSafe(|| {
+        for (name, measure) in ROWS {
+            if names.is_empty() || names.iter().any(|named| named == name) {
+                eprintln!("measuring {name}");
+                measure(&mut table);
+            }
         }
-    }
+    }));
     println!("{machine}\n{table}");
+    if let Err(cause) = measured {
+        panic::resume_unwind(cause);
+    }
     if table.has_miss() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }

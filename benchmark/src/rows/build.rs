@@ -12,7 +12,8 @@ const MOST_MEGABYTES: f64 = 20.0;
 
 pub(super) fn release(table: &mut Table) {
     let scratch = Sandbox::new();
-    let mut cargo = Command::new(env!("CARGO"));
+    // The one on PATH: past rustup, a dependency's own toolchain file would choose its compiler.
+    let mut cargo = Command::new("cargo");
     cargo.args(["build", "--release", "--locked", "--quiet", "--target-dir"]).arg(scratch.path("target"));
     let elapsed = timed(|| assert!(cargo.current_dir(repository()).status().unwrap().success()));
     let bytes = scratch.path("target/release/handover-display").metadata().unwrap().len();
