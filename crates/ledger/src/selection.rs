@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
+
 use crate::entry::Kind;
 use crate::run::RunId;
 use crate::store::Store;
@@ -22,7 +24,9 @@ impl Selection {
     /// The handoffs that match `filter`, each with no more than `most_bytes` of its text.
     pub(crate) fn read(store: &Store, run: &RunId, filter: &Filter, most_bytes: usize) -> Result<Self> {
         // A handoff's place stays when it ceases to match, so that its feedback is no orphan.
-        let (mut handoffs, mut places) = (Vec::<Option<Box<Handoff>>>::new(), HashMap::new());
+        let mut handoffs = Vec::<Option<Box<Handoff>>>::new();
+        // A `HashMap` visits its keys at random to grow and to drop them, which is slow once they outgrow the cache.
+        let mut places = IndexMap::new();
         // In a file that was merged by hand, feedback may stand before its handoff.
         let mut early = HashMap::<String, Vec<Feedback>>::new();
         let unreadable = store.read(run, |mut entry| match entry.kind {
