@@ -1,5 +1,8 @@
 //! Records that are damaged, that the first release wrote, or whose process id now names another.
 
+use std::fs::File;
+use std::os::unix::fs::OpenOptionsExt;
+
 use handover_display_core::process::Life;
 use handover_display_core::{Tab, Terminal};
 
@@ -58,7 +61,9 @@ fn a_reused_process_id_is_neither_the_program_nor_its_terminal() {
         world.cli(&["open", "--name", "w", "--", "cat"]).ok();
         let (tab, folder) = (find(&world, "w"), folder(&world, "w"));
         world.tmux(&["kill-pane", "-t", tab.surface().id()]);
-        wait_until("it to end", || tab.program_life() == Some(Life::Ended));
+        // The script can outlive its program for a moment, and its hold on the gate is a sign of life.
+        let gate = || File::options().write(true).custom_flags(nix::libc::O_NONBLOCK).open(folder.join("gate"));
+        wait_until("it and its script to end", || tab.program_life() == Some(Life::Ended) && gate().is_err());
         let nonce = folder.file_name().unwrap().to_str().unwrap();
         world.write(folder.join("progress"), format!("pid {pid}\n{start_times}running {nonce}\n"));
         let mut record = world.json_file(folder.join("tab.json"));
