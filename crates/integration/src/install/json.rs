@@ -69,7 +69,7 @@ impl Json {
         let unit = self.indentation();
         // A file on one line stays on one line.
         let compact = !self.text.trim().contains('\n') && self.value.as_object().is_some_and(|keys| !keys.is_empty());
-        let line = |depth| if compact { String::new() } else { self.new_line(depth) };
+        let line = |depth| if compact { String::new() } else { self.line_break().to_owned() + &unit.repeat(depth) };
         let rendered = render(value, (!compact).then_some(&unit)).replace('\n', &line(path.len()));
         if let Some(member) = container.members.iter().rfind(|member| member.key == *key) {
             return self.splice(member.value.clone(), &rendered);
@@ -99,7 +99,8 @@ impl Json {
         let after_comment = !self.text[..start].ends_with([',', '{', '[']);
         let mut text = self.text.clone();
         let alone = members.len() == 1 && !after_comment && self.text[whole.end..inside.end].trim().is_empty();
-        let closing = Some(self.new_line(parent.len())).filter(|line| alone && text[whole.end..].starts_with(line));
+        let closing = alone.then(|| self.line_break().to_owned() + &self.indentation().repeat(parent.len()));
+        let closing = closing.filter(|line| text[whole.end..].starts_with(line));
         let member = if after_comment { whole.start } else { start }..whole.end + closing.map_or(0, |line| line.len());
         let mut cuts: Vec<_> = comma_before.or(comma_after).map(|at| at..at + 1).into_iter().chain([member]).collect();
         cuts.sort_by_key(|cut| std::cmp::Reverse(cut.start));
@@ -120,15 +121,19 @@ impl Json {
         Ok(())
     }
 
-    fn new_line(&self, depth: usize) -> String {
-        if self.text.contains("\r\n") { "\r\n" } else { "\n" }.to_owned() + &self.indentation().repeat(depth)
+    fn line_break(&self) -> &'static str {
+        if self.text.contains("\r\n") { "\r\n" } else { "\n" }
     }
 
-    /// One level of the file's own indentation.
+    /// One level of the file's own indentation. Only the outermost keys show it, and no edit changes what they show.
     fn indentation(&self) -> String {
-        let keys = self.text.lines().filter(|line| line.trim_start().starts_with('"'));
-        let indents = keys.map(|line| &line[..line.len() - line.trim_start().len()]);
-        indents.into_iter().find(|indent| !indent.is_empty()).unwrap_or("  ").to_owned()
+        let keys = self.container(&[]).into_iter().flat_map(|root| root.members);
+        let before = keys.map(|key| &self.text[..key.whole.start]);
+        let mut indents = before.filter_map(|text| {
+            let above = text.trim_end_matches([' ', '\t']);
+            above.ends_with('\n').then(|| &text[above.len()..])
+        });
+        indents.find(|indent| !indent.is_empty()).unwrap_or("  ").to_owned()
     }
 
     fn container(&self, path: &[&str]) -> Option<Container> {
@@ -186,6 +191,18 @@ mod tests {
             assert_eq!(file.get(&["b"]), Some(&json!([{"c": "한"}])), "{layout}");
             file.remove(&["b", "0"]).unwrap();
             file.remove(&["b"]).unwrap();
+            assert_eq!(file.text(), layout);
+        }
+    }
+
+    #[test]
+    fn an_addition_below_the_first_line_is_not_taken_for_the_files_indentation() {
+        for layout in ["{ \"a\": { },\n  \"z\": 1\n}\n", "{\"a\": {},\n\"z\": 1}", "{\n\"a\": {},\n\t\"z\": 1\n}"] {
+            let mut file = Json::parse(layout, false).unwrap();
+            let unit = file.indentation();
+            file.set(&["a", "b"], &json!([1])).unwrap();
+            assert_eq!(file.indentation(), unit, "{layout}");
+            file.remove(&["a", "b"]).unwrap();
             assert_eq!(file.text(), layout);
         }
     }
