@@ -13,6 +13,9 @@ use pty_process::blocking::{Command, Pty};
 /// Begins each frame that the server sends: the cursor is hidden.
 pub(crate) const DRAWN: &str = "\x1b[?25l";
 
+/// zellij passes an ignored SIGHUP on to its panes, so under `nohup` their programs would outlive them.
+const HEEDING_HANG_UPS: &str = "$SIG{HUP} = 'DEFAULT'; exec @ARGV";
+
 /// An attached client. Dropping it kills it.
 pub struct Client {
     process: Child,
@@ -24,7 +27,8 @@ impl Client {
     pub(crate) fn start(program: &Path, vars: &BTreeMap<OsString, OsString>, arguments: &[&str]) -> Self {
         let (terminal, device) = pty_process::blocking::open().unwrap();
         terminal.resize(Size::new(48, 160)).unwrap();
-        let command = Command::new(program).env_clear().envs(vars).current_dir("/").args(arguments);
+        let command = Command::new("/usr/bin/perl").args(["-e", HEEDING_HANG_UPS]).arg(program).args(arguments);
+        let command = command.env_clear().envs(vars).current_dir("/");
         let client =
             Self { process: command.spawn(device).unwrap(), terminal: terminal.into(), output: Arc::default() };
         let (terminal, output) = (client.terminal.clone(), client.output.clone());
