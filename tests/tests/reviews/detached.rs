@@ -1,6 +1,6 @@
 //! The coordinator in a tab of its own.
 
-use handover_display_tests::wait_until;
+use handover_display_tests::{eventually, wait_until};
 
 use crate::scene::*;
 
@@ -27,6 +27,27 @@ fn start_returns_at_ready_and_the_board_outwaits_a_blocked_member() {
     assert_eq!(scene.heard("critic").len(), 3);
     scene.verb("abort", &["--force"]).ok();
     assert_eq!(scene.panes().len(), 1);
+}
+
+#[test]
+fn a_board_that_has_died_is_replaced_while_its_status_is_on_its_way() {
+    let Some(scene) = Scene::with(&["critic"]) else { return };
+    let board = finished(scene.start(&["--rounds", "2", "--detach"])).ok().json()["board"].clone();
+    let request = scene.text("critic", 2);
+    let mut folders = std::fs::read_dir(scene.path("home/.local/state/handover-display/tabs")).unwrap().flatten();
+    let folder = folders.find(|folder| scene.read(folder.path().join("tab.json")).contains(".board")).unwrap();
+
+    // The moment is too short to meet, so the file is put back to what it held then.
+    let progress = folder.path().join("progress");
+    let before = eventually("the job", || Some(scene.read(&progress)).filter(|text| text.contains("job ")));
+    let job = before.lines().find_map(|line| line.strip_prefix("job ")?.split(' ').next()).unwrap();
+    scene.sh(&format!("kill -KILL {job}")).ok();
+    wait_until("its status", || scene.read(&progress).contains("exited"));
+    scene.write(&progress, &before);
+
+    assert_ne!(scene.verb("launch", &["--detach"]).ok().json()["board"], board);
+    scene.finish(&request, "approve", None).ok();
+    assert_eq!(scene.verb("wait", &["--done"]).ok().json()["verdict"], "approve");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! After READY: driving a run's rounds, or leaving them to a board, which is a coordinator in a tab of its own.
 
 use handover_agents::launch::Target;
+use handover_display_core::process::Life;
 use handover_display_core::{Error, ErrorKind, Host, Result, Surface, Tab, TabRecord, TabSpec};
 
 use super::command::{environment_risk, plan_launch};
@@ -104,5 +105,6 @@ impl Work<'_> {
 pub(crate) async fn running_board(site: &Site, run: &Run) -> Option<Tab> {
     let name = RunState::of(&site.context, run).ok()?.board_name();
     let tab = site.tab(&TabRecord::named(&site.context, &name).ok()??.surface).await.ok()?;
-    (!tab.health().await.ok()?.has_ended()).then_some(tab)
+    // A program's end shows in the process table a moment before its tab has the status.
+    (!tab.health().await.ok()?.has_ended() && tab.program_life() != Some(Life::Ended)).then_some(tab)
 }
