@@ -21,7 +21,8 @@ pub(crate) fn in_namespaces() -> Option<bool> {
     }
     let unshare = |kinds: &str| {
         let mut command = Command::new("unshare");
-        command.args(["--map-root-user", "--mount"]).env(IN_NAMESPACE, kinds);
+        // Under the user's own id: as root's, cmux-tui would want root's folder in /tmp.
+        command.args(["--map-current-user", "--keep-caps", "--mount"]).env(IN_NAMESPACE, kinds);
         if kinds == "ids" {
             // The first process of a table has to reap its orphans, which a waiting shell does.
             command.args(["--pid", "--kill-child", "--mount-proc", "/bin/sh", "-c", r#""$@"; exit"#, "init"]);
