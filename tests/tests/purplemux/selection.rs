@@ -32,6 +32,14 @@ fn inside_a_tab_it_is_purplemux_and_not_tmux_and_the_tab_is_proven() {
 }
 
 #[test]
+fn a_tab_of_the_tests_looks_for_tmux_in_its_sandbox() {
+    let world = world!();
+    let Some((server, shell)) = server_with_shell(&world) else { return };
+    let exported = run_in(&world, &server, &shell, "/bin/sh -c 'echo $TMUX_TMPDIR'").ok();
+    assert_eq!(exported.text(), world.path("sockets").to_str().unwrap());
+}
+
+#[test]
 fn tmux_inside_a_tab_is_tmux() {
     let world = world!();
     let Some((server, shell)) = server_with_shell(&world) else { return };
