@@ -1,5 +1,6 @@
 //! Running the `tmux` client against one socket.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -17,7 +18,6 @@ pub(crate) struct Client {
     context: Context,
     program: PathBuf,
     socket: PathBuf,
-    is_default_socket: bool,
 }
 
 /// What the client printed. A chain of commands can print and then fail.
@@ -53,16 +53,25 @@ impl Client {
         let program = context.which("tmux").ok_or_else(|| {
             Error::new(ErrorKind::Unavailable, "tmux is not on PATH").with_hint("install tmux 3.3a or later")
         })?;
-        let default_socket = default_socket(context);
         let socket = match (server, nominee(context)) {
             (Some(server), _) if Path::new(server.as_str()).is_absolute() => server.as_str().into(),
             (Some(_), _) => {
                 return Err(Error::invalid("the handle names no tmux socket", "pass a handle that `open` printed"));
             }
             (None, Some(nominee)) if !process::has_no_listener(nominee.socket).await => nominee.socket.into(),
-            (None, _) => default_socket.clone(),
+            (None, _) => default_socket(context),
         };
-        Ok(Self { context: context.clone(), program, is_default_socket: socket == default_socket, socket })
+        Ok(Self { context: context.clone(), program, socket })
+    }
+
+    /// Asked at each call, since tmux turns to `/tmp` once the folder in `TMUX_TMPDIR` is gone.
+    fn is_default_socket(&self) -> bool {
+        self.socket == default_socket(&self.context)
+    }
+
+    fn socket_flag(&self) -> [&OsStr; 2] {
+        // Unlike -S, -L lets tmux make and check the socket's folder.
+        if self.is_default_socket() { ["-L", "default"].map(OsStr::new) } else { ["-S".as_ref(), self.socket.as_ref()] }
     }
 
     pub(crate) fn server(&self) -> ServerId {
@@ -81,7 +90,7 @@ impl Client {
     /// The command that shows a pane to a person.
     pub(crate) fn attach_command(&self, pane_id: &str) -> String {
         let socket = self.socket.to_string_lossy();
-        let is_plain = self.context.var("TMUX_TMPDIR").is_none() && self.is_default_socket;
+        let is_plain = self.context.var("TMUX_TMPDIR").is_none() && self.is_default_socket();
         let choose_socket = if is_plain { &[][..] } else { &["-S", &socket] };
         shell::join(["tmux"].iter().chain(choose_socket).chain(&["attach", "-t", pane_id]))
     }
@@ -132,12 +141,7 @@ impl Client {
         let mut client = self.context.command(&self.program);
         // Without -u, a caller in the C locale gets `_` for everything beyond ASCII.
         client.env_remove("TMUX").env_remove("TMUX_PANE").arg("-u");
-        if self.is_default_socket {
-            // Unlike -S, this lets tmux make and check the socket's folder.
-            client.args(["-L", "default"]);
-        } else {
-            client.arg("-S").arg(&self.socket);
-        }
+        client.args(self.socket_flag());
         for (index, command) in commands.iter().enumerate() {
             client.args((index > 0).then_some(";"));
             let escaped = |word: &&str| word.strip_suffix(';').map_or(word.to_string(), |rest| format!(r"{rest}\;"));
@@ -203,4 +207,21 @@ fn classify(stderr: &str) -> Error {
             .with_hint("check that the client and the server are the same version, 3.3a or later")
     };
     error.with_host_words(stderr)
+}
+
+#[cfg(test)]
+mod tests {
+    use handover_display_testkit::Sandbox;
+
+    use super::*;
+
+    #[test]
+    fn a_client_keeps_to_its_socket_once_the_folder_is_gone() {
+        let sandbox = Sandbox::new();
+        let context = Context::new([("TMUX_TMPDIR", sandbox.path("sockets"))], "/");
+        let client = Client { socket: default_socket(&context), context, program: PathBuf::new() };
+        assert_eq!(client.socket_flag(), ["-L", "default"]);
+        std::fs::remove_dir(sandbox.path("sockets")).unwrap();
+        assert_eq!(client.socket_flag(), ["-S".as_ref(), client.socket.as_os_str()]);
+    }
 }
