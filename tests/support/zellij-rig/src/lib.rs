@@ -8,8 +8,9 @@ mod client;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
 
 pub use client::Client;
 use handover_display_testkit::{PATIENCE, Sandbox, eventually, holds_within, installed_tool, wait_until};
@@ -86,11 +87,13 @@ impl Zellij {
         let is_server = |process: &Process| {
             process.name == "zellij" && !earlier.contains(&process.id) && process.arguments().ends_with(&words)
         };
-        // Any call before its first pane can crash it. Its children look like it until they run their programs.
+        // Any call before its first pane can crash it. Its children look like it until they run their programs, and
+        // so does its parent, which still has the client's terminal.
         self.server = Some(eventually("the server to start a pane", || {
             let all = Process::all().unwrap();
             let has_pane = |server: &&Process| all.iter().any(|p| p.parent == server.pid() && p.tty.is_some());
-            all.iter().filter(|process| is_server(process)).find(has_pane).map(|server| server.id.clone())
+            let mut servers = all.iter().filter(|process| is_server(process) && process.tty.is_none());
+            servers.find(has_pane).map(|server| server.id.clone())
         }));
         wait_until("the first pane", || !self.panes().is_empty());
         wait_until("the client to be listed", || self.client.is_none() || self.focused().is_some());
@@ -158,7 +161,7 @@ impl Zellij {
     pub fn action(&self, words: &[&str]) -> String {
         // The command first asks whether the session runs, and sends nothing if that reply is lost.
         let output = eventually("zellij to find its session", || {
-            let output = self.command(&[&format!("--session={}", self.name), "action"]).args(words).output().unwrap();
+            let output = output_in_time(self.command(&[&format!("--session={}", self.name), "action"]).args(words));
             let said = String::from_utf8_lossy(&output.stderr);
             let is_unsent = said.contains("no active session") || said.contains("sessions are active");
             (!is_unsent || !self.is_running()).then_some(output)
@@ -240,6 +243,17 @@ impl Zellij {
         command.env_clear().envs(&self.vars).current_dir("/").stdin(Stdio::null()).args(args);
         command
     }
+}
+
+/// zellij's command spins for ever if the server ends before it has answered.
+fn output_in_time(command: &mut Command) -> Output {
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let (pid, (ended, output)) = (Pid::from_raw(child.id().cast_signed()), mpsc::channel());
+    std::thread::spawn(move || ended.send(child.wait_with_output().unwrap()));
+    output.recv_timeout(PATIENCE).unwrap_or_else(|_| {
+        let _ = kill(pid, Signal::SIGKILL);
+        output.recv().unwrap()
+    })
 }
 
 /// Most of a start goes into reading zellij's 41 themes, which a server does twice more if it has a config to watch. So
