@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use handover_display_cmux_rig::{StandIn, TabState};
+use handover_display_core::process::ProcessId;
 use handover_display_tests::{Ran, World, wait_until, world};
 use serde_json::{Value, json};
 
@@ -32,7 +33,10 @@ impl Scene {
     }
 
     fn hibernate(&self, keep_terminal: bool) {
-        self.app.control("hibernate", json!({ "surface_id": self.receiver.id, "keep_terminal": keep_terminal }));
+        let asked = json!({ "surface_id": self.receiver.id, "keep_terminal": keep_terminal });
+        let pid = self.app.rpc("stand_in.hibernate", asked)["agent_pid"].as_u64().unwrap().try_into().unwrap();
+        // While its process is seen to run, `status` does not ask the host.
+        wait_until("the agent to end", || ProcessId::of(pid).is_none());
     }
 
     fn wake(&self) {
