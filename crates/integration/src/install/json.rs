@@ -69,7 +69,7 @@ impl Json {
         let unit = self.indentation();
         // A file on one line stays on one line.
         let compact = !self.text.trim().contains('\n') && self.value.as_object().is_some_and(|keys| !keys.is_empty());
-        let line = |depth| if compact { String::new() } else { self.line_break().to_owned() + &unit.repeat(depth) };
+        let line = |depth| if compact { String::new() } else { self.new_line(&unit, depth) };
         let rendered = render(value, (!compact).then_some(&unit)).replace('\n', &line(path.len()));
         if let Some(member) = container.members.iter().rfind(|member| member.key == *key) {
             return self.splice(member.value.clone(), &rendered);
@@ -99,7 +99,7 @@ impl Json {
         let after_comment = !self.text[..start].ends_with([',', '{', '[']);
         let mut text = self.text.clone();
         let alone = members.len() == 1 && !after_comment && self.text[whole.end..inside.end].trim().is_empty();
-        let closing = alone.then(|| self.line_break().to_owned() + &self.indentation().repeat(parent.len()));
+        let closing = alone.then(|| self.new_line(&self.indentation(), parent.len()));
         let closing = closing.filter(|line| text[whole.end..].starts_with(line));
         let member = if after_comment { whole.start } else { start }..whole.end + closing.map_or(0, |line| line.len());
         let mut cuts: Vec<_> = comma_before.or(comma_after).map(|at| at..at + 1).into_iter().chain([member]).collect();
@@ -121,8 +121,8 @@ impl Json {
         Ok(())
     }
 
-    fn line_break(&self) -> &'static str {
-        if self.text.contains("\r\n") { "\r\n" } else { "\n" }
+    fn new_line(&self, unit: &str, depth: usize) -> String {
+        if self.text.contains("\r\n") { "\r\n" } else { "\n" }.to_owned() + &unit.repeat(depth)
     }
 
     /// One level of the file's own indentation. Only the outermost keys show it, and no edit changes what they show.
