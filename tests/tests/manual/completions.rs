@@ -61,6 +61,11 @@ impl Prompt<'_> {
         self.0.tmux(&[&["send-keys", "-t", "shell"], keys].concat());
     }
 
+    /// Keys that come sooner are echoed by the terminal, in front of the prompt.
+    fn wait_until_empty(&self) {
+        wait_for_screen("an empty prompt", || self.screen(), |screen| screen.lines().last() == Some("ready>"));
+    }
+
     /// A completion gives up after 2 s, which a busy machine can take, and a person then presses Tab again.
     fn complete(&self, typed: &str, is_done: impl Fn(&str) -> bool) {
         let attempt = || {
@@ -91,7 +96,7 @@ fn completes(shell: &str, file: &str, setup: &str) {
     world.write("home/.local/share/fish/generated_completions/.keep", "");
     world.tmux(&["new-session", "-d", "-s", "shell", "-x", "160", "-y", "30", program.to_str().unwrap(), "-i"]);
     let prompt = Prompt(&world);
-    wait_for_screen("a prompt", || prompt.screen(), |screen| screen.contains("ready>"));
+    prompt.wait_until_empty();
     for (typed, completed) in CASES {
         prompt.complete(typed, |line| line.trim_end() == completed);
     }
@@ -100,8 +105,7 @@ fn completes(shell: &str, file: &str, setup: &str) {
         prompt.press(&[&format!(" arrived-{place}"), "Enter"]);
         let sent = format!("arrived-{place}");
         wait_until(&format!("{sent} after {typed}"), || world.cli(&["read", TITLE]).ok().stdout.contains(&sent));
-        prompt.press(&[&format!("touch back-{place}"), "Enter"]);
-        wait_until("the prompt", || world.project().join(format!("back-{place}")).exists());
+        prompt.wait_until_empty();
     }
     assert!(!world.project().join("ran").exists());
 }
@@ -157,7 +161,7 @@ fn zsh_from_a_file_at_the_first_tab() {
     world.write("home/.zshrc", "PS1='ready> '; fpath=(~/functions $fpath); autoload -U compinit; compinit -u");
     world.tmux(&["new-session", "-d", "-s", "shell", zsh.to_str().unwrap(), "-i"]);
     let prompt = Prompt(&world);
-    wait_for_screen("a prompt", || prompt.screen(), |screen| screen.contains("ready>"));
+    prompt.wait_until_empty();
     prompt.press(&["handover-display doc", "Tab"]);
     wait_for_screen("the verb", || prompt.screen(), |screen| screen.contains("handover-display doctor"));
 }
