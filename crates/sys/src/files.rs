@@ -79,6 +79,8 @@ pub fn replace(path: &Path, content: impl AsRef<[u8]>, owner: Owner) -> Result<(
 }
 
 /// Holds back Ctrl-C and its kin on this thread during a short write, so that no draft is left behind.
+///
+/// Any other thread would take the signal instead, unless it was started in here: it then holds them back for good.
 pub fn uninterrupted<T>(write: impl FnOnce() -> T) -> T {
     let signals: SigSet = [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP].into_iter().collect();
     let before = signals.thread_swap_mask(SigmaskHow::SIG_BLOCK);

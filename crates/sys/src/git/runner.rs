@@ -7,6 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
+use crate::files::uninterrupted;
 use crate::text::printable_line;
 use crate::{Error, ErrorKind, Poll, Result, Vars};
 
@@ -80,13 +81,14 @@ impl<'a> Runner<'a> {
 
 fn collect(pipe: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
     let (sender, receiver) = channel();
-    // If the thread cannot start or read, the sender is dropped and the command counts as unanswered.
-    let _ = std::thread::Builder::new().spawn(move || {
+    let read = move || {
         let mut bytes = Vec::new();
         if pipe.is_some_and(|mut pipe| pipe.read_to_end(&mut bytes).is_ok()) {
             let _ = sender.send(bytes);
         }
-    });
+    };
+    // If the thread cannot start or read, the sender is dropped and the command counts as unanswered.
+    let _ = uninterrupted(|| std::thread::Builder::new().spawn(read));
     receiver
 }
 
@@ -122,8 +124,22 @@ impl Drop for Started {
 #[cfg(test)]
 mod tests {
     use handover_display_testkit::Sandbox;
+    use nix::sys::signal::{SigSet, Signal};
 
     use super::*;
+
+    #[test]
+    fn a_thread_that_reads_from_git_takes_no_signal_that_a_write_holds_back() {
+        struct Pipe;
+        impl Read for Pipe {
+            fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> {
+                let blocked = SigSet::thread_get_mask()?;
+                assert!([Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP].into_iter().all(|it| blocked.contains(it)));
+                Ok(0)
+            }
+        }
+        assert_eq!(collect(Some(Pipe)).recv(), Ok(Vec::new()));
+    }
 
     #[test]
     fn a_git_that_hangs_is_given_up_at_the_deadline() {
