@@ -102,6 +102,19 @@ fn an_exit_that_was_noted_on_the_way_into_hibernation_is_no_end() {
 }
 
 #[test]
+fn the_shell_of_a_woken_tab_does_not_hide_the_next_hibernation() {
+    let Some(scene) = Scene::new("bash", "") else { return };
+    scene.hibernate(false);
+    // The shell outlives its terminal, as fish sometimes does.
+    let linger = "trap '' HUP; trap 'while [ -e ~/.bashrc ]; do sleep 0.1; done' EXIT";
+    scene.world.write("home/.bash_profile", format!(". ~/.bashrc; {linger}"));
+    scene.wake();
+    scene.await_resume(2);
+    scene.hibernate(false);
+    scene.assert_unknown();
+}
+
+#[test]
 fn a_resumed_receiver_ends_with_its_tab() {
     let Some(scene) = Scene::new("bash", "") else { return };
     scene.hibernate(false);

@@ -285,7 +285,9 @@ pub(crate) fn digest_of(screen: &str) -> String {
 async fn ask_host(tab: &Tab, wants_screen: bool, is_seen_running: bool) -> (TabFact, Option<Screen>, Option<Error>) {
     let screen = if wants_screen { tab.read(&ReadOptions::default().with_styles()).await.ok() } else { None };
     // A tab that can be read, and whose program is seen to run, needs no second call to the host.
-    if screen.is_some() && is_seen_running && (tab.record().is_none() || tab.has_reached_program()) {
+    // In a woken tab that program is a shell, which may outlive its terminal.
+    let shows_its_program = || (tab.record().is_none() || tab.has_reached_program()) && !tab.was_woken();
+    if screen.is_some() && is_seen_running && shows_its_program() {
         return (TabFact::Is(Health::Running), screen, None);
     }
     match tab.health().await {

@@ -45,14 +45,18 @@ impl Suspension {
             None => site.tab(surface).await,
         };
         let Ok(tab) = tab else { return Some(Self::Untold) };
-        let health = match asked {
-            TabFact::Is(health) => Some(health),
-            TabFact::NotAsked if is_seen_running => Some(Health::Running),
-            TabFact::NotAsked => tab.health().await.ok(),
-            TabFact::Unreachable => None,
-        };
         let is_agent = |process: &Process| {
             site.config.is_program_of(target, process, site.context.vars()) || site.config.is_any_agent(process)
+        };
+        let holds_agent = |job: Option<Foreground>| job.is_some_and(|job| job.find(is_agent).is_some());
+        let health = match asked {
+            TabFact::Is(health) => Some(health),
+            // Without an agent the host is asked: a woken tab's shell may outlive its terminal.
+            TabFact::NotAsked if is_seen_running && holds_agent(Foreground::of(&tab).await) => {
+                return Some(Self::Resumed);
+            }
+            TabFact::NotAsked => tab.health().await.ok(),
+            TabFact::Unreachable => None,
         };
         match health {
             None => Some(Self::Untold),
@@ -61,8 +65,7 @@ impl Suspension {
             _ => {
                 let job = Foreground::of(&tab).await;
                 let was_woken = was_woken || job.as_ref().is_some_and(|job| is_in_a_later_terminal(job, receiver));
-                let holds_agent = || job.is_some_and(|job| job.find(is_agent).is_some());
-                was_woken.then(|| if holds_agent() { Self::Resumed } else { Self::Vacant })
+                was_woken.then(|| if holds_agent(job) { Self::Resumed } else { Self::Vacant })
             }
         }
     }
