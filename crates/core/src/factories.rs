@@ -29,13 +29,16 @@ impl Factories {
         let look_up = || self.lookup.as_ref().filter(|_| is_backend_name(name))?(name);
         found.cloned().or_else(look_up).ok_or_else(|| unknown_backend(name, self.names()))
     }
-}
 
-pub(crate) async fn probe(factory: &dyn BackendFactory, context: &Context) -> Finding {
-    let span = tracing::debug_span!("host_call", backend = factory.name(), operation = "probe");
-    let answer = tokio::time::timeout(PROBE_DEADLINE, factory.probe(context)).instrument(span).await;
-    let late = || Error::new(ErrorKind::Timeout, format!("no answer within {} s", PROBE_DEADLINE.as_secs()));
-    let hint = "the host may be hung: check it, or restart it";
-    let probe = answer.unwrap_or_else(|_| Probe::Unavailable { error: late().with_hint(hint).retryable() });
-    Finding::new(factory.name(), probe, context)
+    pub(crate) async fn probe(&self, factory: &dyn BackendFactory, context: &Context) -> Finding {
+        // One that was looked up is probed only when named, and may have an interpreter to start.
+        let is_registered = self.names().any(|name| name == factory.name());
+        let deadline = if is_registered { PROBE_DEADLINE } else { context.call_timeout().max(PROBE_DEADLINE) };
+        let span = tracing::debug_span!("host_call", backend = factory.name(), operation = "probe");
+        let answer = tokio::time::timeout(deadline, factory.probe(context)).instrument(span).await;
+        let late = || Error::new(ErrorKind::Timeout, format!("no answer within {} s", deadline.as_secs()));
+        let hint = "the host may be hung: check it, or restart it";
+        let probe = answer.unwrap_or_else(|_| Probe::Unavailable { error: late().with_hint(hint).retryable() });
+        Finding::new(factory.name(), probe, context)
+    }
 }

@@ -92,6 +92,14 @@ fn a_plugin_runs_only_when_a_flag_a_variable_a_handle_or_the_config_names_it() {
 }
 
 #[test]
+fn a_plugin_that_is_slow_to_start_has_the_time_of_any_request() {
+    let Some(world) = world_with_screen() else { return };
+    let slow = format!("[ -e ~/started ] || sleep 3.2; : >~/started; exec {EXAMPLE}");
+    world.script("handover-display-backend-slow", &slow);
+    assert_eq!(world.cli(&["detect", "--json", "--backend", "slow"]).ok().json()["backend"], "slow");
+}
+
+#[test]
 fn a_hung_plugin_is_ended_by_the_deadline_and_by_ctrl_c() {
     for is_interrupted in [false, true] {
         let world = world!();

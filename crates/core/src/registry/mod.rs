@@ -15,7 +15,7 @@ pub use list::{TabList, TabStatus};
 pub use wait::{Awaited, Until};
 pub use watch::TabWatch;
 
-use crate::factories::{Factories, probe};
+use crate::factories::Factories;
 use crate::surface::is_backend_name;
 use crate::{
     BackendFactory, Context, Error, ErrorKind, Finding, Host, Preference, Result, ServerId, Surface, Tab, TabSpec,
@@ -83,10 +83,12 @@ impl Registry {
     }
 
     /// As [`probe`](Self::probe), and also the backend that `preference` names if only the look-up knows it.
+    /// That one has the time of any request.
     pub async fn probe_for(&self, context: &Context, preference: &Preference) -> Vec<Finding> {
         let unregistered = preference.backend.as_deref().filter(|name| self.names().all(|known| known != *name));
         let named = unregistered.and_then(|name| self.factory(name).ok());
-        join_all(self.factories.registered.iter().chain(&named).map(|factory| probe(factory.as_ref(), context))).await
+        let factories = self.factories.registered.iter().chain(&named);
+        join_all(factories.map(|factory| self.factories.probe(factory.as_ref(), context))).await
     }
 
     /// Selects a backend and connects to it. `HANDOVER_BACKEND` in the context names one.
@@ -97,7 +99,7 @@ impl Registry {
     /// As [`select`](Self::select), for a choice that the caller has made in another way.
     pub async fn select_for(&self, context: &Context, preference: &Preference) -> Result<Host> {
         let findings = match &preference.backend {
-            Some(name) => vec![probe(self.factory(name)?.as_ref(), context).await],
+            Some(name) => vec![self.factories.probe(self.factory(name)?.as_ref(), context).await],
             None => self.probe(context).await,
         };
         let (name, _) = select(&findings, preference).winner?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tracing::Instrument;
 
-use crate::factories::{Factories, probe};
+use crate::factories::Factories;
 use crate::{BackendInfo, Context, Customs, DisplayBackend, Error, ErrorKind, Finding, Result, ServerId, Surface};
 
 /// One call may take several requests to the host. This bounds a backend that forgets its own deadline.
@@ -44,7 +44,7 @@ impl Host {
     }
 
     pub(super) async fn probe(&self) -> Result<Finding> {
-        Ok(probe(self.factories.named(&self.info().name)?.as_ref(), &self.context).await)
+        Ok(self.factories.probe(self.factories.named(&self.info().name)?.as_ref(), &self.context).await)
     }
 
     pub(super) async fn call<T>(&self, operation: &'static str, call: impl Future<Output = Result<T>>) -> Result<T> {
