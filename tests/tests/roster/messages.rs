@@ -67,6 +67,19 @@ fn the_same_id_gives_the_reply_again_even_after_the_agent_has_ended() {
 }
 
 #[test]
+fn a_receiver_that_outlasts_its_agent_is_not_another_agent() {
+    let Some(mut scene) = Scene::new() else { return };
+    scene.receiver("wrapped", r#"handover-display demo-receiver -- "$prompt"; : >ended; cat"#);
+    scene.start("wrapped", &[]);
+    let agent = scene.until("wrapped", "idle");
+    scene.tell(&["wrapped", "--id", "a", "--wait", "hello"]).ok();
+    scene.signal(&agent, "-KILL");
+    wait_until("its end", || scene.project().join("ended").exists());
+    assert_eq!(scene.names(&[]), ["wrapped"]);
+    assert_eq!(scene.tell(&["wrapped", "--id", "a", "--wait", "hello"]).ok().json()["reply"], "demo heard: hello");
+}
+
+#[test]
 fn a_timeout_withdraws_the_message_and_an_exit_says_that_it_never_runs() {
     let Some(scene) = Scene::new() else { return };
     let agent = scene.demo("demo", &[]);

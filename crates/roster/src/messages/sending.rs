@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use handover_agents::live::{Address, Channel, Fate, State, Turns};
 use handover_sys::files::{self, Owner};
-use handover_sys::process::ProcessId;
+use handover_sys::process::{Life, ProcessId};
 use handover_sys::token::{random_bytes, random_token};
 use handover_sys::{Error, ErrorKind, Held, Lock, Poll, Result};
 
@@ -99,6 +99,11 @@ async fn resume<R: Recipient + Send>(call: &mut Call<'_, R>, mut record: Record)
     };
     if record.text != call.message.text {
         return conflict("for another text".into());
+    }
+    // A receiver is still listed for a moment after its agent has ended, and for as long as a wrapper lasts.
+    let is_left_over = |member: &Member| member.found.is_none() && member.seen.name == record.agent;
+    if call.member().is_some_and(is_left_over) && record.address.process.life() == Life::Ended {
+        call.recipient = None;
     }
     if let Some(member) = call.member()
         && member.process.id != record.address.process
