@@ -66,6 +66,8 @@ impl Walk {
         scene.world.unset("ANTHROPIC_API_KEY");
         scene.world.set("CLAUDE_CODE_OAUTH_TOKEN", "made-up-token-for-the-loopback-model");
         scene.world.set("CLAUDE_CODE_MAX_RETRIES", "0");
+        // The model answers a request for a title in any mood, which could lift the limit before its menu opens.
+        scene.world.set("CLAUDE_CODE_DISABLE_TERMINAL_TITLE", "1");
         scene.world.set("HANDOVER_CLAUDE_ARGS", "--permission-mode default");
         let allowed = ["Bash(touch *)".to_owned(), format!("Bash({} *)", scene.command_line(&["ready"]))];
         let settings = json!({"permissions": {"allow": allowed}, "skipDangerousModePermissionPrompt": true});
