@@ -24,6 +24,10 @@ impl Factories {
         self.registered.iter().map(|factory| factory.name())
     }
 
+    pub(crate) fn is_registered(&self, name: &str) -> bool {
+        self.names().any(|known| known == name)
+    }
+
     pub(crate) fn named(&self, name: &str) -> Result<Arc<dyn BackendFactory>> {
         let found = self.registered.iter().find(|factory| factory.name() == name);
         let look_up = || self.lookup.as_ref().filter(|_| is_backend_name(name))?(name);
@@ -32,7 +36,7 @@ impl Factories {
 
     pub(crate) async fn probe(&self, factory: &dyn BackendFactory, context: &Context) -> Finding {
         // One that was looked up is probed only when named, and may have an interpreter to start.
-        let is_registered = self.names().any(|name| name == factory.name());
+        let is_registered = self.is_registered(factory.name());
         let deadline = if is_registered { PROBE_DEADLINE } else { context.call_timeout().max(PROBE_DEADLINE) };
         let span = tracing::debug_span!("host_call", backend = factory.name(), operation = "probe");
         let answer = tokio::time::timeout(deadline, factory.probe(context)).instrument(span).await;

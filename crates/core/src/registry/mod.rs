@@ -85,7 +85,7 @@ impl Registry {
     /// As [`probe`](Self::probe), and also the backend that `preference` names if only the look-up knows it.
     /// That one has the time of any request.
     pub async fn probe_for(&self, context: &Context, preference: &Preference) -> Vec<Finding> {
-        let unregistered = preference.backend.as_deref().filter(|name| self.names().all(|known| known != *name));
+        let unregistered = preference.backend.as_deref().filter(|name| !self.factories.is_registered(name));
         let named = unregistered.and_then(|name| self.factory(name).ok());
         let factories = self.factories.registered.iter().chain(&named);
         join_all(factories.map(|factory| self.factories.probe(factory.as_ref(), context))).await
