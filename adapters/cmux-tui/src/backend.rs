@@ -1,8 +1,8 @@
 //! Calls on a terminal that a handle names.
 
 use handover_display_core::{
-    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, ErrorKind, Health, Input, Listing,
-    Poll, ReadOptions, Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
+    BackendInfo, Capabilities, Closed, Created, Delivery, DisplayBackend, Error, Health, Input, Listing, ReadOptions,
+    Result, Screen, Split, Surface, SurfaceSpec, Terminal, async_trait, unless_gone,
 };
 use handover_sys::text::printable_line;
 use serde::Deserialize;
@@ -14,7 +14,7 @@ use crate::connection::Connection;
 use crate::server::Server;
 use crate::snapshot::Snapshot;
 use crate::terminal::{TerminalId, health_of, is_id, root_process, shown_health};
-use crate::{NAME, close, create, screen, split};
+use crate::{NAME, close, create, screen, send, split};
 
 pub(crate) struct CmuxTui {
     server: Server,
@@ -49,27 +49,6 @@ impl CmuxTui {
         let id = self.identify(surface)?;
         Ok((self.server.connect().await?, id))
     }
-
-    /// The host accepts input for a terminal that has lost its tab, and sometimes for one that has exited.
-    /// It drops input for one that it is still connecting to, as it is just after a restart.
-    async fn wait_until_writable(&self, connection: &mut Connection, id: &TerminalId) -> Result<()> {
-        let poll = Poll::within(self.server.context.call_timeout());
-        loop {
-            match shown_health(connection, id).await? {
-                Health::Running => return Ok(()),
-                Health::Starting if poll.again().await => {}
-                Health::Starting => {
-                    return Err(Error::new(ErrorKind::Timeout, "cmux-tui is still connecting to the tab's terminal")
-                        .with_hint("nothing was sent: try again, or check `cmux server status`")
-                        .retryable());
-                }
-                _ => {
-                    return Err(Error::new(ErrorKind::Refused, "the tab's program has exited")
-                        .with_hint("read its last screen, then close the tab"));
-                }
-            }
-        }
-    }
 }
 
 #[async_trait]
@@ -98,20 +77,7 @@ impl DisplayBackend for CmuxTui {
 
     async fn send(&self, surface: &Surface, input: &Input) -> Result<Delivery> {
         let (mut connection, id) = self.reach(surface).await?;
-        self.wait_until_writable(&mut connection, &id).await?;
-        let (operation, params) = match input {
-            Input::Key { key } => ("terminal.input.keys", json!({"terminal": id, "keys": [key]})),
-            Input::Text { .. } => {
-                // One write, so that no other sender comes between the paste and its Enter.
-                let bytes = input.bytes(screen::wants_paste_markers(&mut connection, &id).await?);
-                ("terminal.input.write", json!({"terminal": id, "text": String::from_utf8_lossy(&bytes)}))
-            }
-        };
-        match connection.change(operation, params).await {
-            Ok(IgnoredAny) => Ok(Delivery::Accepted),
-            Err(failure) if failure.was_rejected => Err(failure.error),
-            Err(failure) => Err(failure.error.possibly_delivered()),
-        }
+        send::send(&self.server, &mut connection, &id, input).await
     }
 
     async fn read_screen(&self, surface: &Surface, options: &ReadOptions) -> Result<Screen> {

@@ -22,8 +22,8 @@ pub(crate) async fn close(server: &Server, connection: &mut Connection, id: &Ter
     let holder = if should_wait { holder(connection, id).await } else { None };
     connection.change::<IgnoredAny>("terminal.close", json!({"terminal": id})).await?;
 
-    // The server answers first and tears the terminal down afterwards. Meanwhile a write to any
-    // other terminal stalls for 2 s and ends unconfirmed, so the close is not over until then.
+    // The server answers first and tears the terminal down afterwards. It may then reconnect to the
+    // other terminals, which costs a write to them 2 s, so the close is not over until then.
     let poll = Poll::within(TEARDOWN_WAIT);
     while holder.as_ref().is_some_and(ProcessId::is_running) && poll.again().await {}
     Ok(if is_live || state.is_some_and(|state| state.has_tab()) { Closed::Closed } else { Closed::AlreadyGone })

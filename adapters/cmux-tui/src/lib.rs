@@ -9,6 +9,7 @@ mod connection;
 mod create;
 mod factory;
 mod screen;
+mod send;
 mod server;
 mod snapshot;
 mod split;

@@ -9,9 +9,9 @@ use std::time::Duration;
 use handover_display_cmux_tui_rig::{CmuxTui, Storage};
 use handover_display_core::*;
 use handover_display_testkit::{Sandbox, wait_until};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::proxy::Proxy;
+use crate::proxy::{EMPTY_WRITE, Proxy};
 use crate::{cat, connect, context};
 
 /// Our tab behind a proxy, and a later tab that has the server's focus.
@@ -129,7 +129,7 @@ async fn every_change_has_a_key_of_its_own_so_equal_input_arrives_twice() {
     wait_until("both pastes", || bench.host.lock().unwrap().screen(bench.surface.id()) == "onceonce");
     let requests = bench.proxy.requests();
     let keys: BTreeSet<_> = requests.iter().filter_map(|request| request["idempotency_key"].as_str()).collect();
-    assert_eq!(keys.len(), 4, "the workspace, the tab and two writes");
+    assert_eq!(keys.len(), 6, "the workspace, the tab, and two writes with an empty one before each");
 }
 
 #[tokio::test]
@@ -169,15 +169,41 @@ async fn input_waits_until_the_server_has_connected_to_the_terminal() {
     wait_until("the one paste", || bench.host.lock().unwrap().screen(bench.surface.id()) == "once");
 }
 
+fn lose_confirmation(reply: &mut Value) {
+    *reply = json!({"id": reply["id"], "ok": false, "error": {"code": "mutation.indeterminate"}});
+}
+
+#[tokio::test]
+async fn input_waits_until_the_server_confirms_an_empty_write() {
+    let Some(bench) = Bench::new(Storage::Ephemeral).await else { return };
+    let replies = AtomicUsize::new(0);
+    bench.proxy.edit(EMPTY_WRITE, move |reply| {
+        if replies.fetch_add(1, Ordering::Relaxed) < 2 {
+            lose_confirmation(reply);
+        }
+    });
+    assert_eq!(bench.send().await, Ok(Delivery::Accepted));
+    let requests = bench.proxy.requests();
+    let operations = requests.iter().filter_map(|request| request["operation"].as_str());
+    let writes: Vec<_> = operations.filter(|operation| operation.ends_with("write")).collect();
+    assert_eq!(writes, [EMPTY_WRITE, EMPTY_WRITE, EMPTY_WRITE, "terminal.input.write"]);
+    wait_until("the one paste", || bench.host.lock().unwrap().screen(bench.surface.id()) == "once");
+}
+
 #[tokio::test]
 async fn a_terminal_that_stays_unconnected_is_sent_nothing() {
     let Some(bench) = Bench::new(Storage::Ephemeral).await else { return };
-    bench.proxy.edit("terminal.get", |reply| reply["result"]["lifecycle"] = "launching".into());
     let context = context(&bench.sandbox).with_var("CMUX_TUI_SOCKET", &bench.proxy.socket);
     let backend = connect(&context.with_call_timeout(Duration::from_secs(2))).await;
-    for input in [Input::paste("once").unwrap(), Key::Enter.into()] {
-        let error = assert_error(backend.send(&bench.surface, &input).await, ErrorKind::Timeout, "still connecting");
-        assert!(error.is_retry_safe());
+    let launching: fn(&mut Value) = |reply| reply["result"]["lifecycle"] = "launching".into();
+    for (operation, edit, words) in
+        [("terminal.get", launching, "still connecting"), (EMPTY_WRITE, lose_confirmation, "confirms no write")]
+    {
+        bench.proxy.edit(operation, edit);
+        for input in [Input::paste("once").unwrap(), Key::Enter.into()] {
+            let error = assert_error(backend.send(&bench.surface, &input).await, ErrorKind::Timeout, words);
+            assert!(error.is_retry_safe());
+        }
     }
     assert!(!json!(bench.proxy.requests()).to_string().contains("terminal.input"));
 }

@@ -11,6 +11,9 @@ use serde_json::Value;
 /// Turns the real reply into the bytes to send. Without a final newline, the connection is then closed.
 type Spoiler = Arc<dyn Fn(Value) -> String + Send + Sync>;
 
+/// What the proxy calls the write of no text that goes before any input.
+pub(crate) const EMPTY_WRITE: &str = "empty write";
+
 #[derive(Clone)]
 pub(crate) struct Proxy {
     pub(crate) socket: PathBuf,
@@ -50,9 +53,13 @@ impl Proxy {
     fn relay(&self, mut client: &UnixStream, mut server: &UnixStream) -> std::io::Result<()> {
         let mut replies = BufReader::new(server);
         for line in BufReader::new(client).lines() {
-            let request: Value = serde_json::from_str(&line?)?;
+            let line = line?;
+            let mut request: Value = serde_json::from_str(&line)?;
+            if request["params"]["text"] == "" {
+                request["operation"] = EMPTY_WRITE.into();
+            }
             self.requests.lock().unwrap().push(request.clone());
-            server.write_all(format!("{request}\n").as_bytes())?;
+            server.write_all(format!("{line}\n").as_bytes())?;
             let mut reply = String::new();
             replies.read_line(&mut reply)?;
             let fault = self.fault.lock().unwrap().clone();
