@@ -79,8 +79,10 @@ fn an_answer_is_seen_in_a_full_scrollback_that_holds_nothing_else() {
             // It then drops 4 rows at a time.
             scene.tmux(&["set-option", "-g", "history-limit", "40"]);
         }
-        let fill = "for _ in $(seq 1050); do echo ping; echo pong; done; : >ready";
-        scene.open("w", &[], &format!("{fill}; while read -r _; do echo pong; done")).ok();
+        let fill = "for _ in $(seq 1050); do echo ping; echo pong; done";
+        // A host answers this query only once it has drawn all that was written before.
+        let drawn = r"stty -echo -icanon; printf '\033[5n'; head -c 4 >/dev/null; stty echo icanon";
+        scene.open("w", &[], &format!("{fill}; {drawn}; : >ready; while read -r _; do echo pong; done")).ok();
         handover_display_tests::wait_until("the flood", || scene.path("project/ready").exists());
         scene.cli(&["send", "w", "ping", "--expect", "pong"]).ok();
         for _ in 0..4 {
