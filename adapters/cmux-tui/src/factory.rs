@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use handover_display_core::{
-    BackendFactory, Context, DisplayBackend, ErrorKind, Health, Here, Probe, Result, ServerId, Terminal, async_trait,
+    BackendFactory, Context, Customs, DisplayBackend, ErrorKind, Health, Here, Probe, Result, ServerId, Terminal,
+    async_trait,
 };
 use serde::de::IgnoredAny;
 use serde_json::json;
@@ -27,6 +28,13 @@ impl BackendFactory for CmuxTuiFactory {
 
     fn variables(&self) -> &[&str] {
         &["CMUX_TUI_SOCKET", "CMUX_TUI_TERMINAL_ID", "XDG_RUNTIME_DIR"]
+    }
+
+    fn customs(&self) -> Customs {
+        let mut customs = Customs::default();
+        // A server that dies as it opens a tab takes the terminal back later, but forgets to close it when it ends.
+        customs.identify = Some(r#"echo "cmux-tui $CMUX_TUI_TERMINAL_ID""#);
+        customs
     }
 
     async fn probe(&self, context: &Context) -> Probe {

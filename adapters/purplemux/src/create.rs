@@ -15,11 +15,6 @@ use crate::locks::Locks;
 const MAX_TYPED_BYTES: usize = if cfg!(target_os = "linux") { 4000 } else { 1000 };
 /// Reads the documented route's second Enter, which would otherwise answer the program's first question.
 const SWALLOW_ONE_ENTER: [&str; 4] = ["/bin/sh", "-c", r#"read -r _; exec "$@""#, "sh"];
-/// An ended tab stays listed. With this, a launch script that is never released says which tab it is.
-const IDENTIFY: [&str; 2] = [
-    "/usr/bin/env",
-    r##"HANDOVER_DISPLAY_IDENTIFY=s=$(tmux display -pt "$TMUX_PANE" "#S") && echo "purplemux tab-${s##*-tab-}""##,
-];
 const TERMINAL: &str = "terminal";
 const NAME_A_WORKSPACE: &str = "name one by its id, with --in-workspace or HANDOVER_WORKSPACE";
 
@@ -70,7 +65,6 @@ pub(crate) async fn create(client: &Client, routes: Routes, locks: &Locks, spec:
 
 fn launch_line(spec: &SurfaceSpec, routes: Routes) -> Result<String> {
     let mut spec = spec.clone();
-    spec.command.splice(..0, IDENTIFY.map(str::to_owned));
     if routes == Routes::Documented {
         spec.command.splice(..0, SWALLOW_ONE_ENTER.map(str::to_owned));
     }

@@ -30,6 +30,8 @@ impl BackendFactory for PurplemuxFactory {
 
     fn customs(&self) -> Customs {
         let mut customs = Customs::default();
+        // An ended tab stays listed.
+        customs.identify = Some(r##"s=$(tmux display -pt "$TMUX_PANE" "#S") && echo "purplemux tab-${s##*-tab-}""##);
         customs.finds_agents = true;
         customs
     }

@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use handover_display_core::{Context, Result, random_token};
 use handover_sys::files::{self, Owner};
 
-use crate::NAME;
 use crate::listing::Pane;
 
 /// Takes the file, the number of looks, the title and the command. The title keeps this script off the pane's frame.
@@ -27,7 +26,7 @@ pub(crate) struct Gate {
 
 impl Gate {
     pub(crate) fn new(context: &Context) -> Result<Self> {
-        let (folder, nonce) = (context.state_dir()?.join(NAME), random_token()?);
+        let (folder, nonce) = (context.opening_dir()?, random_token()?);
         files::make_folder(&folder, Owner::Us)?;
         let seconds = context.call_timeout().as_secs().clamp(1, 3600);
         Ok(Self { file: folder.join(&nonce), nonce, looks: seconds * CALLS * LOOKS_IN_A_SECOND })

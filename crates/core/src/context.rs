@@ -112,6 +112,12 @@ impl Context {
         folders::state(&self.vars)
     }
 
+    /// The folder for files that a backend needs only while a tab opens. It may not exist yet.
+    /// [`prune_tabs`](crate::Registry::prune_tabs) clears what a crash leaves there.
+    pub fn opening_dir(&self) -> Result<PathBuf> {
+        Ok(self.state_dir()?.join("opening"))
+    }
+
     /// Finds a program on this context's `PATH`, or by its path. A host's shim for it does not count.
     pub fn which(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {
         handover_sys::programs::find(program, &self.vars, &self.cwd)

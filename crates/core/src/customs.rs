@@ -20,6 +20,9 @@ pub struct Customs {
     /// For a host that ends an idle program, and later runs the tab's command again to resume it: the `sh` code that
     /// is run then in place of the program. Meanwhile its backend answers [`Suspended`](crate::Health::Suspended).
     pub on_wake: Option<&'static str>,
+    /// For a host on which a tab can stay listed after its command has ended: `sh` code that prints `BACKEND ID` from
+    /// inside the tab. A tab whose open was cut short runs it, so that pruning can close that tab by its id.
+    pub identify: Option<&'static str>,
 }
 
 impl Customs {

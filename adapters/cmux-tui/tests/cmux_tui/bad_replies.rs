@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use handover_display_cmux_tui::CmuxTuiFactory;
 use handover_display_cmux_tui_rig::{CmuxTui, Storage};
 use handover_display_core::*;
 use handover_display_testkit::{Sandbox, wait_until};
@@ -243,4 +244,22 @@ async fn a_hung_server_costs_one_deadline() {
     let _never_answers = UnixListener::bind(&socket).unwrap();
     let context = context(&sandbox).with_var("CMUX_TUI_SOCKET", socket).with_call_timeout(Duration::from_millis(200));
     assert_error(connect(&context).await.create_surface(&cat(&sandbox)).await, ErrorKind::Timeout, "within 200ms");
+}
+
+#[tokio::test]
+async fn prune_closes_the_ended_tab_of_an_open_whose_server_died() {
+    let Some(Bench { host, proxy, sandbox, .. }) = &Bench::new(Storage::Durable).await else { return };
+    let context = context(sandbox).with_var("CMUX_TUI_SOCKET", &proxy.socket);
+    let (registry, list) = (Registry::new().with(CmuxTuiFactory).unwrap(), |it| host.lock().unwrap().list(it));
+    proxy.keep_ended_tabs();
+    proxy.spoil("workspace.run", |_| String::new());
+    let opener = registry.select_for(&context, &Preference::backend(Some("cmux-tui"))).await.unwrap();
+    let opened = opener.open(TabSpec::command(["/bin/cat"])).await;
+    assert_eq!(opened.err().map(|error| error.kind()), Some(ErrorKind::Unavailable));
+    wait_until("its script to end", || list("terminal").iter().any(|terminal| terminal["lifecycle"] == "exited"));
+    assert_eq!(list("tab").len(), 3);
+
+    registry.prune_tabs(&context, &mut Sweep::new(Duration::MAX, false)).await.unwrap();
+    assert_eq!(list("tab").len(), 2);
+    assert_eq!(std::fs::read_dir(context.state_dir().unwrap().join("tabs")).unwrap().count(), 0);
 }

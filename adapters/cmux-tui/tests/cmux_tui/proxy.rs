@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use handover_display_testkit::Sandbox;
@@ -14,16 +15,17 @@ type Spoiler = Arc<dyn Fn(Value) -> String + Send + Sync>;
 /// What the proxy calls the write of no text that goes before any input.
 pub(crate) const EMPTY_WRITE: &str = "empty write";
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Proxy {
     pub(crate) socket: PathBuf,
     fault: Arc<Mutex<Option<(&'static str, Spoiler)>>>,
     requests: Arc<Mutex<Vec<Value>>>,
+    keeps_ended_tabs: Arc<AtomicBool>,
 }
 
 impl Proxy {
     pub(crate) fn start(sandbox: &Sandbox, server: &Path) -> Self {
-        let proxy = Self { socket: sandbox.path("sockets/proxy"), fault: Arc::default(), requests: Arc::default() };
+        let proxy = Self { socket: sandbox.path("sockets/proxy"), ..Self::default() };
         let (listener, server, shared) = (UnixListener::bind(&proxy.socket).unwrap(), server.to_owned(), proxy.clone());
         std::thread::spawn(move || {
             for client in listener.incoming().flatten() {
@@ -46,6 +48,11 @@ impl Proxy {
         });
     }
 
+    /// New tabs outlast their programs, as one does that a server took back after dying in the middle of its opening.
+    pub(crate) fn keep_ended_tabs(&self) {
+        self.keeps_ended_tabs.store(true, Ordering::SeqCst);
+    }
+
     pub(crate) fn requests(&self) -> Vec<Value> {
         self.requests.lock().unwrap().clone()
     }
@@ -53,7 +60,10 @@ impl Proxy {
     fn relay(&self, mut client: &UnixStream, mut server: &UnixStream) -> std::io::Result<()> {
         let mut replies = BufReader::new(server);
         for line in BufReader::new(client).lines() {
-            let line = line?;
+            let mut line = line?;
+            if self.keeps_ended_tabs.load(Ordering::SeqCst) {
+                line = line.replace(r#""on_exit":"close""#, r#""on_exit":"keep""#);
+            }
             let mut request: Value = serde_json::from_str(&line)?;
             if request["params"]["text"] == "" {
                 request["operation"] = EMPTY_WRITE.into();

@@ -1,9 +1,13 @@
 //! What the suite cannot see of a tab.
 
+use std::path::Path;
 use std::time::Duration;
 
-use handover_display_core::{ErrorKind, Health, Input, Key, ReadOptions, Terminal};
+use handover_display_core::{
+    ErrorKind, Health, Input, Key, Preference, ReadOptions, Registry, Sweep, TabSpec, Terminal,
+};
 use handover_display_testkit::{Sandbox, wait_for_screen, wait_until};
+use handover_display_zellij::ZellijFactory;
 use handover_display_zellij_rig::{Viewing, Zellij};
 use handover_sys::process::Process;
 
@@ -83,6 +87,25 @@ async fn a_tab_whose_client_has_just_left_is_an_error_and_its_command_never_runs
     let children = || Process::all().unwrap().iter().filter(|process| process.parent == host.pid()).count();
     wait_until("the script in the lost pane to give up", || children() == 1);
     assert_eq!((relay.count(NEW_TAB), starts(&sandbox)), (1, 0));
+}
+
+#[tokio::test]
+async fn prune_clears_the_file_that_a_pane_did_not_live_to_take() {
+    let sandbox = Sandbox::new();
+    let Some(host) = Zellij::start(&sandbox, Viewing::Detached) else { return };
+    let (context, registry) = (context(&sandbox), Registry::new().with(ZellijFactory).unwrap());
+    let opener = registry.select_for(&context, &Preference::backend(Some("zellij"))).await.unwrap();
+    let tab = opener.open(TabSpec::command(["/bin/cat"])).await.unwrap();
+    let command = host.pane(pane_of(tab.surface())).unwrap()["terminal_command"].as_str().unwrap().to_owned();
+    let state = context.state_dir().unwrap();
+    let file = command.split_whitespace().map(Path::new).find(|word| word.starts_with(&state)).unwrap();
+    assert!(!file.exists());
+
+    std::fs::write(file, "").unwrap();
+    for (older_than, stays) in [(Duration::MAX, true), (Duration::ZERO, false)] {
+        registry.prune_tabs(&context, &mut Sweep::new(older_than, false)).await.unwrap();
+        assert_eq!(file.exists(), stays);
+    }
 }
 
 #[tokio::test]

@@ -8,7 +8,8 @@ use handover_sys::files::failed;
 
 use super::progress::Progress;
 use super::record::TabRecord;
-use crate::{Error, Result};
+use crate::shell::quote;
+use crate::{Customs, Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Launch(pub(crate) PathBuf);
@@ -19,10 +20,12 @@ impl Launch {
     }
 
     /// Writes the launch script, and returns the command that runs it.
-    pub(crate) fn write_script(&self, on_wake: Option<&str>) -> Result<Vec<String>> {
+    pub(crate) fn write_script(&self, customs: &Customs) -> Result<Vec<String>> {
         let (path, wake) = (self.script_path(), self.wake_path());
-        on_wake.map_or(Ok(()), |code| fs::write(&wake, code)).map_err(failed("write", &wake))?;
-        fs::write(&path, include_str!("launch.sh")).map_err(failed("write", &path))?;
+        customs.on_wake.map_or(Ok(()), |code| fs::write(&wake, code)).map_err(failed("write", &wake))?;
+        let identify = quote(customs.identify.unwrap_or_default());
+        fs::write(&path, format!("_hd_identify={identify}\n{}", include_str!("launch.sh")))
+            .map_err(failed("write", &path))?;
         Ok(vec!["/bin/sh".to_owned(), utf8(&path)?.to_owned()])
     }
 

@@ -23,7 +23,7 @@ const OF_A_TERMINAL: &str = "TERM TERM_* TERMCAP TERMINFO TERMINFO_DIRS TERMINAL
 const SETTINGS: &str = "TMUX_TMPDIR CMUX_SOCKET_PASSWORD";
 /// What each shell keeps for itself, and our own.
 const OF_A_SHELL: &str = "_ PWD OLDPWD SHLVL IFS OPTIND OPTARG PPID LINENO RANDOM SECONDS PS1 PS2 PS4 SHELLOPTS BASHOPTS \
-    BASH_VERSION _hd_* HANDOVER_DISPLAY_LAUNCH* HANDOVER_DISPLAY_IDENTIFY";
+    BASH_VERSION _hd_* HANDOVER_DISPLAY_LAUNCH*";
 /// Passed on, but not put back: `PATH` has its own rule, and assigning one of the others makes zsh change its user.
 const SET_ONCE: &str = "PATH UID EUID GID EGID USERNAME";
 

@@ -29,9 +29,6 @@ case ${BASH_VERSION-} in
   3.*) unset BASH_VERSION && [ -x /bin/dash ] && exec /bin/dash "$0" ;;
 esac
 
-_hd_identify=${HANDOVER_DISPLAY_IDENTIFY-}
-unset HANDOVER_DISPLAY_IDENTIFY
-
 # The host runs this again to wake the tab, and resumes the program by itself.
 if [ -e "$_hd_folder/wake.sh" ] && [ -e "$_hd_folder/progress" ]; then
   _hd_line=$(echo woken; echo "pid $$"; _hd_describe root $$; _hd_describe job $$) 2>/dev/null
@@ -95,9 +92,9 @@ case $_hd_orders in
   *"$_hd_end") eval "${_hd_orders%"$_hd_end"}" ;;
 esac
 
-# Never released. Where an ended tab stays listed, its backend gave us code that
+# Never released. Where an ended tab can stay listed, our first line has code that
 # prints "BACKEND ID", by which the entry can be closed later.
-if [ -n "$_hd_identify" ] && _hd_line=$(eval "$_hd_identify"); then
+if [ -n "${_hd_identify-}" ] && _hd_line=$(eval "$_hd_identify"); then
   _hd_note "unclaimed $_hd_line"
   exit 0
 fi

@@ -22,6 +22,7 @@ use crate::{Context, Error, ErrorKind, Poll, Result, Surface, random_token};
 pub(crate) struct Store {
     tabs: PathBuf,
     index: PathBuf,
+    opening: PathBuf,
 }
 
 impl TabRecord {
@@ -53,7 +54,7 @@ impl TabRecord {
 impl Store {
     pub(crate) fn of(context: &Context) -> Result<Self> {
         let root = context.state_dir()?;
-        Ok(Self { tabs: root.join("tabs"), index: root.join("index") })
+        Ok(Self { tabs: root.join("tabs"), index: root.join("index"), opening: context.opening_dir()? })
     }
 
     /// Takes the locks that an open holds: its name's, and a shared one that keeps `sweep` away.
@@ -113,7 +114,8 @@ impl Store {
         let _ = fs::remove_dir_all(&launch.0);
     }
 
-    /// Removes the folders that have no record or a damaged one, and the links and locks that lead nowhere.
+    /// Removes the folders that have no record or a damaged one, the links and locks that lead nowhere, and the
+    /// files of opens that never finished.
     pub(crate) fn sweep(&self, sweep: &mut Sweep) -> Result<()> {
         // While any open is under way, its folder has no record yet and its lock file is in use.
         let Ok(Some(_alone)) = Lock::existing(&self.tabs).try_take() else { return Ok(()) };
@@ -126,6 +128,12 @@ impl Store {
         }
         for path in entries(&self.index)?.into_iter().filter(|path| !sweep.dry_run && !path.is_dir()) {
             files::remove_file(&path)?;
+        }
+        // Only old ones, since whoever calls a backend directly takes no lock.
+        for path in entries(&self.opening)? {
+            if sweep.is_old(&path) {
+                sweep.remove(&path);
+            }
         }
         Ok(())
     }

@@ -46,7 +46,7 @@ impl Tab {
         let code = orders.code(&draft.launch)?;
         let gate_path = draft.launch.gate_path();
         let mut gate = Gate::create(&gate_path).map_err(failed("create", &gate_path))?;
-        let (tab, record) = draft.create(host, &spec, draft.launch.write_script(host.customs.on_wake)?).await?;
+        let (tab, record) = draft.create(host, &spec, draft.launch.write_script(&host.customs)?).await?;
         let start = async {
             draft.save(&record)?;
             let release = async { gate.release(&code).await.map_err(failed("write", &gate_path)) };
