@@ -14,7 +14,7 @@ use crate::connection::Connection;
 use crate::server::Server;
 use crate::snapshot::Snapshot;
 use crate::terminal::{TerminalId, health_of, is_id, root_process, shown_health};
-use crate::{NAME, close, create, screen, send, split};
+use crate::{NAME, close, create, screen, send, split, stray};
 
 pub(crate) struct CmuxTui {
     server: Server,
@@ -106,6 +106,9 @@ impl DisplayBackend for CmuxTui {
 
     async fn resolve(&self, host_id: &str) -> Result<Surface> {
         let mut connection = self.server.connect().await?;
+        if let Some(script) = stray::script_in(host_id) {
+            return Ok(self.server.surface(&stray::find(&mut connection, script).await?));
+        }
         let terminal = match is_id("tab_", host_id) {
             true => connection.read::<TabContent>("tab.get", json!({"tab": host_id})).await?.content_id,
             false => host_id.to_owned(),

@@ -9,10 +9,10 @@ use handover_display_core::{
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-use crate::NAME;
 use crate::backend::CmuxTui;
 use crate::server::Server;
 use crate::terminal::{root_process, shown_health};
+use crate::{NAME, stray};
 
 /// Finds cmux-tui: the server that `CMUX_TUI_SOCKET` names, or else the user's default session.
 ///
@@ -32,8 +32,7 @@ impl BackendFactory for CmuxTuiFactory {
 
     fn customs(&self) -> Customs {
         let mut customs = Customs::default();
-        // A server that dies as it opens a tab takes the terminal back later, but forgets to close it when it ends.
-        customs.identify = Some(r#"echo "cmux-tui $CMUX_TUI_TERMINAL_ID""#);
+        customs.identify = Some(stray::IDENTIFY);
         customs
     }
 

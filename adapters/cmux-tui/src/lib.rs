@@ -13,6 +13,7 @@ mod send;
 mod server;
 mod snapshot;
 mod split;
+mod stray;
 mod terminal;
 
 pub use factory::CmuxTuiFactory;

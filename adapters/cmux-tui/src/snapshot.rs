@@ -92,6 +92,11 @@ impl Snapshot {
         self.terminals.iter().find(|state| state.id == terminal.as_str())
     }
 
+    pub(crate) fn ended_in_tabs(&self) -> Vec<TerminalId> {
+        let ended = self.terminals.iter().filter(|terminal| terminal.has_exited() && terminal.has_tab());
+        ended.filter_map(|terminal| TerminalId::parse(&terminal.id)).collect()
+    }
+
     /// Refuses if `more` terminals would hang the server. Near that, `params` are tied to this snapshot.
     pub(crate) async fn admit(&self, connection: &mut Connection, more: usize, params: &mut Value) -> Result<()> {
         let count = self.terminals.iter().filter(|terminal| !terminal.has_exited() || terminal.has_tab()).count();

@@ -21,7 +21,7 @@ pub struct Customs {
     /// is run then in place of the program. Meanwhile its backend answers [`Suspended`](crate::Health::Suspended).
     pub on_wake: Option<&'static str>,
     /// For a host on which a tab can stay listed after its command has ended: `sh` code that prints `BACKEND ID` from
-    /// inside the tab. A tab whose open was cut short runs it, so that pruning can close that tab by its id.
+    /// inside the tab. A tab whose open was cut short runs it, and pruning gives that id to the backend's `resolve`.
     pub identify: Option<&'static str>,
 }
 

@@ -252,14 +252,21 @@ async fn prune_closes_the_ended_tab_of_an_open_whose_server_died() {
     let context = context(sandbox).with_var("CMUX_TUI_SOCKET", &proxy.socket);
     let (registry, list) = (Registry::new().with(CmuxTuiFactory).unwrap(), |it| host.lock().unwrap().list(it));
     proxy.keep_ended_tabs();
-    proxy.spoil("workspace.run", |_| String::new());
     let opener = registry.select_for(&context, &Preference::backend(Some("cmux-tui"))).await.unwrap();
-    let opened = opener.open(TabSpec::command(["/bin/cat"])).await;
+    let users = SurfaceSpec::new("user's", sandbox.project(), vec!["/bin/true".to_owned()]);
+    connect(&context).await.create_surface(&users).await.unwrap();
+    proxy.spoil("workspace.run", |_| String::new());
+    let opened = opener.open(TabSpec::command(["/bin/cat"]).title("stray")).await;
     assert_eq!(opened.err().map(|error| error.kind()), Some(ErrorKind::Unavailable));
-    wait_until("its script to end", || list("terminal").iter().any(|terminal| terminal["lifecycle"] == "exited"));
-    assert_eq!(list("tab").len(), 3);
+    wait_until("both to end", || list("terminal").iter().filter(|it| it["lifecycle"] == "exited").count() == 2);
+    let has_tab = |name: &str| list("tab").iter().any(|tab| tab["name"] == name);
+    assert!(has_tab("stray"));
+    // Such a server gives the terminal a new id, so the one that the tab knew must not be relied on.
+    let folder = std::fs::read_dir(context.state_dir().unwrap().join("tabs")).unwrap().next().unwrap().unwrap().path();
+    let noted = sandbox.read(folder.join("progress"));
+    assert!(noted.contains("unclaimed") && !noted.contains("term_"), "{noted}");
 
     registry.prune_tabs(&context, &mut Sweep::new(Duration::MAX, false)).await.unwrap();
-    assert_eq!(list("tab").len(), 2);
-    assert_eq!(std::fs::read_dir(context.state_dir().unwrap().join("tabs")).unwrap().count(), 0);
+    assert!(!has_tab("stray") && has_tab("user's"));
+    assert!(!folder.exists());
 }
