@@ -78,7 +78,7 @@ impl Search<'_> {
     async fn add_named(&mut self, name: &str, word: &str) -> Result<()> {
         let occupant = match find(self.site, &self.findings, &self.record.target(name), word).await? {
             Named::Session(session) => return self.add_session(name, &session).await,
-            Named::Tab(tab) => Occupant::in_tab(tab, None),
+            Named::Tab(tab) => Occupant::in_tab(*tab, None),
             Named::Agent(mut follower) => Occupant::of(&mut follower).await?,
         };
         if self.record.sessions.contains_key(name) && !self.has_receiver(name).await {

@@ -12,7 +12,7 @@ use crate::site::Site;
 const SHORTEST_START: usize = 4;
 
 pub(super) enum Named {
-    Tab(Tab),
+    Tab(Box<Tab>),
     Agent(Box<Follower>),
     Session(Session),
 }
@@ -20,7 +20,7 @@ pub(super) enum Named {
 /// A tab has the first claim to a word, and an agent's name or kind the next.
 pub(super) async fn find(site: &Site, findings: &[Finding], target: &Target, word: &str) -> Result<Named> {
     let no_tab = match site.find_tab(findings, word).await {
-        Ok(tab) => return Ok(Named::Tab(tab)),
+        Ok(tab) => return Ok(Named::Tab(Box::new(tab))),
         Err(error) => error,
     };
     let (running, start) = (site.roster().follow(word).await, word.trim());
